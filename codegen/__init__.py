@@ -1,0 +1,1 @@
+"""From a graph to C: graph passes, kernel plans, the memory plan, targets and rendering."""

@@ -1,0 +1,77 @@
+"""What the code generator hands on: the C of one graph, before it is wrapped in an interface and split into files."""
+
+from dataclasses import dataclass
+
+from mindcc.codegen.targets import Target
+from mindcc.ir.dims import Symbol
+from mindcc.ir.dtypes import Array
+
+ALIGNMENT = 64
+
+
+@dataclass(frozen=True)
+class Options:
+    name: str  # a C identifier, with which every external name starts
+    target: Target
+    max_threads: int
+    profile: bool = False
+
+
+@dataclass(frozen=True)
+class Function:
+    """One kernel. `source` needs scalar.h, the target's vector header, vec_math.h and `prototype` before it."""
+
+    name: str
+    prototype: str  # without the semicolon
+    source: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One call of a kernel. Counts are at the upper bounds of all sizes."""
+
+    kind: str
+    function: str
+    layers: tuple[str, ...]  # the user's names: untrusted text
+    result: str  # the types that it writes
+    flops: int
+    bytes: int
+    after: tuple[int, ...]  # the steps whose results it reads
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """A range of the arena, in use from one step to another, both included."""
+
+    offset: int
+    bytes: int
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Program:
+    """`schedule` is C that follows pool.h, scalar.h and the prototypes. It defines
+
+        typedef struct {
+          const unsigned char *weights;   /* this and the next two are aligned to ALIGNMENT */
+          unsigned char *arena, *state;
+          const void *inputs[...];        /* dense, in the graph's order */
+          void *outputs[...];
+          int64_t sizes[...];             /* in the order of `sizes` */
+          double *seconds;                /* with Options.profile only: step i adds its time to seconds[i] */
+        } frame;
+        static void run_schedule(void *frame, mc_worker *worker);
+
+    The caller fills in the sizes that the inputs' shapes mention, which come first; the run fills in the others.
+    """
+
+    functions: tuple[Function, ...]
+    schedule: str
+    sizes: tuple[Symbol, ...]
+    weights: tuple[tuple[int, Array], ...]  # (offset, array), by rising offset; each is stored dense and row-major
+    weight_bytes: int
+    arena_bytes: int
+    state_bytes: int  # the first so many bytes of the weights are the initial state
+    steps: tuple[Step, ...]
+    allocations: tuple[Allocation, ...]

@@ -1,0 +1,1 @@
+"""Ways in: each turns a model into a graph."""

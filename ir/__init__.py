@@ -1,0 +1,1 @@
+"""The graph: its types, dimensions and operators, and their NumPy evaluation."""

@@ -1,0 +1,173 @@
+"""Matrix products and convolutions. Images are channels-last: [batch, *image, channels]."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from mindcc.ir import dims, dtypes
+from mindcc.ir.dims import Dim, Shape
+from mindcc.ir.dtypes import Array
+from mindcc.ir.errors import ShapeError
+from mindcc.ir.operator import Composite, Primitive, bind, check_dtype
+from mindcc.ir.ops import movement
+from mindcc.ir.ops.creation import full
+from mindcc.ir.ops.movement import Padding, pad, reshape, transpose, with_rank
+from mindcc.ir.value import Type, Value
+
+
+@Primitive
+def matmul(a: Value, b: Value) -> Value:
+    """The matrix product, by NumPy's rules. As a node, its arguments have one rank, of at least 2."""
+    dtype = check_dtype("matmul", dtypes.NUMBERS, a, b)
+    if not (a.rank and b.rank) or a.shape[-1] != b.shape[max(b.rank - 2, 0)]:
+        raise ShapeError(f"{a.type} cannot be multiplied by {b.type}: the inner sizes differ.")
+    if b.rank == 1:
+        return movement.squeeze(matmul(a, movement.expand_dims(b, 1)), -1)
+    if a.rank == 1:
+        return movement.squeeze(matmul(movement.expand_dims(a, 0), b), -2)
+    shape = (*movement.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1])
+    return bind(matmul, Type(dtype, shape), with_rank(a, len(shape)), with_rank(b, len(shape)))
+
+
+@matmul.evaluation
+def _(a: Array, b: Array) -> Array:
+    return np.asarray(_widen(a) @ _widen(b))
+
+
+@Primitive
+def conv(
+    x: Value,
+    w: Value,
+    *,
+    strides: Sequence[int],
+    padding: Sequence[Sequence[Dim]],
+    dilations: Sequence[int],
+    groups: int = 1,
+) -> Value:
+    """Cross-correlation with weights [*window, channels / groups, filters], after padding with zeros."""
+    dtype = check_dtype("conv", dtypes.NUMBERS, x, w)
+    if not x.rank == w.rank == len(padding) + 2 >= 3 or groups < 1 or w.shape[-1] % groups:
+        raise ShapeError(f"Weights {w.type} in {groups} groups with padding {list(padding)} do not suit {x.type}.")
+    if x.shape[-1] != w.shape[-2] * groups:
+        raise ShapeError(f"The convolution expects {w.shape[-2] * groups} input channels but got {x.shape[-1]}.")
+    x, widths = crop_to_padding(x, padding)
+    window = [int(size) for size in w.shape[:-2]]
+    places = movement.window_places(movement.padded_shape(x.shape[1:-1], widths), window, strides, dilations)
+    type = Type(dtype, (x.shape[0], *places, w.shape[-1]))
+    return bind(conv, type, x, w, strides=tuple(strides), padding=widths, dilations=tuple(dilations), groups=groups)
+
+
+@conv.evaluation
+def _(
+    x: Array,
+    w: Array,
+    strides: Sequence[int],
+    padding: Sequence[tuple[int, int]],
+    dilations: Sequence[int],
+    groups: int,
+) -> Array:
+    *window, depth, filters = w.shape
+    patches = movement.evaluate_windows(
+        movement.evaluate_pad(_widen(x), 0, [(0, 0), *padding, (0, 0)]), window, strides, dilations
+    )
+    places, w = patches.shape[: x.ndim - 1], _widen(w)
+    total = np.zeros((int(np.prod(places)), groups, filters // groups), w.dtype)
+    for tap in np.ndindex(*window):
+        pixels = patches[(..., *tap, slice(None))].reshape(len(total), groups, depth)
+        weights = w[tap].reshape(depth, groups, filters // groups).swapaxes(0, 1)
+        total += pixels * weights[:, 0] if depth == 1 else (pixels.swapaxes(0, 1) @ weights).swapaxes(0, 1)
+    return total.reshape(*places, filters)
+
+
+@Composite
+def conv_input_grad(
+    grad: Value,
+    w: Value,
+    *,
+    image: Shape,
+    strides: tuple[int, ...],
+    padding: Padding,
+    dilations: tuple[int, ...],
+    groups: int = 1,
+) -> Value:
+    """The gradient of `conv` by an input of the spatial shape `image`; this is also the transposed convolution.
+
+    The result's pixels fall into one phase per remainder of the stride. Each phase meets only some of the taps, and
+    is a dense convolution with those, flipped.
+    """
+    *window, depth, filters = (int(size) for size in w.shape)
+    if not grad.rank - 2 == len(window) == len(image) == len(strides) or min(*strides, groups) < 1 or filters % groups:
+        raise ShapeError(f"Weights {w.type} with strides {list(strides)} in {groups} groups do not suit {grad.type}.")
+    split = reshape(w, (*window, depth, groups, filters // groups))
+    swapped = reshape(movement.swap_axes(split, -3, -1), (*window, filters // groups, groups * depth))
+    counts = [dims.ceil_div(size, stride) for size, stride in zip(image, strides, strict=True)]
+    phase_shape = (grad.shape[0], *counts, groups * depth)
+
+    def phase(offsets: Sequence[int]) -> Value:
+        kernel, widths, spacings = swapped, [], []
+        for axis, (offset, stride, dilation) in enumerate(zip(offsets, strides, dilations, strict=True)):
+            reach = offset + int(padding[axis][0])
+            taps = [tap for tap in range(window[axis]) if (reach - tap * dilation) % stride == 0]
+            if not taps:
+                return full(phase_shape, 0, grad.dtype)
+            gap = taps[1] - taps[0] if len(taps) > 1 else stride
+            kernel = movement.narrow(kernel, axis, taps[-1], len(taps), -gap)
+            first, last = ((reach - tap * dilation) // stride for tap in (taps[-1], taps[0]))
+            widths.append((-first, counts[axis] + last - grad.shape[axis + 1]))
+            spacings.append(gap * dilation // stride)
+        return conv(grad, kernel, strides=[1] * len(image), padding=widths, dilations=spacings, groups=groups)
+
+    phases = movement.stack([phase(offsets) for offsets in itertools.product(*map(range, strides))], -2)
+    rank = len(image)
+    woven = transpose(
+        reshape(phases, (*phase_shape[:-1], *strides, groups * depth)),
+        (0, *(axis for at in range(1, rank + 1) for axis in (at, at + rank)), -1),
+    )
+    whole = reshape(
+        woven, (grad.shape[0], *(n * stride for n, stride in zip(counts, strides, strict=True)), groups * depth)
+    )
+    return movement.section(whole, [0] * grad.rank, [1] * grad.rank, (grad.shape[0], *image, groups * depth))
+
+
+@Composite
+def conv_weight_grad(
+    x: Value,
+    grad: Value,
+    *,
+    window: tuple[int, ...],
+    strides: tuple[int, ...],
+    padding: Padding,
+    dilations: tuple[int, ...],
+    groups: int = 1,
+) -> Value:
+    """The gradient of `conv` by weights of the spatial shape `window`."""
+    patches = movement.windows(pad(x, widths=[(0, 0), *padding, (0, 0)]), window, strides, dilations)
+    if patches.shape[: x.rank - 1] != grad.shape[:-1] or groups < 1:
+        raise ShapeError(f"{grad.type} is not the gradient of a {list(window)} convolution of {x.type}.")
+    pixels, taps = dims.product(grad.shape[:-1]), dims.product(window)
+    depth, filters = x.shape[-1] // groups, grad.shape[-1] // groups
+    rows = reshape(
+        transpose(reshape(patches, (pixels, taps, groups, depth)), (2, 1, 3, 0)), (groups, taps * depth, pixels)
+    )
+    columns = transpose(reshape(grad, (pixels, groups, filters)), (1, 0, 2))
+    return reshape(transpose(rows @ columns, (1, 0, 2)), (*window, depth, groups * filters))
+
+
+def crop_to_padding(x: Value, padding: Sequence[Sequence[Dim]]) -> tuple[Value, Padding]:
+    """Pads an image at once if any width can be negative. Returns the image and the padding that is left to do."""
+    if any(dims.bounds(width)[0] < 0 for pair in padding for width in pair):
+        return pad(x, widths=[(0, 0), *padding, (0, 0)]), ((0, 0),) * len(padding)
+    return x, tuple((dims.as_dim(before), dims.as_dim(after)) for before, after in padding)
+
+
+def channels_last(x: Value) -> Value:
+    return movement.move_axis(x, 1, -1)
+
+
+def channels_first(x: Value) -> Value:
+    return movement.move_axis(x, -1, 1)
+
+
+def _widen(x: Array) -> Array:
+    return x.astype(dtypes.working(x.dtype), copy=False)

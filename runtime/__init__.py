@@ -1,0 +1,1 @@
+"""Runs the C compiler, caches its output and loads it."""
