@@ -1,0 +1,1 @@
+"""Reads MindIR, the format in which MindSpore exports models."""
