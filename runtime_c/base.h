@@ -1,0 +1,61 @@
+/* Integer types, compiler hints and small helpers that every kernel uses. */
+#ifndef MINDCC_BASE_H
+#define MINDCC_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MC_PRAGMA(text) _Pragma(#text)
+
+/* UNROLL goes before a `for` with a constant trip count of at most 64, and unrolls it fully.
+   UNROLL_BY(n) goes before any `for`. */
+#if defined(__clang__)
+/* Both are hints, and a build with sanitizers or little optimisation may well decline them. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define UNROLL MC_PRAGMA(clang loop unroll(full))
+#define UNROLL_BY(n) MC_PRAGMA(clang loop unroll_count(n))
+#elif defined(__GNUC__) && __GNUC__ >= 8
+#define UNROLL MC_PRAGMA(GCC unroll 64)
+#define UNROLL_BY(n) MC_PRAGMA(GCC unroll n)
+#else
+#define UNROLL
+#define UNROLL_BY(n)
+#endif
+
+/* MC_INLINE includes `static`; MC_NOINLINE and MC_PRIVATE are bare attributes. */
+#if defined(__GNUC__)
+#define MC_INLINE static inline __attribute__((always_inline, unused))
+#define MC_NOINLINE __attribute__((noinline))
+#define MC_PREFETCH(address, locality) __builtin_prefetch(address, 0, locality)
+#else
+#define MC_INLINE static inline
+#define MC_NOINLINE
+#define MC_PREFETCH(address, locality) ((void)(address))
+#endif
+
+#if defined(__GNUC__) && (defined(__ELF__) || defined(__APPLE__))
+#define MC_PRIVATE __attribute__((visibility("hidden")))
+#else
+#define MC_PRIVATE
+#endif
+
+/* The half-open range [begin, end). */
+typedef struct {
+  int64_t begin, end;
+} mc_span;
+
+MC_INLINE int64_t mc_min(int64_t a, int64_t b) { return a < b ? a : b; }
+MC_INLINE int64_t mc_max(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* Starts reading a line into L2. The address may lie outside the object, where pointer arithmetic is undefined. */
+MC_INLINE void mc_prefetch(const void *base, int64_t byte_offset) {
+  MC_PREFETCH((const void *)((uintptr_t)base + (uintptr_t)byte_offset), 2);
+}
+
+/* The same, into L1. */
+MC_INLINE void mc_prefetch_near(const void *base, int64_t byte_offset) {
+  MC_PREFETCH((const void *)((uintptr_t)base + (uintptr_t)byte_offset), 3);
+}
+
+#endif

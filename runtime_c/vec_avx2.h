@@ -1,0 +1,114 @@
+/* The vector vocabulary for AVX2 with FMA. vec_portable.h says what each name means. */
+#ifndef MINDCC_VEC_AVX2_H
+#define MINDCC_VEC_AVX2_H
+
+#include <immintrin.h>
+
+#include "base.h"
+
+#define LANES 8
+#define VFMA_IS_FUSED 1
+
+typedef __m256 vf32;
+typedef __m256 vmask;
+
+MC_INLINE vmask vmask_and(vmask a, vmask b) { return _mm256_and_ps(a, b); }
+MC_INLINE vmask vmask_or(vmask a, vmask b) { return _mm256_or_ps(a, b); }
+MC_INLINE vmask vmask_xor(vmask a, vmask b) { return _mm256_xor_ps(a, b); }
+MC_INLINE vmask vmask_splat(bool value) { return _mm256_castsi256_ps(_mm256_set1_epi32(-(int)value)); }
+MC_INLINE vmask vmask_not(vmask a) { return vmask_xor(a, vmask_splat(true)); }
+
+MC_INLINE vmask vmask_first(int64_t n) {
+  __m256i count = _mm256_set1_epi32((int)mc_min(mc_max(n, 0), LANES));
+  return _mm256_castsi256_ps(_mm256_cmpgt_epi32(count, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
+}
+
+MC_INLINE vf32 vzero(void) { return _mm256_setzero_ps(); }
+MC_INLINE vf32 vsplat(float value) { return _mm256_set1_ps(value); }
+MC_INLINE vf32 vload(const float *p) { return _mm256_loadu_ps(p); }
+MC_INLINE void vstore(float *p, vf32 v) { _mm256_storeu_ps(p, v); }
+
+MC_INLINE vf32 vload_part(const float *p, int64_t n) {
+  return n == LANES ? vload(p) : _mm256_maskload_ps(p, _mm256_castps_si256(vmask_first(n)));
+}
+
+/* In pieces of 4, 2 and 1, because a masked store is microcoded on AMD. */
+MC_INLINE void vstore_part(float *p, vf32 v, int64_t n) {
+  if (n == LANES) {
+    vstore(p, v);
+    return;
+  }
+  __m128 rest = _mm256_castps256_ps128(v);
+  if (n & 4) {
+    _mm_storeu_ps(p, rest);
+    rest = _mm256_extractf128_ps(v, 1);
+  }
+  if (n & 2) {
+    __builtin_memcpy(p + (n & 4), &rest, 2 * sizeof(float));
+    rest = _mm_movehl_ps(rest, rest);
+  }
+  if (n & 1) _mm_store_ss(p + (n & 6), rest);
+}
+
+MC_INLINE vf32 vadd(vf32 a, vf32 b) { return _mm256_add_ps(a, b); }
+MC_INLINE vf32 vsub(vf32 a, vf32 b) { return _mm256_sub_ps(a, b); }
+MC_INLINE vf32 vmul(vf32 a, vf32 b) { return _mm256_mul_ps(a, b); }
+MC_INLINE vf32 vdiv(vf32 a, vf32 b) { return _mm256_div_ps(a, b); }
+MC_INLINE vf32 vfma(vf32 a, vf32 b, vf32 c) { return _mm256_fmadd_ps(a, b, c); }
+MC_INLINE vf32 vfnma(vf32 a, vf32 b, vf32 c) { return _mm256_fnmadd_ps(a, b, c); }
+
+MC_INLINE vf32 vneg(vf32 x) { return _mm256_xor_ps(x, vsplat(-0.0f)); }
+MC_INLINE vf32 vabs(vf32 x) { return _mm256_andnot_ps(vsplat(-0.0f), x); }
+MC_INLINE vf32 vsqrt(vf32 x) { return _mm256_sqrt_ps(x); }
+MC_INLINE vf32 vfloor(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC); }
+MC_INLINE vf32 vceil(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC); }
+MC_INLINE vf32 vtrunc(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC); }
+MC_INLINE vf32 vrint(vf32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
+
+MC_INLINE vmask veq(vf32 a, vf32 b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ); }
+MC_INLINE vmask vne(vf32 a, vf32 b) { return _mm256_cmp_ps(a, b, _CMP_NEQ_UQ); }
+MC_INLINE vmask vlt(vf32 a, vf32 b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ); }
+MC_INLINE vmask vle(vf32 a, vf32 b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
+MC_INLINE vf32 vselect(vmask mask, vf32 a, vf32 b) { return _mm256_blendv_ps(b, a, mask); }
+
+/* The x86 instructions return their second operand when either is NaN. */
+MC_INLINE vf32 vat_least(vf32 x, vf32 bound) { return _mm256_max_ps(bound, x); }
+MC_INLINE vf32 vat_most(vf32 x, vf32 bound) { return _mm256_min_ps(bound, x); }
+
+/* A true lane is all ones, which is itself a NaN. */
+MC_INLINE vf32 vmax(vf32 a, vf32 b) { return _mm256_or_ps(vat_least(a, b), vne(b, b)); }
+MC_INLINE vf32 vmin(vf32 a, vf32 b) { return _mm256_or_ps(vat_most(a, b), vne(b, b)); }
+
+#define MC_RETURN_FOLDED(v, combine)               \
+  v = combine(v, _mm256_permute2f128_ps(v, v, 1)); \
+  v = combine(v, _mm256_permute_ps(v, 0x4e));      \
+  return _mm256_cvtss_f32(combine(v, _mm256_permute_ps(v, 0xb1)))
+
+MC_INLINE float vlargest(vf32 v) { MC_RETURN_FOLDED(v, vmax); }
+MC_INLINE float vsmallest(vf32 v) { MC_RETURN_FOLDED(v, vmin); }
+
+#undef MC_RETURN_FOLDED
+
+MC_INLINE float vsum(vf32 v) {
+  __m128 four = _mm_add_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1));
+  __m128 two = _mm_add_ps(four, _mm_movehl_ps(four, four));
+  return _mm_cvtss_f32(_mm_add_ss(two, _mm_movehdup_ps(two)));
+}
+
+MC_INLINE vf32 vcopysign(vf32 magnitude, vf32 sign) {
+  return _mm256_or_ps(vabs(magnitude), _mm256_and_ps(sign, vsplat(-0.0f)));
+}
+
+MC_INLINE vf32 vshift_into_exponent(vf32 x) {
+  return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(x), 23));
+}
+
+MC_INLINE vf32 vexponent(vf32 x) {
+  return vsub(_mm256_cvtepi32_ps(_mm256_srli_epi32(_mm256_castps_si256(x), 23)), vsplat(127.0f));
+}
+
+MC_INLINE vf32 vmantissa(vf32 x) {
+  return _mm256_or_ps(_mm256_and_ps(x, _mm256_castsi256_ps(_mm256_set1_epi32(0x007fffff))), vsplat(1.0f));
+}
+
+#endif

@@ -1,0 +1,90 @@
+/* Stands in for <immintrin.h>, so that AVX-512 code runs on AVX2: compile with -I this folder -mavx2 -mfma. */
+#pragma GCC system_header
+#include_next <immintrin.h>
+
+#if !defined(MINDCC_SIMDE_SHIM) && !defined(__AVX512F__)
+#define MINDCC_SIMDE_SHIM
+
+/* Passing 512-bit vectors without AVX-512 has an ABI of its own, which is harmless within one program. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
+#define SIMDE_X86_AVX512F_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512/abs.h>
+#include <simde/x86/avx512/add.h>
+#include <simde/x86/avx512/blend.h>
+#include <simde/x86/avx512/cast.h>
+#include <simde/x86/avx512/div.h>
+#include <simde/x86/avx512/fmadd.h>
+#include <simde/x86/avx512/fnmadd.h>
+#include <simde/x86/avx512/loadu.h>
+#include <simde/x86/avx512/max.h>
+#include <simde/x86/avx512/min.h>
+#include <simde/x86/avx512/mul.h>
+#include <simde/x86/avx512/set1.h>
+#include <simde/x86/avx512/setzero.h>
+#include <simde/x86/avx512/slli.h>
+#include <simde/x86/avx512/sqrt.h>
+#include <simde/x86/avx512/srli.h>
+#include <simde/x86/avx512/storeu.h>
+#include <simde/x86/avx512/sub.h>
+#include <simde/x86/avx512/xor.h>
+
+/* What follows is missing from SIMDe 0.7, or is slow to compile there. */
+#define SHIM_RETURN_LANES(expression)                       \
+  simde__m512_private result;                               \
+  for (int i = 0; i < 16; i++) result.f32[i] = (expression); \
+  return simde__m512_from_private(result)
+
+static inline simde__m512 shim_maskz_loadu(simde__mmask16 mask, const float *p) {
+  SHIM_RETURN_LANES(mask >> i & 1 ? p[i] : 0.0f);
+}
+
+static inline void shim_mask_storeu(float *p, simde__mmask16 mask, simde__m512 v) {
+  for (int i = 0; i < 16; i++)
+    if (mask >> i & 1) p[i] = simde__m512_to_private(v).f32[i];
+}
+
+static inline simde__m512 shim_cvtepi32(simde__m512i v) { SHIM_RETURN_LANES((float)simde__m512i_to_private(v).i32[i]); }
+
+static inline simde__m512 shim_permute(simde__m512 v, int order) {
+  SHIM_RETURN_LANES(simde__m512_to_private(v).f32[i / 4 * 4 + (order >> i % 4 * 2 & 3)]);
+}
+
+static inline simde__m512 shim_shuffle_f32x4(simde__m512 a, simde__m512 b, int order) {
+  SHIM_RETURN_LANES(simde__m512_to_private(i < 8 ? a : b).f32[(order >> i / 4 * 2 & 3) * 4 + i % 4]);
+}
+
+static inline simde__m512i shim_ternarylogic(simde__m512i a, simde__m512i b, simde__m512i c, int table) {
+  simde__m512i result = {0};
+  for (int row = 0; row < 8; row++)
+    if (table >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+  return result;
+}
+
+static inline __m256 shim_half(simde__m512 v, int half) { return simde__m512_to_private(v).m256[half]; }
+
+static inline simde__m512 shim_join(__m256 low, __m256 high) {
+  return simde__m512_from_private((simde__m512_private){.m256 = {low, high}});
+}
+
+#define SHIM_COMPARE(a, b, half, test) _mm256_movemask_ps(_mm256_cmp_ps(shim_half(a, half), shim_half(b, half), test))
+
+#undef _mm512_maskz_loadu_ps
+#undef _mm512_mask_storeu_ps
+#undef _mm512_cvtepi32_ps
+#undef _mm512_permute_ps
+#undef _mm512_shuffle_f32x4
+#undef _mm512_ternarylogic_epi32
+#undef _mm512_cmp_ps_mask
+#undef _mm512_roundscale_ps
+#define _mm512_maskz_loadu_ps shim_maskz_loadu
+#define _mm512_mask_storeu_ps shim_mask_storeu
+#define _mm512_cvtepi32_ps shim_cvtepi32
+#define _mm512_permute_ps shim_permute
+#define _mm512_shuffle_f32x4 shim_shuffle_f32x4
+#define _mm512_ternarylogic_epi32 shim_ternarylogic
+#define _mm512_cmp_ps_mask(a, b, test) ((simde__mmask16)(SHIM_COMPARE(a, b, 0, test) | SHIM_COMPARE(a, b, 1, test) << 8))
+#define _mm512_roundscale_ps(v, mode) \
+  shim_join(_mm256_round_ps(shim_half(v, 0), mode), _mm256_round_ps(shim_half(v, 1), mode))
+
+#endif
