@@ -9,7 +9,6 @@
 #pragma GCC diagnostic ignored "-Wpsabi"
 
 #define SIMDE_X86_AVX512F_ENABLE_NATIVE_ALIASES
-#include <simde/x86/avx512/abs.h>
 #include <simde/x86/avx512/add.h>
 #include <simde/x86/avx512/blend.h>
 #include <simde/x86/avx512/cast.h>
@@ -29,7 +28,7 @@
 #include <simde/x86/avx512/sub.h>
 #include <simde/x86/avx512/xor.h>
 
-/* What follows is missing from SIMDe 0.7, or is slow to compile there. */
+/* What follows is missing from SIMDe 0.7, slow to compile there, or (abs) wrong on -0. */
 #define SHIM_RETURN_LANES(expression)                       \
   simde__m512_private result;                               \
   for (int i = 0; i < 16; i++) result.f32[i] = (expression); \
@@ -43,6 +42,8 @@ static inline void shim_mask_storeu(float *p, simde__mmask16 mask, simde__m512 v
   for (int i = 0; i < 16; i++)
     if (mask >> i & 1) p[i] = simde__m512_to_private(v).f32[i];
 }
+
+static inline simde__m512 shim_abs(simde__m512 v) { SHIM_RETURN_LANES(__builtin_fabsf(simde__m512_to_private(v).f32[i])); }
 
 static inline simde__m512 shim_cvtepi32(simde__m512i v) { SHIM_RETURN_LANES((float)simde__m512i_to_private(v).i32[i]); }
 
@@ -69,6 +70,7 @@ static inline simde__m512 shim_join(__m256 low, __m256 high) {
 
 #define SHIM_COMPARE(a, b, half, test) _mm256_movemask_ps(_mm256_cmp_ps(shim_half(a, half), shim_half(b, half), test))
 
+#undef _mm512_abs_ps
 #undef _mm512_maskz_loadu_ps
 #undef _mm512_mask_storeu_ps
 #undef _mm512_cvtepi32_ps
@@ -77,6 +79,7 @@ static inline simde__m512 shim_join(__m256 low, __m256 high) {
 #undef _mm512_ternarylogic_epi32
 #undef _mm512_cmp_ps_mask
 #undef _mm512_roundscale_ps
+#define _mm512_abs_ps shim_abs
 #define _mm512_maskz_loadu_ps shim_maskz_loadu
 #define _mm512_mask_storeu_ps shim_mask_storeu
 #define _mm512_cvtepi32_ps shim_cvtepi32
