@@ -1,0 +1,112 @@
+"""The cache: *blobs* named by the hash of their contents, and *records*, small JSON files that point at them.
+
+Every file arrives by a rename and is checked whenever it is read. So a killed build, a race or a damaged disk can
+only cause a miss, and locks serve merely to save duplicate work.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from mindcc.runtime.files import explained, scratch_folder
+
+MAX_BYTES = 4 << 30
+_IN_USE_SECONDS = 600  # another process may be about to open what was touched this recently
+_ABANDONED_SECONDS = 6 * 3600
+
+Record = dict[str, Any]
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Cache:
+    def __init__(self) -> None:
+        self.root = Path(os.environ.get("MINDCC_CACHE") or platformdirs.user_cache_path("mindcc")).absolute()
+        # The folder may be one that the user also keeps other things in, so only these are ever cleaned.
+        self._entries, self._scratch = self.root / "mindcc-entries", self.root / "mindcc-scratch"
+
+    def record(self, key: str) -> Record | None:
+        path = self._entries / f"{key}.json"
+        try:
+            checksum, record = json.loads(path.read_bytes())
+        except (OSError, ValueError, TypeError):
+            return None
+        _touch(path)
+        return dict(record) if checksum == key_of(key, record) else None
+
+    def put_record(self, key: str, record: Record) -> None:
+        with self.scratch() as folder:
+            (folder / key).write_text(json.dumps([key_of(key, record), record]))
+            (folder / key).replace(self._entries / f"{key}.json")
+
+    def blob(self, digest: str) -> Path | None:
+        """The file with that digest, if it is here and whole."""
+        with suppress(OSError):
+            if file_digest(path := self.unchecked_blob(digest)) == digest:
+                return path
+        return None
+
+    def unchecked_blob(self, digest: str) -> Path:
+        """For a caller that checks the contents as it reads them."""
+        _touch(self._entries / digest)
+        return self._entries / digest
+
+    def put_blob(self, path: Path, digest: str) -> None:
+        """Takes over a file from a scratch folder."""
+        path.replace(self._entries / digest)
+        self.trim()
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with explained(f"write to the cache in {str(self.root)!r} (set $MINDCC_CACHE to move it)"):
+            self._entries.mkdir(parents=True, exist_ok=True)
+            self._scratch.mkdir(exist_ok=True)
+            with scratch_folder(self._scratch) as folder:
+                yield folder
+
+    @contextmanager
+    def lock(self, key: str) -> Iterator[None]:
+        """The system releases it when its holder dies. Keys share a few lock files, which so need no cleaning."""
+        import filelock
+
+        with filelock.FileLock(self.root / "mindcc-locks" / key[:2]):
+            yield
+
+    def trim(self) -> None:
+        """Removes what killed builds left behind, and the least recently used entries beyond MAX_BYTES."""
+        now = time.time()
+        for used, _, path in _survey(self._scratch):
+            if now - used > _ABANDONED_SECONDS:
+                shutil.rmtree(path, ignore_errors=True)
+        total = 0
+        for used, size, path in sorted(_survey(self._entries), reverse=True):
+            total += size
+            if total > MAX_BYTES and now - used > _IN_USE_SECONDS:
+                with suppress(OSError):
+                    Path(path).unlink()
+
+
+def _survey(folder: Path) -> Iterator[tuple[float, int, str]]:
+    for entry in os.scandir(folder):
+        with suppress(FileNotFoundError):
+            yield entry.stat().st_mtime, entry.stat().st_size, entry.path
+
+
+def _touch(path: Path) -> None:
+    with suppress(OSError):  # a read-only cache still serves
+        os.utime(path)

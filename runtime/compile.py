@@ -1,0 +1,107 @@
+"""From a graph to a model that Python can call, by way of the cache."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mindcc.codegen.program import Options, Program
+from mindcc.codegen.project.layout import Project, Weights
+from mindcc.codegen.project.signature import Signature
+from mindcc.codegen.targets import Target
+from mindcc.ir.errors import ArgumentError, BuildError
+from mindcc.runtime import machine, memory
+from mindcc.runtime.cache import Cache, Record, file_digest, key_of
+from mindcc.runtime.executable import NAME, Executable
+from mindcc.runtime.toolchain import Toolchain
+
+if TYPE_CHECKING:
+    from mindcc.ir.graph import Graph
+
+DEFAULT_MAX_THREADS = 16
+THREAD_LIMIT = 256
+
+Stage = Callable[[Path], Project]
+"""Writes a project into a folder. What it needs for that, weights above all, can be freed when it returns."""
+
+
+def compile_graph(graph: Graph, target: Target, threads: int | None = 1) -> Executable:
+    """`threads=None` means one for each usable CPU."""
+    options = make_options(NAME, target, threads)
+    return load_or_fail(build_library(lambda folder: write(graph, options, folder, Weights.LOADED), target), threads)
+
+
+def compile_program(graph: Graph, program: Program, options: Options, threads: int | None) -> Executable:
+    """For a caller that has generated the program itself, under the name NAME."""
+    from mindcc.codegen.project.write import write_project
+
+    record = build_library(
+        lambda folder: write_project(graph, program, options, folder, Weights.LOADED), options.target
+    )
+    return load_or_fail(record, threads)
+
+
+def make_options(name: str, target: Target, threads: int | None, profile: bool = False) -> Options:
+    if threads is not None and not (type(threads) is int and 0 <= threads <= THREAD_LIMIT):
+        raise ArgumentError(f"threads must be a whole number up to {THREAD_LIMIT} (0 for automatic), not {threads!r}.")
+    return Options(name, target, threads or DEFAULT_MAX_THREADS, profile)
+
+
+def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Project:
+    # Imported here because a model that comes from the cache needs neither these nor Jinja.
+    from mindcc.codegen.generate import generate
+    from mindcc.codegen.project.write import write_project
+
+    return write_project(graph, generate(graph, options), options, folder, form)
+
+
+def library_sources(project: Project) -> dict[str, Sequence[str]]:
+    """Each source with its own flags, the slow ones first."""
+    return dict.fromkeys(project.kernel_sources, project.target.flags) | dict.fromkeys(project.other_sources, ())
+
+
+def build_library(stage: Stage, target: Target) -> Record:
+    """Puts a model's code and weights into the cache, and returns what `load` needs to find them.
+
+    They are separate entries, so that retrained weights need no compiler, and reach neither assembler nor linker.
+    """
+    machine.check_runnable(target)
+    Toolchain.find()  # fails before the slow steps
+    cache = Cache()
+    with cache.scratch() as folder:
+        project = stage(folder)
+        cache.put_blob(project.weights, project.weights_digest)
+        library = shared_library(folder, library_sources(project))
+    return {"library": library.name, "weights": project.weights_digest, "signature": project.signature.to_json()}
+
+
+def shared_library(folder: Path, sources: Mapping[str, Sequence[str]]) -> Path:
+    """The cached library of a scratch folder's sources, compiled now if need be."""
+    cache, toolchain = Cache(), Toolchain.find()
+    contents = {str(path.relative_to(folder)): file_digest(path) for path in folder.rglob("*.[ch]")}
+    key = key_of("library", contents, sources, toolchain.identity)
+    with cache.lock(key):
+        if (record := cache.record(key)) and (library := cache.blob(record["library"])):
+            return library
+        library = toolchain.link(folder, toolchain.compile(folder, sources), shared=True)
+        digest = file_digest(library)
+        cache.put_blob(library, digest)
+        cache.put_record(key, {"library": digest})
+    return cache.unchecked_blob(digest)
+
+
+def load(record: Record, threads: int | None) -> Executable | None:
+    """None if the cache has lost a part."""
+    cache = Cache()
+    library = cache.blob(record["library"])
+    weights = memory.load_weights(cache.unchecked_blob(record["weights"]), record["weights"]) if library else None
+    if library is None or weights is None:
+        return None
+    return Executable(library, weights, Signature.from_json(record["signature"]), threads or 0)
+
+
+def load_or_fail(record: Record, threads: int | None) -> Executable:
+    if executable := load(record, threads):
+        return executable
+    raise BuildError(f"The cache in {str(Cache().root)!r} lost the model as it was built. Try again.")

@@ -1,0 +1,122 @@
+"""Finds the C compiler and runs it."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+
+from mindcc.codegen.project.layout import C_FLAGS
+from mindcc.ir.errors import BuildError
+from mindcc.runtime.progress import progress
+
+_SHOWN_LINES = 20
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    compiler: tuple[str, ...]
+    user_flags: tuple[str, ...]
+
+    @staticmethod
+    def find() -> Toolchain:
+        compiler = _tool("CC", "cc")
+        if not compiler:
+            raise BuildError(
+                "No C compiler was found. Install GCC or Clang (such as `apt install gcc`), "
+                "or `pip install 'mindcc[ziglang]'`, or name one in $CC."
+            )
+        return Toolchain(compiler, _words("CFLAGS"))
+
+    @property
+    def identity(self) -> list[object]:
+        """Changes whenever the output might. Looking at the programs' files is far quicker than asking them."""
+        programs = [Path(found).resolve() for found in map(shutil.which, self.compiler) if found]
+        stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in programs]
+        return [self.compiler, stamps, C_FLAGS, self.user_flags]
+
+    def compile(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> list[str]:
+        """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
+        objects = {source: source.removesuffix(".c") + ".o" for source in sources}
+        with progress("Compiling", len(sources)) as advance, ThreadPoolExecutor(_usable_cpus()) as pool:
+            jobs = [
+                pool.submit(self._call, folder, [*C_FLAGS, "-fPIC", *flags, "-c", source, "-o", objects[source]])
+                for source, flags in sources.items()
+            ]
+            try:
+                for job in as_completed(jobs):
+                    job.result()
+                    advance()
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return list(objects.values())
+
+    def link(self, folder: Path, objects: Sequence[str], shared: bool) -> Path:
+        self._call(folder, [*(["-shared"] if shared else []), *objects, "-o", "linked", "-pthread", "-lm"])
+        return _product(folder / "linked")
+
+    def archive(self, folder: Path, objects: Sequence[str]) -> Path:
+        archiver = _tool("AR", "ar")
+        if not archiver:
+            raise BuildError("No archiver was found for a static library. Install binutils, or name one in $AR.")
+        _run([*archiver, "rcs", "linked.a", *objects], folder)
+        return _product(folder / "linked.a")
+
+    def _call(self, folder: Path, arguments: Sequence[str]) -> None:
+        _run([*self.compiler, *arguments, *self.user_flags], folder)
+
+
+def _tool(variable: str, name: str) -> tuple[str, ...]:
+    """The command in an environment variable, else the usual program, else Zig's, else nothing."""
+    if words := _words(variable):
+        if not (program := shutil.which(words[0])):
+            raise BuildError(f"${variable} names {words[0]!r}, which is not a program here. Correct it, or unset it.")
+        return (str(Path(program).absolute()), *words[1:])
+    if program := shutil.which(name):
+        return (str(Path(program).absolute()),)
+    package = importlib.util.find_spec("ziglang")
+    if package and package.origin:
+        zig = Path(package.origin).with_name("zig")
+        return (str(zig), name) if os.access(zig, os.X_OK) else (sys.executable, "-m", "ziglang", name)
+    return ()
+
+
+def _words(variable: str) -> tuple[str, ...]:
+    text = os.environ.get(variable, "")
+    if os.sep in text and shutil.which(text):  # one path, which may hold spaces
+        return (text,)
+    try:
+        return tuple(shlex.split(text))
+    except ValueError as error:
+        raise BuildError(f"${variable} is not a list of shell words: {error}.") from None
+
+
+def _run(command: Sequence[str], folder: Path) -> None:
+    try:
+        done = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+    except OSError as error:
+        raise BuildError(f"Cannot run {command[0]!r}: {error.strerror}. Name a working one in $CC.") from None
+    if done.returncode:
+        lines = done.stdout.decode(errors="replace").splitlines()[:_SHOWN_LINES]
+        ending = f"was killed by signal {-done.returncode}" if done.returncode < 0 else "failed"
+        heading = f"The C compiler {ending}. Check $CC and $CFLAGS, free memory and disk space."
+        raise BuildError("\n  ".join([heading, shlex.join(command), *lines]))
+
+
+def _product(path: Path) -> Path:
+    if not path.is_file():
+        raise BuildError("The C compiler reported success but wrote nothing. Check $CC and $CFLAGS.")
+    return path
+
+
+def _usable_cpus() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
