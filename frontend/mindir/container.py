@@ -1,0 +1,74 @@
+"""Opens a model file, and tells what it is instead when it is not MindIR."""
+
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.message import DecodeError
+
+from mindcc.frontend.mindir.schema import ModelMessage
+from mindcc.ir.errors import ModelError, UnsupportedError
+
+_NEWEST_VERSION = 3
+_MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
+_CIPHERS = {b"\xd8\x5e\x3a\x7f": "AES-GCM", b"\xd9\x5e\x3a\x7f": "AES-CBC", b"\xda\x5e\x3a\x7f": "SM4-CBC"}
+_FOREIGN_STARTS = {
+    b"PK\3\4": "a zip archive",
+    b"\x1f\x8b": "a gzip archive",
+    b"\x93NUMPY": "a NumPy array",
+    b"version https://git-lfs": "a Git LFS pointer",
+    b"\x08": "an ONNX model",
+}
+_HEAD_BYTES = 64
+_EXPORT_HINT = 'Export the model with mindspore.export(..., file_format="MINDIR").'
+
+
+def load_message(path: Path) -> Any:
+    """The file's protobuf message. Errors leave it to the caller to name the file."""
+    content = _read_bytes(path)
+    head, message = content[:_HEAD_BYTES], ModelMessage()
+    if cipher := _CIPHERS.get(head[:4]):
+        raise ModelError(f"The file is encrypted ({cipher}). Export the model again without enc_key.")
+    try:
+        message.ParseFromString(content)
+    except (DecodeError, RecursionError):
+        raise _unreadable(head) from None
+    if not message.graph.output or _lacks_its_end(message):
+        raise _unreadable(head)
+    if message.mind_ir_version > _NEWEST_VERSION:
+        raise UnsupportedError(
+            f"The file has MindIR version {message.mind_ir_version}, and the newest known is {_NEWEST_VERSION}. "
+            "Export the model with MindSpore 2.10 or older."
+        )
+    if message.HasField("little_endian") and not message.little_endian:
+        raise UnsupportedError("The file is big-endian. Export the model on a little-endian machine.")
+    return message
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        if not path.is_file():
+            raise ModelError(f"This is {'a directory' if path.is_dir() else 'a device or pipe'}, not a MindIR file.")
+        if size == 0:
+            raise ModelError("The file is empty.")
+        if size > _MAX_FILE_BYTES:
+            raise ModelError("The file is larger than 2 GiB, which no MindIR file is: large weights lie beside it.")
+        return path.read_bytes()
+    except (FileNotFoundError, ValueError):
+        raise ModelError("The file does not exist.") from None
+    except OSError as error:
+        raise ModelError(f"The file cannot be read: {error.strerror}.") from None
+
+
+def _lacks_its_end(message: Any) -> bool:
+    """A file cut between two fields still parses, but since release 2.0 it must end with its version."""
+    return bool(message.model_version.startswith(b"2.") and not message.HasField("mind_ir_version"))
+
+
+def _unreadable(head: bytes) -> ModelError:
+    if head.startswith(b"\n") and (b"MindSpore" in head[:24] or len(head) < 24):
+        return ModelError("The file is truncated or damaged. Copy or export it again.")
+    for start, kind in _FOREIGN_STARTS.items():
+        if head.startswith(start):
+            return ModelError(f"The file is not MindIR; it looks like {kind}. {_EXPORT_HINT}")
+    return ModelError(f"The file is not MindIR. {_EXPORT_HINT}")
