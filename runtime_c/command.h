@@ -38,7 +38,8 @@ typedef struct {
   const mc_tensor *inputs, *outputs;
   void *(*open)(void *memory, size_t bytes, int threads);
   /* Writes output i densely to outputs[i], and its actual shape to shapes[i]. Returns 0 on success. */
-  int (*run)(void *model, const int64_t *sizes, const void *const *inputs, void *const *outputs, int64_t *const *shapes);
+  int (*run)(void *model, const int64_t *sizes, const void *const *inputs, void *const *outputs,
+             int64_t *const *shapes);
   const char *(*strerror)(int status);
   void (*close)(void *model);
 } mc_program;
@@ -82,8 +83,8 @@ static inline bool mc_say(mc_invocation *call, const char *format, ...) {
   vsnprintf(line->text + line->length, sizeof line->text - line->length, format, arguments);
   va_end(arguments);
   /* Names and paths can hold anything, and must neither break the line nor drive the terminal. */
-  for (; line->text[line->length]; line->length++)
-    if ((unsigned char)line->text[line->length] < ' ' || line->text[line->length] == 0x7f) line->text[line->length] = '?';
+  for (char *c = line->text + line->length; *c; c++, line->length++)
+    if ((unsigned char)*c < ' ' || *c == 0x7f) *c = '?';
   return false;
 }
 
@@ -286,7 +287,8 @@ static inline bool mc_open_model(mc_invocation *call) {
 }
 
 static inline bool mc_run_model(mc_invocation *call) {
-  int status = call->program->run(call->model, call->sizes, (const void *const *)call->inputs, call->outputs, call->shapes);
+  const void *const *inputs = (const void *const *)call->inputs;
+  int status = call->program->run(call->model, call->sizes, inputs, call->outputs, call->shapes);
   return !status || mc_say(call, "%s", call->program->strerror(status));
 }
 
@@ -308,7 +310,8 @@ static inline bool mc_write_output(mc_invocation *call, int index, const char *p
   const mc_tensor *output = &call->program->outputs[index];
   remove(temporary);
   FILE *file = fopen(temporary, "wbx");
-  int error = file && mc_npy_write(file, output->dtype, output->rank, call->shapes[index], call->outputs[index]) ? 0 : errno;
+  bool written = file && mc_npy_write(file, output->dtype, output->rank, call->shapes[index], call->outputs[index]);
+  int error = written ? 0 : errno;
   if (file && fclose(file) && !error) error = errno;
   if (!error && rename(temporary, path)) error = errno;
   if (!error) return true;
@@ -319,7 +322,8 @@ static inline bool mc_write_output(mc_invocation *call, int index, const char *p
 static inline bool mc_write_outputs(mc_invocation *call) {
   size_t size = strlen(call->folder) + 64;
   char *path, *temporary;
-  if (!MC_ALLOCATE(call, path, size) || !MC_ALLOCATE(call, temporary, size) || !mc_make_folder(call, path)) return false;
+  if (!MC_ALLOCATE(call, path, size) || !MC_ALLOCATE(call, temporary, size)) return false;
+  if (!mc_make_folder(call, path)) return false;
   for (int i = 0; i < call->program->output_count; i++) {
     snprintf(path, size, "%s/out%d.npy", call->folder, i);
     snprintf(temporary, size, "%s/.out%d.%ld.tmp", call->folder, i, (long)getpid());

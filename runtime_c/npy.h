@@ -118,7 +118,8 @@ static inline bool mc_npy_parse_shape(const char **text, mc_npy *npy) {
 /* The header is a Python dictionary with exactly three keys. */
 static inline bool mc_npy_parse(const char *text, mc_npy *npy) {
   static const char *const keys[] = {"descr", "fortran_order", "shape"};
-  static bool (*const parsers[])(const char **, mc_npy *) = {mc_npy_parse_dtype, mc_npy_parse_order, mc_npy_parse_shape};
+  static bool (*const parsers[])(const char **, mc_npy *) = {mc_npy_parse_dtype, mc_npy_parse_order,
+                                                             mc_npy_parse_shape};
   bool seen[3] = {false};
   if (!mc_npy_accept(&text, "{")) return false;
   while (!mc_npy_accept(&text, "}")) {

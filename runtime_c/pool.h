@@ -253,16 +253,17 @@ static inline void mc_arrive(mc_worker *worker) {
   mc_counter_advance(&worker->pool->seats[worker->index].arrived, ++worker->arrivals);
 }
 
-static inline void mc_meet(mc_worker *worker) {
+static inline void mc_await_others(const mc_worker *worker) {
   mc_pool *pool = worker->pool;
-  mc_arrive(worker);
   for (int i = 0; i < worker->count; i++)
     if (i != worker->index) mc_counter_await(&pool->seats[i].arrived, worker->arrivals, pool->crowded);
 }
 
 /* Returns once every worker has reached it, with all their writes visible. */
 MC_INLINE void mc_barrier(mc_worker *worker) {
-  if (worker->count > 1) mc_meet(worker);
+  if (worker->count == 1) return;
+  mc_arrive(worker);
+  mc_await_others(worker);
 }
 
 static inline void *mc_serve(void *argument) {
@@ -292,8 +293,9 @@ static inline bool mc_start_thread(mc_seat *seat) {
 }
 
 static inline void mc_start_job(mc_pool *pool, mc_job *job, void *context) {
-  pool->job = job;
-  pool->context = context;
+  /* Even writing the same values would take the line out of the workers' caches. */
+  if (pool->job != job) pool->job = job;
+  if (pool->context != context) pool->context = context;
   mc_counter_advance(&pool->started, atomic_load(&pool->started.value) + 1);
 }
 
@@ -304,6 +306,8 @@ static inline int mc_pool_open(mc_pool *pool, int threads) {
   int wanted = (int)mc_min(threads > 0 ? threads : cpus, MC_MAX_THREADS);
   pool->crowded = wanted > cpus;
   pool->process = getpid();
+  pool->job = NULL;
+  pool->context = NULL;
   mc_counter_open(&pool->started);
   for (pool->count = 0; pool->count < wanted; pool->count++) {
     mc_seat *seat = &pool->seats[pool->count];
@@ -325,8 +329,10 @@ static inline void mc_pool_run(mc_pool *pool, mc_job *job, void *context) {
   }
   mc_start_job(pool, job, context);
   mc_float_mode found = mc_swap_float_mode(MC_KERNEL_FLOAT_MODE);
-  job(context, &pool->seats[0].worker);
-  mc_meet(&pool->seats[0].worker);
+  mc_worker *caller = &pool->seats[0].worker;
+  job(context, caller);
+  caller->arrivals++; /* unannounced, since nobody waits for the caller to finish */
+  mc_await_others(caller);
   mc_swap_float_mode(found);
 }
 

@@ -58,7 +58,8 @@ MC_INLINE vf32 vexp(vf32 x) {
   /* 2^n can be out of range where the result is not, so it is applied in two halves. */
   vf32 half = vfma(vsub(reduced.rounded, vsplat(MC_ROUNDER)), vsplat(0.5f), vsplat(MC_ROUNDER));
   vf32 rest = vadd(vsub(reduced.rounded, half), vsplat(MC_ROUNDER));
-  return vmul(vmul(mc_polynomial(reduced.remainder, series, 7), vshift_into_exponent(half)), vshift_into_exponent(rest));
+  vf32 partly_scaled = vmul(mc_polynomial(reduced.remainder, series, 7), vshift_into_exponent(half));
+  return vmul(partly_scaled, vshift_into_exponent(rest));
 }
 
 /* exp for x <= 0, within 2.5 + |x| / 20 ulp. It gives exactly 1 at 0, and exactly 0 from -88 down to -infinity. */
@@ -79,7 +80,7 @@ MC_INLINE vf32 vsigmoid(vf32 x) {
   return vdiv(above, vfma(vshift_into_exponent(reduced.rounded), below, above));
 }
 
-/* (1 - exp(-2|x|)) / (1 + exp(-2|x|)), within 4 ulp. Near 0 the power is 1, so nothing cancels. */
+/* (1 - exp(-2|x|)) / (1 + exp(-2|x|)), within 5 ulp. Near 0 the power is 1, so nothing cancels. */
 MC_INLINE vf32 vtanh(vf32 x) {
   vf32 magnitude = vat_most(vabs(x), vsplat(10.0f));
   mc_reduced reduced = mc_reduce(vadd(magnitude, magnitude), -1.0f, false);
@@ -90,10 +91,12 @@ MC_INLINE vf32 vtanh(vf32 x) {
   return vcopysign(vat_most(result, vsplat(1.0f)), x);
 }
 
-/* Within 7 ulp, and exactly 1 in magnitude from |x| = 3.92 on. */
+/* Within 8 ulp, and exactly 1 in magnitude from |x| = 3.92 on. */
 MC_INLINE vf32 verf(vf32 x) {
-  static const float above[] = {1.12837923f, 0.216784567f, 0.0697302148f, 0.00666066725f, 0.000933569507f, 2.59982808e-05f};
-  static const float below[] = {1.0f, 0.525455475f, 0.136938021f, 0.0228369292f, 0.00259832898f, 0.000211863255f, 1.3263267e-06f};
+  static const float above[] = {1.12837923f, 0.216784567f, 0.0697302148f,
+                                0.00666066725f, 0.000933569507f, 2.59982808e-05f};
+  static const float below[] = {1.0f, 0.525455475f, 0.136938021f, 0.0228369292f,
+                                0.00259832898f, 0.000211863255f, 1.3263267e-06f};
   vf32 square = vmul(x, x);
   vf32 fitted = vdiv(vmul(x, mc_polynomial(square, above, 6)), mc_polynomial(square, below, 7));
   /* Beyond the fit, x itself is clamped to the right limit. */

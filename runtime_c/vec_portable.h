@@ -15,13 +15,20 @@
 /* 1 where vfma and vfnma are certain to round only once. */
 #define VFMA_IS_FUSED 0
 
+/* Clang splits a struct of four floats into two pairs, and then vectorises at half the width. */
+#ifdef __clang__
+#define MC_PER_LANE __attribute__((vector_size(4 * LANES)))
+#else
+#define MC_PER_LANE [LANES]
+#endif
+
 typedef struct {
-  float lane[LANES];
+  float lane MC_PER_LANE;
 } vf32;
 
 /* One truth value per lane, opaque to kernels. */
 typedef struct {
-  int32_t lane[LANES];
+  int32_t lane MC_PER_LANE;
 } vmask;
 
 #define MC_RETURN_LANES(type, expression)                      \
@@ -136,6 +143,7 @@ MC_INLINE vf32 vmantissa(vf32 x) {
   MC_RETURN_LANES(vf32, mc_lane_from_bits((mc_lane_to_bits(x.lane[i]) & 0x007fffff) | 0x3f800000));
 }
 
+#undef MC_PER_LANE
 #undef MC_RETURN_LANES
 
 #endif

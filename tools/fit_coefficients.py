@@ -17,12 +17,13 @@ ERF_SATURATES = 3.92
 
 def nodes(low: float, high: float) -> Array:
     """Chebyshev nodes, which crowd towards the ends as the extremes of the error do."""
-    return low + (high - low) * (1 - np.cos(np.pi * (np.arange(2000) + 0.5) / 2000)) / 2
+    unit: Array = (1 - np.cos(np.pi * (np.arange(2000) + 0.5) / 2000)) / 2
+    return low + (high - low) * unit
 
 
 def polynomial(x: Array, coefficients: Array) -> Array:
     """Evaluate coefficients that run from the constant term upwards."""
-    return np.polyval(coefficients[::-1], x)
+    return np.polyval(coefficients[::-1], x).astype(np.float64)
 
 
 def minimax(residual: Residual, start: Array) -> Array:

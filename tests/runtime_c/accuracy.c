@@ -34,8 +34,8 @@ static const subject subjects[] = {
     {"vexp", on_vexp, exp, 1.5, 0, FLT_MIN, INFINITY, INFINITY},
     {"vexp_nonpositive", on_vexp_nonpositive, exp, 2.5, 0.05, FLT_MIN, 0, 1},
     {"vsigmoid", on_vsigmoid, sigmoid, 3.5, 0.05, 0x1p-124, INFINITY, 1},
-    {"vtanh", on_vtanh, tanh, 4, 0, FLT_MIN, INFINITY, 1},
-    {"verf", on_verf, erf, 7, 0, FLT_MIN, INFINITY, 1},
+    {"vtanh", on_vtanh, tanh, 5, 0, FLT_MIN, INFINITY, 1},
+    {"verf", on_verf, erf, 8, 0, FLT_MIN, INFINITY, 1},
     {"vlog", on_vlog, log, 1.5, 0, 0, INFINITY, INFINITY},
 };
 

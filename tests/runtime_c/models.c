@@ -20,7 +20,8 @@ static void close_model(void *model) { CHECK(((state *)model)->runs > 0); }
 
 static mc_tensor copied;
 
-static int run_copy(void *model, const int64_t *sizes, const void *const *in, void *const *out, int64_t *const *shapes) {
+static int run_copy(void *model, const int64_t *sizes, const void *const *in, void *const *out,
+                    int64_t *const *shapes) {
   ((state *)model)->runs++;
   memcpy(shapes[0], sizes, (size_t)copied.rank * sizeof *sizes);
   memcpy(out[0], in[0], mc_element_count(copied.rank, sizes) * mc_dtypes[copied.dtype].bytes);
@@ -49,7 +50,8 @@ static void describe_copy(mc_program *program, const char *name) {
   program->run = run_copy;
 }
 
-static int run_constant(void *model, const int64_t *sizes, const void *const *in, void *const *out, int64_t *const *shapes) {
+static int run_constant(void *model, const int64_t *sizes, const void *const *in, void *const *out,
+                        int64_t *const *shapes) {
   (void)sizes, (void)in;
   ((state *)model)->runs++;
   memcpy(out[0], model, sizeof(state));
@@ -57,7 +59,8 @@ static int run_constant(void *model, const int64_t *sizes, const void *const *in
   return 0;
 }
 
-static int run_tied(void *model, const int64_t *sizes, const void *const *in, void *const *out, int64_t *const *shapes) {
+static int run_tied(void *model, const int64_t *sizes, const void *const *in, void *const *out,
+                    int64_t *const *shapes) {
   const float *x = in[0];
   const int32_t *ids = in[1];
   run_constant(model, sizes, in, out, shapes);

@@ -66,10 +66,11 @@ def test_real_intrinsics_compile_without_warnings(command, level, tmp_path):
 
 
 @pytest.mark.full
-def test_coefficients_come_from_the_fitting_script():
+def test_coefficients_come_from_the_fitting_script(monkeypatch):
     def literals(text):
         return np.array([float(number) for number in re.findall(r"\b(\d[\d.]*(?:e-\d+)?)f\b", text)])
 
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     fitted = literals(subprocess.check_output([sys.executable, ROOT / "tools/fit_coefficients.py"], text=True))
     shipped = literals((ROOT / "runtime_c/vec_math.h").read_text())
     assert fitted.size > 20

@@ -9,8 +9,10 @@
 #include VECTOR_HEADER
 #include "check.h"
 
-static const float values[] = {0.0f,  -0.0f, 1.0f,   -1.0f,      0.5f,    -0.5f,    1.5f,     2.5f,      -2.5f, 0.49999997f,
-                               -7.3f, 1e-20f, 3e9f, 8388607.5f, FLT_MAX, -FLT_MAX, INFINITY, -INFINITY, NAN,   -NAN};
+static const float values[] = {
+    0.0f, -0.0f, 1.0f, -1.0f, 0.5f, -0.5f, 1.5f, 2.5f, -2.5f, 0.49999997f, -7.3f, 1e-20f, 3e9f, 8388607.5f,
+    FLT_MAX, -FLT_MAX, INFINITY, -INFINITY, NAN, -NAN,
+};
 
 static float lane(vf32 v, int index) {
   float lanes[LANES];

@@ -29,42 +29,46 @@
 #include <simde/x86/avx512/xor.h>
 
 /* What follows is missing from SIMDe 0.7, slow to compile there, or (abs) wrong on -0. */
-#define SHIM_RETURN_LANES(expression)                       \
-  simde__m512_private result;                               \
+#define SHIM_RETURN_LANES(expression)                        \
+  simde__m512_private result;                                \
   for (int i = 0; i < 16; i++) result.f32[i] = (expression); \
   return simde__m512_from_private(result)
 
-static inline simde__m512 shim_maskz_loadu(simde__mmask16 mask, const float *p) {
+SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_maskz_loadu(simde__mmask16 mask, const float *p) {
   SHIM_RETURN_LANES(mask >> i & 1 ? p[i] : 0.0f);
 }
 
-static inline void shim_mask_storeu(float *p, simde__mmask16 mask, simde__m512 v) {
+SIMDE_FUNCTION_ATTRIBUTES void shim_mask_storeu(float *p, simde__mmask16 mask, simde__m512 v) {
   for (int i = 0; i < 16; i++)
     if (mask >> i & 1) p[i] = simde__m512_to_private(v).f32[i];
 }
 
-static inline simde__m512 shim_abs(simde__m512 v) { SHIM_RETURN_LANES(__builtin_fabsf(simde__m512_to_private(v).f32[i])); }
+SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_abs(simde__m512 v) {
+  SHIM_RETURN_LANES(__builtin_fabsf(simde__m512_to_private(v).f32[i]));
+}
 
-static inline simde__m512 shim_cvtepi32(simde__m512i v) { SHIM_RETURN_LANES((float)simde__m512i_to_private(v).i32[i]); }
+SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_cvtepi32(simde__m512i v) {
+  SHIM_RETURN_LANES((float)simde__m512i_to_private(v).i32[i]);
+}
 
-static inline simde__m512 shim_permute(simde__m512 v, int order) {
+SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_permute(simde__m512 v, int order) {
   SHIM_RETURN_LANES(simde__m512_to_private(v).f32[i / 4 * 4 + (order >> i % 4 * 2 & 3)]);
 }
 
-static inline simde__m512 shim_shuffle_f32x4(simde__m512 a, simde__m512 b, int order) {
+SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_shuffle_f32x4(simde__m512 a, simde__m512 b, int order) {
   SHIM_RETURN_LANES(simde__m512_to_private(i < 8 ? a : b).f32[(order >> i / 4 * 2 & 3) * 4 + i % 4]);
 }
 
-static inline simde__m512i shim_ternarylogic(simde__m512i a, simde__m512i b, simde__m512i c, int table) {
+SIMDE_FUNCTION_ATTRIBUTES simde__m512i shim_ternarylogic(simde__m512i a, simde__m512i b, simde__m512i c, int table) {
   simde__m512i result = {0};
   for (int row = 0; row < 8; row++)
     if (table >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
   return result;
 }
 
-static inline __m256 shim_half(simde__m512 v, int half) { return simde__m512_to_private(v).m256[half]; }
+SIMDE_FUNCTION_ATTRIBUTES __m256 shim_half(simde__m512 v, int half) { return simde__m512_to_private(v).m256[half]; }
 
-static inline simde__m512 shim_join(__m256 low, __m256 high) {
+SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_join(__m256 low, __m256 high) {
   return simde__m512_from_private((simde__m512_private){.m256 = {low, high}});
 }
 
@@ -86,7 +90,8 @@ static inline simde__m512 shim_join(__m256 low, __m256 high) {
 #define _mm512_permute_ps shim_permute
 #define _mm512_shuffle_f32x4 shim_shuffle_f32x4
 #define _mm512_ternarylogic_epi32 shim_ternarylogic
-#define _mm512_cmp_ps_mask(a, b, test) ((simde__mmask16)(SHIM_COMPARE(a, b, 0, test) | SHIM_COMPARE(a, b, 1, test) << 8))
+#define _mm512_cmp_ps_mask(a, b, test) \
+  ((simde__mmask16)(SHIM_COMPARE(a, b, 0, test) | SHIM_COMPARE(a, b, 1, test) << 8))
 #define _mm512_roundscale_ps(v, mode) \
   shim_join(_mm256_round_ps(shim_half(v, 0), mode), _mm256_round_ps(shim_half(v, 1), mode))
 
