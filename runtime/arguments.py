@@ -20,11 +20,15 @@ class Parameter(Protocol):
     def dtype(self) -> DType: ...
 
 
+def wrong_count(parameters: Sequence[Parameter], values: Sequence[object]) -> ArgumentError:
+    names = f" ({', '.join(repr(parameter.name) for parameter in parameters)})" if parameters else ""
+    count = f"{len(parameters)} input{'s' * (len(parameters) != 1)}"
+    return ArgumentError(f"The model takes {count}{names}, but got {len(values)}.")
+
+
 def convert_all(parameters: Sequence[Parameter], values: Sequence[object]) -> list[Array]:
     if len(values) != len(parameters):
-        names = f" ({', '.join(repr(parameter.name) for parameter in parameters)})" if parameters else ""
-        count = f"{len(parameters)} input{'s' * (len(parameters) != 1)}"
-        raise ArgumentError(f"The model takes {count}{names}, but got {len(values)}.")
+        raise wrong_count(parameters, values)
     return list(map(convert, parameters, values))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MAX_THREADS = 16
 THREAD_LIMIT = 256
+_LARGE_WEIGHTS_BYTES = 64 << 20
 
 Stage = Callable[[Path], Project]
 """Writes a project into a folder. What it needs for that, weights above all, can be freed when it returns."""
@@ -56,6 +58,13 @@ def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Projec
     return write_project(graph, generate(graph, options), options, folder, form)
 
 
+def run_stage(stage: Stage, folder: Path) -> Project:
+    project = stage(folder)
+    if project.weights.stat().st_size > _LARGE_WEIGHTS_BYTES:
+        gc.collect()  # the C compiler needs the memory that cycles may still hold
+    return project
+
+
 def library_sources(project: Project) -> dict[str, Sequence[str]]:
     """Each source with its own flags, the slow ones first."""
     return dict.fromkeys(project.kernel_sources, project.target.flags) | dict.fromkeys(project.other_sources, ())
@@ -70,7 +79,7 @@ def build_library(stage: Stage, target: Target) -> Record:
     Toolchain.find()  # fails before the slow steps
     cache = Cache()
     with cache.scratch() as folder:
-        project = stage(folder)
+        project = run_stage(stage, folder)
         cache.put_blob(project.weights, project.weights_digest)
         library = shared_library(folder, library_sources(project))
     return {"library": library.name, "weights": project.weights_digest, "signature": project.signature.to_json()}

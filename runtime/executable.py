@@ -142,7 +142,7 @@ def _general_call(model: _OpenModel, signature: Signature) -> Call:
 
     def call(values: Sequence[Any]) -> Result:
         if len(values) != len(dtypes):
-            arguments.convert_all(inputs, values)
+            raise arguments.wrong_count(inputs, values)
         shapes, pointers, outputs = [], [], []
         for at, x in enumerate(values):
             if type(x) is not ndarray or x.dtype is not dtypes[at] or ~x.flags.num & _DENSE_AND_ALIGNED:

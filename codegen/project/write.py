@@ -49,9 +49,9 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
     for source, functions in zip(project.kernel_sources, parts, strict=True):
         write(source, "kernels.c", functions=functions)
     if form is Weights.INCLUDED:
-        write(weights_sources[0], "weights_included.c")
+        write(f"{name}_weights.c", "weights_included.c")
     if form is Weights.ARRAY:
-        write(weights_sources[0], "weights_array.c", lines=weights.initializer_lines(project.weights))
+        write(f"{name}_weights.c", "weights_array.c", lines=weights.initializer_lines(project.weights))
         project.weights.unlink()
     if form is not Weights.LOADED:
         write(MAIN, MAIN)

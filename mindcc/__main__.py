@@ -1,0 +1,5 @@
+import sys
+
+from mindcc._cli.main import main
+
+sys.exit(main())

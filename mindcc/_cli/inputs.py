@@ -1,0 +1,61 @@
+"""The inputs of a command: .npy files, or seeded random values."""
+
+from __future__ import annotations
+
+import tokenize
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mindcc import _shapes
+from mindcc._cli.job import Job
+from mindcc.ir import dims, dtypes
+from mindcc.ir.dtypes import Array
+from mindcc.ir.errors import ArgumentError
+from mindcc.runtime import arguments
+
+if TYPE_CHECKING:
+    from mindcc.ir.graph import Graph
+
+_INTEGER_LIMIT = 8  # integer inputs are mostly indices, and small ones are the likeliest to be valid
+
+
+def read_npy(path: Path) -> Array:
+    try:
+        with path.open("rb") as file:
+            return np.asarray(np.lib.format.read_array(file, allow_pickle=False))
+    except OSError as error:
+        raise ArgumentError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from None
+    except (ValueError, EOFError, TypeError, SyntaxError, OverflowError, MemoryError, tokenize.TokenError) as error:
+        reason = " ".join(str(error).split())
+        raise ArgumentError(f"{str(path)!r} is not a whole .npy file of numbers ({reason}).") from None
+
+
+def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[Array]]]:
+    """The sets of inputs are those in `paths`, or else random ones at each end of the ranged sizes, largest last."""
+    if not paths:
+        graph = job.graph()
+        is_ranged = any(dims.symbols(size) for value in graph.inputs for size in value.shape)
+        return graph, [_random_inputs(graph, end) for end in ((0, 1) if is_ranged else (1,))]
+    inputs = job.source.model.inputs
+    arrays = arguments.convert_all(inputs, [read_npy(path) for path in paths])
+    shapes = _shapes.resolve(inputs, job.request)
+    for given, shape, array in zip(inputs, shapes, arrays, strict=True):
+        if shape is None:
+            _shapes.check_fit(given, array.shape)
+    settled = [array.shape if shape is None else shape for shape, array in zip(shapes, arrays, strict=True)]
+    return job.source.last_graph(settled), [arrays]
+
+
+def _random_inputs(graph: Graph, end: int) -> list[Array]:
+    rng, arrays = np.random.default_rng(0), []
+    for value in graph.inputs:
+        shape = [dims.bounds(size)[end] for size in value.shape]
+        if value.dtype in dtypes.FLOATS:
+            arrays.append(rng.standard_normal(shape, np.float32).astype(value.dtype))
+        else:
+            limit = 2 if value.dtype == dtypes.bool_ else _INTEGER_LIMIT
+            arrays.append(rng.integers(0, limit, shape).astype(value.dtype))
+    return arrays

@@ -1,0 +1,59 @@
+"""mindcc inspect"""
+
+from argparse import Namespace
+
+from mindcc import _shapes
+from mindcc._cli import drawings
+from mindcc._cli.job import Job
+from mindcc._cli.text import format_bytes, print_table, printable
+from mindcc.codegen.generate import generate
+from mindcc.codegen.program import Options, Program
+from mindcc.codegen.project.interface import Interface, describe
+from mindcc.frontend.mindir import Model
+from mindcc.runtime.files import replacing
+
+
+def execute(job: Job, args: Namespace) -> None:
+    model = job.source.model
+    shapes = _shapes.resolve(model.inputs, job.request)
+    if None in shapes and not (args.dot or args.svg):
+        _print_file(job, model)
+        print_table(["inputs", ""], [(x.name, _shapes.declared_type(x)) for x in model.inputs], numbers_from=2)
+        print("\nOutputs, FLOPs and memory depend on the sizes marked ?. Give them with --shape.")
+        return
+    graph = model.graph(_shapes.settled(model.inputs, shapes))
+    program = generate(graph, job.options)
+    _print_file(job, model)
+    _print_program(describe(graph, program, job.options), program, job.options)
+    for path, draw in ((args.dot, drawings.fused_graph), (args.svg, drawings.memory_plan)):
+        if path:
+            with replacing(job.check_output(path)) as file:
+                file.write_text(draw(program), encoding="utf-8")
+
+
+def _print_file(job: Job, model: Model) -> None:
+    print(printable(f"{job.source.path.name}: MindIR from MindSpore {model.release}"), end="\n\n")
+    print_table(["operators", "count"], model.operators.most_common(), numbers_from=1)
+    print()
+
+
+def _print_program(api: Interface, program: Program, options: Options) -> None:
+    signature = api.signature
+    sections = {
+        "inputs": [(tensor.name, str(tensor)) for tensor in signature.inputs],
+        "outputs": [(tensor.name, str(tensor)) for tensor in signature.outputs],
+        "sizes": [(size.name, f"{size.low}..{size.high}") for size in api.ranged + api.measured],
+    }
+    for heading, rows in sections.items():
+        if rows:
+            print_table([heading, ""], rows, numbers_from=2)
+            print()
+    facts = [
+        ("kernels", f"{len(program.steps)} calls of {len(program.functions)}"),
+        ("FLOPs", f"{sum(step.flops for step in program.steps):,}"),
+        ("weights", format_bytes(program.weight_bytes)),
+        ("state", format_bytes(program.state_bytes)),
+        ("arena", format_bytes(program.arena_bytes)),
+        ("memory", f"{format_bytes(signature.memory_bytes)} ({options.name.upper()}_MEMORY_BYTES)"),
+    ]
+    print_table([f"for {options.target.name}", f"up to {options.max_threads} threads"], facts, numbers_from=2)

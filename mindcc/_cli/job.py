@@ -1,0 +1,59 @@
+"""What the options shared by all commands ask for."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mindcc import _shapes
+from mindcc._source import Source
+from mindcc.codegen.program import Options
+from mindcc.codegen.project import names
+from mindcc.codegen.project.layout import Weights
+from mindcc.ir.errors import ArgumentError
+from mindcc.runtime import compile as runtime
+from mindcc.runtime.machine import resolve_target
+
+if TYPE_CHECKING:
+    from mindcc.ir.graph import Graph
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    options: Options
+    threads: int | None
+    request: _shapes.Request
+
+    @staticmethod
+    def of(args: Namespace) -> Job:
+        name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
+        options = runtime.make_options(name, resolve_target(args.target), args.threads)
+        return Job(Source(args.model), options, args.threads, _shapes.parse_request(_split_shapes(args.shape)))
+
+    def graph(self) -> Graph:
+        return self.source.last_graph(self.source.settled_shapes(self.request))
+
+    def stage(self, form: Weights) -> runtime.Stage:
+        """The model is read now, so that a bad one is refused before anything is written."""
+        shapes = self.source.settled_shapes(self.request)
+        return lambda folder: runtime.write(self.source.last_graph(shapes), self.options, folder, form)
+
+    def check_output(self, path: Path) -> Path:
+        if path.exists() and self.source.path.exists() and path.samefile(self.source.path):
+            raise ArgumentError(f"{str(path)!r} is the model itself. Choose another path to write to.")
+        return path
+
+
+def _split_shapes(options: list[str]) -> dict[str, str]:
+    shapes: dict[str, str] = {}
+    for option in options:
+        name, equals, sizes = option.rpartition("=")
+        if not equals:
+            raise ArgumentError(f"--shape takes an input's name and its sizes, as in x=1,3,224,224, not {option!r}.")
+        if name in shapes:
+            raise ArgumentError(f"--shape is given twice for {name!r}.")
+        shapes[name] = sizes
+    return shapes

@@ -1,0 +1,111 @@
+"""Parses the command line, and turns errors into a message and the exit status 1."""
+
+import argparse
+import importlib
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import mindcc
+from mindcc._cli.job import Job
+from mindcc._cli.text import printable
+from mindcc.codegen.targets import TARGETS
+from mindcc.ir.errors import ArgumentError
+from mindcc.runtime.products import KINDS
+
+_SUMMARIES = {
+    "inspect": "show a model's inputs, outputs, operators, FLOPs and memory",
+    "emit": "write a self-contained C project",
+    "build": "build an executable or a library",
+    "run": "run a model on .npy files",
+    "verify": "check the compiled model against its evaluation in NumPy",
+    "bench": "time a model, or each of its kernels",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ArgumentError(f"{message} (see `{self.prog} --help`)")
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    logging.basicConfig(format="mindcc: warning: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        args = _parse(words)
+        # Each command is a module, imported on demand so that a cached run starts quickly.
+        importlib.import_module(f"mindcc._cli.{args.command}").execute(Job.of(args), args)
+        sys.stdout.flush()
+    except mindcc.Error as error:
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("There is not enough memory.")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
+        return 1
+    except OSError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _fail(message: str) -> int:
+    print("mindcc: error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    return 1
+
+
+def _parse(words: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    args, rest = parser.parse_known_args(words)
+    # argparse leaves over the files that follow an option.
+    if rest and ("inputs" not in args or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        args.inputs = [*args.inputs, *map(Path, rest)]
+    return args
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="mindcc", description="Compiles a MindIR model into standalone C.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"mindcc {mindcc.__version__}")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = {
+        name: subparsers.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+        for name, summary in _SUMMARIES.items()
+    }
+    for command in commands.values():
+        _add_shared_options(command)
+    for name, what in (("emit", "DIR"), ("build", "PATH"), ("run", "DIR")):
+        commands[name].add_argument("-o", dest="output", type=Path, required=True, metavar=what, help="where to write")
+    for name, default in (("run", ""), ("verify", " (default: random)"), ("bench", " (default: random)")):
+        commands[name].add_argument(
+            "inputs", type=Path, nargs="*", default=[], metavar="IN.npy", help=f"the inputs{default}"
+        )
+    commands["inspect"].add_argument("--dot", type=Path, metavar="FILE", help="draw the fused graph, for Graphviz")
+    commands["inspect"].add_argument("--svg", type=Path, metavar="FILE", help="draw the memory plan")
+    commands["build"].add_argument("--kind", choices=KINDS, default="exe", help="what to build (default: exe)")
+    commands["bench"].add_argument("--profile", action="store_true", help="time each kernel")
+    return parser
+
+
+def _add_shared_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", type=Path, metavar="MODEL", help="a MindIR file")
+    shared = command.add_argument_group("shared options")
+    shared.add_argument("--name", help="the prefix of the C names (default: the file's stem)")
+    shared.add_argument("--target", default="native", metavar="T", help=f"native (default), {', '.join(TARGETS)}")
+    shared.add_argument("--threads", type=int, metavar="N", help="how many (default: one for each CPU, up to 16)")
+    shared.add_argument(
+        "--shape",
+        action="append",
+        default=[],
+        metavar="INPUT=SIZES",
+        help="an input's shape, as in x=1,3,224,224; a size may be a range, as in ids=1,n:1..512",
+    )

@@ -1,0 +1,115 @@
+"""A model's file, which is parsed only when the cache cannot answer."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mindcc import _shapes
+from mindcc.codegen.project.layout import Project, Weights
+from mindcc.codegen.targets import Target
+from mindcc.ir.dims import Shape
+from mindcc.runtime import compile as runtime
+from mindcc.runtime.cache import Cache, file_digest, key_of
+from mindcc.runtime.executable import NAME, Executable
+from mindcc.runtime.toolchain import Toolchain
+
+if TYPE_CHECKING:
+    from mindcc.frontend.mindir import Model
+    from mindcc.ir.graph import Graph
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @cached_property
+    def model(self) -> Model:
+        from mindcc.frontend.mindir import read
+
+        return read(self.path)
+
+    def settled_shapes(self, request: _shapes.Request) -> list[Shape]:
+        return _shapes.settled(self.model.inputs, _shapes.resolve(self.model.inputs, request))
+
+    def last_graph(self, shapes: Sequence[Shape]) -> Graph:
+        """A graph, after which the parsed file is let go: its weights then live only as long as the graph."""
+        graph = self.model.graph(shapes)
+        del self.model
+        return graph
+
+
+class Recipe:
+    """Everything that decides a compiled model except its shapes. It leads from a file straight to the cache."""
+
+    def __init__(self, source: Source, target: Target, threads: int | None) -> None:
+        self._source, self._threads = source, threads
+        self._options = runtime.make_options(NAME, target, threads)
+        self._started = time.time_ns()
+        self._digest = _digest(source.path)
+        self._folder = source.path.absolute().parent
+        self._files: dict[str, str | None] | None = None
+
+    def load(self, description: object) -> Executable | None:
+        """The model that was built under this description of its shapes, which is anything that JSON can hold."""
+        record = Cache().record(self._key(description)) if self._digest else None
+        if record is None:
+            return None
+        files = {name: _digest(self._folder / name) for name in record["files"]} if self._files is None else self._files
+        return runtime.load(record, self._threads) if files == record["files"] else None
+
+    def parse(self) -> Model:
+        """Reads the file, and notes what exactly was read."""
+        model, path = self._source.model, self._source.path
+        self._files = {os.path.relpath(file, self._folder): _digest(file) for file in model.files}
+        # Parsing and hashing may have seen different bytes of a file that was written meanwhile: remember nothing.
+        if any(_was_changed_since(self._started, file) for file in (path, *model.files)):
+            self._digest = None
+        return model
+
+    def build(self, description: object, shapes: Sequence[Shape], last: bool) -> Executable:
+        def stage(folder: Path) -> Project:
+            graph = self._source.last_graph(shapes) if last else self._source.model.graph(shapes)
+            return runtime.write(graph, self._options, folder, Weights.LOADED)
+
+        record = runtime.build_library(stage, self._options.target)
+        if self._digest:
+            Cache().put_record(self._key(description), record | {"files": self._files})
+        return runtime.load_or_fail(record, self._threads)
+
+    def _key(self, description: object) -> str:
+        tools = (_own_digest(), np.__version__, Toolchain.find().identity)
+        return key_of("recipe", self._digest, repr(self._options), description, tools)
+
+
+def _digest(path: Path) -> str | None:
+    """None for what cannot be read; the reader says why."""
+    try:
+        return file_digest(path) if path.is_file() else None
+    except OSError:
+        return None
+
+
+def _was_changed_since(nanoseconds: int, path: Path) -> bool:
+    try:
+        return path.stat().st_ctime_ns >= nanoseconds
+    except OSError:
+        return True
+
+
+@cache
+def _own_digest() -> str:
+    """Of mindcc itself, whose version number says nothing about a checkout."""
+    digest = hashlib.sha256()
+    for folder, subfolders, names in os.walk(Path(__file__).parent, followlinks=True):
+        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+        for name in sorted(name for name in names if name.endswith((".py", ".jinja", ".h"))):
+            digest.update(name.encode() + b"\0" + Path(folder, name).read_bytes())
+    return digest.hexdigest()
