@@ -1,0 +1,28 @@
+"""MindSpore's operators as a table onto ours. Each module below fills in one family."""
+
+from mindcc.frontend.mindir.operators import (  # noqa: F401
+    activations,
+    arithmetic,
+    convolution,
+    creation,
+    gradients,
+    indexing,
+    layout,
+    linear,
+    logic,
+    losses,
+    normalization,
+    ordering,
+    padding,
+    pooling,
+    recurrent,
+    reduction,
+    resizing,
+    scalars,
+    slicing,
+    training,
+)
+from mindcc.frontend.mindir.operators.arguments import to_value
+from mindcc.frontend.mindir.operators.table import TABLE, Declared, Translation, lookup
+
+__all__ = ["TABLE", "Declared", "Translation", "lookup", "to_value"]

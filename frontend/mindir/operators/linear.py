@@ -1,0 +1,66 @@
+"""Matrix products."""
+
+from mindcc.frontend.mindir.operators.arguments import Common, Format, Operand, Tensors, Wide, is_channels_last
+from mindcc.frontend.mindir.operators.promotion import common_type, in_type
+from mindcc.frontend.mindir.operators.table import translates
+from mindcc.ir import ops
+from mindcc.ir.formulas.arithmetic import scaled, uniform_value
+from mindcc.ir.formulas.checks import check_rank
+from mindcc.ir.formulas.einsum import einsum
+from mindcc.ir.formulas.normalization import affine, per_channel
+from mindcc.ir.value import Value
+
+
+@translates("MatMul", "BatchMatMul")
+def _matmul(a: Common, b: Common, transpose_a: bool = False, transpose_b: bool = False) -> Value:
+    return (ops.swap_axes(a, -1, -2) if transpose_a else a) @ (ops.swap_axes(b, -1, -2) if transpose_b else b)
+
+
+@translates("MatMulExt", "BatchMatMulExt", "Mm", "Mv", "Dot")
+def _product(a: Common, b: Common) -> Value:
+    return a @ b
+
+
+@translates("Dense")
+def _dense(x: Wide, weight: Wide, bias: Wide | None = None) -> Value:
+    check_rank("The weight of Dense", weight, 1, 2)
+    return affine(x @ ops.swap_axes(weight, 0, -1), None, bias)
+
+
+@translates("BiasAdd")
+def _bias_add(x: Wide, bias: Wide, data_format: Format = "nchw") -> Value:
+    return x + per_channel(bias, x, -1 if is_channels_last(data_format) else 1)
+
+
+@translates("Outer", "Ger")
+def _outer(a: Common, b: Common) -> Value:
+    check_rank("The first factor of an outer product", a, 1)
+    check_rank("The second factor of an outer product", b, 1)
+    return ops.expand_dims(a, 1) * b
+
+
+@translates("Addmm", "Addmv", "Baddbmm", "InplaceAddmm")
+def _add_product(x: Wide, a: Wide, b: Wide, beta: Operand = 1, alpha: Operand = 1) -> Value:
+    """`beta * x + alpha * (a @ b)`. When `beta` is 0, not even a NaN in `x` counts."""
+    return _weighted_sum(x, a @ b, beta, alpha)
+
+
+@translates("Addbmm")
+def _add_products(x: Wide, a: Wide, b: Wide, beta: Operand = 1, alpha: Operand = 1) -> Value:
+    return _weighted_sum(x, ops.sum(a @ b, 0), beta, alpha)
+
+
+def _weighted_sum(x: Value, product: Value, beta: Operand, alpha: Operand) -> Value:
+    weight, product = in_type(beta, x.dtype), scaled(product, in_type(alpha, x.dtype))
+    return product if uniform_value(weight) == 0 else product + scaled(x, weight)
+
+
+@translates("Einsum")
+def _einsum(operands: Tensors, *, equation: str) -> Value:
+    dtype = common_type(operands)
+    return ops.cast(einsum(equation, [ops.widen(ops.cast(x, dtype)) for x in operands]), dtype)
+
+
+@translates("EinsumExt")
+def _einsum_ext(equation: str, operands: Tensors) -> Value:
+    return _einsum(operands, equation=equation)

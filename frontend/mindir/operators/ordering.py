@@ -1,0 +1,77 @@
+"""Extremes and sorting. Of equal elements the first wins, and NaN counts as the greatest when sorting."""
+
+from typing import Literal, TypeAlias
+
+from mindcc.frontend.mindir.operators.table import translates
+from mindcc.ir import dtypes, ops
+from mindcc.ir.dims import Dim
+from mindcc.ir.dtypes import DType
+from mindcc.ir.formulas.indexing import top_k
+from mindcc.ir.formulas.rearranging import flatten, length_of
+from mindcc.ir.value import Value
+
+_Extreme: TypeAlias = Literal["maximum", "minimum"]
+
+
+def _find(x: Value, extreme: _Extreme, axis: int, keep_dims: bool) -> tuple[Value, Value]:
+    """The extremes along `axis`, and their positions."""
+    x, keep_dims = ops.with_rank(x, 1), keep_dims and x.rank > 0
+    return ops.combine(x, extreme, axis, keep_dims), ops.position_of(x, extreme, axis, keep_dims)
+
+
+def _searches(extreme: _Extreme, position: str, position_ext: str, with_value: str, value_first: str) -> None:
+    @translates(position)
+    def _position(x: Value, axis: int = -1, output_type: DType = dtypes.int32) -> Value:
+        return ops.cast(_find(x, extreme, axis, False)[1], output_type)
+
+    @translates(position_ext)
+    def _position_ext(x: Value, dim: int | None = None, keepdim: bool = False) -> Value:
+        """Without `dim`, the position is that in the flattened tensor."""
+        if dim is None:
+            return ops.with_rank(_find(flatten(x), extreme, 0, False)[1], x.rank if keepdim else 0)
+        return _find(x, extreme, dim, keepdim)[1]
+
+    @translates(with_value)
+    def _position_and_value(x: Value, axis: int = 0, keep_dims: bool = False) -> tuple[Value, Value]:
+        return _find(x, extreme, axis, keep_dims)[::-1]
+
+    @translates(value_first)
+    def _value_and_position(x: Value, dim: int, keepdim: bool = False) -> tuple[Value, Value]:
+        return _find(x, extreme, dim, keepdim)
+
+
+_searches("maximum", "Argmax", "ArgMaxExt", "ArgMaxWithValue", "MaxDim")
+_searches("minimum", "Argmin", "ArgMinExt", "ArgMinWithValue", "MinDim")
+
+
+@translates("TopK")
+def _top_k(x: Value, k: Dim, *, sorted: bool = True) -> tuple[Value, Value]:
+    """The results are sorted either way."""
+    values, positions = top_k(x, k, -1)
+    return values, ops.cast(positions, dtypes.int32)
+
+
+@translates("TopkExt")
+def _top_k_along(x: Value, k: Dim, dim: int = -1, largest: bool = True, sorted: bool = True) -> tuple[Value, Value]:
+    """The results are sorted either way."""
+    return top_k(x, k, dim, largest)
+
+
+@translates("SortExt")
+def _sort_ext(x: Value, dim: int = -1, descending: bool = False, stable: bool = False) -> tuple[Value, Value]:
+    """The sort is stable either way."""
+    rows = ops.with_rank(x, 1)
+    values, positions = top_k(rows, length_of(rows, dim), dim, descending)
+    return ops.reshape(values, x.shape), ops.reshape(positions, x.shape)
+
+
+@translates("Sort")
+def _sort(x: Value, *, axis: int = -1, descending: bool = False) -> tuple[Value, Value]:
+    values, positions = _sort_ext(x, axis, descending)
+    return values, ops.cast(positions, dtypes.int32)
+
+
+@translates("ArgSort")
+def _argsort(x: Value, dim: int = -1, descending: bool = False, stable: bool = False) -> Value:
+    """The sort is stable either way."""
+    return _sort_ext(x, dim, descending)[1]

@@ -1,0 +1,52 @@
+"""Activation functions. Each passes NaN on, and none overflows on the way to a finite result."""
+
+from mindcc.ir import ops
+from mindcc.ir.formulas.arithmetic import clip
+from mindcc.ir.value import Operand, Value
+
+_SELU_ALPHA = 1.6732632423543772
+_SELU_SCALE = 1.0507009873554805
+
+
+def leaky_relu(x: Value, slope: Operand) -> Value:
+    return ops.where(x < 0, x * slope, x)
+
+
+def elu(x: Value, alpha: float) -> Value:
+    return ops.where(x < 0, ops.expm1(x) * alpha, x)
+
+
+def celu(x: Value, alpha: float) -> Value:
+    return ops.where(x < 0, ops.expm1(x / alpha) * alpha, x)
+
+
+def selu(x: Value) -> Value:
+    return elu(x, _SELU_ALPHA) * _SELU_SCALE
+
+
+def hard_sigmoid(x: Value) -> Value:
+    return clip(x + 3, 0, 6) * (1 / 6)
+
+
+def hard_swish(x: Value) -> Value:
+    return x * hard_sigmoid(x)
+
+
+def mish(x: Value) -> Value:
+    return x * ops.tanh(ops.softplus(x))
+
+
+def softsign(x: Value) -> Value:
+    return x / (ops.absolute(x) + 1)
+
+
+def log_sigmoid(x: Value) -> Value:
+    return -ops.softplus(-x)
+
+
+def soft_shrink(x: Value, width: float) -> Value:
+    return x - clip(x, -width, width)
+
+
+def hard_shrink(x: Value, width: float) -> Value:
+    return ops.where(ops.absolute(x) <= width, 0, x)

@@ -1,0 +1,120 @@
+"""Elementwise arithmetic that is not a primitive."""
+
+import math
+
+import numpy as np
+
+from mindcc.ir import dtypes, ops
+from mindcc.ir.value import Operand, Value
+
+_MAX_PRODUCT_POWER = 8
+
+
+def uniform_value(x: Value) -> float | None:
+    """The number that `x` holds, if it is a constant with one element."""
+    return float(x.data.item()) if x.data is not None and x.data.size == 1 else None
+
+
+def scaled(x: Value, factor: Value | float) -> Value:
+    """`x * factor`, with no node for a factor of 1."""
+    is_one = factor.rank == 0 and uniform_value(factor) == 1 if isinstance(factor, Value) else factor == 1
+    return x if is_one else x * factor
+
+
+def clip(x: Value, low: Operand | None, high: Operand | None) -> Value:
+    """`x` held between the bounds that are given. NaN stays NaN, and `high` wins over `low`."""
+    x = x if low is None else ops.maximum(x, low)
+    return x if high is None else ops.minimum(x, high)
+
+
+def floor_divide(a: Value, b: Value) -> Value:
+    """The quotient rounded down, as in Python: 1 // 0.1 is 9, although 1 / 0.1 rounds to 10."""
+    rest = ops.fmod(a, b)
+    borrow = ops.cast(_signs_differ(rest, b), a.dtype)
+    if a.dtype not in dtypes.FLOATS:
+        return a / b - borrow
+    return ops.where(is_nan(rest), a / b, ops.rint((a - rest) / b) - borrow)
+
+
+def truncate_divide(a: Value, b: Value) -> Value:
+    return ops.trunc(a / b) if a.dtype in dtypes.FLOATS else a / b
+
+
+def remainder(a: Value, b: Value) -> Value:
+    """What `floor_divide` leaves over. It has the sign of `b`."""
+    rest = ops.fmod(a, b)
+    return ops.where(_signs_differ(rest, b), rest + b, rest)
+
+
+def _signs_differ(rest: Value, divisor: Value) -> Value:
+    return ops.where(divisor < 0, rest > 0, rest < 0)
+
+
+def power(base: Value, exponent: Value) -> Value:
+    """`base ** exponent`, with small constant exponents as products."""
+    number = uniform_value(exponent)
+    is_float = base.dtype in dtypes.FLOATS
+    if number is None or exponent.rank > base.rank:
+        return ops.power(base, exponent)
+    if is_float and abs(number) == 0.5:
+        return ops.sqrt(base) if number > 0 else 1 / ops.sqrt(base)
+    if is_float and number in (-1, -2):
+        return _product_power(1 / base, int(-number))
+    if number in range(1, _MAX_PRODUCT_POWER + 1):
+        return _product_power(base, int(number))
+    return ops.power(base, exponent)
+
+
+def _product_power(base: Value, exponent: int) -> Value:
+    if exponent == 1:
+        return base
+    root = _product_power(base, exponent // 2)
+    return root * root * base if exponent % 2 else root * root
+
+
+def sign(x: Value) -> Value:
+    """-1, 0 or 1; NaN for NaN."""
+    return ops.where(x > 0, ops.scalar(1, x.dtype), ops.where(x < 0, -ops.scalar(1, x.dtype), x))
+
+
+def is_nan(x: Value) -> Value:
+    return ops.not_equal(x, x)
+
+
+def is_infinite(x: Value) -> Value:
+    return ops.equal(ops.absolute(x), math.inf) if x.dtype in dtypes.FLOATS else ops.full(x.shape, False, dtypes.bool_)
+
+
+def is_finite(x: Value) -> Value:
+    return ops.absolute(x) < math.inf if x.dtype in dtypes.FLOATS else ops.full(x.shape, True, dtypes.bool_)
+
+
+def is_close(a: Value, b: Value, relative: float, absolute: float, equal_nan: bool) -> Value:
+    gap = ops.absolute(a - b)
+    close = ops.equal(a, b) | (is_finite(gap) & (gap <= ops.absolute(b) * relative + absolute))
+    return close | (is_nan(a) & is_nan(b)) if equal_nan else close
+
+
+def round_to(x: Value, decimals: int) -> Value:
+    """`x` rounded to `decimals` places, with ties to even."""
+    if decimals == 0:
+        return ops.rint(x)
+    with np.errstate(over="ignore"):
+        scale = float(np.power(10.0, float(abs(decimals))))
+    return ops.rint(x * scale) / scale if decimals > 0 else ops.rint(x / scale) * scale
+
+
+def x_log_y(x: Value, y: Value) -> Value:
+    """`x * log(y)`, which is 0 where `x` is 0 and `y` is a number."""
+    return ops.where(ops.equal(x, 0) & ~is_nan(y), 0, x * ops.log(y))
+
+
+def log_add_exp(a: Value, b: Value) -> Value:
+    gap = ops.where(ops.equal(a, b), 0, ops.absolute(a - b))  # equal infinities have no difference
+    return ops.maximum(a, b) + ops.log1p(ops.exp(-gap))
+
+
+def interpolate(start: Value, end: Value, weight: Value) -> Value:
+    """The point at `weight` of the way from `start` to `end`, exact at both."""
+    gap = end - start
+    return ops.where(weight < 0.5, start + gap * weight, end - gap * (1 - weight))

@@ -1,0 +1,134 @@
+"""Reading and writing at indices that come from the data.
+
+As in `ir.ops`, a negative index counts from the end, and one out of range reads 0 and writes nothing.
+"""
+
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.dims import Dim
+from mindcc.ir.errors import ShapeError
+from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
+from mindcc.ir.formulas.rearranging import flatten, length_of, select
+from mindcc.ir.operator import axis_index, check_dtype, replace_at
+from mindcc.ir.ops.reduction import Combiner
+from mindcc.ir.value import Value
+
+
+def as_int64(indices: Value) -> Value:
+    check_dtype("An index", dtypes.INTEGERS, indices)
+    if indices.dtype == dtypes.uint64:  # or a huge index would turn negative, and so valid
+        indices = ops.minimum(indices, dtypes.extremes(dtypes.int64)[1])
+    return ops.cast(indices, dtypes.int64)
+
+
+def take_batched(x: Value, indices: Value, axis: int, batch_rank: int) -> Value:
+    """`ops.take`, done apart for each entry of the first `batch_rank` axes, which `x` and `indices` share."""
+    axis = axis_index(axis, x.rank)
+    if batch_rank == 0:
+        return ops.take(x, indices, axis)
+    if not 0 < batch_rank <= axis or x.shape[:batch_rank] != indices.shape[:batch_rank]:
+        raise ShapeError(f"{x.type} and its indices {indices.type} share no {batch_rank} axes before axis {axis}.")
+    picks = indices.shape[batch_rank:]
+    shape = replace_at(x.shape[:batch_rank] + (1,) * (x.rank - batch_rank), axis, dims.product(picks))
+    return ops.reshape(ops.gather(x, ops.reshape(indices, shape), axis), replace_at(x.shape, axis, *picks))
+
+
+def gather_elements(x: Value, indices: Value, axis: int) -> Value:
+    """`ops.gather` without broadcasting: the result has the shape of `indices`, which may cover only part of `x`."""
+    axis = _check_within(indices, x, axis)
+    return ops.gather(_corner(x, replace_at(indices.shape, axis, x.shape[axis])), indices, axis)
+
+
+def scatter_elements(x: Value, indices: Value, updates: Value, axis: int, combiner: Combiner | None = None) -> Value:
+    """`ops.scatter` for `indices` that may cover only part of `x` and of `updates`. A scalar update is repeated."""
+    axis = _check_within(indices, x, axis)
+    if updates.rank:
+        _check_within(indices, updates, None)
+    updates = _corner(updates, indices.shape) if updates.rank else ops.broadcast(updates, indices.shape)
+    widths = [(0, 0 if at == axis else x.shape[at] - indices.shape[at]) for at in range(x.rank)]
+    indices = ops.pad(as_int64(indices), ops.scalar(x.shape[axis], dtypes.int64), widths=widths)
+    return ops.scatter(x, indices, ops.pad(updates, widths=widths), axis, combiner)
+
+
+def _check_within(indices: Value, x: Value, axis: int | None) -> int:
+    check_rank(f"The indices into {x.type}", indices, x.rank)
+    free = -1 if axis is None else axis_index(axis, x.rank)
+    if any(at != free and indices.shape[at] > x.shape[at] for at in range(x.rank)):
+        raise ShapeError(f"The indices {indices.type} reach beyond {x.type}.")
+    return free
+
+
+def _corner(x: Value, shape: dims.Shape) -> Value:
+    return ops.section(x, [0] * x.rank, [1] * x.rank, shape)
+
+
+def scatter_slices(x: Value, indices: Value, updates: Value, axis: int, combiner: Combiner | None = None) -> Value:
+    """The reverse of `ops.take`: combines `updates` into the slices of `x` at `indices`."""
+    axis = axis_index(axis, x.rank)
+    updates = ops.broadcast(updates, replace_at(x.shape, axis, *indices.shape))
+    flat = ops.reshape(updates, replace_at(x.shape, axis, indices.size))
+    return ops.scatter(x, ops.along(indices, axis, x.rank), flat, axis, combiner)
+
+
+def gather_nd(x: Value, coordinates: Value) -> Value:
+    """The slices of `x` whose leading coordinates lie along the last axis of `coordinates`."""
+    rows, indices = _as_rows(x, coordinates)
+    return ops.take(rows, indices, 0)
+
+
+def scatter_nd(x: Value, coordinates: Value, updates: Value, combiner: Combiner | None = None) -> Value:
+    rows, indices = _as_rows(x, coordinates)
+    return ops.reshape(scatter_slices(rows, indices, updates, 0, combiner), x.shape)
+
+
+def _as_rows(x: Value, coordinates: Value) -> tuple[Value, Value]:
+    """`x` with the addressed axes merged into one, and the indices into that."""
+    check_least_rank("The coordinates", coordinates, 1)
+    depth = int(coordinates.shape[-1])
+    check_least_rank(f"A tensor addressed by {depth} coordinates", x, depth)
+    if depth == 1:
+        return x, ops.squeeze(coordinates, -1)
+    count, coordinates = dims.product(x.shape[:depth]), as_int64(coordinates)
+    indices, valid = (ops.full(coordinates.shape[:-1], start, t) for start, t in ((0, dtypes.int64), (1, dtypes.bool_)))
+    for axis, length in enumerate(x.shape[:depth]):
+        place = select(coordinates, -1, axis)
+        place = ops.where(place < 0, place + length, place)
+        indices, valid = indices * length + place, valid & (place >= 0) & (place < length)
+    return ops.reshape(x, (count, *x.shape[depth:])), ops.where(valid, indices, count)
+
+
+def one_hot(indices: Value, depth: Dim, axis: int) -> Value:
+    """A mask with a new `axis` of `depth`. It holds nowhere for an index that is negative or too large."""
+    classes = ops.along(ops.iota(length=depth), axis, indices.rank + 1)
+    return ops.equal(ops.expand_dims(as_int64(indices), axis), classes)
+
+
+def masked_select(x: Value, mask: Value) -> Value:
+    shape = ops.broadcast_shapes(x.shape, mask.shape)
+    return ops.take(flatten(ops.broadcast(x, shape)), ops.true_positions(ops.broadcast(mask, shape)), 0)
+
+
+def masked_scatter(x: Value, mask: Value, source: Value) -> Value:
+    """`x` with the elements of `source`, in order, where `mask` holds."""
+    mask = ops.broadcast(mask, x.shape)
+    turns = ops.accumulate(ops.cast(flatten(mask), dtypes.int64), "add", 0) - 1
+    return ops.where(mask, ops.take(flatten(source), ops.reshape(turns, x.shape), 0), x)
+
+
+def nonzero(x: Value) -> list[Value]:
+    """For each axis, the coordinates of the elements other than 0, in row-major order."""
+    positions = ops.true_positions(ops.cast(x, dtypes.bool_))
+    return [ops.fmod(positions / dims.product(x.shape[axis + 1 :]), length) for axis, length in enumerate(x.shape)]
+
+
+def reverse_sequences(x: Value, lengths: Value, axis: int, batch_axis: int) -> Value:
+    """Reverses the first `lengths[i]` elements along `axis`, for each entry `i` of `batch_axis`."""
+    check_shape("The lengths of the sequences", lengths, (length_of(x, batch_axis),))
+    steps = ops.along(ops.iota(length=length_of(x, axis)), axis, x.rank)
+    ends = ops.along(as_int64(lengths), batch_axis, x.rank)
+    return ops.gather(x, ops.where(steps < ends, ends - 1 - steps, steps), axis)
+
+
+def top_k(x: Value, count: Dim, axis: int, largest: bool = True) -> tuple[Value, Value]:
+    """The `count` extreme elements in order, and their int64 positions. Of equal ones, the earlier comes first."""
+    positions = ops.narrow(ops.argsort(x, axis, descending=largest), axis, 0, count)
+    return ops.gather(x, positions, axis), positions
