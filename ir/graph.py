@@ -68,6 +68,11 @@ class Graph:
         """Every value in use, each after its arguments."""
         return list(walk(self.roots))
 
+    @cached_property
+    def free_symbols(self) -> frozenset[dims.Symbol]:
+        """The symbols that it uses without measuring them."""
+        return frozenset().union(*map(symbols_of, self.values)) - {symbol for symbol, _ in self.sizes}
+
     def with_values(self, new: Mapping[Value, Value]) -> Graph:
         """The same interface, with each root replaced by its entry in `new`."""
         return Graph(
@@ -107,7 +112,7 @@ def symbols_of(value: Value) -> set[dims.Symbol]:
             case tuple():
                 return set().union(*map(inside, setting))
             case Graph():
-                return set().union(*map(symbols_of, setting.values)) - {symbol for symbol, _ in setting.sizes}
+                return set(setting.free_symbols)
         return set()
 
     return inside((value.shape, *value.attrs.values()))
