@@ -1,7 +1,6 @@
 """Applies one operator of the tables to the interpreter's items, and holds the result against the file's word."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,7 @@ def apply_operator(memory: Memory, node: Node, items: Sequence[Item]) -> Item:
     inputs = [_datum(item, writable=at in translation.writes) for at, item in enumerate(items)]
     attributes = {name: _setting(literal) for name, literal in node.attributes.items()}
 
-    def translate(inputs: Sequence[Datum], declared: Any) -> Datum:
+    def translate(inputs: Sequence[Datum], declared: "operators.Declared") -> Datum:
         try:
             return translation(inputs, attributes, declared)
         except (Error, MemoryError):
@@ -88,7 +87,7 @@ def _setting(literal: Literal) -> Datum:
     return str(literal) if isinstance(literal, Unreadable | Token) else literal
 
 
-def _element_types(declared: Declared) -> Any:
+def _element_types(declared: Declared) -> "operators.Declared":
     if isinstance(declared, tuple):
         return tuple(map(_element_types, declared))
     return declared.dtype if declared else None

@@ -1,4 +1,4 @@
-"""The call graph. MindIR has no loops or joins: both are tail calls, which makes functions the blocks of a flow graph."""
+"""The call graph. MindIR has no loops or joins: both are tail calls, so functions are the blocks of a flow graph."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
@@ -13,12 +13,14 @@ class CallGraph:
     """What follows from which function mentions which.
 
     `order` puts callers first, leaving aside the calls that close a loop. `loops` gives, for the function at which a
-    loop begins, the others that belong to it. `joins` are the functions that several paths lead to.
+    loop begins, the others that belong to it. `joins` are the functions that several paths lead to,
+    and `ends` those that lead to no other.
     """
 
     def __init__(self, module: Module, budget: Budget) -> None:
         self.tail_calls = {function: _tail_call(function) for function in module.graphs}
         callees = {function: _mentioned(function, module) for function in module.graphs}
+        self.ends = {function for function, mentioned in callees.items() if not mentioned}
         entered, finished = _search(module.main, callees)
         self.order = {function: -time for function, time in finished.items()}
         callers: defaultdict[Function, list[Function]] = defaultdict(list)
@@ -57,7 +59,10 @@ def weights_open_to_writes(module: Module) -> set[str]:
 
 
 def _aliases(node: Node, module: Module) -> Iterable[tuple[Hashable, Hashable]]:
-    """Pairs of a name and what it may share memory with. A function stands for its result, `CALL` for late arguments."""
+    """Pairs of a name and what it may share memory with.
+
+    A function stands for its result, and `CALL` for every argument that is passed to a closure.
+    """
     role = ROLES.get(node.operator)
     if role is None:
         translation = operators.lookup(node.operator)

@@ -56,5 +56,6 @@ def _calls_python(node: Node) -> bool:
 
 
 def _places(nodes: list[Node]) -> str:
-    shown = ", ".join(quote(node.layer) for node in nodes[:_NODES_SHOWN])
-    return shown if len(nodes) <= _NODES_SHOWN else f"{shown} and {len(nodes) - _NODES_SHOWN} more"
+    layers = list(dict.fromkeys(node.layer for node in nodes))
+    shown = ", ".join(map(quote, layers[:_NODES_SHOWN]))
+    return shown if len(layers) <= _NODES_SHOWN else f"{shown} and {len(layers) - _NODES_SHOWN} more"

@@ -25,6 +25,8 @@ from mindcc.ir.value import origin
 Scope = Callable[[Function], bool]
 """Tells which functions belong to the innermost loop, apart from its header."""
 
+_BRANCH_DEPTH = 8
+
 
 class Interpreter:
     def __init__(
@@ -64,16 +66,24 @@ class Interpreter:
             if stop - first > 1:
                 middle = (first + stop) // 2
                 return branch(
-                    self.memory, choice.is_before(middle), partial(among, first, middle), partial(among, middle, stop)
+                    self.memory,
+                    choice.is_among_first(middle),
+                    partial(among, first, middle),
+                    partial(among, middle, stop),
                 )
             option = choice.options[first]
             arguments = option.arguments + closure.arguments
-            if isinstance(option.target, Function) and scope(option.target):
+            if isinstance(option.target, Function) and self.belongs_in_branch(option.target, scope):
                 return self.follow(self.enter(option.target, arguments, scope), scope, joins=False)
             return self.jump(Closure(option.target, arguments), scope)
 
         with origin(choice.layer):
             return among(0, len(choice.options))
+
+    def belongs_in_branch(self, function: Function, scope: Scope) -> bool:
+        """If not, it runs after the branch under a condition of its own. That keeps a long chain of `if`s flat."""
+        can_go_on = function not in self.calls.joins and self.memory.budget.depth <= _BRANCH_DEPTH
+        return scope(function) and (can_go_on or function in self.calls.ends)
 
     def enter(self, function: Function, arguments: Item, scope: Scope) -> Outcome:
         if function not in self.calls.loops:
@@ -119,7 +129,7 @@ class Interpreter:
             raise self.reached_raise(node)
         items: list[Item] = []
         try:
-            items += (self.look_up(name, names) for name in _needed_inputs(node, role))
+            items = self.operands(_needed_inputs(node, role), names)
             result = route(self.memory, role, node, items) if role else apply_operator(self.memory, node, items)
             if self.checks_types and role in (None, Role.GET_ITEM):
                 check_declared(result, node.declared)
@@ -128,10 +138,18 @@ class Interpreter:
         return result
 
     def callee(self, node: Node, names: dict[str, Item]) -> Closure:
-        items = [self.look_up(name, names) for name in node.inputs]
+        items = self.operands(node.inputs, names)
         if not items or not isinstance(items[0], Closure):
             raise ModelError(f"The node {quote(node.name)} calls {describe(tuple(items[:1]))}, which is no function.")
         return Closure(items[0].target, (*items[0].arguments, *items[1:]))
+
+    def operands(self, inputs: Sequence[str], names: dict[str, Item]) -> list[Item]:
+        """A repeated constant is copied, because the exporter merges the equal starts of two counters."""
+        items, seen = [], set()
+        for name in inputs:
+            items.append(self.look_up(name, {} if name in seen and name in self.module.constants else names))
+            seen.add(name)
+        return items
 
     def look_up(self, name: str, names: dict[str, Item]) -> Item:
         if name not in names:
@@ -141,6 +159,7 @@ class Interpreter:
 
     def constant(self, literal: Literal) -> Item:
         if isinstance(literal, tuple):
+            self.memory.budget.spend(len(literal) // 8)
             return tuple(map(self.constant, literal))
         if isinstance(literal, Unreadable):
             raise UnsupportedError(literal.description)

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from mindcc.frontend.mindir.memory import Place
 from mindcc.frontend.mindir.records import Function, Token
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dtypes import DType
+from mindcc.ir.graph import MeasuredSize
 from mindcc.ir.value import Value, next_serial
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """One of several things to call. `is_before(n)` tells, at run time, whether it is among the first `n`."""
+    """One of several things to call. `selector` holds its index or, as a bool, whether it is the first of two."""
 
-    is_before: Callable[[int], Value]
+    selector: Place
     options: tuple[Closure, ...]
     layer: str
+
+    def is_among_first(self, count: int) -> Value:
+        selector = self.selector.read()
+        return selector if selector.dtype == dtypes.bool_ else selector < count
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,21 @@ class Closure:
     target: Function | Choice
     arguments: tuple[Item, ...] = ()
     serial: int = field(default_factory=next_serial)
+
+    @property
+    def captured(self) -> tuple[Item, ...]:
+        if isinstance(self.target, Choice):
+            return self.target.selector, *self.target.options, *self.arguments
+        return self.arguments
+
+    def capturing(self, items: Item) -> Closure:
+        """The same closure, with `items` in the place of `captured`."""
+        assert isinstance(items, tuple)
+        if not isinstance(self.target, Choice):
+            return Closure(self.target, items)
+        selector, *options = items[: 1 + len(self.target.options)]
+        choice = Choice(cast(Place, selector), cast(tuple[Closure, ...], tuple(options)), self.target.layer)
+        return Closure(choice, items[1 + len(options) :])
 
 
 Number: TypeAlias = bool | int | float | dims.Formula
@@ -62,7 +82,7 @@ def are_same(first: Item, second: Item) -> bool:
 def is_older(leaf: Item, serial: int) -> bool:
     """Whether `leaf` means the same outside the branch or loop that began at `serial`."""
     if isinstance(leaf, dims.Formula):
-        return all(count.serial < serial for symbol in leaf.symbols if (count := getattr(symbol, "count", None)))
+        return all(symbol.count.serial < serial for symbol in leaf.symbols if isinstance(symbol, MeasuredSize))
     return not isinstance(leaf, Place | Closure) or leaf.serial < serial
 
 

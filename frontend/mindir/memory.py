@@ -50,6 +50,8 @@ class Memory:
 
 
 class Place(Storage):
+    """A cell, or a view of the cell `root`."""
+
     root: Cell
 
     def __init__(self, content: Value) -> None:
@@ -72,6 +74,8 @@ class Place(Storage):
 
 
 class Cell(Place):
+    """It began with `content`, and now holds `current`."""
+
     def __init__(self, memory: Memory, content: Value, sources: Iterable[Place] = ()) -> None:
         super().__init__(content)
         self.memory, self.root = memory, self

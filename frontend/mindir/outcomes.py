@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from mindcc.frontend.mindir.items import (
+    Choice,
+    Closure,
     Item,
     Number,
     are_same,
@@ -69,7 +71,10 @@ def trace(memory: Memory, since: int, code: Callable[[], Outcome]) -> Trace:
     with memory.budget.nested(), memory.tentatively(since) as changes:
         outcome = code()
         found = [leaf for jump in outcome.values() for leaf in leaves(jump.payload)]
-        memory.budget.spend(len(found))
+        for leaf in found:
+            memory.budget.spend()
+            if isinstance(leaf, Closure) and not is_older(leaf, since):
+                found += leaves(leaf.captured)
         contents = {leaf: leaf.peek() for leaf in found if isinstance(leaf, Place)}
     return Trace(outcome, contents, changes)
 
@@ -159,11 +164,14 @@ class _Merger:
             others = leaves(second.payload)
             return map_leaves(lambda leaf: self.either(leaf, next(others)), first.payload)
         side = self.first if first else self.second
-        return map_leaves(lambda leaf: self.only_from(side, leaf), side.outcome[target].payload)
+        return self.all_from(side, side.outcome[target].payload)
 
     def either(self, first: Item, second: Item) -> Item:
         if are_same(first, second) and is_older(first, self.since):
             return first
+        if isinstance(first, Closure) and isinstance(second, Closure):  # as in the gradient of a branch
+            options = self.closure_from(self.first, first), self.closure_from(self.second, second)
+            return Closure(Choice(Cell(self.memory, self.condition), options, "if"))
         type = common_type(first, second)
         if isinstance(first, Place) and isinstance(second, Place):
             if (first, second) not in self.merged:
@@ -176,6 +184,8 @@ class _Merger:
         """A leaf that matters only if `side` is taken."""
         if is_older(leaf, self.since):
             return leaf
+        if isinstance(leaf, Closure):
+            return self.closure_from(side, leaf)
         type = common_type(leaf)
         content = side.content(leaf, type)
         filler = content if content and self.is_outer(content) else zeros(type)
@@ -185,6 +195,15 @@ class _Merger:
         if (leaf, None) not in self.merged:
             self.merged[leaf, None] = self.choose(type, *contents, leaf)
         return self.merged[leaf, None]
+
+    def closure_from(self, side: Trace, closure: Closure) -> Closure:
+        if is_older(closure, self.since):
+            return closure
+        with self.memory.budget.nested():
+            return closure.capturing(self.all_from(side, closure.captured))
+
+    def all_from(self, side: Trace, item: Item) -> Item:
+        return map_leaves(lambda leaf: self.only_from(side, leaf), item)
 
     def choose(self, type: Type, first: Value | None, second: Value | None, *sources: Item) -> Cell:
         """A cell that is going to hold one of the two values."""

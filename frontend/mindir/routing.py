@@ -57,7 +57,7 @@ def _scalar(item: Item) -> Value:
 def _switch(memory: Memory, node: Node, condition: Value, if_true: Item, if_false: Item) -> Item:
     holds = ops.cast(condition, dtypes.bool_)
     if isinstance(if_true, Closure) and isinstance(if_false, Closure) and not holds.is_constant:
-        return Closure(Choice(lambda _: holds, (if_true, if_false), node.layer))
+        return Closure(Choice(Cell(memory, holds), (if_true, if_false), node.layer))
     return branch(memory, holds, lambda: surely(RETURN, if_true), lambda: surely(RETURN, if_false))[RETURN].payload
 
 
@@ -78,10 +78,12 @@ def _pick(memory: Memory, node: Node, sequence: tuple[Item, ...], index: Item) -
 
 
 def _pick_at_run_time(memory: Memory, node: Node, sequence: tuple[Item, ...], position: Value) -> Item:
+    if len(sequence) == 1:
+        return sequence[0]
     memory.budget.spend(len(sequence))
     options = tuple(item for item in sequence if isinstance(item, Closure))
     if len(options) == len(sequence):
-        return Closure(Choice(lambda bound: position < bound, options, node.layer))
+        return Closure(Choice(Cell(memory, position), options, node.layer))
     dtype = common_type(*sequence).dtype
     parts = [item.read() if isinstance(item, Place) else ops.cast(_scalar(item), dtype) for item in sequence]
     picked = ops.take(ops.stack(parts, 0), ops.minimum(ops.maximum(position, 0), len(parts) - 1), 0)
