@@ -19,7 +19,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Function:
-    """One kernel. `source` needs scalar.h, the target's vector header, vec_math.h and `prototype` before it."""
+    """One kernel. `source` needs the target's vector header, kernel.h and `prototype` before it."""
 
     name: str
     prototype: str  # without the semicolon

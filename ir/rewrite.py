@@ -98,6 +98,8 @@ def _key(value: Value) -> Hashable:
     """Equal for values that are sure to be equal."""
     if value.data is not None and value.data.nbytes <= _MERGED_CONSTANT_BYTES:
         return value.type, value.data.tobytes()
-    if value.is_constant or value.op is parameter:
+    if value.data is not None:
+        return value.type, value.data.ctypes.data, value.data.strides
+    if value.op is parameter:
         return value
     return value.op, value.args, tuple(value.attrs.items())

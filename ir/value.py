@@ -68,7 +68,7 @@ class Value:
     Values compare by identity; `ops.equal` compares elements. `serial` counts up in order of creation.
     """
 
-    __slots__ = ("args", "attrs", "data", "op", "origin", "serial", "type")
+    __slots__ = ("__weakref__", "args", "attrs", "data", "op", "origin", "serial", "type")
     __match_args__ = ("op", "args")
     __array_ufunc__ = None  # makes NumPy leave `array + value` to us
 

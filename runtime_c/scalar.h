@@ -3,8 +3,9 @@
 #define MINDCC_SCALAR_H
 
 #include <math.h>
-#include <stdint.h>
 #include <string.h>
+
+#include "base.h"
 
 static inline float mc_float_from_bits(uint32_t bits) {
   float x;
@@ -59,7 +60,9 @@ static inline int64_t mc_to_int64(double x) {
 static inline uint64_t mc_to_uint64(double x) { return x >= 0x1p64 ? UINT64_MAX : x > 0 ? (uint64_t)x : 0; }
 
 /* Division by zero gives 0 with remainder 0; INT64_MIN / -1 wraps. */
-static inline int64_t mc_divide(int64_t a, int64_t b) { return b == 0 ? 0 : b == -1 ? (int64_t)(0 - (uint64_t)a) : a / b; }
+static inline int64_t mc_divide(int64_t a, int64_t b) {
+  return b == 0 ? 0 : b == -1 ? (int64_t)(0 - (uint64_t)a) : a / b;
+}
 static inline int64_t mc_remainder(int64_t a, int64_t b) { return b == 0 || b == -1 ? 0 : a % b; }
 static inline uint64_t mc_divide_unsigned(uint64_t a, uint64_t b) { return b ? a / b : 0; }
 static inline uint64_t mc_remainder_unsigned(uint64_t a, uint64_t b) { return b ? a % b : 0; }
@@ -80,6 +83,27 @@ static inline int64_t mc_power(int64_t base, int64_t exponent) {
   if (exponent < 0 && base != 1 && base != -1) return 0;
   return (int64_t)mc_power_unsigned((uint64_t)base, (uint64_t)exponent);
 }
+
+/* Functions rather than operators, so that no compiler warns of a comparison that its operands' types decide. */
+static inline bool mc_equal(int64_t a, int64_t b) { return a == b; }
+static inline bool mc_not_equal(int64_t a, int64_t b) { return a != b; }
+static inline bool mc_less(int64_t a, int64_t b) { return a < b; }
+static inline bool mc_less_equal(int64_t a, int64_t b) { return a <= b; }
+static inline bool mc_equal_unsigned(uint64_t a, uint64_t b) { return a == b; }
+static inline bool mc_not_equal_unsigned(uint64_t a, uint64_t b) { return a != b; }
+static inline bool mc_less_unsigned(uint64_t a, uint64_t b) { return a < b; }
+static inline bool mc_less_equal_unsigned(uint64_t a, uint64_t b) { return a <= b; }
+static inline bool mc_is_nonzero(double x) { return x != 0; }
+
+static inline uint64_t mc_max_unsigned(uint64_t a, uint64_t b) { return a > b ? a : b; }
+static inline uint64_t mc_min_unsigned(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static inline uint64_t mc_absolute(int64_t x) { return x < 0 ? 0 - (uint64_t)x : (uint64_t)x; }
+
+/* Unlike fmax and fmin, these let NaN win. */
+static inline double mc_fmax(double a, double b) { return a > b || a != a ? a : b; }
+static inline double mc_fmin(double a, double b) { return a < b || a != a ? a : b; }
+static inline float mc_fmaxf(float a, float b) { return a > b || a != a ? a : b; }
+static inline float mc_fminf(float a, float b) { return a < b || a != a ? a : b; }
 
 static inline double mc_sigmoid(double x) { return 1 / (1 + exp(-x)); }
 static inline float mc_sigmoidf(float x) { return 1 / (1 + expf(-x)); }

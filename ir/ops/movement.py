@@ -23,7 +23,7 @@ def reshape(x: Value, shape: Sequence[Dim]) -> Value:
         sizes = replace_at(sizes, at, x.size // dims.product(replace_at(sizes, at)))
     if dims.product(sizes) != x.size:
         raise ShapeError(f"{x.type} cannot be reshaped to {list(shape)}: the numbers of elements differ.")
-    if x.op is reshape:
+    if x.op is reshape and sizes != x.shape:
         x = x.args[0]
     return x if sizes == x.shape else bind(reshape, Type(x.dtype, sizes), x, shape=sizes)
 
@@ -39,7 +39,7 @@ def transpose(x: Value, axes: Sequence[int]) -> Value:
     order = tuple(axis_index(axis, x.rank) for axis in axes)
     if sorted(order) != list(range(x.rank)):
         raise ShapeError(f"{list(axes)} is not an order of the axes of {x.type}.")
-    if x.op is transpose:
+    if x.op is transpose and order != tuple(range(x.rank)):
         x, order = x.args[0], tuple(x.attrs["axes"][axis] for axis in order)
     if order == tuple(range(x.rank)):
         return x

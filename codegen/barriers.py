@@ -1,0 +1,66 @@
+"""Puts a barrier before a kernel only if it touches memory that another thread may still be using.
+
+It works on planned addresses, so that it also sees two tensors that share a place in the arena.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from mindcc.codegen.buffers import Storage, aligned
+from mindcc.codegen.steps import Barrier, Branch, Call, Measure, Repeat, Step, While
+
+_MOST_PENDING = 128  # bounds the search; one barrier in so many kernels costs nothing
+
+
+@dataclass(frozen=True)
+class _Use:
+    storage: Storage
+    start: int
+    end: int
+    written: bool
+    shared: bool
+
+    def races(self, other: "_Use") -> bool:
+        if self.storage is other.storage and self.storage.pieced and self.written and other.written:
+            return False
+        overlaps = self.storage.space == other.storage.space and self.start < other.end and other.start < self.end
+        return overlaps and (self.written or other.written) and (self.shared or other.shared)
+
+
+def with_barriers(steps: Sequence[Step], max_threads: int) -> list[Step]:
+    return list(steps) if max_threads == 1 else list(_synchronize(steps, max_threads))
+
+
+def _synchronize(steps: Sequence[Step], max_threads: int) -> Iterator[Step]:
+    pending: list[_Use] = []
+    for step in steps:
+        if isinstance(step, Call):
+            uses = [
+                _use(storage, written, step.shared, max_threads)
+                for storage, written in step.touches
+                if storage.space != "weights"
+            ]
+            if len(pending) > _MOST_PENDING or any(use.races(earlier) for use in uses for earlier in pending):
+                yield Barrier()
+                pending = []
+            pending += uses
+            yield step
+            continue
+        # All threads must take the same way, so none may go on and overwrite a condition that another has yet to read.
+        pending = []
+        yield Barrier()
+        if isinstance(step, Measure):
+            yield from (step, Barrier())
+        elif isinstance(step, Branch | While | Repeat):
+            opening = [] if isinstance(step, Repeat) else [Barrier()]
+            bodies = tuple([*opening, *_synchronize(body, max_threads), Barrier()] for body in step.bodies)
+            yield replace(step, bodies=bodies)  # type: ignore[arg-type]
+            if isinstance(step, While):
+                yield Barrier()
+
+
+def _use(storage: Storage, written: bool, shared: bool, max_threads: int) -> _Use:
+    if storage.space in ("inputs", "outputs"):
+        return _Use(storage, storage.place, storage.place + 1, written, shared)
+    size = aligned(storage.bytes) * (max_threads if storage.per_thread else 1)
+    return _Use(storage, storage.place, storage.place + size, written, shared)

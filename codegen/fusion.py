@@ -1,0 +1,228 @@
+"""Decides which values are stored, and which kernel computes each.
+
+Going backward, a view or an elementwise value is left to be computed in place if a single *stage* needs it, at one
+index. Every other value is a stage itself. Going forward, an elementwise stage then joins the latest group that it
+reads from, if it reads that group element for element: this makes epilogues, with any number of outputs.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from mindcc.codegen import kernel_ops
+from mindcc.codegen.indexing import Index, keeps_order
+from mindcc.ir import ops
+from mindcc.ir.dims import Dim, Shape
+from mindcc.ir.graph import Graph
+from mindcc.ir.operator import View, replace_at
+from mindcc.ir.value import Value
+
+_TUNED = (kernel_ops.contract, kernel_ops.slide, kernel_ops.winograd)
+_TAKE_EPILOGUES = (*_TUNED, ops.reduce, ops.softmax, ops.standardize)
+CONTROL = (ops.cond, ops.while_loop, ops.scan)
+
+# These keep functions small, and with them the C compiler's time linear in the size of the graph.
+_MAX_OPERATIONS = 48
+_MAX_VIEWS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A stage that writes `value` into result number `slot` of `whole`, from the index `starts` on.
+
+    Concatenation, padding and a loop's initial values thereby cost nothing once the stage joins its producer.
+    """
+
+    value: Value
+    whole: Value
+    starts: Index
+    slot: int = 0
+
+
+Stage = Value | Piece
+
+
+@dataclass(eq=False)
+class Group:
+    """One kernel: its anchor, if it is more than elementwise, and the stages that follow from that."""
+
+    anchor: Value | None
+    shape: Shape
+    stages: list[Stage] = field(default_factory=list)
+    stored: list[Value] = field(default_factory=list)
+    reads: dict[Value, bool] = field(default_factory=dict)  # what it loads, and whether only element for element
+    computed: list[Value] = field(default_factory=list)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [stage for stage in self.stages if isinstance(stage, Piece)]
+
+
+class Reach(IntEnum):
+    SAME = 0  # element for element, in row-major order
+    MOVED = 1  # each element at most once
+    REPEATED = 2
+    ADDRESSED = 3  # the kernel needs it in memory
+
+
+class Access(NamedTuple):
+    stage: Stage
+    reach: Reach
+    path: tuple[Hashable, ...] = ()  # tells apart the different indices at which one stage needs a value
+
+
+def fuse(graph: Graph) -> list[Group]:
+    """The groups of `graph`, in an order in which they can run."""
+    return _Grouping(graph, _Staging(graph)).groups
+
+
+class _Staging:
+    def __init__(self, graph: Graph) -> None:
+        self.accesses: defaultdict[Value, dict[Access, None]] = defaultdict(dict)
+        self.pinned = set(graph.roots)
+        self.stages: set[Value] = set()
+        self.pieces: defaultdict[Value, list[Piece]] = defaultdict(list)
+        self.reads: defaultdict[Stage, list[tuple[Value, bool]]] = defaultdict(list)
+        self.computed: defaultdict[Stage, list[Value]] = defaultdict(list)
+        self.epilogues = _possible_epilogues(graph)
+        for value in reversed(graph.values):
+            self.visit(value, list(self.accesses.pop(value, ())))
+
+    def visit(self, value: Value, accesses: list[Access]) -> None:
+        if self.can_inline(value, accesses):
+            for access in accesses:
+                self.computed[access.stage].append(value)
+                self.pass_on(value, access)
+            return
+        for access in accesses:
+            self.reads[access.stage].append((value, access.reach == Reach.SAME and _is_pointwise(access.stage)))
+        if not (value.is_constant or value.op is ops.parameter):
+            self.stages.add(value)
+            self.computed[value].append(value)
+            self.begin_stage(value)
+
+    def can_inline(self, value: Value, accesses: list[Access]) -> bool:
+        if value in self.pinned or not _is_pointwise(value):
+            return False
+        if isinstance(value.op, View):
+            return all(len(access.path) < _MAX_VIEWS and self.has_room(access.stage, 2) for access in accesses)
+        if value.op in (ops.iota, ops.dimension):
+            return all(access.reach != Reach.ADDRESSED for access in accesses)
+        stage, reach, _ = accesses[0]
+        if value in self.epilogues and not (reach == Reach.SAME and _is_pointwise(stage)):
+            return False
+        return len(accesses) == 1 and reach <= Reach.MOVED and self.has_room(stage)
+
+    def has_room(self, stage: Stage, factor: int = 1) -> bool:
+        return len(self.computed[stage]) < factor * _MAX_OPERATIONS
+
+    def begin_stage(self, value: Value) -> None:
+        if _is_pointwise(value):
+            self.pass_on(value, Access(value, Reach.SAME))
+            return
+        self.pieces[value] = list(_pieces(value))
+        for piece in self.pieces[value]:
+            self.need(piece.value, Access(piece, Reach.SAME))
+        first_operand = len(self.pieces[value])
+        for position, arg in enumerate(value.args[first_operand:]):
+            if value.op in CONTROL:
+                self.pinned.add(arg)
+            reach = Reach.ADDRESSED if value.op in _TUNED else Reach.REPEATED if value.op is ops.pad else Reach.MOVED
+            self.need(arg, Access(value, reach, (position,)))
+
+    def pass_on(self, value: Value, access: Access) -> None:
+        for position, arg in enumerate(value.args):
+            reach = _reach(value, position)
+            path = access.path if reach == Reach.SAME else (*access.path, value)
+            self.need(arg, Access(access.stage, max(reach, access.reach), path))
+
+    def need(self, value: Value, access: Access) -> None:
+        self.accesses[value][access] = None
+
+
+class _Grouping:
+    def __init__(self, graph: Graph, staging: _Staging) -> None:
+        self.staging = staging
+        self.groups: list[Group] = []
+        self.position: dict[Value, int] = {}
+        self.earliest = 0  # no stage moves before the measuring of a size
+        counts = {count for _, count in graph.sizes}
+        for value in graph.values:
+            if value.op is ops.result:
+                self.position[value] = self.position[value.args[0]]
+            elif value in staging.stages:
+                for piece in staging.pieces[value]:
+                    self.place(piece, piece.value)
+                self.position[value] = self.place(value, value)
+            if value in counts:
+                self.earliest = len(self.groups)
+        readers = Counter(value for group in self.groups for value in group.reads)
+        for group in self.groups:
+            values = [stage for stage in group.stages if isinstance(stage, Value)]
+            group.stored = [value for value in values if readers[value] or value in staging.pinned]
+
+    def place(self, stage: Stage, value: Value) -> int:
+        reads = self.staging.reads[stage]
+        at = max((self.position.get(source, -1) for source, _ in reads), default=-1)
+        if not (_is_pointwise(stage) and at >= self.earliest and self.can_join(stage, at)):
+            at = len(self.groups)
+            self.groups.append(Group(None if _is_pointwise(stage) else value, value.shape))
+        group = self.groups[at]
+        group.stages.append(stage)
+        group.computed += self.staging.computed[stage]
+        for source, same in reads:
+            if self.position.get(source) != at:
+                group.reads[source] = same and group.reads.get(source, True)
+        return at
+
+    def can_join(self, stage: Stage, at: int) -> bool:
+        group = self.groups[at]
+        if group.anchor and group.anchor.op not in _TAKE_EPILOGUES:
+            return False
+        if len(group.computed) + len(group.stages) + len(self.staging.computed[stage]) > _MAX_OPERATIONS:
+            return False
+        return all(same for source, same in self.staging.reads[stage] if self.position.get(source) == at)
+
+
+def _is_pointwise(stage: Stage) -> bool:
+    """Whether `stage` has a formula for each element."""
+    if isinstance(stage, Piece):
+        return True
+    return isinstance(stage.op, View | ops.Elementwise) or stage.op in (ops.iota, ops.dimension, ops.gather)
+
+
+def _reach(value: Value, position: int) -> Reach:
+    """How a pointwise value reads one of its arguments."""
+    if value.op is ops.gather and position == 0:
+        return Reach.ADDRESSED
+    if value.op in (ops.transpose, ops.section):
+        return Reach.SAME if keeps_order(value) else Reach.MOVED
+    return Reach.SAME if value.args[position].size == value.size and value.op is not ops.windows else Reach.REPEATED
+
+
+def _possible_epilogues(graph: Graph) -> set[Value]:
+    """The values that follow element for element from an anchor. There they cost least, while its result is at hand."""
+    found: set[Value] = set()
+    for value in graph.values:
+        sources = (arg for at, arg in enumerate(value.args) if arg in found and _reach(value, at) == Reach.SAME)
+        if value.op in _TAKE_EPILOGUES or (_is_pointwise(value) and any(sources)):
+            found.add(value)
+    return found
+
+
+def _pieces(whole: Value) -> Iterator[Piece]:
+    """The pieces that the leading arguments of `whole` are."""
+    if whole.op is ops.pad:
+        yield Piece(whole.args[0], whole, tuple(before for before, _ in whole.attrs["widths"]))
+    elif whole.op is ops.concat:
+        start: Dim = 0
+        for part in whole.args:
+            yield Piece(part, whole, replace_at((0,) * whole.rank, whole.attrs["axis"], start))
+            start += part.shape[whole.attrs["axis"]]
+    elif whole.op in (ops.while_loop, ops.scan):
+        for slot in range(whole.attrs.get("carried", len(whole.type.parts))):
+            yield Piece(whole.args[slot], whole, (0,) * whole.args[slot].rank, slot)

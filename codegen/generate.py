@@ -1,0 +1,91 @@
+"""The code generator's pipeline."""
+
+from collections.abc import Sequence
+
+from mindcc.codegen import program
+from mindcc.codegen.barriers import with_barriers
+from mindcc.codegen.buffers import Buffer, Storage, aligned
+from mindcc.codegen.driver import Driver, results_of
+from mindcc.codegen.memory import plan_arena
+from mindcc.codegen.passes import generic, layout, select, simplify
+from mindcc.codegen.program import Options, Program
+from mindcc.codegen.schedule import Scheduler
+from mindcc.codegen.steps import Branch, Call, Measure, Step, While, calls, flattened
+from mindcc.codegen.targets import Target
+from mindcc.ir import dims
+from mindcc.ir.dims import Symbol
+from mindcc.ir.dtypes import Array
+from mindcc.ir.graph import Graph
+from mindcc.ir.rewrite import rewrite
+
+
+def lower(graph: Graph, target: Target) -> Graph:
+    """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
+    graph = rewrite(graph, (*generic.FIRST, *layout.RULES))
+    graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
+    return rewrite(graph, (*generic.FIRST, *select.rules(target), *generic.LAST, *layout.RULES))
+
+
+def generate(graph: Graph, options: Options) -> Program:
+    graph = lower(graph, options.target)
+    inputs = [Buffer.dense(value.type, "inputs", at) for at, value in enumerate(graph.inputs)]
+    outputs = [Buffer.dense(value.type, "outputs", at) for at, value in enumerate(graph.outputs)]
+    state = [Buffer.dense(entry.before.type, "state") for entry in graph.state]
+    for buffer, entry in zip(state, graph.state, strict=True):
+        buffer.storage.data = entry.initial
+    steps = Scheduler(options.target).schedule(graph, inputs + state, outputs + state)
+
+    allocations = plan_arena(steps, options.max_threads)
+    weights, weight_bytes = _lay_out([*(buffer.storage for buffer in state), *_weights(steps)])
+    sizes = _sizes(graph, steps)
+    driver = Driver(with_barriers(steps, options.max_threads), sizes, options)
+    return Program(
+        functions=driver.functions(),
+        schedule=driver.schedule(len(inputs), len(outputs)),
+        sizes=sizes,
+        weights=weights,
+        weight_bytes=weight_bytes,
+        arena_bytes=max((block.offset + block.bytes for block in allocations), default=0),
+        state_bytes=sum(aligned(buffer.storage.bytes) for buffer in state),
+        steps=_report(calls(steps), driver),
+        allocations=tuple(allocations),
+    )
+
+
+def _weights(steps: Sequence[Step]) -> list[Storage]:
+    """In order of first use, so that a run reads them as one stream."""
+    used: list[Storage] = []
+    for step in flattened(steps):
+        if isinstance(step, Call):
+            used += [storage for storage, _ in step.touches]
+        elif isinstance(step, Measure | Branch | While):
+            used.append(step.source.storage)
+    return [storage for storage in dict.fromkeys(used) if storage.space == "weights"]
+
+
+def _lay_out(storages: Sequence[Storage]) -> tuple[tuple[tuple[int, Array], ...], int]:
+    end = 0
+    for storage in storages:
+        storage.place, end = end, end + aligned(storage.bytes)
+    return tuple((storage.place, storage.data) for storage in storages if storage.data is not None), end
+
+
+def _sizes(graph: Graph, steps: Sequence[Step]) -> tuple[Symbol, ...]:
+    given = [symbol for value in graph.inputs for size in value.shape for symbol in dims.symbols(size)]
+    return tuple(dict.fromkeys([*given, *(step.symbol for step in flattened(steps) if isinstance(step, Measure))]))
+
+
+def _report(calls: Sequence[Call], driver: Driver) -> tuple[program.Step, ...]:
+    writers: dict[Storage, list[int]] = {}
+    steps = []
+    for number, call in enumerate(calls):
+        kernel = call.kernel
+        after = {step for storage, written in call.touches if not written for step in writers.get(storage, ())}
+        name, results = driver.names[kernel.source], results_of(kernel)
+        steps.append(
+            program.Step(kernel.kind, name, kernel.layers, results, kernel.flops, kernel.bytes, tuple(sorted(after)))
+        )
+        for storage, written in call.touches:
+            if written:
+                writers.setdefault(storage, []).append(number)
+    return tuple(steps)

@@ -1,0 +1,45 @@
+"""Operators that exist only to name a tuned kernel. They are float32, and never evaluated or exported."""
+
+from mindcc.ir import dtypes, ops
+from mindcc.ir.dims import Dim, Shape
+from mindcc.ir.operator import Primitive, bind
+from mindcc.ir.ops.movement import Padding
+from mindcc.ir.ops.reduction import Combiner
+from mindcc.ir.value import Type, Value
+
+
+@ops.Elementwise
+def copy(x: Value) -> Value:
+    """`x`, stored densely in its own order. A constant is stored that way anyhow."""
+    return x if x.is_constant else bind(copy, x.type, x)
+
+
+@Primitive
+def contract(a: Value, panels: Value, *, columns: Dim) -> Value:
+    """[*outer, *depth] times [*outer, panels, depth, width] gives [*outer, columns].
+
+    Outer axes along which `panels` has length 1 are the rows of one matrix product; the others are its batch.
+    """
+    return bind(contract, Type(dtypes.float32, (*a.shape[: panels.rank - 3], columns)), a, panels, columns=columns)
+
+
+@Primitive
+def slide(
+    x: Value,
+    *weights: Value,
+    combiner: Combiner,
+    shape: Shape,
+    window: tuple[int, int],
+    strides: tuple[int, int],
+    dilations: tuple[int, int],
+    padding: Padding,
+) -> Value:
+    """Combines 2-D windows within each channel: pooling or, with weights [*window, channels], depthwise convolution."""
+    settings = {"window": window, "strides": strides, "dilations": dilations, "padding": padding}
+    return bind(slide, Type(dtypes.float32, shape), x, *weights, combiner=combiner, shape=shape, **settings)
+
+
+@Primitive
+def winograd(x: Value, panels: Value, *, shape: Shape, tile: tuple[int, int], padding: Padding) -> Value:
+    """A 3x3 convolution in tiles of `tile` pixels. Its weights come transformed: [panels, points, channels, width]."""
+    return bind(winograd, Type(dtypes.float32, shape), x, panels, shape=shape, tile=tile, padding=padding)

@@ -1,0 +1,152 @@
+"""What every kernel's plan is made with."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from mindcc.codegen import c_syntax
+from mindcc.codegen.buffers import Buffer, aligned
+from mindcc.codegen.indexing import Index, counter, reshape_index, stride_along, unflatten
+from mindcc.codegen.kernels.tidy import tidy
+from mindcc.codegen.render import render
+from mindcc.codegen.scalar.elements import Elements
+from mindcc.codegen.scalar.expression import Expression, Store, Variable, nodes, offsets
+from mindcc.codegen.scalar.printer import Lanes, print_stores, print_value
+from mindcc.codegen.scalar.scope import Scope
+from mindcc.codegen.targets import Target
+from mindcc.ir import dims
+from mindcc.ir.dims import Dim, Shape, Symbol
+from mindcc.ir.value import Value
+
+PLACEHOLDER = "KERNEL"
+"""Stands for the function's name in its source, so that equal kernels are equal text."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What one kernel must do: for each element of `shape`, compute `anchor`, if any, and then each of `writes`."""
+
+    anchor: Value | None
+    shape: Shape
+    reads: Mapping[Value, Buffer]
+    writes: Sequence[tuple[Value, Buffer]]
+    layers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A C function of a span of tasks, then `buffers`, `sizes` and scratch memory. Tasks are independent."""
+
+    kind: str
+    parameters: str
+    source: str
+    buffers: tuple[tuple[Buffer, bool], ...]  # each with whether it is written
+    sizes: tuple[Symbol, ...]
+    scratch_bytes: int
+    tasks: Dim
+    flops: int
+    bytes: int
+    layers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Loop:
+    name: str
+    extent: str
+
+
+class Builder:
+    def __init__(self, job: Job, target: Target) -> None:
+        self.job, self.target, self.scope = job, target, Scope()
+
+    @property
+    def anchor(self) -> Value:
+        assert self.job.anchor
+        return self.job.anchor
+
+    def element(self, value: Value, index: Index) -> Expression:
+        """An element of one of the anchor's arguments."""
+        return Elements(self.job.reads).at(value, index)
+
+    def stores(self, index: Index, result: str = "", along: Symbol | None = None) -> list[Store]:
+        """What is written for the element `index`, given the anchor's in the C variable `result`."""
+        anchor = self.job.anchor
+        elements = Elements(self.job.reads, {anchor: Variable(anchor.dtype, result, along)} if anchor else None)
+        places = [
+            (value, buffer, reshape_index(index, self.job.shape, value.shape)) for value, buffer in self.job.writes
+        ]
+        return [Store(buffer, buffer.address(at), elements.at(value, at)) for value, buffer, at in places]
+
+    def store_offsets(self, index: Index) -> list[Dim]:
+        stores = self.stores(index)
+        return [*(store.offset for store in stores), *offsets(store.value for store in stores)]
+
+    def epilogue(self, index: Index, result: str = "", along: Symbol | None = None) -> str:
+        """`stores` in C: for one vector `along` a counter, or for one element."""
+        return print_stores(self.scope, self.stores(index, result, along), self.lanes(along))
+
+    def declare(self, name: str, value: Expression, along: Symbol | None = None) -> str:
+        return print_value(self.scope, name, value, self.lanes(along))
+
+    def lanes(self, along: Symbol | None) -> Lanes | None:
+        return Lanes(along, self.target.lanes) if along else None
+
+    def suits_vectors(self, roots: Iterable[Expression], along: Symbol) -> bool:
+        return all(map(Lanes(along, self.target.lanes).suit, nodes(roots)))
+
+    def live_lanes(self, along: Symbol) -> str:
+        """How many lanes of the vector at `along` lie within its extent."""
+        extent = along.high + 1
+        return "LANES" if extent % self.target.lanes == 0 else f"mc_min(LANES, {self.scope.dim(extent)} - {along})"
+
+    def loops(self, prefix: str, runs: Sequence[Shape]) -> tuple[list[Symbol], Index]:
+        """A counter for each run of axes, and the index over all those axes."""
+        counters = [self.scope.counter(f"{prefix}{at}", dims.product(run)) for at, run in enumerate(runs)]
+        return counters, tuple(
+            at for symbol, run in zip(counters, runs, strict=True) for at in unflatten(symbol.dim, run)
+        )
+
+    def loop(self, symbol: Symbol) -> Loop:
+        return Loop(symbol.name, self.scope.term(symbol.high + 1))
+
+    def finish(self, kind: str, template: str, plan: object, *, tasks: Dim, flops: Dim, scratch: Dim = 0) -> Kernel:
+        """Renders `template`. `scratch` is the number of bytes that each thread needs."""
+        scope = self.scope
+        pointers = sorted(scope.pointers.values(), key=lambda pointer: pointer[0] in scope.written)
+        declared = [
+            (f"{'' if name in scope.written else 'const '}{c_syntax.storage_type(buffer.dtype)} *restrict ", name)
+            for name, buffer in pointers
+        ]
+        declared += [("int64_t ", name) for name in scope.sizes.values()]
+        declared += [("void *restrict ", "scratch")] * (scratch != 0)
+        parameters = ", ".join(type + name for type, name in declared)
+        arguments = ", ".join(name for _, name in declared)
+        source = render(
+            f"cpu/{template}.c.jinja", plan=plan, name=PLACEHOLDER, parameters=parameters, arguments=arguments
+        )
+        return Kernel(
+            kind,
+            f"mc_span tasks, {parameters}",
+            tidy(source),
+            tuple((buffer, name in scope.written) for name, buffer in pointers),
+            tuple(scope.sizes),
+            aligned(dims.upper(scratch)),
+            tasks,
+            dims.upper(flops),
+            sum(min(buffer.type.max_bytes, buffer.storage.bytes) for _, buffer in pointers),
+            self.job.layers,
+        )
+
+
+def merge_axes(shape: Shape, offsets_at: Callable[[Index], Sequence[Dim]]) -> list[Shape]:
+    """Cuts `shape` into the longest runs of axes that one loop can walk with a constant stride in every offset."""
+    counters = [counter(f"i{axis}", size) for axis, size in enumerate(shape)]
+    found = offsets_at(tuple(0 if size == 1 else symbol.dim for symbol, size in zip(counters, shape, strict=True)))
+
+    def are_one_run(outer: int, inner: int) -> bool:
+        strides = [(stride_along(offset, counters[outer]), stride_along(offset, counters[inner])) for offset in found]
+        return all(b is not None and a == b * shape[inner] for a, b in strides)
+
+    long_axes = [axis for axis, size in enumerate(shape) if size != 1]
+    cuts = [inner for outer, inner in pairwise(long_axes) if not are_one_run(outer, inner)]
+    return [shape[start:end] for start, end in zip([0, *cuts], [*cuts, len(shape)], strict=True)]

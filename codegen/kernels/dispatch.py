@@ -1,0 +1,27 @@
+"""Which plan serves which anchor."""
+
+from collections.abc import Callable
+
+from mindcc.codegen import kernel_ops
+from mindcc.codegen.kernels import border, contraction, lines, pointwise, reduction, rows, sliding, winograd
+from mindcc.codegen.kernels.builder import Builder, Job, Kernel
+from mindcc.codegen.targets import Target
+from mindcc.ir import ops
+
+_PLANS: dict[object, Callable[[Builder], Kernel]] = {
+    None: pointwise.plan,
+    kernel_ops.contract: contraction.plan,
+    kernel_ops.slide: sliding.plan,
+    kernel_ops.winograd: winograd.plan,
+    ops.reduce: reduction.plan,
+    ops.softmax: rows.plan,
+    ops.standardize: rows.plan,
+    ops.pad: border.plan,
+    ops.accumulate: lines.plan_accumulate,
+    ops.argsort: lines.plan_argsort,
+    ops.scatter: lines.plan_scatter,
+}
+
+
+def plan_kernel(job: Job, target: Target) -> Kernel:
+    return _PLANS[job.anchor.op if job.anchor else None](Builder(job, target))

@@ -1,0 +1,98 @@
+"""Kernels that go through one axis in order: running totals, sorting and scattering. Each line of it is a task."""
+
+from dataclasses import dataclass
+
+from mindcc.codegen import c_syntax
+from mindcc.codegen.indexing import Index, unflatten
+from mindcc.codegen.kernels.builder import Builder, Kernel
+from mindcc.codegen.scalar import spelling
+from mindcc.codegen.scalar.elements import resolve_index
+from mindcc.codegen.scalar.expression import Apply, Expression, Load, Store
+from mindcc.codegen.scalar.printer import print_stores
+from mindcc.ir import dims, dtypes
+from mindcc.ir.dims import Dim
+from mindcc.ir.operator import replace_at
+
+
+@dataclass(frozen=True)
+class Accumulation:
+    length: str
+    type: str
+    load: str
+    combined: str
+    store: str
+
+
+@dataclass(frozen=True)
+class Sorting:
+    length: str
+    load: str
+    key: str
+    store: str
+
+
+@dataclass(frozen=True)
+class Scattering:
+    length: str
+    copy: str
+    updates: str
+    check: str
+    update: str
+
+
+class _Line:
+    def __init__(self, builder: Builder) -> None:
+        self.builder, self.axis, self.x = builder, builder.anchor.attrs["axis"], builder.anchor.args[0]
+        others = replace_at(self.x.shape, self.axis, 1)
+        self.tasks = dims.product(others)
+        self.start = unflatten(builder.scope.counter("task", self.tasks).dim, others)
+        self.length = builder.scope.dim(self.x.shape[self.axis])
+        self.each = self.at(builder.scope.counter("i", self.x.shape[self.axis]).dim)
+
+    def at(self, position: Dim) -> Index:
+        return replace_at(self.start, self.axis, position)
+
+    def element(self) -> Expression:
+        return self.builder.element(self.x, self.each)
+
+    def finish(self, plan: object, scratch: Dim = 0) -> Kernel:
+        name = self.builder.anchor.op.name
+        return self.builder.finish(name, name, plan, tasks=self.tasks, flops=self.x.size, scratch=scratch)
+
+
+def plan_accumulate(builder: Builder) -> Kernel:
+    line, dtype = _Line(builder), builder.anchor.dtype
+    combined = spelling.scalar(builder.anchor.attrs["combiner"], ["total", "term"], dtype, dtype)
+    load = builder.declare("term", line.element())
+    return line.finish(
+        Accumulation(line.length, c_syntax.value_type(dtype), load, combined, builder.epilogue(line.each, "total"))
+    )
+
+
+def plan_argsort(builder: Builder) -> Kernel:
+    line = _Line(builder)
+    dtype = line.x.dtype
+    key = (
+        "mc_float_key(x)" if dtype in dtypes.FLOATS else "mc_signed_key(x)" if dtype in dtypes.SIGNED else "(uint64_t)x"
+    )
+    load, store = builder.declare("x", line.element()), builder.epilogue(line.each, "sorted[i].position")
+    plan = Sorting(line.length, load, "~" * builder.anchor.attrs["descending"] + key, store)
+    return line.finish(plan, scratch=2 * 16 * dims.maximum(line.x.shape[line.axis], 1))
+
+
+def plan_scatter(builder: Builder) -> Kernel:
+    line, scope = _Line(builder), builder.scope
+    (x, indices, updates), ((_, result),) = builder.anchor.args, builder.job.writes
+    each_update = line.at(scope.counter("u", updates.shape[line.axis]).dim)
+    position, valid = resolve_index(builder.element(indices, each_update), x.shape[line.axis])
+    offset, value = result.address(line.at(position)), builder.element(updates, each_update)
+    if combiner := builder.anchor.attrs["combiner"]:
+        value = Apply(x.dtype, combiner, (Load(x.dtype, offset, result), value))
+    plan = Scattering(
+        length=line.length,
+        copy=print_stores(scope, [Store(result, result.address(line.each), line.element())]),
+        updates=scope.dim(updates.shape[line.axis]),
+        check=builder.declare("valid", valid),
+        update=print_stores(scope, [Store(result, offset, value)]),
+    )
+    return line.finish(plan)

@@ -1,0 +1,54 @@
+"""Kernels with a formula for each element."""
+
+from dataclasses import dataclass
+
+from mindcc.codegen.indexing import unflatten
+from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
+from mindcc.codegen.scalar.expression import Apply, Store, nodes
+from mindcc.codegen.scalar.printer import Lanes
+from mindcc.ir import dims, dtypes
+
+_CHUNK = 2048  # elements of one task
+_COSTLY = ("exp", "log", "tanh", "erf", "sigmoid")
+
+
+@dataclass(frozen=True)
+class Plan:
+    columns: str
+    chunk: int
+    chunks: str
+    step: str
+    lanes: str
+    body: str
+
+
+def plan(builder: Builder) -> Kernel:
+    shape, scope = builder.job.shape, builder.scope
+    inner = merge_axes(shape, builder.store_offsets)[-1]
+    outer = shape[: len(shape) - len(inner)]
+    row, column = scope.counter("row", dims.product(outer)), scope.counter("column", dims.product(inner))
+    index = (*unflatten(row.dim, outer), *unflatten(column.dim, inner))
+    stores = builder.stores(index)
+    along = column if _vectors_pay(stores, Lanes(column, builder.target.lanes)) else None
+    chunks = dims.ceil_div(dims.product(inner), _CHUNK)
+    plan = Plan(
+        columns=scope.dim(dims.product(inner)),
+        chunk=_CHUNK,
+        chunks=scope.term(chunks),
+        step="LANES" if along else "1",
+        lanes=builder.live_lanes(column) if along else "1",
+        body=builder.epilogue(index, along=along),
+    )
+    operations = sum(isinstance(node, Apply) for node in nodes(store.value for store in stores))
+    kind = "elementwise" if operations else "copy"
+    return builder.finish(
+        kind, "pointwise", plan, tasks=dims.product(outer) * chunks, flops=dims.product(shape) * operations
+    )
+
+
+def _vectors_pay(stores: list[Store], lanes: Lanes) -> bool:
+    """If nothing has to go lane by lane, or if a costly function makes up for what does."""
+    everything = list(nodes(store.value for store in stores))
+    whole = all(store.value.dtype == dtypes.float32 and lanes.are_adjacent(store.offset) for store in stores)
+    varying = [node for node in everything if isinstance(node, Apply) and lanes.along in node.symbols]
+    return (whole and all(map(lanes.suit, everything))) or any(n.op in _COSTLY and lanes.suit(n) for n in varying)

@@ -1,0 +1,142 @@
+"""Hands float32 products, convolutions and pools to the tuned kernels, and prepares their operands."""
+
+from dataclasses import dataclass
+
+from mindcc.codegen import kernel_ops, tiles
+from mindcc.codegen.indexing import view_strides
+from mindcc.codegen.kernel_ops import contract, copy
+from mindcc.codegen.passes import winograd
+from mindcc.codegen.passes.generic import conv_patches
+from mindcc.codegen.passes.packing import pack
+from mindcc.codegen.targets import Target
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.dims import Dim
+from mindcc.ir.rewrite import IsPrivate, Rule, rule
+from mindcc.ir.value import Value
+
+_FEW_CHANNELS = 4  # so few planes of a channels-first image can be read in place
+_WIDEST_WINDOW = 16
+_ROWS_TO_REPAY_PACKING = 24
+
+
+def rules(target: Target) -> tuple[Rule, ...]:
+    select = _Selector(target)
+    return (
+        rule(ops.matmul)(select.matmul),
+        rule(ops.conv)(select.conv),
+        slide_pool,
+        absorb_transpose,
+    )
+
+
+@dataclass(frozen=True)
+class _Selector:
+    target: Target
+
+    def matmul(self, value: Value, _: IsPrivate) -> Value | None:
+        a, b = value.args
+        if value.dtype != dtypes.float32:
+            return None
+        rows = dims.upper(
+            dims.product(size for size, other in zip(value.shape[:-1], (*b.shape[:-2], 1), strict=True) if other == 1)
+        )
+        if not b.is_constant and view_strides(b)[-2] == 1 and (rows == 1 or b.shape[-1] == 1):
+            return None  # dot products of what lies in memory already: packing would cost more than they do
+        strides = view_strides(a)
+        if None in strides or (strides[-1] != 1 and dims.upper(b.shape[-1]) > 8 * self.target.lanes):
+            a = copy(a)
+        panels = ops.expand_dims(self.panels(b, rows), -4)
+        return contract(ops.broadcast(a, (*value.shape[:-1], a.shape[-1])), panels, columns=b.shape[-1])
+
+    def conv(self, value: Value, is_private: IsPrivate) -> Value | None:
+        (x, w), groups = value.args, value.attrs["groups"]
+        if value.dtype != dtypes.float32:
+            return None
+        if w.shape[-2] == 1 and groups > 1:
+            return _depthwise(value)
+        if tile := winograd.best_tile(self.target, value):
+            return winograd.lower(self.target, value, _with_adjacent_channels(x), tile)
+        pixels, filters = value.shape[:-1], w.shape[-1] // groups
+        matrix = ops.swap_axes(ops.reshape(w, (dims.product(w.shape[:-1]), groups, filters)), 0, 1)
+        panels = self.panels(matrix, dims.upper(dims.product(pixels)))
+        panels = ops.with_rank(panels, len(pixels) + 4)
+        if gated := _split_gate(value, is_private):
+            x, gate = gated
+            panels = panels * ops.reshape(gate, (*gate.shape[:-1], 1, 1, gate.shape[-1], 1))
+        if None in view_strides(x) or dims.upper(x.shape[-1]) > _FEW_CHANNELS:
+            x = _with_adjacent_channels(x)
+        patches = conv_patches(value, x)
+        patches = ops.move_axis(ops.reshape(patches, (*patches.shape[:-1], groups, w.shape[-2])), -2, len(pixels))
+        return ops.reshape(contract(patches, panels, columns=filters), value.shape)
+
+    def panels(self, matrix: Value, rows: int) -> Value:
+        """`matrix` packed for a product with so many rows. It is read in place if that is possible and cheaper."""
+        vectors = tiles.best_vectors(self.target, rows, dims.upper(matrix.shape[-1]))
+        panels = pack(matrix, vectors * self.target.lanes)
+        if panels.is_constant:
+            return panels
+        strides = view_strides(panels)
+        in_place = None not in strides and strides[-1] == 1 and rows < _ROWS_TO_REPAY_PACKING
+        return panels if in_place else copy(panels)
+
+
+@rule(ops.pool)
+def slide_pool(value: Value, _: IsPrivate) -> Value | None:
+    if value.dtype != dtypes.float32 or not _can_slide(value, value.attrs["window"]):
+        return None
+    return kernel_ops.slide(_with_adjacent_channels(value.args[0]), shape=value.shape, **value.attrs)
+
+
+@rule(ops.transpose)
+def absorb_transpose(value: Value, is_private: IsPrivate) -> Value | None:
+    """A product can write its outer axes in any order: attention's heads are merged again at no cost."""
+    (product,), axes = value.args, value.attrs["axes"]
+    if product.op is not contract or axes[-1] != value.rank - 1 or not is_private(product):
+        return None
+    return product.with_args(
+        [ops.transpose(arg, (*axes[:-1], *range(value.rank - 1, arg.rank))) for arg in product.args]
+    )
+
+
+def _depthwise(conv: Value) -> Value | None:
+    x, w = conv.args
+    window = w.shape[:-2]
+    if not _can_slide(conv, window):
+        return None
+    repeated = ops.reshape(
+        ops.broadcast(ops.expand_dims(x, -1), (*x.shape, w.shape[-1] // x.shape[-1])), (*x.shape[:-1], w.shape[-1])
+    )
+    weights = _with_adjacent_channels(ops.squeeze(w, -2))
+    settings = {name: conv.attrs[name] for name in ("strides", "dilations", "padding")}
+    return kernel_ops.slide(
+        _with_adjacent_channels(repeated),
+        weights,
+        combiner="add",
+        shape=conv.shape,
+        window=(int(window[0]), int(window[1])),
+        **settings,
+    )
+
+
+def _can_slide(value: Value, window: tuple[Dim, ...]) -> bool:
+    if value.rank != 4 or any(dims.bounds(width)[0] < 0 for pair in value.attrs["padding"] for width in pair):
+        return False
+    return bool(max(window[1] * value.attrs["dilations"][1], value.attrs["strides"][1]) <= _WIDEST_WINDOW)
+
+
+def _split_gate(conv: Value, is_private: IsPrivate) -> tuple[Value, Value] | None:
+    """The image and the gate, if a 1x1 `conv` reads `image * gate` and scaling its weights instead is less work."""
+    x, w = conv.args
+    if x.op is not ops.multiply or not is_private(x) or w.size != x.shape[-1] * conv.shape[-1]:
+        return None
+    if conv.attrs["groups"] > 1 or dims.upper(dims.product(conv.shape[1:-1])) <= dims.upper(conv.shape[-1]):
+        return None
+    for image, gate in (x.args, x.args[::-1]):
+        if image.shape == x.shape and gate.shape == (x.shape[0], *[1] * (x.rank - 2), x.shape[-1]):
+            return image, gate
+    return None
+
+
+def _with_adjacent_channels(x: Value) -> Value:
+    strides = view_strides(x)
+    return x if None not in strides and (strides[-1] == 1 or x.shape[-1] == 1) else copy(x)

@@ -1,0 +1,74 @@
+"""Algebra that removes work. Folding a scale into weights changes rounding, by about one unit in the last place."""
+
+import numpy as np
+
+from mindcc.ir import dtypes, ops
+from mindcc.ir.operator import Composite, compact
+from mindcc.ir.rewrite import IsPrivate, rule
+from mindcc.ir.value import Value
+
+_CLAIMED_LATER = (ops.softmax, ops.standardize, ops.pool)
+
+
+@rule(Composite)
+def inline_composite(value: Value, _: IsPrivate) -> Value | None:
+    return None if value.op in _CLAIMED_LATER else value.op.function(*value.args, **value.attrs)
+
+
+@rule(ops.Elementwise)
+def drop_broadcast(value: Value, _: IsPrivate) -> Value | None:
+    """f(broadcast(x), y) == broadcast(f(x, y)): operands broadcast by themselves."""
+    if not any(arg.op is ops.broadcast for arg in value.args):
+        return None
+    args = [arg.args[0] if arg.op is ops.broadcast else arg for arg in value.args]
+    return ops.broadcast(value.with_args(args), value.shape)
+
+
+@rule(ops.multiply)
+def fold_scale_into_weights(value: Value, is_private: IsPrivate) -> Value | None:
+    """(x @ w + b) * s == x @ (w * s) + b * s when s varies only by column. This is how batch norm disappears."""
+    for operand, scale in (value.args, value.args[::-1]):
+        product, bias = _split_bias(operand, is_private)
+        if not (_is_frozen_product(product, is_private) and is_private(operand) and _is_per_column(scale, product)):
+            continue
+        x, weights = product.args
+        scaled = weights * ops.reshape(scale, (-1,))
+        if _is_finite(scaled):
+            product = product.with_args([x, scaled])
+            return product if bias is None else product + bias * scale
+    return None
+
+
+@rule(ops.add)
+def merge_biases(value: Value, is_private: IsPrivate) -> Value | None:
+    """(x @ w + a) + b == x @ w + (a + b)."""
+    biased, shift = value.args
+    product, bias = _split_bias(biased, is_private)
+    if bias is not None and _is_frozen_product(product, is_private) and _is_per_column(shift, product):
+        return product + (bias + shift)
+    return None
+
+
+def _split_bias(value: Value, is_private: IsPrivate) -> tuple[Value, Value | None]:
+    match value:
+        case Value(ops.add, (product, bias)) if is_private(value) and _is_per_column(bias, product):
+            return product, bias
+    return value, None
+
+
+def _is_frozen_product(value: Value, is_private: IsPrivate) -> bool:
+    if value.op not in (ops.conv, ops.matmul) or value.dtype != dtypes.float32:
+        return False
+    return value.args[1].is_constant and is_private(value) and is_private(value.args[1])
+
+
+def _is_per_column(operand: Value, product: Value) -> bool:
+    fits = operand.size == 1 or (product.rank > 0 and operand.size == operand.shape[-1] == product.shape[-1])
+    return operand.is_constant and fits and operand.rank <= product.rank and _is_finite(operand)
+
+
+def _is_finite(value: Value) -> bool:
+    return value.data is not None and bool(np.isfinite(compact(value.data)).all())
+
+
+RULES = (inline_composite, drop_broadcast, fold_scale_into_weights, merge_biases)

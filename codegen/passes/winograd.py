@@ -1,0 +1,71 @@
+"""Winograd convolution: which tile size pays for a layer, and the transform of its weights.
+
+A tile of m outputs needs m + 2 products instead of 3m. The transforms of the data are in runtime_c/winograd.h, and
+use the same points.
+"""
+
+import itertools
+import math
+
+import numpy as np
+
+from mindcc.codegen import kernel_ops, tiles
+from mindcc.codegen.passes.packing import pack
+from mindcc.codegen.targets import Target
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.dtypes import Array
+from mindcc.ir.value import Value
+
+# With infinity. Those of F(4,3) lose a third as much to rounding as the usual 0, ±1, ±2.
+_POINTS = {2: (0, 1, -1), 4: (0, math.sqrt(0.5), -math.sqrt(0.5), math.sqrt(2), -math.sqrt(2))}
+
+_MEMORY_BYTES_PER_CYCLE = 6.0
+_CACHE_BYTES_PER_CYCLE = 16.0
+_TRANSFORM_CYCLES = 3.0  # for one vector of one point, either way
+_TILE_OVERHEAD = 3  # the start and the end of a register tile, in steps of depth
+_MARGIN = 0.9  # direct convolution is more exact, so it wins a close call
+
+
+def best_tile(target: Target, conv: Value) -> tuple[int, int] | None:
+    """The tile of output pixels that makes `conv` fastest, or None if direct convolution is best."""
+    w, attrs = conv.args[1], conv.attrs
+    if w.shape[:-2] != (3, 3) or attrs["groups"] != 1 or {*attrs["strides"], *attrs["dilations"]} != {1}:
+        return None
+    if dims.symbols(w.size) or any(dims.symbols(before) for before, _ in attrs["padding"]):
+        return None
+    batch, height, width, filters = map(dims.upper, conv.shape)
+    channels = int(w.shape[-2])
+    vectors = math.ceil(channels / target.lanes) + math.ceil(filters / target.lanes)
+
+    def product_cycles(rows: int, depth: int, count: int) -> float:
+        step = tiles.cycles(target, rows, filters, tiles.best_vectors(target, rows, filters))
+        weight_bytes = 4 * count * depth * filters
+        rate = _MEMORY_BYTES_PER_CYCLE if weight_bytes > 2 * target.l2_bytes else _CACHE_BYTES_PER_CYCLE
+        preparation = 0 if w.is_constant else weight_bytes
+        return math.hypot(count * (depth + _TILE_OVERHEAD) * step, weight_bytes / rate) + preparation
+
+    def winograd_cycles(tile: tuple[int, int]) -> float:
+        count, points = batch * math.ceil(height / tile[0]) * math.ceil(width / tile[1]), (tile[0] + 2) * (tile[1] + 2)
+        return product_cycles(count, channels, points) + count * points * vectors * _TRANSFORM_CYCLES
+
+    best = min(itertools.product(_POINTS, _POINTS), key=winograd_cycles)
+    return best if winograd_cycles(best) < _MARGIN * product_cycles(batch * height * width, 9 * channels, 1) else None
+
+
+def lower(target: Target, conv: Value, x: Value, tile: tuple[int, int]) -> Value:
+    """`conv` on the image `x`, in tiles of `tile` pixels."""
+    *_, channels, filters = conv.args[1].shape
+    batch, height, width, _ = map(dims.upper, conv.shape)
+    transform = ops.constant(np.kron(_weight_transform(tile[0]), _weight_transform(tile[1])), dtypes.float32)
+    weights = ops.reshape(transform @ ops.reshape(conv.args[1], (9, channels * filters)), (-1, channels, filters))
+    count = batch * math.ceil(height / tile[0]) * math.ceil(width / tile[1])
+    panels = pack(weights, tiles.best_vectors(target, count, int(filters)) * target.lanes)
+    panels = kernel_ops.copy(ops.swap_axes(panels, 0, 1))
+    return kernel_ops.winograd(x, panels, shape=conv.shape, tile=tile, padding=conv.attrs["padding"])
+
+
+def _weight_transform(outputs: int) -> Array:
+    """Evaluates a filter at each point, over that point's Lagrange denominator."""
+    points = _POINTS[outputs]
+    rows = [np.power(p, range(3)) / math.prod(p - q for q in points if q != p) for p in points]
+    return np.array([*rows, (0, 0, 1)])

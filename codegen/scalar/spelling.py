@@ -1,0 +1,117 @@
+"""How each elementwise primitive is spelled in C, on scalars and on vectors."""
+
+from collections.abc import Sequence
+
+from mindcc.codegen.c_syntax import operand, value_type
+from mindcc.ir import dtypes
+from mindcc.ir.dtypes import DType
+
+_INFIX = {
+    "add": "+",
+    "subtract": "-",
+    "multiply": "*",
+    "divide": "/",
+    "equal": "==",
+    "not_equal": "!=",
+    "less": "<",
+    "less_equal": "<=",
+    "bitwise_and": "&",
+    "bitwise_or": "|",
+    "bitwise_xor": "^",
+}
+_COMPARISONS = ("equal", "not_equal", "less", "less_equal")
+_LIBM_NAMES = {"power": "pow", "absolute": "fabs", "sigmoid": "mc_sigmoid", "maximum": "mc_fmax", "minimum": "mc_fmin"}
+_INTEGER_HELPERS = {"divide": "mc_divide", "fmod": "mc_remainder", "power": "mc_power"}
+_HALF_SUFFIXES = {dtypes.float16: "f16", dtypes.bfloat16: "bf16"}
+
+VECTOR_FUNCTIONS = {
+    dtypes.float32: {
+        "add": "vadd",
+        "subtract": "vsub",
+        "multiply": "vmul",
+        "divide": "vdiv",
+        "maximum": "vmax",
+        "minimum": "vmin",
+        "negative": "vneg",
+        "absolute": "vabs",
+        "equal": "veq",
+        "not_equal": "vne",
+        "less": "vlt",
+        "less_equal": "vle",
+        "where": "vselect",
+        **{
+            name: f"v{name}"
+            for name in ("floor", "ceil", "trunc", "rint", "sqrt", "exp", "log", "tanh", "erf", "sigmoid")
+        },
+    },
+    dtypes.bool_: {
+        "bitwise_and": "vmask_and",
+        "bitwise_or": "vmask_or",
+        "bitwise_xor": "vmask_xor",
+        "bitwise_not": "vmask_not",
+    },
+}
+"""By the element type of the last argument."""
+
+
+def scalar(op: str, args: Sequence[str], takes: DType, gives: DType) -> str:
+    """`op` on expressions of the value type of `takes`, with a result of the value type of `gives`."""
+    if op == "where":
+        return "{} ? {} : {}".format(*map(operand, args))
+    if op == "cast":
+        return _cast(args[0], takes, gives)
+    if takes in dtypes.FLOATS:
+        return rounded(_on_floats(op, args, takes), gives)
+    return _on_integers(op, args, takes)
+
+
+def loaded(stored: str, dtype: DType) -> str:
+    """An element in memory, as a value."""
+    return f"mc_from_{_HALF_SUFFIXES[dtype]}({stored})" if dtype in dtypes.HALVES else stored
+
+
+def stored(value: str, dtype: DType) -> str:
+    """A value, as an element in memory."""
+    return f"mc_to_{_HALF_SUFFIXES[dtype]}({value})" if dtype in dtypes.HALVES else value
+
+
+def rounded(value: str, dtype: DType) -> str:
+    return loaded(stored(value, dtype), dtype)
+
+
+def _on_floats(op: str, args: Sequence[str], dtype: DType) -> str:
+    if op in _INFIX:
+        return f" {_INFIX[op]} ".join(map(operand, args))
+    if op == "negative":
+        return f"-{operand(args[0])}"
+    return f"{_LIBM_NAMES.get(op, op)}{'' if dtype == dtypes.float64 else 'f'}({', '.join(args)})"
+
+
+def _on_integers(op: str, args: Sequence[str], dtype: DType) -> str:
+    # Helpers work in 64 bits. Comparisons go through them too, or compilers warn of those that a type's range decides.
+    narrow, flavour = f"({value_type(dtype)})", "" if dtype in dtypes.SIGNED else "_unsigned"
+    if op in _COMPARISONS:
+        return f"mc_{op}{flavour}({', '.join(args)})"
+    if op in _INTEGER_HELPERS or op in ("maximum", "minimum"):
+        return f"{narrow}{_INTEGER_HELPERS.get(op, f'mc_{op[:3]}')}{flavour}({', '.join(args)})"
+    if op == "absolute":
+        return f"{narrow}mc_absolute({args[0]})" if dtype in dtypes.SIGNED else args[0]
+    if dtype == dtypes.bool_:
+        return f"!{operand(args[0])}" if op == "bitwise_not" else f" {_INFIX[op]} ".join(map(operand, args))
+    # Unsigned arithmetic wraps, where signed overflow would be undefined.
+    wide = [f"(uint{max(32, 8 * dtype.itemsize)}_t){operand(arg)}" for arg in args]
+    if op in ("negative", "bitwise_not"):
+        return f"{narrow}({'0 - ' if op == 'negative' else '~'}{wide[0]})"
+    return f"{narrow}({f' {_INFIX[op]} '.join(wide)})"
+
+
+def _cast(value: str, source: DType, dtype: DType) -> str:
+    if dtype == dtypes.bool_:
+        return (
+            f"mc_is_nonzero({value})"
+            if source in dtypes.FLOATS
+            else f"mc_not_equal_unsigned((uint64_t){operand(value)}, 0)"
+        )
+    if source in dtypes.FLOATS and dtype in dtypes.INTEGERS:
+        return f"({value_type(dtype)})mc_to_{'uint64' if dtype == dtypes.uint64 else 'int64'}({value})"
+    return rounded(f"({'double' if dtype == dtypes.float16 else value_type(dtype)}){operand(value)}", dtype)

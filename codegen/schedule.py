@@ -1,0 +1,147 @@
+"""Turns a lowered graph into steps: gives each stored value a buffer, and each group a kernel."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mindcc.codegen import fusion, kernel_ops
+from mindcc.codegen.buffers import Buffer, Storage
+from mindcc.codegen.fusion import Group
+from mindcc.codegen.indexing import counter
+from mindcc.codegen.kernels.builder import Job, Kernel
+from mindcc.codegen.kernels.dispatch import plan_kernel
+from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
+from mindcc.codegen.targets import Target
+from mindcc.ir import dims, ops
+from mindcc.ir.graph import Graph
+from mindcc.ir.operator import View
+from mindcc.ir.value import Value, origin
+
+# Below this many cycles, sharing a kernel among threads gains less than the barrier and the moved cache lines cost.
+_LEAST_SHARED_CYCLES = 8000
+
+
+class Scheduler:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.constants: dict[Value, Buffer] = {}
+
+    def schedule(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
+        """Steps that compute `graph`. A buffer may be among both `parameters` and `results`."""
+        return list(_Block(self, graph, parameters, results).steps())
+
+    def call(self, kernel: Kernel) -> Call:
+        cycles = kernel.flops / (4 * self.target.lanes) + kernel.bytes / 32
+        shared = cycles >= _LEAST_SHARED_CYCLES and dims.upper(kernel.tasks) > 1
+        scratch = Storage("arena", kernel.scratch_bytes, per_thread=shared) if kernel.scratch_bytes else None
+        return Call(kernel, shared, scratch)
+
+
+class _Block:
+    def __init__(
+        self, scheduler: Scheduler, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]
+    ) -> None:
+        self.scheduler = scheduler
+        self.buffers = dict(zip(graph.parameters, parameters, strict=True))
+        self.slots: dict[tuple[Value, int], Buffer] = {}
+        self.destinations = self.distinct_results(graph, results)
+        self.graph = replace(graph, inputs=graph.parameters, outputs=tuple(self.destinations), state=())
+        self.groups = fusion.fuse(self.graph)
+        self.last_copies = self.place_results()
+
+    def distinct_results(self, graph: Graph, results: Sequence[Buffer]) -> dict[Value, Buffer]:
+        """A computed value of its own for each result that is not in its place already."""
+        found: dict[Value, Buffer] = {}
+        for value, buffer in zip(graph.results, results, strict=True):
+            if self.buffers.get(value) == buffer:
+                continue
+            if value in found or value.is_constant or value.op is ops.parameter:
+                with origin(value.origin):
+                    value = Value(kernel_ops.copy, value.type, (value,))
+            found[value] = buffer
+        return found
+
+    def place_results(self) -> list[tuple[Value, Buffer]]:
+        """Has results computed in their destinations. Returns those that would overwrite what is still needed."""
+        old_values = {buffer: value for value, buffer in self.buffers.items()}
+        last_reader = {value: at for at, group in enumerate(self.groups) for value in group.reads}
+        makers = {value: at for at, group in enumerate(self.groups) for value in group.stored}
+        deferred = []
+        for value, destination in self.destinations.items():
+            old, at = old_values.get(destination), makers.get(value, -1)
+            if old in last_reader:
+                in_step = last_reader[old] == at and self.groups[at].reads[old] and value is not self.groups[at].anchor
+                if not (last_reader[old] < at or in_step) or value.op in (ops.concat, ops.pad):
+                    deferred.append((value, destination))
+                    continue
+            self.slots[_slot(value)] = destination
+        return deferred
+
+    def buffer(self, value: Value) -> Buffer:
+        if value.data is not None:
+            if value not in self.scheduler.constants:
+                self.scheduler.constants[value] = Buffer.of_constant(value.data)
+            return self.scheduler.constants[value]
+        return self.buffers.get(value) or self.slot(*_slot(value))
+
+    def slot(self, value: Value, index: int) -> Buffer:
+        if (value, index) not in self.slots:
+            self.slots[value, index] = Buffer.dense(value.type.parts[index] if value.type.parts else value.type)
+        return self.slots[value, index]
+
+    def steps(self) -> Iterator[Step]:
+        unmeasured = list(self.graph.sizes)
+        made = set(self.buffers)
+        for group in [None, *self.groups]:
+            if group:
+                yield from self.run(group)
+                made.update(group.stored)
+            while unmeasured and (unmeasured[0][1].is_constant or _slot(unmeasured[0][1])[0] in made):
+                symbol, count = unmeasured.pop(0)
+                yield Measure(self.buffer(count), symbol)
+        for value, destination in self.last_copies:
+            yield from self.launch(Job(None, value.shape, {value: self.buffer(value)}, [(value, destination)]))
+
+    def run(self, group: Group) -> Iterator[Step]:
+        anchor = group.anchor
+        if anchor and anchor.op in fusion.CONTROL:
+            yield self.control(anchor)
+        elif not anchor or anchor.op is not ops.concat:
+            writes = [(value, self.buffer(value)) for value in group.stored]
+            for piece in group.pieces:
+                whole = self.slot(piece.whole, piece.slot)
+                whole.storage.pieced = whole.storage.space == "arena" and piece.whole.op not in fusion.CONTROL
+                writes.append((piece.value, whole.part(piece.starts, piece.value.shape)))
+            reads = {value: self.buffer(value) for value in group.reads}
+            yield from self.launch(Job(anchor, group.shape, reads, writes, _layers(group)))
+
+    def launch(self, job: Job) -> Iterator[Call]:
+        if dims.upper(dims.product(job.shape)) > 0:
+            yield self.scheduler.call(plan_kernel(job, self.scheduler.target))
+
+    def control(self, value: Value) -> Step:
+        schedule, attrs = self.scheduler.schedule, value.attrs
+        results = [self.slot(value, index) for index in range(len(value.type.parts))]
+        carried = 0 if value.op is ops.cond else attrs.get("carried", len(results))
+        operands = [self.buffer(arg) for arg in value.args[carried:]]
+        if value.op is ops.cond:
+            if_true, if_false = (schedule(attrs[name], operands[1:], results) for name in ("if_true", "if_false"))
+            return Branch(operands[0], (if_true, if_false))
+        if value.op is ops.while_loop:
+            return While(results[0], (schedule(attrs["body"], results + operands, results),))
+        turn = counter("turn", attrs["length"])
+        operands[: attrs["sliced"]] = [buffer.at(turn.dim) for buffer in operands[: attrs["sliced"]]]
+        results[carried:] = [buffer.at(turn.dim) for buffer in results[carried:]]
+        return Repeat(turn, attrs["length"], (schedule(attrs["body"], results[:carried] + operands, results),))
+
+
+def _slot(value: Value) -> tuple[Value, int]:
+    return (value.args[0], value.attrs["index"]) if value.op is ops.result else (value, 0)
+
+
+def _layers(group: Group) -> tuple[str, ...]:
+    """The user's layers whose work a group does, in their order. Views do no work, unless there is nothing else."""
+    working = [value for value in group.computed if not isinstance(value.op, View)]
+    values = working or group.computed or [piece.whole for piece in group.pieces]
+    return tuple(
+        dict.fromkeys(value.origin for value in sorted(values, key=lambda value: value.serial) if value.origin)
+    )

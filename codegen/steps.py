@@ -1,0 +1,70 @@
+"""The steps of a schedule. Every thread goes through all of them, and takes its share of each kernel's tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from mindcc.codegen.buffers import Buffer, Storage
+from mindcc.codegen.kernels.builder import Kernel
+from mindcc.ir.dims import Dim, Symbol
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    kernel: Kernel
+    shared: bool  # among all threads; otherwise the first does it alone
+    scratch: Storage | None
+
+    @property
+    def touches(self) -> list[tuple[Storage, bool]]:
+        """Each storage that it uses, with whether it is written."""
+        used = [(buffer.storage, written) for buffer, written in self.kernel.buffers]
+        return [*used, (self.scratch, True)] if self.scratch else used
+
+
+@dataclass(frozen=True)
+class Barrier:
+    pass
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Gives `symbol` the value in `source`."""
+
+    source: Buffer
+    symbol: Symbol
+
+
+@dataclass(frozen=True)
+class Branch:
+    source: Buffer
+    bodies: tuple[Sequence[Step], Sequence[Step]]
+
+
+@dataclass(frozen=True)
+class While:
+    source: Buffer
+    bodies: tuple[Sequence[Step]]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    turn: Symbol
+    length: Dim
+    bodies: tuple[Sequence[Step]]
+
+
+Step = Call | Barrier | Measure | Branch | While | Repeat
+
+
+def flattened(steps: Sequence[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield step
+        if isinstance(step, Branch | While | Repeat):
+            for body in step.bodies:
+                yield from flattened(body)
+
+
+def calls(steps: Sequence[Step]) -> list[Call]:
+    return [step for step in flattened(steps) if isinstance(step, Call)]
