@@ -11,6 +11,7 @@ from mindcc.frontend.mindir.memory import Cell, Memory, Place, View
 from mindcc.frontend.mindir.records import Declared, Literal, Node, TensorType, Token, Unreadable, quote
 from mindcc.ir import ops
 from mindcc.ir.errors import Error, ModelError, ShapeError
+from mindcc.ir.operator import compact
 from mindcc.ir.value import Value
 
 
@@ -30,6 +31,7 @@ def apply_operator(memory: Memory, node: Node, items: Sequence[Item]) -> Item:
             raise ModelError(f"Its inputs or attributes are not valid ({type(error).__name__}: {error}).") from error
 
     result = translate(inputs, _element_types(node.declared))
+    memory.budget.fold(_new_bytes(result, inputs))
     if not (translation.is_view and isinstance(base := items[0], Place)):
         return _item(memory, result)
 
@@ -59,6 +61,16 @@ def in_context(error: Error, node: Node, items: Sequence[Item]) -> Error:
     if shown := [describe(item) for item in items if item is not Token.TOKEN]:
         lines.append(f"  inputs  {', '.join(shown[:16])}{', ...' * (len(shown) > 16)}")
     return type(error)("\n".join([*lines, f"  node    {quote(node.name)}"]))
+
+
+def _new_bytes(result: Datum, inputs: Sequence[Datum]) -> int:
+    """The memory that constants among `result` take, unless they merely view an input."""
+    if isinstance(result, tuple):
+        return sum(_new_bytes(part, inputs) for part in result)
+    if not isinstance(result, Value) or result.data is None:
+        return 0
+    given = [x.data for x in inputs if isinstance(x, Value) and x.data is not None]
+    return 0 if any(np.may_share_memory(result.data, array) for array in given) else compact(result.data).nbytes
 
 
 def _datum(item: Item, writable: bool) -> Datum:

@@ -1,19 +1,28 @@
-"""Bounds the work of one translation, since inlining can make a small file stand for a huge graph."""
+"""Bounds the work of one translation, since inlining and folding can make a small file stand for a huge graph."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
+from mindcc.frontend.mindir.records import Module
 from mindcc.ir import limits
 from mindcc.ir.errors import ModelError
 
 _FREE_STEPS = 30_000
 _STEPS_PER_NODE = 200
+_FREE_BYTES = 1 << 31
+_BYTES_PER_STORED_BYTE = 16
 
 
 class Budget:
-    def __init__(self, node_count: int) -> None:
+    def __init__(self, module: Module) -> None:
+        node_count = sum(1 + len(function.nodes) for function in module.graphs) + len(module.constants)
+        stored = [x for x in (*module.weights.values(), *module.constants.values()) if isinstance(x, np.ndarray)]
+        self.byte_limit = _FREE_BYTES + _BYTES_PER_STORED_BYTE * sum(array.nbytes for array in stored)
         self.limit = min(_FREE_STEPS + _STEPS_PER_NODE * node_count, 4 * limits.MAX_NODES)
         self.spent = 0
+        self.folded_bytes = 0
         self.depth = 0
 
     def spend(self, steps: int = 1) -> None:
@@ -21,6 +30,14 @@ class Budget:
         if self.spent > self.limit:
             raise ModelError(
                 f"Expanding the model's calls, loops and tuples takes more than {self.limit} steps, "
+                "which is the limit for a file of its size."
+            )
+
+    def fold(self, byte_count: int) -> None:
+        self.folded_bytes += byte_count
+        if self.folded_bytes > self.byte_limit:
+            raise ModelError(
+                f"The constants that the model computes take more than {self.byte_limit >> 20} MiB, "
                 "which is the limit for a file of its size."
             )
 

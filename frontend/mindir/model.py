@@ -52,8 +52,7 @@ class Model:
         self.release = module.release
         self.files = module.files
         self._module = module
-        self._node_count = sum(1 + len(function.nodes) for function in module.graphs) + len(module.constants)
-        self._calls = CallGraph(module, Budget(self._node_count))
+        self._calls = CallGraph(module, Budget(module))
         # Shapes can decide a branch, and must not decide which weights are state.
         self._state_names = weights_open_to_writes(module) if module.functions else set()
         if any(ROLES.get(node.operator) is Role.PRINT for node in module.nodes()):
@@ -74,7 +73,7 @@ class Model:
 
     def _translate(self, types: Sequence[Type]) -> Graph | None:
         """The graph, or None after finding more weights that are state."""
-        module, memory = self._module, Memory(Budget(self._node_count))
+        module, memory = self._module, Memory(Budget(self._module))
         inputs = [ops.parameter(type, given.name) for type, given in zip(types, self.inputs, strict=True)]
         initial = {name: ops.constant(array) for name, array in module.weights.items()}
         state = {

@@ -35,7 +35,12 @@ def test_matches_mindspore_with_symbolic_sizes(case):
     symbols = {}
 
     def open_size(size):
-        return 1 if size == 1 else symbols.setdefault(size, dims.Symbol(f"n{size}", max(1, size - 2), size + 3).dim)
+        # This model halves a size, so it is valid only for even ones.
+        step = 2 if case.name.endswith("dynamic_shape_arithmetic") and size % 2 == 0 else 1
+        count = size // step
+        if size == 1:
+            return 1
+        return step * symbols.setdefault(count, dims.Symbol(f"n{count}", max(1, count - 2), count + 3)).dim
 
     shapes = [
         tuple(known or open_size(size) for size, known in zip(x.shape, given.shape or [None] * x.ndim, strict=True))
@@ -44,7 +49,7 @@ def test_matches_mindspore_with_symbolic_sizes(case):
     graph = model.graph(shapes)
     verify(graph)
     assert symbols
-    case.check(evaluator(graph))
+    case.check(evaluator(graph, {symbol: count for count, symbol in symbols.items()}))
 
 
 @pytest.mark.full

@@ -11,6 +11,7 @@ from support.cases import FIXTURES, ROOT, evaluator, fixture
 from support.mindir_builder import Builder
 
 from mindcc.frontend import mindir
+from mindcc.frontend.mindir import budget
 from mindcc.frontend.mindir.schema import Kind, ModelMessage
 from mindcc.ir import limits
 from mindcc.ir.errors import Error, ModelError, ShapeError, UnsupportedError
@@ -207,6 +208,17 @@ def test_tuples_that_grow_without_bound_are_refused(path, width, words):
         x = model.op("MakeTuple", *[x] * width)
     model.output(x)
     with pytest.raises(ModelError, match=words):
+        mindir.read(model.save(path)).graph()
+
+
+def test_constants_that_double_are_refused(path, monkeypatch):
+    monkeypatch.setattr(budget, "_FREE_BYTES", 1 << 24)
+    model = Builder()
+    x = f32([1, 2])
+    for _ in range(28):
+        x = model.op("Concat", model.op("MakeTuple", x, x), 0)
+    model.output(x)
+    with pytest.raises(ModelError, match="more than 16 MiB"):
         mindir.read(model.save(path)).graph()
 
 

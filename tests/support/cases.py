@@ -86,12 +86,12 @@ def fixture(name):
     return next(case for case in cases() if case.name == name)
 
 
-def evaluator(graph):
+def evaluator(graph, sizes=None):
     """`graph` as a function that NumPy computes, and that keeps its state from call to call."""
     state = [entry.initial for entry in graph.state]
 
     def call(*inputs):
-        results = evaluate(graph, [*inputs, *state])
+        results = evaluate(graph, [*inputs, *state], sizes)
         state[:] = results[len(graph.outputs) :]
         return results[: len(graph.outputs)]
 
