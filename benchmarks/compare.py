@@ -76,8 +76,8 @@ def main():
     if ratios := [row["speed_up"] for row in rows.values() if row["speed_up"]]:
         print(f"geomean {statistics.geometric_mean(ratios):.2f} worst {min(ratios):.2f}")
     if args.json:
-        versions = {name: importlib.metadata.version(name) for name in args.engines}
-        table = {"cpu": cpu_name(), "threads": args.threads, "versions": versions, "models": rows}
+        versions = {name: importlib.metadata.version(name) for name in args.engines if name != "mindcc"}
+        table = {"cpu": cpu_name(), "threads": args.threads, "peers": versions, "models": rows}
         args.json.write_text(json.dumps(table, indent=2) + "\n")
 
 

@@ -1,0 +1,64 @@
+# Every target sets up what it needs, in .venv.
+
+PYTHON ?= python3
+THREADS ?= 1
+BIN := .venv/bin
+BENCH := build/bench
+ORACLE := .venv-mindspore
+
+.PHONY: demo test lint check-full bench system-packages clean
+
+demo: .venv/has-mindcc
+	$(BIN)/mindcc build examples/digits.mindir -o build/digits
+	build/digits examples/seven.npy -o build/answer --bench > build/digits.time
+	@$(BIN)/python examples/show_answer.py examples/seven.npy build/answer/out0.npy
+	@echo "One run takes: $$(cat build/digits.time)"
+
+test: system-packages .venv/has-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/has-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+check-full: system-packages lint .venv/has-peers $(BENCH)/suite/written
+	MINDSPORE_PYTHON="$(CURDIR)/$(ORACLE)/bin/python" MINDCC_SUITE="$(CURDIR)/$(BENCH)/suite" $(BIN)/pytest -n auto -m ''
+
+bench: .venv/has-peers $(BENCH)/suite/written $(BENCH)/extra/written
+	$(BIN)/python benchmarks/compare.py $(BENCH)/suite --threads $(THREADS) --json $(BENCH)/suite.json
+	$(BIN)/python benchmarks/compare.py $(BENCH)/extra --threads $(THREADS) --json $(BENCH)/extra.json
+	$(BIN)/python benchmarks/chart.py $(BENCH)/suite.json $(BENCH)/extra.json -o $(BENCH)/chart.svg
+
+system-packages:
+	@.ci/system-packages
+
+clean:
+	rm -rf build dist
+
+# Without a C compiler, Zig's comes along.
+.venv/has-mindcc: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".$$(command -v $${CC:-cc} > /dev/null || echo '[ziglang]')"
+	touch $@
+
+.venv/has-dev: .venv/has-mindcc
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/has-peers: .venv/has-mindcc
+	$(BIN)/pip install --quiet onnxruntime openvino ncnn
+	$(BIN)/pip install --quiet --no-deps pnnx
+	touch $@
+
+# MindSpore needs NumPy 1, and so an environment of its own.
+$(ORACLE)/has-mindspore:
+	$(PYTHON) -m venv $(ORACLE)
+	$(ORACLE)/bin/pip install --quiet mindspore==2.10.0 'numpy<2' onnx mindcv
+	touch $@
+
+$(BENCH)/%/written: $(ORACLE)/has-mindspore $(addprefix benchmarks/,make_models.py architectures.py cells.py onnx_twin.py)
+	rm -rf $(@D)
+	$(ORACLE)/bin/python benchmarks/make_models.py $(@D) --group $*
+	touch $@

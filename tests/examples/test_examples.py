@@ -1,0 +1,53 @@
+"""Runs the examples, and the code in the manual, from a copy of the repository's root."""
+
+import re
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.cases import ROOT
+from support.programs import STRICT, call, mindcc_command
+
+
+@pytest.fixture(autouse=True)
+def beside_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    assert found
+    return found
+
+
+def run_lines(lines):
+    for words in map(shlex.split, lines):
+        mindcc_command(*words[1:]) if words[0] == "mindcc" else call(*words)
+
+
+def test_python(capsys):
+    runpy.run_path("examples/embed.py")
+    assert capsys.readouterr().out == "digit 7\n"
+    for block in blocks("python.md", "python"):
+        exec(block, {})
+
+
+def test_c():
+    run_lines(re.findall(r"^ {5}((?:mindcc|cc) .*?)(?: \*/)?$", Path("examples/embed.c").read_text(), re.MULTILINE))
+    assert call("build/embed").stdout == "digit 7\n"
+    for source in [Path("examples/embed.c").read_text(), *blocks("c-interface.md", "c")]:
+        Path("user.c").write_text(source)
+        call("cc", *STRICT, "user.c", "-Ibuild", "build/libdigits.a", "-lm", "-pthread", "-o", "user")
+        call("./user")
+
+
+def test_the_command_line_and_the_demo():
+    run_lines("".join(blocks("cli.md", "sh")).splitlines())
+    np.testing.assert_allclose(np.load("build/answer/out0.npy"), np.load("examples/seven_expected.npy"), 1e-4, 1e-7)
+    shown = call(sys.executable, "examples/show_answer.py", "examples/seven.npy", "build/answer/out0.npy").stdout
+    assert "This is a 7" in shown

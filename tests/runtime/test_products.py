@@ -1,0 +1,112 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.programs import BIAS, biased, call, contents, mindcc_command, run_executable
+
+from mindcc._cli.main import main
+from mindcc.runtime.products import MANIFEST
+
+X = np.ones((2, 3), np.float32)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return biased(tmp_path / "net.mindir")
+
+
+def refusal(capsys, *words):
+    assert main(list(map(str, words))) == 1
+    return capsys.readouterr().err
+
+
+def test_an_executable_links_only_the_c_library(path, tmp_path):
+    mindcc_command("build", path, "-o", program := tmp_path / "new földer 模型" / "a b")
+    np.testing.assert_array_equal(run_executable([program], tmp_path, X), [X + BIAS])
+    needed = re.findall(r"NEEDED.*\[(\w+)\.", call("readelf", "-d", program).stdout)
+    assert {"libc"} <= set(needed) <= {"libc", "libm", "libpthread"}
+    assert [entry.name for entry in program.parent.iterdir()] == ["a b"]
+
+
+def test_libraries_export_only_their_own_names(path, tmp_path):
+    def symbols(*options):
+        return re.findall(r"^[0-9a-f]+ (\w) (\S+)", call("nm", "--defined-only", *options).stdout, re.MULTILINE)
+
+    for kind in ("shared", "static"):
+        mindcc_command("build", path, "--kind", kind, "--name", "tiny", "--target", "generic", "-o", tmp_path / kind)
+    assert "tiny_open" in (tmp_path / "tiny.h").read_text()
+    exported = {name for _, name in symbols("-D", tmp_path / "shared")}
+    assert exported == {"tiny_open", "tiny_run", "tiny_close", "tiny_strerror"}
+    assert all(name.startswith("tiny_") for _, name in symbols("-g", tmp_path / "static"))
+    assert not [name for kind, name in symbols(tmp_path / "static") if kind in "bBdDC"], "mutable globals"
+    assert not re.search("alloc|free", call("nm", "-u", tmp_path / "static").stdout)
+
+
+def test_cross_compilation(path, tmp_path, monkeypatch, capsys):
+    command = ["build", path, "--target", "aarch64", "-o", tmp_path / "net"]
+    monkeypatch.delenv("CC", raising=False)
+    assert "CC=aarch64-linux-gnu-gcc" in refusal(capsys, *command)
+    monkeypatch.setenv("CC", "aarch64-linux-gnu-gcc -static")
+    mindcc_command(*command)
+    np.testing.assert_array_equal(run_executable(["qemu-aarch64", tmp_path / "net"], tmp_path, X), [X + BIAS])
+
+
+def test_an_executable_refuses_a_cpu_that_lacks_its_instructions(path, tmp_path):
+    mindcc_command("build", path, "--target", "avx2", "-o", tmp_path / "net")
+    np.save(tmp_path / "x.npy", X)
+    done = call("qemu-x86_64", "-cpu", "Nehalem", tmp_path / "net", tmp_path / "x.npy", "-o", tmp_path, status=1)
+    assert "this processor" in done.stderr
+
+
+def test_a_failed_build_leaves_the_earlier_output(path, tmp_path, monkeypatch, capsys):
+    for name in ("libnet.a", "net.h"):
+        (tmp_path / name).write_text("earlier")
+    before = contents(tmp_path)
+    monkeypatch.setenv("CC", "false")
+    assert "compiler failed" in refusal(capsys, "build", path, "--kind", "static", "-o", tmp_path / "libnet.a")
+    assert contents(tmp_path) == before
+
+
+def test_outputs_that_cannot_be(path, tmp_path, capsys):
+    assert "not a regular file" in refusal(capsys, "build", path, "-o", tmp_path)
+    assert "the model itself" in refusal(capsys, "build", path, "-o", path)
+    assert "Cannot write" in refusal(capsys, "build", path, "-o", path / "below" / "net")
+    assert "name of its header" in refusal(capsys, "build", path, "--kind", "shared", "-o", tmp_path / "net.h")
+    assert "not a folder" in refusal(capsys, "emit", path, "-o", path)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_emit_replaces_its_own_files_and_no_others(path, tmp_path):
+    mindcc_command("emit", path, "--name", "old", "-o", folder := tmp_path / "project")
+    mine = {Path("notes.txt"): b"1", Path("mindcc/mine.h"): b"2"}
+    for name, data in mine.items():
+        (folder / name).write_bytes(data)
+    with (folder / MANIFEST).open("a") as manifest:
+        manifest.write(f"../net.mindir\n{path}\n")
+    mindcc_command("emit", path, "--target", "generic", "-o", folder)
+    mindcc_command("emit", path, "--target", "generic", "-o", tmp_path / "fresh")
+    assert contents(folder) == contents(tmp_path / "fresh") | mine
+
+
+def test_emit_does_not_overwrite_a_users_file(path, tmp_path, capsys):
+    (tmp_path / "main.c").write_text("mine")
+    before = contents(tmp_path)
+    assert "holds main.c" in refusal(capsys, "emit", path, "-o", tmp_path)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("failing_move", [3, 20])
+def test_a_failed_emit_leaves_the_earlier_output(path, tmp_path, monkeypatch, capsys, failing_move):
+    mindcc_command("emit", path, "--name", "old", "-o", folder := tmp_path / "project")
+    before, moves, rename = contents(folder), [], Path.rename
+
+    def flaky_rename(source, destination):
+        moves.append(source)
+        if len(moves) == failing_move:
+            raise OSError(28, "No space left on device")
+        return rename(source, destination)
+
+    monkeypatch.setattr(Path, "rename", flaky_rename)
+    assert "No space left" in refusal(capsys, "emit", path, "-o", folder)
+    assert contents(folder) == before
