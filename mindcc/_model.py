@@ -15,7 +15,8 @@ from mindcc._source import Recipe, Source
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.runtime import arguments, machine
-from mindcc.runtime.executable import Executable, Result
+from mindcc.runtime.call import Result
+from mindcc.runtime.executable import Executable
 
 if TYPE_CHECKING:
     from mindcc.frontend.mindir import Input

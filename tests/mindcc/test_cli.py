@@ -134,4 +134,4 @@ def test_bench(capsys, monkeypatch, profile):
     text = capsys.readouterr().out
     assert re.search(r"median [\d.]+ ms, minimum [\d.]+ ms, 5 runs\n$", text)
     if profile:
-        assert re.search(r"(?s)GFLOP/s +of peak +GB/s.*scores.*total.*100.0%.*peak is [\d.]+ GFLOP/s", text), text
+        assert re.search(r"(?s)GFLOP/s +of peak +GB/s.*softmax.*total.*100.0%.*peak is [\d.]+ GFLOP/s", text), text

@@ -25,14 +25,10 @@ def compiled(inputs, outputs, state=(), threads=1):
     return compile_graph(Graph.of(inputs, outputs, state), TARGETS["generic"], threads)
 
 
-@pytest.fixture(scope="module", params=["one output", "two outputs"])
+@pytest.fixture(scope="module", params=[2, Symbol("n", 1, 4).dim], ids=["fixed", "ranged"])
 def doubler(request):
-    """Through each of the two call paths."""
-    x = parameter(2, 3)
-    if request.param == "one output":
-        return compiled([x], [x * 2])
-    model = compiled([x], [x * 2, x])
-    return lambda *inputs: model(*inputs)[0]
+    x = parameter(request.param, 3)
+    return compiled([x], [x * 2])
 
 
 def unaligned(array):
