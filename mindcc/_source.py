@@ -50,8 +50,8 @@ class Recipe:
     """Everything that decides a compiled model except its shapes. It leads from a file straight to the cache."""
 
     def __init__(self, source: Source, target: Target, threads: int | None) -> None:
-        self._source, self._threads = source, threads
-        self._options = runtime.make_options(NAME, target, threads)
+        self._source, self._target, self._threads = source, target, threads
+        self._options = [repr(target), runtime.max_threads(threads)]
         self._started = time.time_ns()
         self._digest = _digest(source.path)
         self._folder = source.path.absolute().parent
@@ -77,16 +77,16 @@ class Recipe:
     def build(self, description: object, shapes: Sequence[Shape], last: bool) -> Executable:
         def stage(folder: Path) -> Project:
             graph = self._source.last_graph(shapes) if last else self._source.model.graph(shapes)
-            return runtime.write(graph, self._options, folder, Weights.LOADED)
+            return runtime.write(graph, runtime.make_options(NAME, self._target, self._threads), folder, Weights.LOADED)
 
-        record = runtime.build_library(stage, self._options.target)
+        record = runtime.build_library(stage, self._target)
         if self._digest:
             Cache().put_record(self._key(description), record | {"files": self._files})
         return runtime.load_or_fail(record, self._threads)
 
     def _key(self, description: object) -> str:
         tools = (_own_digest(), np.__version__, Toolchain.find().identity)
-        return key_of("recipe", self._digest, repr(self._options), description, tools)
+        return key_of("recipe", self._digest, self._options, description, tools)
 
 
 def _digest(path: Path) -> str | None:

@@ -1,15 +1,19 @@
 """Checks the arguments of a call, and turns them into what C takes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from mindcc.codegen.project.signature import Tensor
-from mindcc.ir import dims, dtypes
+from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
-from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError
+
+if TYPE_CHECKING:
+    from mindcc.ir.dtypes import Array, DType
 
 
 class Parameter(Protocol):
@@ -47,7 +51,8 @@ def convert(parameter: Parameter, value: object) -> Array:
         raise DTypeError(f"Input {name!r} expects {dtype}, but got {array.dtype}. Cast it, if that is what you mean.")
     with np.errstate(all="ignore"):
         converted = array.astype(dtype, order="C")
-        _check_fit(name, array, converted)
+        if array.size:
+            _check_fit(name, array, converted)
     return converted
 
 
@@ -71,14 +76,14 @@ def infer_sizes(tensors: Sequence[Tensor], shapes: Sequence[tuple[int, ...]]) ->
 
 
 def _kinds(*types: DType) -> tuple[str, ...]:
-    return tuple("f" if dtype == dtypes.bfloat16 else "i" if dtype.kind == "u" else dtype.kind for dtype in types)
+    return tuple("f" if dtype.name == "bfloat16" else "i" if dtype.kind == "u" else dtype.kind for dtype in types)
 
 
 def _check_fit(name: str, array: Array, converted: Array) -> None:
-    if converted.dtype in dtypes.FLOATS:
+    if _kinds(converted.dtype) == ("f",):
         lost = np.isinf(converted) & ~np.isinf(array)
     else:
-        low, high = dtypes.extremes(converted.dtype)
-        lost = (array < low) | (array > high)
+        limits = np.iinfo(converted.dtype)
+        lost = (array < limits.min) | (array > limits.max)
     if lost.any():
         raise DTypeError(f"Input {name!r} expects {converted.dtype}, in which {array[lost][0]} does not fit.")

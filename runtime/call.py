@@ -4,11 +4,13 @@ A small model runs in microseconds, and loops over its arguments would cost as m
 for `__init__`, each model gets a function written out for its arguments. Only their numbers enter its text.
 """
 
+from __future__ import annotations
+
 import math
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import _cffi_backend
 import numpy as np
@@ -16,10 +18,12 @@ import numpy as np
 from mindcc.codegen.project.signature import Signature, Tensor
 from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
-from mindcc.ir.dtypes import Array
 from mindcc.runtime import arguments
 
-Result: TypeAlias = Array | tuple[Array, ...]
+if TYPE_CHECKING:
+    from mindcc.ir.dtypes import Array
+
+Result: TypeAlias = "Array | tuple[Array, ...]"
 Call: TypeAlias = Callable[[Sequence[Any]], Result]
 
 # The same function as `cffi.FFI.from_buffer`, without a Python frame around it.

@@ -1,4 +1,7 @@
-"""From a graph to a model that Python can call, by way of the cache."""
+"""From a graph to a model that Python can call, by way of the cache.
+
+The code generator is imported where it is used: a model that comes from the cache needs none of it, and loads sooner.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mindcc.codegen.program import Options, Program
 from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.project.signature import Signature
 from mindcc.codegen.targets import Target
@@ -18,6 +20,7 @@ from mindcc.runtime.executable import NAME, Executable
 from mindcc.runtime.toolchain import Toolchain
 
 if TYPE_CHECKING:
+    from mindcc.codegen.program import Options, Program
     from mindcc.ir.graph import Graph
 
 DEFAULT_MAX_THREADS = 16
@@ -44,14 +47,19 @@ def compile_program(graph: Graph, program: Program, options: Options, threads: i
     return load_or_fail(record, threads)
 
 
-def make_options(name: str, target: Target, threads: int | None, profile: bool = False) -> Options:
+def max_threads(threads: int | None) -> int:
     if threads is not None and not (type(threads) is int and 0 <= threads <= THREAD_LIMIT):
         raise ArgumentError(f"threads must be a whole number up to {THREAD_LIMIT} (0 for automatic), not {threads!r}.")
-    return Options(name, target, threads or DEFAULT_MAX_THREADS, profile)
+    return threads or DEFAULT_MAX_THREADS
+
+
+def make_options(name: str, target: Target, threads: int | None) -> Options:
+    from mindcc.codegen.program import Options
+
+    return Options(name, target, max_threads(threads))
 
 
 def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Project:
-    # Imported here because a model that comes from the cache needs neither these nor Jinja.
     from mindcc.codegen.generate import generate
     from mindcc.codegen.project.write import write_project
 

@@ -1,21 +1,25 @@
 """Calls a compiled model through cffi."""
 
+from __future__ import annotations
+
 import os
 import threading
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import _cffi_backend
 import cffi
 import numpy as np
 
 from mindcc.codegen.project.signature import Signature
-from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, BuildError
 from mindcc.runtime import memory
 from mindcc.runtime.call import Result, make_call, pointer
+
+if TYPE_CHECKING:
+    from mindcc.ir.dtypes import Array
 
 NAME = "model"
 

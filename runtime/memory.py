@@ -1,15 +1,20 @@
 """Memory for weights and activations."""
 
+from __future__ import annotations
+
 import hashlib
 import mmap
 import weakref
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import BuildError
+
+if TYPE_CHECKING:
+    from mindcc.ir.dtypes import Array
 
 _HUGE_PAGE_BYTES = 2 << 20
 _WORTH_A_HUGE_PAGE_BYTES = 256 << 10  # about what the first-level TLB covers with small pages

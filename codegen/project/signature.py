@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
-from mindcc.ir.dtypes import DType
+
+if TYPE_CHECKING:
+    from mindcc.ir.dtypes import DType
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,18 @@ class Signature:
     def from_json(record: dict[str, Any]) -> Signature:
         symbols = [Symbol(*fields) for fields in record["symbols"]]
         inputs, outputs = (
-            tuple(
-                Tensor(name, np.dtype(dtype), tuple(_decode(x, symbols) for x in shape)) for name, dtype, shape in rows
-            )
+            tuple(Tensor(name, _dtype(dtype), tuple(_decode(x, symbols) for x in shape)) for name, dtype, shape in rows)
             for rows in (record["inputs"], record["outputs"])
         )
         return Signature(inputs, outputs, record["memory_bytes"], record["state_bytes"], record["state_layout"])
+
+
+def _dtype(name: str) -> DType:
+    if name != "bfloat16":
+        return np.dtype(name)
+    from mindcc.ir.dtypes import bfloat16  # ml_dtypes can take longer to import than a large model takes to load
+
+    return bfloat16
 
 
 def _encode(size: Dim, symbols: list[Symbol]) -> list[Any]:

@@ -24,7 +24,7 @@ _FEWEST_RUNS, _MOST_RUNS = 5, 20_000
 
 
 def execute(job: Job, args: Namespace) -> None:
-    machine.check_runnable(job.options.target)
+    machine.check_runnable(job.target)
     graph, (*_, inputs) = graph_and_inputs(job, args.inputs)
     options = replace(job.options, name=NAME, profile=args.profile)
     program = generate(graph, options)

@@ -8,4 +8,4 @@ from mindcc.runtime import products
 
 
 def execute(job: Job, args: Namespace) -> None:
-    products.build(job.stage(Weights.INCLUDED), job.options.target, job.check_output(args.output), args.kind)
+    products.build(job.stage(Weights.INCLUDED), job.target, job.check_output(args.output), args.kind)

@@ -8,5 +8,5 @@ from mindcc.runtime import products
 
 
 def execute(job: Job, args: Namespace) -> None:
-    form = Weights.ARRAY if job.options.target.name == "generic" else Weights.INCLUDED
+    form = Weights.ARRAY if job.target.name == "generic" else Weights.INCLUDED
     products.emit(job.stage(form), args.output)

@@ -11,12 +11,12 @@ import numpy as np
 
 from mindcc import _shapes
 from mindcc._cli.job import Job
-from mindcc.ir import dims, dtypes
-from mindcc.ir.dtypes import Array
+from mindcc.ir import dims
 from mindcc.ir.errors import ArgumentError
 from mindcc.runtime import arguments
 
 if TYPE_CHECKING:
+    from mindcc.ir.dtypes import Array
     from mindcc.ir.graph import Graph
 
 _INTEGER_LIMIT = 8  # integer inputs are mostly indices, and small ones are the likeliest to be valid
@@ -53,9 +53,9 @@ def _random_inputs(graph: Graph, end: int) -> list[Array]:
     rng, arrays = np.random.default_rng(0), []
     for value in graph.inputs:
         shape = [dims.bounds(size)[end] for size in value.shape]
-        if value.dtype in dtypes.FLOATS:
+        if value.dtype.kind not in "biu":
             arrays.append(rng.standard_normal(shape, np.float32).astype(value.dtype))
         else:
-            limit = 2 if value.dtype == dtypes.bool_ else _INTEGER_LIMIT
+            limit = 2 if value.dtype.kind == "b" else _INTEGER_LIMIT
             arrays.append(rng.integers(0, limit, shape).astype(value.dtype))
     return arrays

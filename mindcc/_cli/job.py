@@ -9,29 +9,35 @@ from typing import TYPE_CHECKING
 
 from mindcc import _shapes
 from mindcc._source import Source
-from mindcc.codegen.program import Options
 from mindcc.codegen.project import names
 from mindcc.codegen.project.layout import Weights
+from mindcc.codegen.targets import Target
 from mindcc.ir.errors import ArgumentError
 from mindcc.runtime import compile as runtime
 from mindcc.runtime.machine import resolve_target
 
 if TYPE_CHECKING:
+    from mindcc.codegen.program import Options
     from mindcc.ir.graph import Graph
 
 
 @dataclass(frozen=True)
 class Job:
     source: Source
-    options: Options
+    name: str
+    target: Target
     threads: int | None
     request: _shapes.Request
 
     @staticmethod
     def of(args: Namespace) -> Job:
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
-        options = runtime.make_options(name, resolve_target(args.target), args.threads)
-        return Job(Source(args.model), options, args.threads, _shapes.parse_request(_split_shapes(args.shape)))
+        request = _shapes.parse_request(_split_shapes(args.shape))
+        return Job(Source(args.model), name, resolve_target(args.target), args.threads, request)
+
+    @property
+    def options(self) -> Options:
+        return runtime.make_options(self.name, self.target, self.threads)
 
     def graph(self) -> Graph:
         return self.source.last_graph(self.source.settled_shapes(self.request))

@@ -30,7 +30,7 @@ def execute(job: Job, args: Namespace) -> None:
     graph, cases = graph_and_inputs(job, args.inputs)
 
     def build(graph: Graph) -> Executable:
-        return compile_graph(graph, job.options.target, job.threads)
+        return compile_graph(graph, job.target, job.threads)
 
     executable = build(graph)
     for inputs in cases:

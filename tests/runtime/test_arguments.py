@@ -33,6 +33,7 @@ def test_a_right_array_is_not_copied():
         (2.5, np.float16),
         (True, np.bool_),
         ([], np.int32),
+        ([], np.bool_),
     ],
 )
 def test_values_that_fit_are_converted(value, dtype):

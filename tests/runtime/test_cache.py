@@ -39,7 +39,14 @@ def test_a_known_model_is_neither_parsed_nor_compiled(tmp_path, compiler):
     calls = compiler.calls
     modules = set(call(sys.executable, "-c", SCRIPT, path).stdout.split())
     assert compiler.calls == calls
-    assert not modules & {"mindcc.frontend", "mindcc.codegen.generate", "google.protobuf", "jinja2", "rich"}
+    assert not modules & {
+        "mindcc.frontend",
+        "mindcc.codegen.generate",
+        "google.protobuf",
+        "jinja2",
+        "rich",
+        "ml_dtypes",
+    }
 
 
 def test_new_weights_are_noticed_and_need_no_compiler(tmp_path, compiler):
