@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from mindcc.ir import dtypes, ops
+from mindcc.ir.dtypes import DType
+from mindcc.ir.operator import check_dtype
 from mindcc.ir.value import Operand, Value
 
 _MAX_PRODUCT_POWER = 8
@@ -13,6 +15,10 @@ _MAX_PRODUCT_POWER = 8
 def uniform_value(x: Value) -> float | None:
     """The number that `x` holds, if it is a constant with one element."""
     return float(x.data.item()) if x.data is not None and x.data.size == 1 else None
+
+
+def greatest_finite(dtype: DType) -> float:
+    return float(np.nextafter(np.array(np.inf, dtype), np.array(0, dtype)))
 
 
 def scaled(x: Value, factor: Value | float) -> Value:
@@ -118,3 +124,23 @@ def interpolate(start: Value, end: Value, weight: Value) -> Value:
     """The point at `weight` of the way from `start` to `end`, exact at both."""
     gap = end - start
     return ops.where(weight < 0.5, start + gap * weight, end - gap * (1 - weight))
+
+
+def hypotenuse(a: Value, b: Value) -> Value:
+    """`sqrt(a * a + b * b)`, without overflow on the way."""
+    long, short = (pick(ops.absolute(a), ops.absolute(b)) for pick in (ops.maximum, ops.minimum))
+    ratio = ops.where(ops.equal(long, short), 1, short / long)
+    return long * ops.sqrt(ratio * ratio + 1)
+
+
+def shift_left(x: Value, bits: Value) -> Value:
+    """A negative count, or one beyond the width of the type, gives 0."""
+    check_dtype("A shift", dtypes.INTEGERS, x, bits)
+    return x * ops.power(2, bits)
+
+
+def shift_right(x: Value, bits: Value) -> Value:
+    """Rounds down. A negative count, or one beyond the width of the type, leaves only the sign."""
+    check_dtype("A shift", dtypes.INTEGERS, x, bits)
+    divisor = ops.power(2, bits)
+    return ops.where(divisor > 0, floor_divide(x, divisor), -ops.cast(x < 0, x.dtype))

@@ -7,7 +7,7 @@ from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
-from mindcc.ir.formulas.rearranging import flatten, length_of, select
+from mindcc.ir.formulas.rearranging import flatten, length_of, part, select
 from mindcc.ir.operator import axis_index, check_dtype, replace_at
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
@@ -130,5 +130,5 @@ def reverse_sequences(x: Value, lengths: Value, axis: int, batch_axis: int) -> V
 
 def top_k(x: Value, count: Dim, axis: int, largest: bool = True) -> tuple[Value, Value]:
     """The `count` extreme elements in order, and their int64 positions. Of equal ones, the earlier comes first."""
-    positions = ops.narrow(ops.argsort(x, axis, descending=largest), axis, 0, count)
+    positions = part(ops.argsort(x, axis, descending=largest), axis, 0, count)
     return ops.gather(x, positions, axis), positions

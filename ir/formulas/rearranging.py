@@ -4,9 +4,16 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from mindcc.ir import dims, ops
-from mindcc.ir.dims import Dim
+from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.errors import ShapeError
-from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_parts, check_positive, check_rank
+from mindcc.ir.formulas.checks import (
+    check_divides,
+    check_least_rank,
+    check_parts,
+    check_positive,
+    check_rank,
+    check_shape,
+)
 from mindcc.ir.formulas.windows import Window
 from mindcc.ir.operator import axis_index, replace_at
 from mindcc.ir.value import Value
@@ -25,16 +32,24 @@ def flatten(x: Value, first: int = 0, last: int = -1) -> Value:
     return ops.reshape(x, (*x.shape[:first], dims.product(x.shape[first : last + 1]), *x.shape[last + 1 :]))
 
 
+def part(x: Value, axis: int, start: Dim, size: Dim) -> Value:
+    """`ops.narrow`, for a part that must lie within `x` at every length that `axis` can have."""
+    if not all(dims.surely_at_most(*pair) for pair in ((0, start), (0, size), (start + size, length_of(x, axis)))):
+        hint = " at all its sizes. Narrow their range" if dims.symbols(length_of(x, axis)) else ""
+        raise ShapeError(f"{size} elements from {start} do not lie within axis {axis} of {x.type}{hint}.")
+    return ops.narrow(x, axis, start, size)
+
+
 def select(x: Value, axis: int, index: Dim) -> Value:
     """The slice at `index`, without `axis`. A negative index counts from the end."""
-    return ops.squeeze(ops.narrow(x, axis, index + length_of(x, axis) if index < 0 else index, 1), axis)
+    return ops.squeeze(part(x, axis, index + length_of(x, axis) if index < 0 else index, 1), axis)
 
 
 def split(x: Value, axis: int, sizes: Sequence[Dim]) -> tuple[Value, ...]:
     if sum(sizes) != length_of(x, axis):
         raise ShapeError(f"Parts of {list(sizes)} do not add up to axis {axis} of {x.type}.")
     starts = accumulate(sizes, initial=0)
-    return tuple(ops.narrow(x, axis, start, size) for start, size in zip(starts, sizes, strict=False))
+    return tuple(part(x, axis, start, size) for start, size in zip(starts, sizes, strict=False))
 
 
 def split_by(x: Value, axis: int, size: Dim) -> tuple[Value, ...]:
@@ -131,3 +146,16 @@ def unfold(x: Value, window: Window) -> Value:
     patches = window.patches(x)
     places = dims.product(patches.shape[1 : x.rank - 1])
     return ops.swap_axes(ops.reshape(patches, (x.shape[0], places, dims.product(window.sizes), x.shape[1])), 1, 3)
+
+
+def fold(columns: Value, image: Shape, window: Window) -> Value:
+    """The reverse of `unfold`, in which what overlaps is summed."""
+    check_rank("The columns to fold", columns, 4)
+    count = dims.product(image)
+    cells = unfold(ops.reshape(ops.iota(length=count) + 1, (1, 1, *image)), window)
+    check_shape("The columns to fold", columns, (*columns.shape[:2], *cells.shape[2:]))
+    # Cell 0 collects what lies in the padding.
+    sums = ops.scatter(
+        ops.full((*columns.shape[:2], count + 1), 0, columns.dtype), flatten(cells, 2), flatten(columns, 2), 2, "add"
+    )
+    return ops.reshape(ops.narrow(sums, 2, 1, count), (*columns.shape[:2], *image))

@@ -81,11 +81,16 @@ def resize_cubic(
     scales: Sequence[float] | None = None,
     coefficient: float = -0.75,
     exclude_outside: bool = False,
+    phases: int | None = None,
 ) -> Value:
-    """Keys' cubic convolution. Taps outside the image repeat its border, or are left out and the rest rescaled."""
+    """Keys' cubic convolution. Taps outside the image repeat its border, or are left out and the rest rescaled.
+
+    With `phases`, positions are rounded to that many steps per cell, as by kernels that look their weights up.
+    """
 
     def resize(x: Value, axis: _Axis) -> Value:
         centres = axis.centres(x.dtype)
+        centres = ops.rint(centres * phases) / phases if phases else centres
         first = ops.floor(centres) - 1
         weights = [_cubic_weight(ops.absolute(first + tap - centres), coefficient) for tap in range(4)]
         if exclude_outside:

@@ -20,7 +20,7 @@ def reshape(x: Value, shape: Sequence[Dim]) -> Value:
     sizes = tuple(map(dims.as_dim, shape))
     if sizes.count(-1) == 1:
         at = sizes.index(-1)
-        sizes = replace_at(sizes, at, x.size // dims.product(replace_at(sizes, at)))
+        sizes = replace_at(sizes, at, dims.divide(x.size, dims.product(replace_at(sizes, at)))[0])
     if dims.product(sizes) != x.size:
         raise ShapeError(f"{x.type} cannot be reshaped to {list(shape)}: the numbers of elements differ.")
     if x.op is reshape and sizes != x.shape:
@@ -225,7 +225,10 @@ def slice_axis(x: Value, axis: int, start: Dim | None = None, stop: Dim | None =
         return dims.minimum(dims.maximum(bound + length if bound < 0 else bound, low), high)
 
     start, stop = place(start, first), place(stop, last)
-    count = dims.ceil_div(dims.maximum(stop - start if step > 0 else start - stop, 0), abs(step))
+    span = dims.maximum(stop - start if step > 0 else start - stop, 0)
+    count = dims.ceil_div(span, abs(step))
+    if step < -1 and dims.symbols(count):  # in one step, the bounds could not show that it ends within the axis
+        return narrow(narrow(x, axis, start, span, -1), axis, 0, count, -step)
     return narrow(x, axis, start, count, step)
 
 

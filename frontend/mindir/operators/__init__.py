@@ -19,6 +19,7 @@ from mindcc.frontend.mindir.operators import (  # noqa: F401
     reduction,
     resizing,
     scalars,
+    sequences,
     slicing,
     training,
 )

@@ -1,9 +1,9 @@
 """Activations."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from mindcc.frontend.mindir.operators.arguments import Common, Ints, Real
-from mindcc.frontend.mindir.operators.arithmetic import real_function
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import ops
 from mindcc.ir.dtypes import DType
@@ -15,17 +15,24 @@ from mindcc.ir.formulas.rearranging import length_of, split
 from mindcc.ir.operator import axis_index
 from mindcc.ir.value import Value
 
-real_function(ops.sigmoid, "Sigmoid", "InplaceSigmoid")
-real_function(ops.tanh, "Tanh", "InplaceTanh")
-real_function(ops.silu, "SiLU", "InplaceSiLU")
-real_function(ops.softplus, "Softplus")
-real_function(lambda x: ops.gelu(x, approximate=True), "GeLU", "Gelu")
-real_function(lambda x: x * ops.sigmoid(x * 1.702), "FastGeLU", "FastGelu")
-real_function(activations.hard_sigmoid, "HSigmoid")
-real_function(activations.hard_swish, "HSwish")
-real_function(activations.mish, "Mish", "MishExt")
-real_function(activations.selu, "SeLU", "SeLUExt")
-real_function(activations.softsign, "Softsign")
+
+def _activation(function: Callable[[Value], Value], *op_types: str) -> None:
+    @translates(*op_types)
+    def _(x: Real) -> Value:
+        return function(x)
+
+
+_activation(ops.sigmoid, "Sigmoid", "InplaceSigmoid")
+_activation(ops.tanh, "Tanh", "InplaceTanh")
+_activation(ops.silu, "SiLU", "InplaceSiLU")
+_activation(ops.softplus, "Softplus")
+_activation(lambda x: ops.gelu(x, approximate=True), "GeLU", "Gelu")
+_activation(lambda x: x * ops.sigmoid(x * 1.702), "FastGeLU", "FastGelu")
+_activation(activations.hard_sigmoid, "HSigmoid")
+_activation(activations.hard_swish, "HSwish")
+_activation(activations.mish, "Mish", "MishExt")
+_activation(activations.selu, "SeLU", "SeLUExt")
+_activation(activations.softsign, "Softsign")
 
 
 @translates("ReLU", "ReLUV3", "InplaceReLU")

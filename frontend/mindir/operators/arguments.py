@@ -36,7 +36,7 @@ class Only:
 
 @dataclass(frozen=True)
 class Numbered:
-    """The numbers of an enumeration's names, where they are not 0, 1, 2..."""
+    """The numbers of an enumeration's names, where they are not 0, 1, 2... Its last names may have none."""
 
     numbers: tuple[int, ...]
 
@@ -45,18 +45,17 @@ Common: TypeAlias = Annotated[Value, Promotion.COMMON]
 Wide: TypeAlias = Annotated[Value, Promotion.WIDE]
 Real: TypeAlias = Annotated[Value, Promotion.REAL]
 Operand: TypeAlias = Value | Number
+Operands: TypeAlias = tuple[Operand, ...]
 Tensors: TypeAlias = tuple[Value, ...]
 Ints: TypeAlias = tuple[int, ...]
 Floats: TypeAlias = tuple[float, ...]
-Format: TypeAlias = Annotated[
-    Literal["nchw", "nhwc", "ncdhw", "nwc", "ncw", "ndhwc", "nd"], Numbered((0, 1, 14, 15, 16, 17, 20))
-]
+Format: TypeAlias = Annotated[Literal["nchw", "nhwc", "ncdhw"], Numbered((0, 1, 14))]
 
 _TYPE_IDS = dict(zip((30, 32, 33, 34, 35, 37, 38, 39, 40, 42, 45, 43, 44), dtypes.ALL, strict=True))
 
 
 def is_channels_last(data_format: Format) -> bool:
-    return data_format.endswith("c")
+    return data_format == "nhwc"
 
 
 def to_value(datum: Datum) -> Value:
@@ -124,7 +123,9 @@ class Kind:
 
     def _name(self, datum: Datum) -> str:
         numbers = next((mark.numbers for mark in self.marks if isinstance(mark, Numbered)), range(len(self.names)))
-        name = datum.lower() if isinstance(datum, str) else dict(zip(numbers, self.names, strict=True)).get(_int(datum))
+        name = (
+            datum.lower() if isinstance(datum, str) else dict(zip(numbers, self.names, strict=False)).get(_int(datum))
+        )
         if name is None or name not in self.names:
             raise UnsupportedError(f"{_describe(datum)} is not supported; use one of {', '.join(self.names)}.")
         return name
@@ -159,7 +160,9 @@ def _number(datum: Datum) -> Number:
 
 
 def _depends_on_data(x: Value) -> UnsupportedError:
-    return UnsupportedError(f"it must follow from constants and shapes, but this {x.type} depends on the data.")
+    return UnsupportedError(
+        f"it must follow from constants and whole-number arithmetic on shapes, but this {x.type} does not."
+    )
 
 
 def _dim(datum: Datum) -> Dim:
@@ -202,6 +205,12 @@ def _storage(datum: Datum) -> Storage:
     return datum if isinstance(datum, Storage) else Storage(to_value(datum))
 
 
+def _tuple(datum: Datum) -> tuple[Datum, ...]:
+    if not isinstance(datum, tuple):
+        raise _mismatch("a tuple", datum)
+    return datum
+
+
 def _tensors(datum: Datum) -> Tensors:
     if not isinstance(datum, tuple) or not datum:
         raise _mismatch("a tuple of one tensor or more", datum)
@@ -235,7 +244,10 @@ _READERS: dict[Any, Callable[[Datum], Any]] = {
     Value: to_value,
     Storage: _storage,
     Operand: _operand,
+    Operands: lambda datum: _each(_operand, _tuple(datum)),
     Tensors: _tensors,
+    Datum: lambda datum: datum,
+    tuple[Datum, ...]: _tuple,
     bool: _bool,
     int: _int,
     float: _float,

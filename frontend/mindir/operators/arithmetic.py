@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Annotated, Literal
 
-import ml_dtypes
-
 from mindcc.frontend.mindir.operators.arguments import Common, Numbered, Operand, Real, Tensors, Wide
 from mindcc.frontend.mindir.operators.promotion import common_type, in_type
 from mindcc.frontend.mindir.operators.table import translates
@@ -18,9 +16,7 @@ from mindcc.ir.formulas.arithmetic import scaled
 from mindcc.ir.value import Value
 
 
-def real_function(function: Callable[[Value], Value], *op_types: str) -> None:
-    """Enters a function of one float tensor."""
-
+def _real_unary(function: Callable[[Value], Value], *op_types: str) -> None:
     @translates(*op_types)
     def _(x: Real) -> Value:
         return function(x)
@@ -57,29 +53,29 @@ _rounding(ops.floor, "Floor", "InplaceFloor")
 _rounding(ops.trunc, "Trunc")
 _rounding(ops.rint, "Rint")
 
-real_function(ops.sqrt, "Sqrt")
-real_function(lambda x: 1 / ops.sqrt(x), "Rsqrt")
-real_function(lambda x: 1 / x, "Reciprocal", "Inv")
-real_function(lambda x: x - ops.trunc(x), "Frac")
-real_function(lambda x: ops.power(2, x), "Exp2")
-real_function(ops.expm1, "Expm1")
-real_function(ops.log1p, "Log1p")
-real_function(lambda x: ops.log(x) / math.log(2), "Log2")
-real_function(lambda x: ops.log(x) / math.log(10), "Log10")
-real_function(ops.erf, "Erf")
-real_function(ops.erfc, "Erfc")
-real_function(ops.sin, "Sin")
-real_function(ops.cos, "Cos")
-real_function(ops.tan, "Tan")
-real_function(ops.asin, "Asin", "AsinExt")
-real_function(ops.acos, "ACos", "AcosExt")
-real_function(ops.atan, "Atan", "AtanExt")
-real_function(ops.sinh, "Sinh")
-real_function(ops.cosh, "Cosh")
-real_function(ops.asinh, "Asinh", "AsinhExt")
-real_function(ops.acosh, "Acosh", "AcoshExt")
-real_function(ops.atanh, "Atanh")
-real_function(lambda x: ops.where(ops.equal(x, 0), 1, ops.sin(x * math.pi) / (x * math.pi)), "Sinc")
+_real_unary(ops.sqrt, "Sqrt")
+_real_unary(lambda x: 1 / ops.sqrt(x), "Rsqrt")
+_real_unary(lambda x: 1 / x, "Reciprocal", "Inv")
+_real_unary(lambda x: x - ops.trunc(x), "Frac")
+_real_unary(lambda x: ops.power(2, x), "Exp2")
+_real_unary(ops.expm1, "Expm1")
+_real_unary(ops.log1p, "Log1p")
+_real_unary(lambda x: ops.log(x) / math.log(2), "Log2")
+_real_unary(lambda x: ops.log(x) / math.log(10), "Log10")
+_real_unary(ops.erf, "Erf")
+_real_unary(ops.erfc, "Erfc")
+_real_unary(ops.sin, "Sin")
+_real_unary(ops.cos, "Cos")
+_real_unary(ops.tan, "Tan")
+_real_unary(ops.asin, "Asin", "AsinExt")
+_real_unary(ops.acos, "ACos", "AcosExt")
+_real_unary(ops.atan, "Atan", "AtanExt")
+_real_unary(ops.sinh, "Sinh")
+_real_unary(ops.cosh, "Cosh")
+_real_unary(ops.asinh, "Asinh", "AsinhExt")
+_real_unary(ops.acosh, "Acosh", "AcoshExt")
+_real_unary(ops.atanh, "Atanh")
+_real_unary(lambda x: ops.where(ops.equal(x, 0), 1, ops.sin(x * math.pi) / (x * math.pi)), "Sinc")
 
 _binary(ops.add, "Add", "AddV2", "TensorAdd")
 _binary(ops.subtract, "Sub")
@@ -99,6 +95,7 @@ _binary(lambda x, y: ops.where(ops.equal(y, 0), 0, x * y), "MulNoNan")
 _real_binary(ops.divide, "Divs", "InplaceDiv", "InplaceDivs")
 _real_binary(ops.atan2, "Atan2", "Atan2Ext")
 _real_binary(arithmetic.x_log_y, "Xlogy", "XLogYScalarSelf", "XLogYScalarOther")
+_real_binary(arithmetic.hypotenuse, "Hypot")
 _real_binary(arithmetic.log_add_exp, "LogAddExp")
 _real_binary(lambda x, y: ops.where(ops.equal(x, 0), 0, x / y), "Xdivy")
 
@@ -206,7 +203,7 @@ def _lerp(start: Real, end: Real, weight: Real) -> Value:
 def _nan_to_num(x: Value, nan: float | None = None, posinf: float | None = None, neginf: float | None = None) -> Value:
     if x.dtype not in dtypes.FLOATS:
         return x
-    greatest = float(ml_dtypes.finfo(x.dtype).max)
+    greatest = arithmetic.greatest_finite(x.dtype)
     result = ops.where(arithmetic.is_nan(x), 0 if nan is None else nan, x)
     result = ops.where(ops.equal(x, math.inf), greatest if posinf is None else posinf, result)
     return ops.where(ops.equal(x, -math.inf), -greatest if neginf is None else neginf, result)

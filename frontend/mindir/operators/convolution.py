@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from mindcc.frontend.mindir.operators.arguments import Common, Format, Ints, Only, Wide, is_channels_last
+from mindcc.frontend.mindir.operators.arguments import Common, Format, Ints, Numbered, Only, Wide, is_channels_last
 from mindcc.frontend.mindir.operators.geometry import (
     PadMode,
     from_format,
@@ -151,7 +151,7 @@ def _conv_by_mode(
     weight: Wide,
     bias: Wide | None = None,
     stride: Ints = (1,),
-    padding: Literal["pad", "same", "valid"] = "valid",
+    padding: Annotated[Literal["same", "valid"], Numbered((1, 2))] = "valid",
     dilation: Ints = (1,),
     groups: int = 1,
 ) -> Value:

@@ -1,8 +1,8 @@
 """MindSpore's ways of writing down a sliding window."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from mindcc.frontend.mindir.operators.arguments import Format, Ints, is_channels_last
+from mindcc.frontend.mindir.operators.arguments import Format, Ints, Numbered, is_channels_last
 from mindcc.ir import ops
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import UnsupportedError
@@ -11,7 +11,8 @@ from mindcc.ir.formulas.windows import Window
 from mindcc.ir.ops.movement import Padding
 from mindcc.ir.value import Value
 
-PadMode: TypeAlias = Literal["pad", "same", "valid"]
+PadMode: TypeAlias = Annotated[Literal["pad", "same", "valid", "calculated"], Numbered((0, 1, 2))]
+"""`calculated` is another name for `pad`."""
 
 
 def per_axis(name: str, entries: Ints, rank: int) -> Ints:
@@ -42,7 +43,7 @@ def window_by_mode(image: Shape, sizes: Ints, strides: Ints, dilations: Ints, mo
     """`widths` counts only in the mode `pad`: for `same` it may be that of another use of the same layer."""
     rank = len(image)
     window = symmetric_window(sizes, strides, (0,), dilations, rank)
-    if mode != "pad":
+    if mode in ("same", "valid"):
         return window.padded_same(image) if mode == "same" else window
     check_length("The padding", widths, 1, 2 * rank)
     return Window(window.sizes, window.strides, window.dilations, pairs(widths * (2 * rank // len(widths))))

@@ -1,13 +1,18 @@
-"""Gradients, as they occur in training steps that MindSpore exported."""
+"""Gradients. They occur in training steps that MindSpore exported."""
 
 import math
 
-from mindcc.frontend.mindir.operators.arguments import Format, Real, Wide, is_channels_last
+from mindcc.frontend.mindir.operators.arguments import Format, Ints, Real, Wide, is_channels_last
+from mindcc.frontend.mindir.operators.slicing import strided_slice
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import ops
+from mindcc.ir.dims import Shape
+from mindcc.ir.formulas.arithmetic import clip, sign
 from mindcc.ir.formulas.checks import check_shape
-from mindcc.ir.formulas.indexing import scatter_elements
+from mindcc.ir.formulas.indexing import scatter_elements, scatter_slices
+from mindcc.ir.formulas.losses import Reduction
 from mindcc.ir.formulas.normalization import affine, other_axes, per_channel, standardize_gradient
+from mindcc.ir.formulas.rearranging import flatten
 from mindcc.ir.operator import axis_index
 from mindcc.ir.value import Value
 
@@ -53,6 +58,16 @@ def _silu(grad: Real, x: Real) -> Value:
     return grad * gate * (1 + x * (1 - gate))
 
 
+@translates("FastGeLUGrad")
+def _fast_gelu(grad: Real, x: Real) -> Value:
+    return _silu(grad, x * 1.702)
+
+
+@translates("EluGrad")
+def _elu(grad: Real, y: Real) -> Value:
+    return ops.where(y < 0, grad * (y + 1), grad)
+
+
 @translates("SoftplusGrad")
 def _softplus(grad: Real, x: Real) -> Value:
     return grad * ops.sigmoid(x)
@@ -65,7 +80,7 @@ def _hard_sigmoid(grad: Real, x: Real) -> Value:
 
 @translates("HSwishGrad")
 def _hard_swish(grad: Real, x: Real) -> Value:
-    return ops.where(x <= -3, 0, ops.where(x >= 3, grad, grad * (x / 3 + 0.5)))
+    return ops.where(x < -3, 0, ops.where(x > 3, grad, grad * (x / 3 + 0.5)))
 
 
 @translates("GeLUGrad")
@@ -93,6 +108,41 @@ def _bias_add(grad: Value, data_format: Format = "nchw") -> Value:
 @translates("GatherDGradV2")
 def _gather_elements(x: Value, dim: int, index: Value, grad: Wide) -> Value:
     return scatter_elements(ops.full(x.shape, 0, grad.dtype), index, grad, dim, "add")
+
+
+@translates("StridedSliceGrad")
+def _strided_slice(
+    grad: Value,
+    shape: Shape,
+    begin: Shape,
+    end: Shape,
+    strides: Ints,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+) -> Value:
+    zeros = ops.full(shape, 0, grad.dtype)
+    cells = ops.reshape(ops.iota(length=zeros.size), shape)
+    masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
+    return ops.reshape(
+        scatter_slices(flatten(zeros), strided_slice(cells, begin, end, strides, *masks), grad, 0), shape
+    )
+
+
+@translates("SmoothL1LossGrad")
+def _smooth_l1(x: Real, target: Real, grad: Real, beta: float = 1.0, reduction: Reduction = "none") -> Value:
+    slope = clip((x - target) / beta, -1, 1) if beta else sign(x - target)
+    return slope * (grad / x.size if reduction == "mean" else grad)
+
+
+@translates("BinaryCrossEntropyGrad")
+def _binary_cross_entropy(
+    x: Real, target: Real, grad: Real, weight: Value | None = None, reduction: Reduction = "mean"
+) -> Value:
+    slope = affine((x - target) / ops.maximum(x * (1 - x), 1e-12), weight, None)
+    return slope * (grad / x.size if reduction == "mean" else grad)
 
 
 @translates("BatchNormGrad")

@@ -1,5 +1,6 @@
 """Gathering and scattering."""
 
+import math
 from typing import Annotated, Literal, TypeAlias
 
 from mindcc.frontend.mindir.data import Storage
@@ -9,7 +10,7 @@ from mindcc.frontend.mindir.operators.table import overwrite, translates
 from mindcc.ir import ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.formulas import indexing
-from mindcc.ir.formulas.arithmetic import scaled
+from mindcc.ir.formulas.arithmetic import greatest_finite, scaled
 from mindcc.ir.formulas.checks import check_least_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten
 from mindcc.ir.ops.reduction import Combiner
@@ -119,17 +120,27 @@ def _index_add(x: Wide, dim: int, index: Value, source: Wide, alpha: Operand = 1
 
 
 @translates("IndexFillScalar", "IndexFillTensor", "InplaceIndexFillScalar", "InplaceIndexFillTensor")
-@translates("InplaceIndexCopy")
+@translates("IndexFill", "InplaceIndexCopy")
 def _index_fill(x: Value, dim: int, index: Value, value: Operand) -> Value:
     return indexing.scatter_slices(x, flatten(index), in_type(value, x.dtype), dim)
 
 
-@translates("UnsortedSegmentSum")
-def _segment_sum(x: Wide, segment_ids: Value, num_segments: Dim) -> Value:
-    """A negative id is left out."""
-    check_shape("`segment_ids`", segment_ids, x.shape[: segment_ids.rank])
-    zeros = ops.full((num_segments, *x.shape[segment_ids.rank :]), 0, x.dtype)
-    return indexing.scatter_slices(zeros, _without_negatives(indexing.as_int64(segment_ids), num_segments), x, 0, "add")
+def _segments(combiner: Combiner, op_type: str) -> None:
+    @translates(op_type)
+    def _(x: Value, segment_ids: Value, num_segments: Dim) -> Value:
+        """A negative id is left out. An empty segment has the type's least or greatest finite value as its extreme."""
+        check_shape("`segment_ids`", segment_ids, x.shape[: segment_ids.rank])
+        start = ops.identity(combiner, x.dtype)
+        start = math.copysign(greatest_finite(x.dtype), start) if math.isinf(start) else start
+        empty = ops.widen(ops.full((num_segments, *x.shape[segment_ids.rank :]), start, x.dtype))
+        segments = _without_negatives(indexing.as_int64(segment_ids), num_segments)
+        return ops.cast(indexing.scatter_slices(empty, segments, ops.widen(x), 0, combiner), x.dtype)
+
+
+_segments("add", "UnsortedSegmentSum")
+_segments("multiply", "UnsortedSegmentProd")
+_segments("maximum", "UnsortedSegmentMax")
+_segments("minimum", "UnsortedSegmentMin")
 
 
 @translates("OneHot", "OneHotExt")

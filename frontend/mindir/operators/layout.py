@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal
 
-from mindcc.frontend.mindir.operators.arguments import Format, Ints, Only, Tensors
+from mindcc.frontend.mindir.operators.arguments import Format, Ints, Only, Tensors, Wide
 from mindcc.frontend.mindir.operators.geometry import from_format, symmetric_window, to_format
 from mindcc.frontend.mindir.operators.promotion import common_type
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape
+from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas import rearranging
 from mindcc.ir.formulas.checks import (
@@ -174,6 +175,26 @@ def _diagonal(x: Value, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Value:
     return rearranging.diagonal(x, offset, dim1, dim2)
 
 
+@translates("Trace", "TraceExt")
+def _trace(x: Value, *, declared: DType | None) -> Value:
+    check_rank("The input of a trace", x, 2)
+    return ops.sum(ops.cast(rearranging.diagonal(x, 0, 0, 1), x.dtype if declared is None else declared))
+
+
+@translates("Diag")
+def _as_diagonal(x: Value) -> Value:
+    cells = ops.iota(length=x.size)
+    return ops.reshape(ops.where(ops.equal(ops.expand_dims(cells, 1), cells), flatten(x), 0), x.shape + x.shape)
+
+
+@translates("ChannelShuffle")
+def _channel_shuffle(x: Value, *, group: int) -> Value:
+    check_least_rank("The input of ChannelShuffle", x, 2)
+    check_divides("`group`", group, x.shape[1])
+    grouped = ops.reshape(x, (x.shape[0], group, x.shape[1] // group, *x.shape[2:]))
+    return ops.reshape(ops.swap_axes(grouped, 1, 2), x.shape)
+
+
 @translates("Meshgrid")
 def _meshgrid(tensors: Tensors, indexing: Literal["ij", "xy"] = "xy") -> Tensors:
     shape = [x.size for x in tensors]
@@ -218,3 +239,22 @@ def _unfold(x: Value, kernel_size: Ints, dilation: Ints = (1,), padding: Ints = 
     check_rank("The input of Im2ColExt", x, 3, 4)
     columns = rearranging.unfold(ops.with_rank(x, 4), symmetric_window(kernel_size, stride, padding, dilation, 2))
     return flatten(columns, 1 if x.rank == 4 else 0, 2)
+
+
+@translates("Col2Im")
+def _columns_to_image(
+    x: Wide, output_size: Shape, *, kernel_size: Ints, dilation: Ints = (1,), padding: Ints = (0,), stride: Ints = (1,)
+) -> Value:
+    check_length("`output_size`", output_size, 2)
+    return rearranging.fold(x, output_size, symmetric_window(kernel_size, stride, padding, dilation, 2))
+
+
+@translates("Col2ImExt")
+def _fold(
+    x: Wide, output_size: Shape, kernel_size: Ints, dilation: Ints = (1,), padding: Ints = (0,), stride: Ints = (1,)
+) -> Value:
+    check_rank("The input of Col2ImExt", x, 2, 3)
+    window, batch = symmetric_window(kernel_size, stride, padding, dilation, 2), ops.with_rank(x, 3)
+    columns = ops.reshape(batch, (batch.shape[0], -1, dims.product(window.sizes), batch.shape[2]))
+    result = rearranging.fold(columns, output_size * 2 if len(output_size) == 1 else output_size, window)
+    return result if x.rank == 3 else ops.squeeze(result, 0)

@@ -1,17 +1,18 @@
 """Losses."""
 
-from typing import Literal
+from typing import Annotated, Literal, TypeAlias
 
-from mindcc.frontend.mindir.operators.arguments import Real
+from mindcc.frontend.mindir.operators.arguments import Numbered, Real
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import ops
 from mindcc.ir.formulas import losses
-from mindcc.ir.formulas.arithmetic import x_log_y
 from mindcc.ir.formulas.checks import check_rank, check_shape
 from mindcc.ir.formulas.indexing import one_hot
 from mindcc.ir.formulas.losses import Reduction, reduced
 from mindcc.ir.formulas.normalization import affine
 from mindcc.ir.value import Value
+
+_KLReduction: TypeAlias = Annotated[Literal["sum", "mean", "none", "batchmean"], Numbered((0, 1, 2))]
 
 
 @translates("MSELossExt")
@@ -58,10 +59,9 @@ def _sigmoid_cross_entropy(x: Real, target: Real) -> Value:
 
 
 @translates("KLDivLoss", "KLDiv")
-def _kl_divergence(
-    x: Real, target: Real, reduction: Literal["sum", "mean", "none", "batchmean"] = "mean", log_target: bool = False
-) -> Value:
-    terms = ops.exp(target) * (target - x) if log_target else x_log_y(target, target) - target * x
+def _kl_divergence(x: Real, target: Real, reduction: _KLReduction = "mean", log_target: bool = False) -> Value:
+    """A target that is not positive adds nothing."""
+    terms = ops.exp(target) * (target - x) if log_target else ops.where(target <= 0, 0, target * (ops.log(target) - x))
     if reduction == "batchmean":
         return ops.sum(terms) / ops.with_rank(terms, 1).shape[0]
     return reduced(terms, reduction)

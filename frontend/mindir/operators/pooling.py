@@ -1,8 +1,10 @@
 """Pooling."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from mindcc.frontend.mindir.operators.arguments import Format, Ints, Only, Real, is_channels_last
+import numpy as np
+
+from mindcc.frontend.mindir.operators.arguments import Format, Ints, Numbered, Only, Real, is_channels_last
 from mindcc.frontend.mindir.operators.geometry import PadMode, from_format, symmetric_window, to_format, window_by_mode
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import dtypes, ops
@@ -80,7 +82,7 @@ def _max_pool3d(
 ) -> Value:
     check_rank("The input of MaxPool3D", x, 5)
     window = window_by_mode(x.shape[2:], kernel_size, strides, (1,), pad_mode, pad_list)
-    return pooling.pool(x, "maximum", _rounded(window, x, bool(ceil_mode) and pad_mode == "pad"))
+    return pooling.pool(x, "maximum", _rounded(window, x, bool(ceil_mode) and pad_mode != "same"))
 
 
 @translates("AvgPool3D")
@@ -134,7 +136,7 @@ def _rounded(window: Window, x: Value, ceil_mode: bool) -> Window:
     return window.rounded_up(window.image_of(x)) if ceil_mode else window
 
 
-@translates("MaxPoolWithIndices", "MaxPoolWithArgmaxV2")
+@translates("MaxPoolWithIndices")
 def _max_pool_with_indices(
     x: Value,
     kernel_size: Ints,
@@ -147,6 +149,20 @@ def _max_pool_with_indices(
     window = _rounded(symmetric_window(kernel_size, strides, pads, dilation, 2), x, ceil_mode)
     maxima, indices = pooling.max_pool_with_indices(x, window)
     return maxima, ops.cast(indices, argmax_type)
+
+
+@translates("MaxPoolWithArgmaxV2")
+def _max_pool_with_argmax(
+    x: Value,
+    *,
+    kernel_size: Ints,
+    strides: Ints | None = None,
+    pads: Ints = (0,),
+    dilation: Ints = (1,),
+    ceil_mode: bool = False,
+    argmax_type: Annotated[Literal["int32", "int64"], Numbered((3, 4))] = "int64",
+) -> tuple[Value, Value]:
+    return _max_pool_with_indices(x, kernel_size, strides, pads, dilation, ceil_mode, np.dtype(argmax_type))
 
 
 @translates("MaxPoolWithMask")

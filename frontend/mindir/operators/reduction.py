@@ -134,6 +134,11 @@ def _norm(x: Value, p: float = 2, dim: Ints | None = None, keepdim: bool = False
     return ops.cast(reductions.norm(ops.widen(x), p, _axes(x, dim), keepdim), x.dtype)
 
 
+@translates("Cdist")
+def _distances(x: Real, y: Real, p: float = 2) -> Value:
+    return reductions.norm(ops.expand_dims(x, -2) - ops.expand_dims(y, -3), p, -1, False)
+
+
 def _running_total(combiner: Combiner, op_type: str) -> None:
     @translates(op_type)
     def _(x: Value, axis: int, exclusive: bool = False, reverse: bool = False) -> Value:

@@ -2,12 +2,12 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from mindcc.frontend.mindir.operators.arguments import Operand, to_host, to_value
 from mindcc.frontend.mindir.operators.promotion import common_type, in_type
+from mindcc.frontend.mindir.operators.sizes import is_manageable
 from mindcc.frontend.mindir.operators.table import translates
-from mindcc.ir import dtypes, ops
+from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.dtypes import DType
 from mindcc.ir.formulas import arithmetic
@@ -62,24 +62,38 @@ def _scalar_cast(x: Operand, dtype: DType) -> Operand:
     return to_host(in_type(x, dtype))
 
 
-def _compute(function: Callable[..., Value], *operands: Operand) -> Operand:
+def compute(function: Callable[..., Value], *operands: Operand) -> Operand:
     """Goes by way of tensors, so that a number has the same outcome whether it is known now or only at run time."""
     dtype = common_type(operands)
-    if dtype in dtypes.FLOATS and not any(isinstance(operand, Value) for operand in operands):
-        dtype = dtypes.float64 if all(isinstance(operand, int | float) for operand in operands) else dtype
-    return to_host(function(*(in_type(x, dtypes.int64 if dtype == dtypes.bool_ else dtype) for x in operands)))
+    if not any(isinstance(operand, Value) for operand in operands):
+        dtype = dtypes.float64 if dtype in dtypes.FLOATS else dtypes.int64
+    return to_host(function(*(in_type(operand, dtype) for operand in operands)))
 
 
 def _unary(function: Callable[[Value], Value], *op_types: str) -> None:
     @translates(*op_types)
     def _(x: Operand) -> Operand:
-        return _compute(function, x)
+        return compute(function, x)
 
 
-def _binary(function: Callable[[Value, Value], Any], *op_types: str) -> None:
+def _binary(function: Callable[[Value, Value], Value], *op_types: str) -> None:
     @translates(*op_types)
     def _(x: Operand, y: Operand) -> Operand:
-        return _compute(function, x, y)
+        return compute(function, x, y)
+
+
+def _division(function: Callable[[Value, Value], Value], of_sizes: Callable[[Dim, Dim], Dim], *op_types: str) -> None:
+    @translates(*op_types)
+    def _(x: Operand, y: Operand) -> Operand:
+        # Sizes round down by themselves, even where their bounds do not tell the sign of the dividend.
+        if (
+            isinstance(x, Dim)
+            and isinstance(y, Dim)
+            and dims.bounds(y)[0] > 0
+            and is_manageable(size := of_sizes(x, y))
+        ):
+            return size
+        return compute(function, x, y)
 
 
 def _as_float(x: Value) -> Value:
@@ -95,8 +109,8 @@ _binary(operator.add, "ScalarAdd")
 _binary(operator.sub, "ScalarSub")
 _binary(operator.mul, "ScalarMul")
 _binary(lambda x, y: _as_float(x) / _as_float(y), "ScalarDiv")
-_binary(arithmetic.floor_divide, "ScalarFloorDiv", "ScalarFloordiv")
-_binary(arithmetic.remainder, "ScalarMod")
+_division(arithmetic.floor_divide, operator.floordiv, "ScalarFloorDiv", "ScalarFloordiv")
+_division(arithmetic.remainder, operator.mod, "ScalarMod")
 _binary(arithmetic.power, "ScalarPow")
 _binary(ops.maximum, "ScalarMax")
 _binary(ops.minimum, "ScalarMin")

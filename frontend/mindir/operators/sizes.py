@@ -1,5 +1,9 @@
-"""Recovers the sizes behind a small integer tensor, for files that compute their shapes with tensor operators."""
+"""Recovers the sizes behind a small integer tensor, for files that compute their shapes with tensor operators.
 
+Floats on the way, as in `int(n * 1.5)`, are followed in fixed point for as long as no step has to round.
+"""
+
+import math
 import operator
 from collections.abc import Callable
 from itertools import islice
@@ -18,17 +22,22 @@ from mindcc.ir.value import Value
 _MAX_ELEMENTS = 64
 _MAX_STEPS = 1000
 _MAX_ATOMS = 64
+_ONE = 1 << 10  # the float 1 in fixed point
+_FLOAT32_DIGITS = 1 << 24
 
 
 def known_sizes(x: Value) -> list[Dim] | None:
     """The elements of `x` in row-major order, or None if any depends on more than constants and shapes."""
+    if x.dtype in dtypes.FLOATS:
+        return None
     known: dict[Value, Array] = {}
     for value in islice(walk([x], stop=lambda value: not _is_followed(value)), _MAX_STEPS):
         if not _is_followed(value):
             return None
         known[value] = np.asarray(_evaluate(value, [known[arg] for arg in value.args]), object)
-    elements: list[Dim] = known[x].ravel().tolist() if x in known else [None]
-    return None if any(element is None for element in elements) else elements
+    if x not in known or any(element is None for element in known[x].flat):
+        return None
+    return list(known[x].flat)
 
 
 def is_manageable(size: Dim, dtype: DType = dtypes.int64) -> bool:
@@ -40,22 +49,23 @@ def is_manageable(size: Dim, dtype: DType = dtypes.int64) -> bool:
 
 
 def _is_followed(value: Value) -> bool:
-    if value.dtype in dtypes.FLOATS or mentions_symbols(value.shape) or value.size > _MAX_ELEMENTS:
+    if value.dtype in dtypes.HALVES or mentions_symbols(value.shape) or value.size > _MAX_ELEMENTS:
         return False
     if value.is_constant or value.op is ops.dimension:
         return True
     if value.op is ops.gather:
         return value.args[1].is_constant and value.args[0].rank == 1
-    is_known = value.op in _ELEMENTWISE or value.op in _MOVES or value.op in (ops.where, ops.reduce)
+    is_known = value.op in _ELEMENTWISE or value.op in _MOVES or value.op in (ops.where, ops.cast)
+    is_known |= value.op is ops.reduce and value.dtype not in dtypes.FLOATS
     return is_known and not mentions_symbols(tuple(value.attrs.values()))
 
 
 def _evaluate(value: Value, arrays: list[Array]) -> Any:
     """An array of objects: sizes, and None for each element that cannot be told."""
     if value.data is not None:
-        return value.data.astype(object)
+        return np.frompyfunc(_fixed_point, 1, 1)(value.data) if value.dtype in dtypes.FLOATS else value.data
     if value.op is ops.dimension:
-        return _checked(lambda size: size, value.dtype)(value.attrs["size"])
+        return _checked(_conversion(dtypes.int64, value.dtype), value.dtype)(value.attrs["size"])
     if value.op is ops.gather:
         return [arrays[0][at] if -len(arrays[0]) <= at < len(arrays[0]) else 0 for at in arrays[1]]
     if value.op is ops.where:
@@ -69,7 +79,38 @@ def _evaluate(value: Value, arrays: list[Array]) -> Any:
         return result
     if value.op in _MOVES:
         return _MOVES[value.op](*arrays, **value.attrs)
-    return np.frompyfunc(_checked(_ELEMENTWISE[value.op], value.dtype), len(arrays), 1)(*arrays)
+    return np.frompyfunc(_checked(_elementwise(value), value.dtype), len(arrays), 1)(*arrays)
+
+
+def _elementwise(value: Value) -> Callable[..., Dim]:
+    if value.op is ops.cast:
+        return _conversion(value.args[0].dtype, value.dtype)
+    if value.dtype in dtypes.FLOATS and value.op is ops.multiply:
+        return lambda a, b: _exact_quotient(a * b, _ONE)
+    if value.dtype in dtypes.FLOATS and value.op is ops.divide:
+        return lambda a, b: _exact_quotient(a * _ONE, b)
+    return _ELEMENTWISE[value.op]
+
+
+def _conversion(source: DType, target: DType) -> Callable[[Dim], Dim]:
+    if source in dtypes.FLOATS and target in dtypes.INTEGERS:
+        return lambda size: _quotient(size, _ONE)
+    return lambda size: size * (_ONE if target in dtypes.FLOATS and source not in dtypes.FLOATS else 1)
+
+
+def _fixed_point(number: float) -> int | None:
+    return int(number * _ONE) if (number * _ONE).is_integer() else None
+
+
+def _exact_quotient(a: Dim, b: Dim) -> Dim:
+    if not b or a % b != 0:
+        raise ShapeError(f"{b} does not divide {a}.")
+    return a // b
+
+
+def _is_exact_float(size: Dim) -> bool:
+    common = math.gcd(*(factor for _, factor in dims.terms(size)))
+    return max(map(abs, dims.bounds(size))) <= _FLOAT32_DIGITS * (common & -common)
 
 
 def _checked(function: Callable[..., Dim], dtype: DType) -> Callable[..., Dim | None]:
@@ -79,8 +120,10 @@ def _checked(function: Callable[..., Dim], dtype: DType) -> Callable[..., Dim | 
         try:
             result = function(*sizes)
             result = bool(result) if dtype == dtypes.bool_ else result
-        except ShapeError:  # a comparison that the bounds do not settle
+        except ShapeError:  # a comparison that the bounds do not settle, or a float that is rounded
             return None
+        if dtype in dtypes.FLOATS:
+            return result if is_manageable(result) and _is_exact_float(result) else None
         return result if is_manageable(result, dtype) else None
 
     return apply
@@ -104,7 +147,9 @@ def _fmod(a: Dim, b: Dim) -> Dim:
 
 
 _ELEMENTWISE: dict[object, Callable[..., Dim]] = {
-    ops.cast: lambda size: size + 0,
+    ops.floor: lambda size: size // _ONE * _ONE,
+    ops.ceil: lambda size: dims.ceil_div(size, _ONE) * _ONE,
+    ops.trunc: lambda size: _quotient(size, _ONE) * _ONE,
     ops.negative: operator.neg,
     ops.add: operator.add,
     ops.subtract: operator.sub,

@@ -8,12 +8,12 @@ from mindcc.ir import limits, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.checks import check_length
-from mindcc.ir.formulas.rearranging import length_of, select
+from mindcc.ir.formulas.rearranging import length_of, part, select
 from mindcc.ir.value import Value
 
 
 @translates("StridedSlice")
-def _strided_slice(
+def strided_slice(
     x: Value,
     begin: Shape,
     end: Shape,
@@ -62,8 +62,9 @@ def _slice(x: Value, begin: Shape, size: Shape) -> Value:
     """A size of -1 reaches to the end."""
     check_length("`begin`", begin, x.rank)
     check_length("`size`", size, x.rank)
-    shape = [whole - start if part == -1 else part for whole, start, part in zip(x.shape, begin, size, strict=True)]
-    return ops.section(x, begin, [1] * x.rank, shape)
+    for axis, (start, count) in enumerate(zip(begin, size, strict=True)):
+        x = part(x, axis, start, x.shape[axis] - start if count == -1 else count)
+    return x
 
 
 @translates("SliceExt", "SliceExtView")
@@ -73,7 +74,7 @@ def _slice_axis(x: Value, dim: int, start: Dim, end: Dim, step: int) -> Value:
 
 @translates("Narrow", "NarrowView")
 def _narrow(x: Value, dim: int, start: Dim, length: Dim) -> Value:
-    return ops.narrow(x, dim, start + length_of(x, dim) if start < 0 else start, length)
+    return part(x, dim, start + length_of(x, dim) if start < 0 else start, length)
 
 
 @translates("SelectExt", "SelectExtView")

@@ -23,7 +23,17 @@ from mindcc.ir.value import Value
 Declared: TypeAlias = "DType | tuple[Declared, ...] | None"
 Entry = TypeVar("Entry", bound=Callable[..., Datum])
 
-_SPELLINGS = {"data_format": ("format", "data_format"), "group": ("group", "groups"), "reduce": ("reduce", "reduction")}
+# The attributes that may hold a setting, in order of precedence, where there is more than the one of its name.
+_SPELLINGS = {
+    "data_format": ("format", "data_format"),
+    "dilation": ("dilation", "dilations"),
+    "dims": ("dims", "axis"),
+    "group": ("group", "groups"),
+    "pad": ("pad", "pad_list"),
+    "reduce": ("reduce", "reduction"),
+    "shifts": ("shifts", "shift"),
+    "stride": ("stride", "strides"),
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,7 @@ class Translation:
         return tuple(
             Parameter(name, Kind.of(found.annotation), found.default, found.kind is not found.KEYWORD_ONLY)
             for name, found in self._signature.items()
-            if name != "declared"
+            if name != "declared" and found.kind is not found.VAR_POSITIONAL
         )
 
     @cached_property
@@ -75,6 +85,8 @@ class Translation:
         return self.op_type.endswith(("View", "ViewAs"))
 
     def __call__(self, inputs: Sequence[Datum], attributes: Mapping[str, Datum], declared: Declared = None) -> Datum:
+        if not self.parameters:  # it takes any number of inputs, as they come
+            return self.function(*inputs)
         arguments = self._bind(inputs, attributes)
         dtype = None if isinstance(declared, tuple) else declared
         narrowing = self._promote(arguments, dtype)

@@ -32,6 +32,12 @@ def _copy(x: Value, source: Value, non_blocking: bool = False) -> Value:
     return ops.broadcast(source, x.shape)
 
 
+@translates("Dropout")
+def _dropout(x: Value, keep_prob: Annotated[float, Only(1.0)], seed0: int = 0, seed1: int = 0) -> tuple[Value, None]:
+    """A model that is exported outside training mode has none. The mask cannot be used."""
+    return x, None
+
+
 def _working(weight: Storage, *others: Storage | Value) -> list[Value]:
     """The weight and the other operands of its update, in the weight's working type. One element becomes a scalar."""
     dtype = dtypes.working(check_dtype("An optimizer", dtypes.FLOATS, weight.read()))

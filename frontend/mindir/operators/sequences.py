@@ -1,0 +1,67 @@
+"""Python's tuples, `is` and f-strings. They stay in a file when they involve sizes that were open on export."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+from mindcc.frontend.mindir.data import Datum
+from mindcc.frontend.mindir.operators.arguments import Operand, Operands, to_value
+from mindcc.frontend.mindir.operators.promotion import Number
+from mindcc.frontend.mindir.operators.scalars import compute
+from mindcc.frontend.mindir.operators.table import translates
+from mindcc.ir import dtypes, ops
+from mindcc.ir.value import Value
+
+
+@translates("sequence_len")
+def _length(sequence: tuple[Datum, ...]) -> int:
+    return len(sequence)
+
+
+@translates("TupleToList", "ListToTuple")
+def _same(sequence: tuple[Datum, ...]) -> tuple[Datum, ...]:
+    return sequence
+
+
+@translates("shape_mul")
+def _product(sequence: Operands) -> Operand:
+    return reduce(lambda x, y: compute(ops.multiply, x, y), sequence or (1,))
+
+
+@translates("InSequence")
+def _contains(x: Operand, sequence: Operands) -> Operand:
+    return _any(compute(ops.equal, x, entry) for entry in sequence)
+
+
+@translates("tuple_equal", "list_equal")
+def _equal(x: Operands, y: Operands) -> Operand:
+    if len(x) != len(y):
+        return False
+    differences = (compute(ops.not_equal, a, b) for a, b in zip(x, y, strict=True))
+    return compute(ops.equal, _any(differences), False)
+
+
+def _any(conditions: Iterable[Operand]) -> Operand:
+    undecided = [condition for condition in conditions if condition is not False]
+    if not undecided or any(condition is True for condition in undecided):
+        return bool(undecided)
+    return reduce(ops.bitwise_or, map(to_value, undecided))
+
+
+@translates("is_")
+def _is(x: Datum, y: bool | None) -> Operand:
+    """The second operand is True, False or None."""
+    if y is not None and isinstance(x, Value) and x.dtype == dtypes.bool_:
+        return compute(ops.equal, x, y)
+    return x is y
+
+
+@translates("is_not")
+def _is_not(x: Datum, y: bool | None) -> Operand:
+    """The second operand is True, False or None."""
+    return compute(ops.equal, _is(x, y), False)
+
+
+@translates("JoinedStr")
+def _join(*parts: Datum) -> str:
+    """A part that is known only at run time is shown as `?`."""
+    return "".join(str(part)[:200] if isinstance(part, str | Number | None) else "?" for part in parts[:100])
