@@ -23,8 +23,8 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-check-full: system-packages lint .venv/has-peers $(BENCH)/suite/written
-	MINDSPORE_PYTHON="$(CURDIR)/$(ORACLE)/bin/python" MINDCC_SUITE="$(CURDIR)/$(BENCH)/suite" $(BIN)/pytest -n auto -m ''
+check-full: system-packages lint $(BENCH)/suite/written $(BENCH)/extra/written
+	$(BIN)/pytest -n auto -m ''
 
 bench: .venv/has-peers $(BENCH)/suite/written $(BENCH)/extra/written
 	$(BIN)/python benchmarks/compare.py $(BENCH)/suite --threads $(THREADS) --json $(BENCH)/suite.json
