@@ -46,7 +46,7 @@ def scatter_elements(x: Value, indices: Value, updates: Value, axis: int, combin
     updates = _corner(updates, indices.shape) if updates.rank else ops.broadcast(updates, indices.shape)
     widths = [(0, 0 if at == axis else x.shape[at] - indices.shape[at]) for at in range(x.rank)]
     indices = ops.pad(as_int64(indices), ops.scalar(x.shape[axis], dtypes.int64), widths=widths)
-    return ops.scatter(x, indices, ops.pad(updates, widths=widths), axis, combiner)
+    return _scatter(x, indices, ops.pad(updates, widths=widths), axis, combiner)
 
 
 def _check_within(indices: Value, x: Value, axis: int | None) -> int:
@@ -66,7 +66,14 @@ def scatter_slices(x: Value, indices: Value, updates: Value, axis: int, combiner
     axis = axis_index(axis, x.rank)
     updates = ops.broadcast(updates, replace_at(x.shape, axis, *indices.shape))
     flat = ops.reshape(updates, replace_at(x.shape, axis, indices.size))
-    return ops.scatter(x, ops.along(indices, axis, x.rank), flat, axis, combiner)
+    return _scatter(x, ops.along(indices, axis, x.rank), flat, axis, combiner)
+
+
+def _scatter(x: Value, indices: Value, updates: Value, axis: int, combiner: Combiner | None) -> Value:
+    """Half floats are rounded once, however many updates meet in one place."""
+    if combiner not in ("add", "multiply"):
+        return ops.scatter(x, indices, updates, axis, combiner)
+    return ops.cast(ops.scatter(ops.widen(x), indices, ops.widen(updates), axis, combiner), x.dtype)
 
 
 def gather_nd(x: Value, coordinates: Value) -> Value:

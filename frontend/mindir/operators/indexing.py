@@ -132,9 +132,9 @@ def _segments(combiner: Combiner, op_type: str) -> None:
         check_shape("`segment_ids`", segment_ids, x.shape[: segment_ids.rank])
         start = ops.identity(combiner, x.dtype)
         start = math.copysign(greatest_finite(x.dtype), start) if math.isinf(start) else start
-        empty = ops.widen(ops.full((num_segments, *x.shape[segment_ids.rank :]), start, x.dtype))
+        empty = ops.full((num_segments, *x.shape[segment_ids.rank :]), start, x.dtype)
         segments = _without_negatives(indexing.as_int64(segment_ids), num_segments)
-        return ops.cast(indexing.scatter_slices(empty, segments, ops.widen(x), 0, combiner), x.dtype)
+        return indexing.scatter_slices(empty, segments, x, 0, combiner)
 
 
 _segments("add", "UnsortedSegmentSum")

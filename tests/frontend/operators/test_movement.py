@@ -240,6 +240,11 @@ def test_a_part_that_lies_outside_at_some_sizes_is_refused(op_type, settings):
         result_of(op_type, MATRIX, *settings, varying=(7,))
 
 
+def test_half_floats_are_scattered_wide():
+    ones = np.ones(3000, np.float16)  # a running half-float sum would stop at 2048
+    assert result_of("ScatterNd", np.zeros((3000, 1), np.int32), ones, (1,)) == 3000
+
+
 def test_whole_number_upscaling_is_a_view():
     (x,) = parameters([IMAGE], varying=(10,))
     (result,) = translate("ResizeNearestNeighborV2", [x, (12, x.shape[3] * 2)])
