@@ -14,7 +14,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from mindcc.codegen import kernel_ops
-from mindcc.codegen.indexing import Index, keeps_order
+from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, growth, keeps_order
 from mindcc.ir import ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.graph import Graph
@@ -25,9 +25,8 @@ _TUNED = (kernel_ops.contract, kernel_ops.slide, kernel_ops.winograd)
 _TAKE_EPILOGUES = (*_TUNED, ops.reduce, ops.softmax, ops.standardize)
 CONTROL = (ops.cond, ops.while_loop, ops.scan)
 
-# These keep functions small, and with them the C compiler's time linear in the size of the graph.
+# This keeps functions small, and with them the C compiler's time linear in the size of the graph.
 _MAX_OPERATIONS = 48
-_MAX_VIEWS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +82,7 @@ def fuse(graph: Graph) -> list[Group]:
 class _Staging:
     def __init__(self, graph: Graph) -> None:
         self.accesses: defaultdict[Value, dict[Access, None]] = defaultdict(dict)
+        self.copies: Counter[Value] = Counter()  # the most that the reshapes after a value make of an index
         self.pinned = set(graph.roots)
         self.stages: set[Value] = set()
         self.pieces: defaultdict[Value, list[Piece]] = defaultdict(list)
@@ -93,7 +93,11 @@ class _Staging:
             self.visit(value, list(self.accesses.pop(value, ())))
 
     def visit(self, value: Value, accesses: list[Access]) -> None:
-        if self.can_inline(value, accesses):
+        copies = max(self.copies[value], 1) * growth(value)
+        inlined = copies <= MAX_GROWTH and self.can_inline(value, accesses)
+        for arg in value.args:
+            self.copies[arg] = max(self.copies[arg], copies if inlined else growth(value))
+        if inlined:
             for access in accesses:
                 self.computed[access.stage].append(value)
                 self.pass_on(value, access)
@@ -109,7 +113,7 @@ class _Staging:
         if value in self.pinned or not _is_pointwise(value):
             return False
         if isinstance(value.op, View):
-            return all(len(access.path) < _MAX_VIEWS and self.has_room(access.stage, 2) for access in accesses)
+            return all(len(access.path) < MAX_VIEWS and self.has_room(access.stage, 2) for access in accesses)
         if value.op in (ops.iota, ops.dimension):
             return all(access.reach != Reach.ADDRESSED for access in accesses)
         stage, reach, _ = accesses[0]

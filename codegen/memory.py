@@ -1,6 +1,8 @@
 """Places every intermediate in one arena, so that those whose lifetimes overlap do not."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from mindcc.codegen.buffers import Storage, aligned
 from mindcc.codegen.program import Allocation
@@ -11,24 +13,56 @@ def plan_arena(steps: Sequence[Step], max_threads: int) -> list[Allocation]:
     """Sets the place of each storage in the arena: the largest first, each in the lowest gap that holds it."""
     lifetimes = _Lifetimes(steps).spans
     sizes = {storage: aligned(storage.bytes) * (max_threads if storage.per_thread else 1) for storage in lifetimes}
-    placed_at: dict[int, list[tuple[int, int]]] = {}
+    occupancy = _Occupancy(max((last for _, last in lifetimes.values()), default=0))
     for storage in sorted(lifetimes, key=lambda storage: -sizes[storage]):
-        first, last = lifetimes[storage]
-        storage.place = 0
-        for start, end in sorted({taken for time in range(first, last + 1) for taken in placed_at.get(time, ())}):
-            if start >= storage.place + sizes[storage]:
-                break
-            storage.place = max(storage.place, end)
-        for time in range(first, last + 1):
-            placed_at[time] = _with_range(placed_at.get(time, []), storage.place, storage.place + sizes[storage])
+        storage.place = occupancy.take(sizes[storage], *lifetimes[storage]) if sizes[storage] else 0
     return [Allocation(storage.place, sizes[storage], *lifetimes[storage]) for storage in lifetimes]
 
 
-def _with_range(ranges: list[tuple[int, int]], start: int, end: int) -> list[tuple[int, int]]:
-    """Adds a range, joined with those that it touches: this keeps the list short when many tensors are alive."""
-    touching = [taken for taken in ranges if taken[0] == end or taken[1] == start]
-    joined = min(start, *(taken[0] for taken in touching), end), max(start, *(taken[1] for taken in touching), end)
-    return [*(taken for taken in ranges if taken not in touching), joined]
+class _Ranges:
+    """A set of addresses, as the rising list of the starts and ends of its ranges."""
+
+    def __init__(self) -> None:
+        self.edges: list[int] = []
+
+    def add(self, start: int, end: int) -> None:
+        low, high = bisect_left(self.edges, start), bisect_right(self.edges, end)
+        self.edges[low:high] = [start] * (low % 2 == 0) + [end] * (high % 2 == 0)
+
+    def skip(self, start: int, size: int) -> int:
+        """The end of the last range that `size` bytes from `start` would meet, or else `start`."""
+        before = bisect_left(self.edges, start + size)
+        return max(start, self.edges[(before - 1) | 1]) if before else start
+
+
+class _Occupancy:
+    """What is taken when, in a segment tree over time: a long life then costs no more than a short one."""
+
+    def __init__(self, latest: int) -> None:
+        self.leaves = 1 << latest.bit_length()
+        self.throughout: defaultdict[int, _Ranges] = defaultdict(_Ranges)
+        self.at_times: defaultdict[int, _Ranges] = defaultdict(_Ranges)
+
+    def take(self, size: int, first: int, last: int) -> int:
+        """Takes the lowest `size` bytes that are free from `first` to `last`, and returns their place."""
+        covered = list(self.nodes_within(first, last))
+        met = {(self.leaves + time) >> level for time in (first, last) for level in range(self.leaves.bit_length())}
+        taken = [self.at_times[node] for node in covered] + [self.throughout[node] for node in met]
+        place = 0
+        while (further := max(ranges.skip(place, size) for ranges in taken)) > place:
+            place = further
+        for node in covered:
+            self.throughout[node].add(place, place + size)
+        for node in met.union(covered):
+            self.at_times[node].add(place, place + size)
+        return place
+
+    def nodes_within(self, first: int, last: int) -> Iterator[int]:
+        """The fewest nodes that make up a span of time."""
+        low, high = self.leaves + first, self.leaves + last + 1
+        while low < high:
+            yield from [low] * (low % 2) + [high - 1] * (high % 2)
+            low, high = (low + 1) // 2, high // 2
 
 
 class _Lifetimes:

@@ -47,8 +47,13 @@ class Function:
     def __str__(self) -> str:
         if self.kind == "min":
             return f"min({self.left}, {self.right})"
-        left, right = (f"({side})" if " " in str(side) else side for side in (self.left, self.right))
+        left, right = (f"({side})" if " " in side else side for side in map(str, (self.left, self.right)))
         return f"({left} {self.kind} {right})"
+
+    @cached_property
+    def rank(self) -> tuple[int, str]:
+        """Its place in the canonical order."""
+        return min(symbol.serial for symbol in symbols(self.left) | symbols(self.right)), str(self)
 
     @cached_property
     def bounds(self) -> tuple[int, int]:
@@ -254,6 +259,8 @@ def divide(dividend: Dim, divisor: Dim) -> tuple[Dim, Dim]:
         quotient, remainder = divide(-dividend, -divisor)
         return quotient, -remainder
     whole, rest = _take_multiples(dividend, divisor)
+    if isinstance(rest, int) and isinstance(divisor, int):
+        return whole + rest // divisor, rest % divisor
     if surely_at_most(0, rest) and surely_at_most(rest + 1, divisor):
         return whole, rest
     if isinstance(divisor, int):
@@ -312,7 +319,7 @@ def _lone(atom: Atom) -> Formula:
 def _rank(atom: Atom) -> tuple[int, str]:
     if isinstance(atom, Symbol):
         return atom.serial, ""
-    return min(symbol.serial for symbol in symbols(atom.left) | symbols(atom.right)), str(atom)
+    return atom.rank
 
 
 def _degree(monomial: Monomial) -> tuple[int, list[tuple[int, str]]]:

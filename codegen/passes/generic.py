@@ -7,6 +7,7 @@ from mindcc.ir.operator import Composite, replace_at
 from mindcc.ir.rewrite import IsPrivate, rule
 from mindcc.ir.value import Value
 
+_CLAIMED_LATER = (ops.softmax, ops.standardize, ops.pool)
 _LONGEST_SUM = 4096
 _PARTIAL_SUM = 512
 
@@ -31,6 +32,12 @@ def widen_halves(value: Value, _: IsPrivate) -> Value | None:
     if value.dtype not in dtypes.HALVES:
         return None
     return ops.cast(value.with_args([ops.widen(arg) for arg in value.args]), value.dtype)
+
+
+@rule(Composite)
+def inline_formula(value: Value, _: IsPrivate) -> Value | None:
+    """It must precede the rules that count users: a formula such as GELU's uses its argument more than once."""
+    return None if value.op in _CLAIMED_LATER else value.op.function(*value.args, **value.attrs)
 
 
 @rule(Composite)
@@ -79,5 +86,5 @@ def split_long_sum(value: Value, _: IsPrivate) -> Value | None:
     return total if rest == 0 else total + ops.reduce(ops.narrow(x, axis, parts * _PARTIAL_SUM, rest), "add", axis)
 
 
-FIRST = (drop_empty_work, widen_halves)
+FIRST = (drop_empty_work, widen_halves, inline_formula)
 LAST = (inline_composite, matmul_as_sum, conv_as_sum, split_long_sum)

@@ -3,16 +3,9 @@
 import numpy as np
 
 from mindcc.ir import dtypes, ops
-from mindcc.ir.operator import Composite, compact
+from mindcc.ir.operator import compact
 from mindcc.ir.rewrite import IsPrivate, rule
 from mindcc.ir.value import Value
-
-_CLAIMED_LATER = (ops.softmax, ops.standardize, ops.pool)
-
-
-@rule(Composite)
-def inline_composite(value: Value, _: IsPrivate) -> Value | None:
-    return None if value.op in _CLAIMED_LATER else value.op.function(*value.args, **value.attrs)
 
 
 @rule(ops.Elementwise)
@@ -71,4 +64,4 @@ def _is_finite(value: Value) -> bool:
     return value.data is not None and bool(np.isfinite(compact(value.data)).all())
 
 
-RULES = (inline_composite, drop_broadcast, fold_scale_into_weights, merge_biases)
+RULES = (drop_broadcast, fold_scale_into_weights, merge_biases)

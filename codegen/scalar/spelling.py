@@ -96,8 +96,8 @@ def _on_integers(op: str, args: Sequence[str], dtype: DType) -> str:
         return f"{narrow}{_INTEGER_HELPERS.get(op, f'mc_{op[:3]}')}{flavour}({', '.join(args)})"
     if op == "absolute":
         return f"{narrow}mc_absolute({args[0]})" if dtype in dtypes.SIGNED else args[0]
-    if dtype == dtypes.bool_:
-        return f"!{operand(args[0])}" if op == "bitwise_not" else f" {_INFIX[op]} ".join(map(operand, args))
+    if dtype == dtypes.bool_ and op == "bitwise_not":
+        return f"!{operand(args[0])}"
     # Unsigned arithmetic wraps, where signed overflow would be undefined.
     wide = [f"(uint{max(32, 8 * dtype.itemsize)}_t){operand(arg)}" for arg in args]
     if op in ("negative", "bitwise_not"):

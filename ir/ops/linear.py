@@ -101,7 +101,8 @@ def conv_input_grad(
         raise ShapeError(f"Weights {w.type} with strides {list(strides)} in {groups} groups do not suit {grad.type}.")
     split = reshape(w, (*window, depth, groups, filters // groups))
     swapped = reshape(movement.swap_axes(split, -3, -1), (*window, filters // groups, groups * depth))
-    counts = [dims.ceil_div(size, stride) for size, stride in zip(image, strides, strict=True)]
+    # Even for an empty image, each phase has a pixel: no convolution gives fewer.
+    counts = [dims.maximum(dims.ceil_div(size, stride), 1) for size, stride in zip(image, strides, strict=True)]
     phase_shape = (grad.shape[0], *counts, groups * depth)
 
     def phase(offsets: Sequence[int]) -> Value:

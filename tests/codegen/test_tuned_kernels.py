@@ -1,0 +1,83 @@
+"""The tuned kernels against PyTorch, at sizes that leave every kind of remainder."""
+
+import pytest
+import torch
+from support.graphs import case_of, normal
+from support.harness import Build, Harness, assert_close
+from torch.nn import functional
+
+from mindcc.ir import ops
+
+
+def product(rows, depth, columns, frozen=True):
+    a, b = normal(rows, depth), normal(depth, columns)
+    case = case_of(lambda a, given: a @ (ops.constant(b) if frozen else given), a, b, threads=3)
+    return case, torch.tensor(a).double() @ torch.tensor(b).double(), "matmul"
+
+
+def conv(kind, shape, filters, window, stride=1, padding=0, dilation=1, groups=1):
+    x, w = normal(*shape), normal(filters, shape[1] // groups, window, window)
+    settings = {"strides": [stride] * 2, "padding": [(padding, padding)] * 2, "dilations": [dilation] * 2}
+
+    def layer(x):
+        kernel = ops.constant(w.transpose(2, 3, 1, 0))
+        return ops.channels_first(ops.conv(ops.channels_last(x), kernel, groups=groups, **settings))
+
+    x64, w64 = torch.tensor(x).double(), torch.tensor(w).double()
+    return case_of(layer, x, threads=2), functional.conv2d(x64, w64, None, stride, padding, dilation, groups), kind
+
+
+def max_pool(shape, window, stride, padding):
+    settings = {"window": (window,) * 2, "strides": (stride,) * 2, "padding": ((padding,) * 2,) * 2}
+
+    def layer(x):
+        return ops.channels_first(ops.pool(ops.channels_last(x), combiner="maximum", dilations=(1, 1), **settings))
+
+    x = normal(*shape) - 3
+    return case_of(layer, x), functional.max_pool2d(torch.tensor(x), window, stride, padding), "pool"
+
+
+def softmax(*shape):
+    x = normal(*shape) * 5
+    return case_of(lambda x: ops.softmax(x, axis=-1), x), torch.tensor(x).softmax(-1), "softmax"
+
+
+def layer_norm(*shape):
+    x = normal(*shape) + 1000
+    case = case_of(lambda x: ops.standardize(x, axes=(1,), epsilon=1e-5), x)
+    return case, functional.layer_norm(torch.tensor(x).double(), shape[1:]), "standardize"
+
+
+LAYERS = [
+    (product, 1, 37, 131),
+    (product, 13, 1, 7),
+    (product, 29, 67, 41, False),
+    (product, 23, 521, 267),
+    (conv, "conv", (2, 3, 23, 19), 13, 7, 2, 3),
+    (conv, "conv", (1, 18, 9, 11), 15, 3, 1, 2, 2, 3),
+    (conv, "conv", (1, 131, 7, 5), 70, 3, 2, 1),
+    (conv, "winograd", (2, 35, 13, 18), 43, 3, 1, 1),
+    (conv, "winograd", (1, 33, 29, 31), 33, 3),
+    (conv, "depthwise", (2, 19, 11, 21), 19, 5, 2, 2, 1, 19),
+    (conv, "depthwise", (1, 5, 3, 2), 10, 3, 1, 2, 2, 5),
+    (max_pool, (2, 11, 13, 19), 3, 2, 1),
+    (softmax, 3, 1),
+    (softmax, 5, 77),
+    (layer_norm, 3, 45),
+]
+
+
+@pytest.fixture(scope="module", params=[Build("avx2", "clang"), Build("generic", "clang")], ids=str)
+def built(request, tmp_path_factory):
+    layers = [make(*settings) for make, *settings in LAYERS]
+    return layers, Harness([case for case, _, _ in layers], request.param, tmp_path_factory.mktemp("tuned"))
+
+
+@pytest.mark.parametrize("at", range(len(LAYERS)))
+def test_layer_matches_pytorch_with_the_same_bits_each_run(built, at):
+    layers, harness = built
+    _, expected, kind = layers[at]
+    assert any(kind in step.kind for step in harness.programs[at].steps)
+    ((first,),), ((second,),) = harness.run(at), harness.run(at)
+    assert_close(first, expected.float().numpy(), 5e-6)
+    assert first.tobytes() == second.tobytes()

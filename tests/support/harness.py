@@ -1,0 +1,171 @@
+"""Builds many graphs as one C program, and runs each in a process of its own.
+
+Every tensor has a heap block of its exact size, and all other memory starts as garbage.
+"""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mindcc.codegen.generate import generate
+from mindcc.codegen.program import Options
+from mindcc.codegen.project.layout import C_FLAGS
+from mindcc.codegen.targets import TARGETS
+from mindcc.ir import dims, dtypes
+from mindcc.ir.graph import Graph
+
+ROOT = Path(__file__).parents[2]
+ARM = "aarch64-linux-gnu-gcc"
+HAS_AVX2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+STRICT = ("-Wall", "-Wextra", "-pedantic", "-Werror")
+
+PRELUDE = """
+#define MC_MAX_THREADS 4
+#include "pool.h"
+#include <stdio.h>
+#include <stdlib.h>
+{hints}
+#include "{header}"
+#include "kernel.h"
+enum {{ MOST = 512 }};
+typedef struct {{
+  unsigned char *weights, *state, *arena;
+  void *inputs[MOST], *outputs[MOST];
+  int64_t sizes[MOST];
+}} call;
+"""
+# Without forced inlining and unrolling, a sanitized build is many times quicker.
+NO_HINTS = "#undef UNROLL\n#define UNROLL\n#undef MC_INLINE\n#define MC_INLINE static inline __attribute__((unused))"
+ENTRY = """
+static void enter_{at}(mc_pool *pool, call *run) {{
+  frame_{at} frame = {{.weights = run->weights, .state = run->state, .arena = run->arena}};
+  memcpy(frame.inputs, run->inputs, sizeof frame.inputs);
+  memcpy(frame.outputs, run->outputs, sizeof frame.outputs);
+  memcpy(frame.sizes, run->sizes, sizeof frame.sizes);
+  mc_pool_run(pool, run_schedule_{at}, &frame);
+  memcpy(run->sizes, frame.sizes, sizeof frame.sizes);
+}}
+"""
+
+
+@dataclass(frozen=True)
+class Build:
+    """Without a sanitizer, the C is optimised as it is for users."""
+
+    target: str
+    compiler: str
+    sanitize: str = "address,undefined"
+
+    def __str__(self):
+        return f"{self.target}-{self.compiler}-{self.sanitize.split(',')[0] or 'optimised'}"
+
+    @property
+    def flags(self):
+        flags = [*C_FLAGS, *STRICT, f"-I{ROOT / 'runtime_c'}"]
+        if self.target == "avx512":
+            flags += [*TARGETS["avx2"].flags, f"-I{ROOT / 'tests/runtime_c/simde'}"]
+        else:
+            flags += TARGETS[self.target].flags
+        if self.sanitize:
+            flags += ["-O0", f"-fsanitize={self.sanitize}", "-fno-sanitize-recover=all"]
+        return [*flags, *["-static"] * (self.compiler == ARM)]
+
+
+@dataclass
+class Case:
+    """Each of `calls` is the inputs of one run, with the values of the ranged sizes."""
+
+    graph: Graph
+    calls: list
+    threads: int = 1
+    name: str = ""
+    tolerances: list = field(default_factory=list)
+
+
+class Harness:
+    def __init__(self, cases, build, folder):
+        if build.target.startswith("avx") and not HAS_AVX2:
+            pytest.skip("the processor lacks AVX2")
+        self.cases, self.build, self.path = cases, build, folder / "harness"
+        self.programs = [self.generate(at) for at in range(len(cases))]
+        (folder / "harness.c").write_text(self.source())
+        command = [build.compiler, *build.flags, folder / "harness.c", "-o", self.path, "-lm", "-pthread"]
+        built = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert built.returncode == 0, built.stderr[:4000]
+
+    def generate(self, at):
+        case = self.cases[at]
+        try:
+            return generate(case.graph, Options(f"graph{at}", TARGETS[self.build.target], case.threads))
+        except Exception as error:
+            error.add_note(case.name)
+            raise
+
+    def source(self):
+        parts = [PRELUDE.format(hints=NO_HINTS * bool(self.build.sanitize), header=TARGETS[self.build.target].header)]
+        for at, program in enumerate(self.programs):
+            parts += [f"/* {self.cases[at].name} */", *(function.source for function in program.functions)]
+            parts += [re.sub(r"\b(frame|run_schedule|run_part_\d+)\b", rf"\1_{at}", program.schedule)]
+            parts += [ENTRY.format(at=at)]
+        entries = ", ".join(f"enter_{at}" for at in range(len(self.programs)))
+        parts += [f"static void (*const programs[])(mc_pool *, call *) = {{{entries}}};"]
+        return "\n".join([*parts, Path(__file__).with_suffix(".c").read_text()])
+
+    def run(self, at):
+        """The outputs of each call of one case."""
+        case, program = self.cases[at], self.programs[at]
+        command = [*["qemu-aarch64"] * (self.build.compiler == ARM), self.path, str(at), str(case.threads)]
+        environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "atexit_sleep_ms=0"}
+        request = b"".join(_request(case, program))
+        done = subprocess.run(command, input=request, capture_output=True, timeout=300, env=environment, check=False)
+        assert done.returncode == 0, f"{case.name}: {done.stderr.decode()[:1500]}"
+        position, results = 0, []
+        for _, given in case.calls:
+            found = np.frombuffer(done.stdout, np.int64, len(program.sizes), position)
+            sizes, position = dict(zip(program.sizes, found.tolist(), strict=True)) | given, position + found.nbytes
+            results.append([])
+            for value in case.graph.outputs:
+                shape = [dims.substitute(size, sizes) for size in value.shape]
+                results[-1].append(np.ndarray(shape, value.dtype, done.stdout, position))
+                position += _room(value, given)
+        return results
+
+
+def _request(case, program):
+    weights = bytearray(program.weight_bytes)
+    for offset, array in program.weights:
+        weights[offset : offset + array.nbytes] = array.tobytes()
+    yield from (_numbers(len(weights), program.state_bytes, program.arena_bytes), weights, _numbers(len(case.calls)))
+    for inputs, sizes in case.calls:
+        yield _numbers(len(program.sizes), len(inputs), len(case.graph.outputs))
+        yield _numbers(*(sizes.get(symbol, -1) for symbol in program.sizes))
+        for array in inputs:
+            yield from (_numbers(array.nbytes), array.tobytes())
+        yield _numbers(*(_room(value, sizes) for value in case.graph.outputs))
+
+
+def _room(value, sizes):
+    """The bytes of an output: its own, unless they depend on the data."""
+    size = dims.substitute(value.size, sizes)
+    return size * value.dtype.itemsize if isinstance(size, int) else value.type.max_bytes
+
+
+def _numbers(*numbers):
+    return np.array(numbers, np.int64).tobytes()
+
+
+def assert_close(actual, expected, tolerance, name=""):
+    """`tolerance` is a part of the largest expected element, or of 1: a sum's error does not shrink with the sum."""
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), name
+    if expected.dtype in dtypes.FLOATS:
+        actual, expected = actual.astype(np.float64), expected.astype(np.float64)
+    if tolerance == 0:
+        np.testing.assert_array_equal(actual, expected, err_msg=name)
+    else:
+        scale = np.abs(expected[np.isfinite(expected)]).max(initial=1)
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance * scale, err_msg=name)
