@@ -29,7 +29,6 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> None:
         if kind != "exe" and path.name == project.header.name:
             raise BuildError(f"The library cannot be called {path.name!r}, which is the name of its header.")
         objects = toolchain.compile(folder, library_sources(project) | ({MAIN: ()} if kind == "exe" else {}))
-        project.weights.unlink()
         if kind == "static":
             shutil.move(toolchain.archive(folder, objects), product)
         else:
