@@ -9,10 +9,20 @@ from mindcc.ir.value import Value
 
 Index = tuple[Dim, ...]
 
+# Indices are trees, which can grow exponentially along a chain of views. Beyond these limits, a view is stored.
+MAX_VIEWS = 12
+MAX_GROWTH = 16
+
 
 def counter(name: str, extent: Dim) -> Symbol:
     """A symbol that runs from 0 to just below `extent`."""
     return Symbol(name, 0, extent - 1)
+
+
+def counters_of(shape: Shape) -> tuple[list[Symbol], Index]:
+    """A counter for each axis, and the index of any one element."""
+    counters = [counter(f"i{axis}", size) for axis, size in enumerate(shape)]
+    return counters, broadcast_index(tuple(symbol.dim for symbol in counters), shape)
 
 
 def dense_strides(shape: Shape) -> Shape:
@@ -84,10 +94,26 @@ def source_index(view: Value, index: Index) -> Index:
 
 
 def base_of(value: Value) -> Value:
-    """The value behind any number of views."""
-    while isinstance(value.op, View):
-        value = value.args[0]
+    """The value behind some views. Of a chain too long for any one kernel, it is a view itself."""
+    for _ in range(2 * MAX_VIEWS):
+        if isinstance(value.op, View):
+            value = value.args[0]
     return value
+
+
+def growth(value: Value) -> int:
+    """How many copies of an index `value` can put into that of its argument: one for each axis that it merges."""
+    if value.op is not ops.reshape:
+        return 1
+    source = value.args[0].shape
+    return max(1, *(sum(size != 1 for size in source[run]) for _, run in matching_axes(value.shape, source)))
+
+
+def base_index(value: Value, index: Index, base: Value) -> Index:
+    """The element of `base` that is the element `index` of `value`, which is a view of it or of its views."""
+    while value is not base:
+        value, index = value.args[0], source_index(value, index)
+    return index
 
 
 def keeps_order(view: Value) -> bool:
@@ -112,11 +138,13 @@ def stride_along(offset: Dim, symbol: Symbol) -> Dim | None:
 
 def view_strides(value: Value) -> list[Dim | None]:
     """The stride of each axis of `value`, given that the value behind its views is stored densely."""
-    counters = [counter(f"i{axis}", size) for axis, size in enumerate(value.shape)]
-    index = broadcast_index(tuple(symbol.dim for symbol in counters), value.shape)
-    while isinstance(value.op, View):
-        value, index = value.args[0], source_index(value, index)
-    offset = flatten(index, value.shape)
+    (counters, index), base = counters_of(value.shape), base_of(value)
+    view, copies = value, 1
+    while view is not base:
+        view, copies = view.args[0], copies * growth(view)
+    if copies > MAX_GROWTH or isinstance(base.op, View):
+        return [None] * value.rank
+    offset = flatten(base_index(value, index, base), base.shape)
     return [stride_along(offset, symbol) for symbol in counters]
 
 
