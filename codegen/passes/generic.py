@@ -1,6 +1,5 @@
 """The lowering of whatever no tuned kernel claims, to views, elementwise operators and reductions."""
 
-from mindcc.codegen.indexing import base_of
 from mindcc.codegen.kernels import rows
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.operator import Composite, replace_at
@@ -17,9 +16,9 @@ def drop_empty_work(value: Value, _: IsPrivate) -> Value | None:
     """An empty result needs no computing, and a sum over nothing is known."""
     if value.size == 0:
         return ops.full(value.shape, 0, value.dtype)
-    if value.op in (ops.matmul, ops.conv) and any(base_of(arg).size == 0 for arg in value.args):
+    if value.op in (ops.matmul, ops.conv) and any(arg.size == 0 for arg in value.args):
         return ops.full(value.shape, 0, value.dtype)
-    if value.op is ops.reduce and value.args[0].size == 0:
+    if value.op in (ops.reduce, ops.pool) and value.args[0].size == 0:
         return ops.full(value.shape, ops.identity(value.attrs["combiner"], value.dtype), value.dtype)
     if value.op is ops.pad and value.args[0].size == 0:
         return ops.broadcast(value.args[1], value.shape)

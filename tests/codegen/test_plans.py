@@ -78,6 +78,15 @@ def test_batch_norm_folds_into_the_weights():
     assert (with_norm.functions, with_norm.weight_bytes) == (with_bias.functions, with_bias.weight_bytes)
 
 
+def test_windows_over_nothing_but_padding_need_no_tuned_kernel():
+    def layers(x):
+        empty, settings = ops.narrow(x, 2, 0, 0), {"strides": (1, 1), "padding": ((1, 1), (2, 2)), "dilations": (1, 1)}
+        depthwise = ops.conv(empty, weights(3, 3, 1, 8), groups=8, **settings)
+        return depthwise, ops.pool(empty, combiner="maximum", window=(3, 3), **settings)
+
+    assert kinds(layers, given(1, 4, 4, 8)) == ["copy", "copy"]
+
+
 def test_equal_layers_share_one_function():
     def network(x):
         for layer in range(6):
