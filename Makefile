@@ -23,7 +23,7 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-check-full: system-packages lint $(BENCH)/suite/written $(BENCH)/extra/written
+check-full: system-packages lint $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written
 	$(BIN)/pytest -n auto -m ''
 
 bench: .venv/has-peers $(BENCH)/suite/written $(BENCH)/extra/written
@@ -61,4 +61,9 @@ $(ORACLE)/has-mindspore:
 $(BENCH)/%/written: $(ORACLE)/has-mindspore $(addprefix benchmarks/,make_models.py architectures.py cells.py onnx_twin.py)
 	rm -rf $(@D)
 	$(ORACLE)/bin/python benchmarks/make_models.py $(@D) --group $*
+	touch $@
+
+build/zoo/written: $(ORACLE)/has-mindspore tests/zoo/export.py
+	rm -rf $(@D)
+	$(ORACLE)/bin/python tests/zoo/export.py $(@D)
 	touch $@

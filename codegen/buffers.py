@@ -12,7 +12,7 @@ from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.operator import compact, replace_at
 from mindcc.ir.value import Type
 
-Space = Literal["arena", "weights", "state", "inputs", "outputs"]
+Space = Literal["arena", "weights", "state", "inputs", "outputs", "scratch"]
 
 
 @dataclass(eq=False)
@@ -36,7 +36,7 @@ class Buffer:
     shape: Shape
     strides: Shape
     offset: Dim = 0
-    wraps: tuple[tuple[int, int], ...] = ()  # (axis, n): only the n latest positions of that axis are kept
+    wraps: tuple[tuple[int, Dim], ...] = ()  # (axis, n): only the n latest positions of that axis are kept
 
     @staticmethod
     def dense(type: Type, space: Space = "arena", place: int = 0) -> Buffer:

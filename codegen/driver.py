@@ -18,18 +18,28 @@ _LAYERS_PER_COMMENT = 8
 
 @dataclass(frozen=True)
 class Statement:
-    """`kind` names the step; `head` is its call, condition or assignment."""
+    """`kind` is a keyword of C, or says which threads take part; `head` is the call, condition or assignment."""
 
     kind: str
     head: str = ""
     bodies: Sequence[Sequence["Statement"]] = ()
     layers: str = ""
-    number: int = 0
+    number: int | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """A function that runs some statements. `turns` are the counters of the loops around them."""
+
+    name: str
+    turns: tuple[str, ...]
+    statements: Sequence[Statement]
 
 
 class Driver:
     def __init__(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options) -> None:
         self.steps, self.options = steps, options
+        self.parts: list[Part] = []
         self.numbers = {call: number for number, call in enumerate(calls(steps))}
         turns = [step.turn for step in flattened(steps) if isinstance(step, Repeat)]
         self.symbols = {symbol: f"run->sizes[{at}]" for at, symbol in enumerate(sizes)}
@@ -59,42 +69,40 @@ class Driver:
         return tuple(found)
 
     def schedule(self, inputs: int, outputs: int) -> str:
-        statements = self.statements(self.steps)
-        parts = [statements[at : at + _STEPS_PER_FUNCTION] for at in range(0, len(statements), _STEPS_PER_FUNCTION)]
-        counts = {"inputs": inputs, "outputs": outputs, "sizes": self.size_count}
+        statements = self.block(self.steps, ())
+        counts = {"inputs": max(inputs, 1), "outputs": max(outputs, 1), "sizes": max(self.size_count, 1)}
         return render(
-            "cpu/schedule.c.jinja",
-            parts=parts,
-            profile=self.options.profile,
-            **{name: max(count, 1) for name, count in counts.items()},
+            "cpu/schedule.c.jinja", statements=statements, parts=self.parts, profile=self.options.profile, **counts
         )
 
-    def statements(self, steps: Sequence[Step]) -> list[Statement]:
-        return [self.statement(step) for step in steps]
+    def block(self, steps: Sequence[Step], turns: tuple[str, ...]) -> list[Statement]:
+        statements = [self.statement(step, turns) for step in steps]
+        if len(statements) <= _STEPS_PER_FUNCTION:
+            return statements
+        first = len(self.parts)
+        for at in range(0, len(statements), _STEPS_PER_FUNCTION):
+            self.parts.append(Part(f"run_part_{len(self.parts)}", turns, statements[at : at + _STEPS_PER_FUNCTION]))
+        return [
+            Statement("plain", f"{part.name}({', '.join(('run', 'worker', *turns))})") for part in self.parts[first:]
+        ]
 
-    def statement(self, step: Step) -> Statement:
+    def statement(self, step: Step, turns: tuple[str, ...]) -> Statement:
         match step:
             case Barrier():
-                return Statement("barrier")
+                return Statement("plain", "mc_barrier(worker)")
             case Call():
                 kind = "shared" if step.shared else "alone"
                 return Statement(kind, self.call(step), layers=_describe(step.kernel), number=self.numbers[step])
             case Measure():
-                return Statement(
-                    "alone",
-                    f"{self.symbols[step.symbol]} = *{self.pointer(step.source)}",
-                    layers="A size that depends on the data",
-                    number=-1,
-                )
+                assignment = f"{self.symbols[step.symbol]} = *{self.pointer(step.source)}"
+                return Statement("alone", assignment, layers="A size that depends on the data")
             case Branch() | While():
-                kind = "branch" if isinstance(step, Branch) else "while"
-                return Statement(
-                    kind, f"*{c_syntax.operand(self.pointer(step.source))}", [*map(self.statements, step.bodies)]
-                )
+                kind, condition = "if" if isinstance(step, Branch) else "while", f"*{self.pointer(step.source)}"
+                return Statement(kind, condition, [self.block(body, turns) for body in step.bodies])
             case Repeat():
                 turn = self.symbols[step.turn]
                 head = f"int64_t {turn} = 0; {turn} < {self.dim(step.length)}; {turn}++"
-                return Statement("repeat", head, [*map(self.statements, step.bodies)])
+                return Statement("for", head, [self.block(body, (*turns, turn)) for body in step.bodies])
 
     def call(self, call: Call) -> str:
         kernel, tasks = call.kernel, self.dim(call.kernel.tasks)

@@ -33,7 +33,7 @@ def generate(graph: Graph, options: Options) -> Program:
     state = [Buffer.dense(entry.before.type, "state") for entry in graph.state]
     for buffer, entry in zip(state, graph.state, strict=True):
         buffer.storage.data = entry.initial
-    steps = Scheduler(options.target).schedule(graph, inputs + state, outputs + state)
+    steps = Scheduler(options.target, options.max_threads).schedule(graph, inputs + state, outputs + state)
 
     allocations = plan_arena(steps, options.max_threads)
     weights, weight_bytes = _lay_out([*(buffer.storage for buffer in state), *_weights(steps)])

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from mindcc.codegen import fusion, kernel_ops
 from mindcc.codegen.buffers import Buffer, Storage
+from mindcc.codegen.chains import Chain, find_chains
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.indexing import counter
+from mindcc.codegen.kernels import chain
 from mindcc.codegen.kernels.builder import Job, Kernel
 from mindcc.codegen.kernels.dispatch import plan_kernel
 from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
@@ -17,12 +19,12 @@ from mindcc.ir.operator import View
 from mindcc.ir.value import Value, origin
 
 # Below this many cycles, sharing a kernel among threads gains less than the barrier and the moved cache lines cost.
-_LEAST_SHARED_CYCLES = 8000
+_LEAST_SHARED_CYCLES = 3000
 
 
 class Scheduler:
-    def __init__(self, target: Target) -> None:
-        self.target = target
+    def __init__(self, target: Target, max_threads: int) -> None:
+        self.target, self.max_threads = target, max_threads
         self.constants: dict[Value, Buffer] = {}
 
     def schedule(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
@@ -45,7 +47,7 @@ class _Block:
         self.slots: dict[tuple[Value, int], Buffer] = {}
         self.destinations = self.distinct_results(graph, results)
         self.graph = replace(graph, inputs=graph.parameters, outputs=tuple(self.destinations), state=())
-        self.groups = fusion.fuse(self.graph)
+        self.groups = find_chains(self.graph, fusion.fuse(self.graph), scheduler.target, scheduler.max_threads)
         self.last_copies = self.place_results()
 
     def distinct_results(self, graph: Graph, results: Sequence[Buffer]) -> dict[Value, Buffer]:
@@ -69,7 +71,7 @@ class _Block:
         for value, destination in self.destinations.items():
             old, at = old_values.get(destination), makers.get(value, -1)
             if old in last_reader:
-                in_step = last_reader[old] == at and self.groups[at].reads[old] and value is not self.groups[at].anchor
+                in_step = last_reader[old] == at and self.groups[at].reads[old]
                 if not (last_reader[old] < at or in_step) or value.op in (ops.concat, ops.pad):
                     deferred.append((value, destination))
                     continue
@@ -101,18 +103,23 @@ class _Block:
         for value, destination in self.last_copies:
             yield from self.launch(Job(None, value.shape, {value: self.buffer(value)}, [(value, destination)]))
 
-    def run(self, group: Group) -> Iterator[Step]:
-        anchor = group.anchor
-        if anchor and anchor.op in fusion.CONTROL:
-            yield self.control(anchor)
-        elif not anchor or anchor.op is not ops.concat:
-            writes = [(value, self.buffer(value)) for value in group.stored]
-            for piece in group.pieces:
-                whole = self.slot(piece.whole, piece.slot)
-                whole.storage.pieced = whole.storage.space == "arena" and piece.whole.op not in fusion.CONTROL
-                writes.append((piece.value, whole.part(piece.starts, piece.value.shape)))
-            reads = {value: self.buffer(value) for value in group.reads}
-            yield from self.launch(Job(anchor, group.shape, reads, writes, _layers(group)))
+    def run(self, group: Group | Chain) -> Iterator[Step]:
+        if isinstance(group, Chain):
+            self.slots |= {(link.value, 0): chain.ring(group, link) for link in group.links if not link.kept}
+            yield self.scheduler.call(chain.plan(group, [*map(self.job, group.groups)], self.scheduler.target))
+        elif group.anchor and group.anchor.op in fusion.CONTROL:
+            yield self.control(group.anchor)
+        elif not group.anchor or group.anchor.op is not ops.concat:
+            yield from self.launch(self.job(group))
+
+    def job(self, group: Group) -> Job:
+        writes = [(value, self.buffer(value)) for value in group.stored]
+        for piece in group.pieces:
+            whole = self.slot(piece.whole, piece.slot)
+            whole.storage.pieced = whole.storage.space == "arena" and piece.whole.op not in fusion.CONTROL
+            writes.append((piece.value, whole.part(piece.starts, piece.value.shape)))
+        reads = {value: self.buffer(value) for value in group.reads}
+        return Job(group.anchor, group.shape, reads, writes, _layers(group))
 
     def launch(self, job: Job) -> Iterator[Call]:
         if dims.upper(dims.product(job.shape)) > 0:

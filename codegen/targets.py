@@ -1,6 +1,8 @@
 """What the code generator knows about each kind of CPU."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from mindcc.codegen.tuning import Tuning
 
 KIB = 1024
 
@@ -14,6 +16,7 @@ class Target:
     registers: int  # vector registers
     l1_bytes: int = 32 * KIB
     l2_bytes: int = 512 * KIB
+    tuning: Tuning = field(default_factory=Tuning, compare=False, repr=False)
 
 
 TARGETS = {

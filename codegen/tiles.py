@@ -1,32 +1,48 @@
 """Register tiles for matrix products, chosen by a count of cycles."""
 
+import math
 from functools import cache
 
 from mindcc.codegen.targets import Target
+from mindcc.ir import dims
+from mindcc.ir.value import Value
 
-MAX_ROWS = 12
-_MAX_VECTORS_OF_ONE_ROW = 8
+_MOST_ROWS = 12
+_MOST_VECTORS = 4
+_MOST_VECTORS_OF_ONE_ROW = 8
 # Per cycle, a core does two multiply-adds and a little under two loads; a multiply-add takes four cycles.
 _FMA_CYCLES, _LOAD_CYCLES, _LATENCY = 0.5, 0.55, 4.4
+_SLACK = 1.1
 
 
 def most_rows(target: Target, vectors: int) -> int:
     """How many rows fit in the registers beside one row of B and one broadcast element of A."""
-    return max(1, min(MAX_ROWS, (target.registers - vectors - 1) // vectors))
+    return max(1, min(_MOST_ROWS, (target.registers - vectors - 1) // vectors))
+
+
+def vectors_of(target: Target, product: Value) -> int:
+    """The width of the tiles of a product whose right-hand side is packed."""
+    return int(product.args[1].shape[-1]) // target.lanes
 
 
 @cache
-def best_vectors(target: Target, rows: int, columns: int) -> int:
-    """The width of a tile, in vectors, for a product of this many rows and columns."""
-    widest = min(_MAX_VECTORS_OF_ONE_ROW if rows == 1 else 4, -(-columns // target.lanes))
-    return min(range(1, widest + 1), key=lambda vectors: round(cycles(target, rows, columns, vectors), 6))
+def ranked_vectors(target: Target, rows: int, columns: int) -> tuple[int, ...]:
+    """The widths, in vectors, that a tile can have in a product of this size. The fastest comes first."""
+    widest = min(_MOST_VECTORS_OF_ONE_ROW if rows == 1 else _MOST_VECTORS, math.ceil(columns / target.lanes))
+    return tuple(sorted(range(1, widest + 1), key=lambda vectors: round(cycles(target, rows, columns, vectors), 6)))
+
+
+def as_good(target: Target, product: Value, few: int, many: int) -> bool:
+    """Whether `product` loses little by taking its rows `few` at a time rather than `many`."""
+    columns, vectors = dims.upper(product.shape[-1]), vectors_of(target, product)
+    return cycles(target, few, columns, vectors) / few <= _SLACK * cycles(target, many, columns, vectors) / many
 
 
 def cycles(target: Target, rows: int, columns: int, vectors: int) -> float:
     """The time for each step of depth."""
-    tiles = -(-rows // most_rows(target, vectors))
+    tiles = math.ceil(rows / most_rows(target, vectors))
     short, taller = divmod(rows, tiles)
-    panels, rest = divmod(-(-columns // target.lanes), vectors)
+    panels, rest = divmod(math.ceil(columns / target.lanes), vectors)
 
     def panel(width: int) -> float:
         return taller * _tile_cycles(short + 1, width) + (tiles - taller) * _tile_cycles(short, width)

@@ -249,6 +249,22 @@ def surely_at_most(a: Dim, b: Dim) -> bool:
     return False
 
 
+def can_exceed(a: Dim, b: Dim, unless_zero: Dim = 1) -> bool:
+    """Whether `a > b` with each symbol at or next to an end of its range, which is where sizes stop fitting."""
+    if surely_at_most(a, b):
+        return False
+    found, pending = set[Symbol](), [a, b, unless_zero]
+    while pending:
+        new = symbols(pending.pop()) - found
+        found |= new
+        pending += [symbol.high for symbol in new]
+    corners: list[dict[Symbol, Dim]] = [{}]
+    for symbol in sorted(found, key=lambda symbol: symbol.serial):
+        ranges = [(corner, range(symbol.low, int(substitute(symbol.high, corner)) + 1)) for corner in corners]
+        corners = [corner | {symbol: end} for corner, span in ranges for end in {*span[:2], *span[-1:]}]
+    return any(substitute(a - b, corner) > 0 and substitute(unless_zero, corner) != 0 for corner in corners)
+
+
 def divide(dividend: Dim, divisor: Dim) -> tuple[Dim, Dim]:
     """The floor quotient and the remainder. A divisor of zero belongs to an empty tensor: any result will do."""
     if divisor == 0:

@@ -115,8 +115,9 @@ def mentions_symbols(setting: object) -> bool:
 def check_limits(type: Type) -> None:
     if len(type.shape) > limits.MAX_RANK:
         raise ModelError(f"A tensor has rank {len(type.shape)}; the limit is {limits.MAX_RANK}.")
-    if any(dims.upper(size) < 0 for size in type.shape):
-        raise ShapeError(f"A tensor would have a negative size: {type}.")
+    if any(dims.can_exceed(0, size) for size in type.shape):
+        hint = " for part of its range. Narrow that" if mentions_symbols(type.shape) else ""
+        raise ShapeError(f"A tensor of {type} would have a negative size{hint}.")
     # An empty tensor counts as if its empty axes had length 1, or its strides could overflow.
     if (
         type.dtype.itemsize * int(dims.product(max(dims.upper(size), 1) for size in type.shape))

@@ -44,18 +44,21 @@ def compile(
     target: str = "native",
     threads: int | None = None,
     shapes: _shapes.Shapes | None = None,
+    *,
+    tune: bool = False,
 ) -> CompiledModel:
     """Compiles a MindIR file, or loads the result of an earlier compilation from the cache.
 
     `threads` defaults to one for each usable CPU, up to 16. `shapes` gives inputs, by name, fixed or ranged sizes:
     `{"x": (8, 3, 224, 224)}` or `{"ids": "1,n:1..512"}`. Sizes that neither it nor the file settles are taken from
-    each call, which then compiles the model for its shapes, once.
+    each call, which then compiles the model for its shapes, once. `tune` times the candidate plans of the heavy kernels
+    on this machine, which takes several builds the first time.
     """
     if not isinstance(path, str | os.PathLike):
         raise ArgumentError(f"compile takes the path of a MindIR file, not a {type(path).__name__}.")
     resolved, request = machine.resolve_target(target), _shapes.parse_request(shapes)
     machine.check_runnable(resolved)
-    recipe = Recipe(Source(Path(path)), resolved, threads)
+    recipe = Recipe(Source(Path(path)), resolved, threads, bool(tune))
     if cached := recipe.load(request):
         return CompiledModel(cached)
     inputs = recipe.parse().inputs

@@ -125,4 +125,6 @@ def _symbol(name: str, match: re.Match[str]) -> Symbol:
     low, high = int(match["low"]), int(match["high"])
     if low > high:
         raise ArgumentError(f"The range {match[0]} is empty. Put its lower end first.")
+    if high == 0:
+        raise ArgumentError(f"The range {match[0]} holds only empty tensors. Write 0 for that.")
     return Symbol(name, low, high)

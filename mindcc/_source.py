@@ -22,6 +22,7 @@ from mindcc.runtime.executable import NAME, Executable
 from mindcc.runtime.toolchain import Toolchain
 
 if TYPE_CHECKING:
+    from mindcc.codegen.program import Options
     from mindcc.frontend.mindir import Model
     from mindcc.ir.graph import Graph
 
@@ -49,9 +50,10 @@ class Source:
 class Recipe:
     """Everything that decides a compiled model except its shapes. It leads from a file straight to the cache."""
 
-    def __init__(self, source: Source, target: Target, threads: int | None) -> None:
-        self._source, self._target, self._threads = source, target, threads
-        self._options = [repr(target), runtime.max_threads(threads)]
+    def __init__(self, source: Source, target: Target, threads: int | None, tune: bool) -> None:
+        self._source, self._target, self._threads, self._tune = source, target, threads, tune
+        self._max_threads = runtime.local_threads(threads)
+        self._options = [repr(target), self._max_threads, tune]
         self._started = time.time_ns()
         self._digest = _digest(source.path)
         self._folder = source.path.absolute().parent
@@ -77,7 +79,8 @@ class Recipe:
     def build(self, description: object, shapes: Sequence[Shape], last: bool) -> Executable:
         def stage(folder: Path) -> Project:
             graph = self._source.last_graph(shapes) if last else self._source.model.graph(shapes)
-            return runtime.write(graph, runtime.make_options(NAME, self._target, self._threads), folder, Weights.LOADED)
+            options = runtime.make_options(NAME, self._target, self._max_threads)
+            return runtime.write(graph, tuned_if(self._tune, graph, options, self._threads), folder, Weights.LOADED)
 
         record = runtime.build_library(stage, self._target)
         if self._digest:
@@ -87,6 +90,14 @@ class Recipe:
     def _key(self, description: object) -> str:
         tools = (_own_digest(), np.__version__, Toolchain.find().identity)
         return key_of("recipe", self._digest, self._options, description, tools)
+
+
+def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) -> Options:
+    if not wanted:
+        return options
+    from mindcc.runtime.tune import tuned
+
+    return tuned(graph, options, threads)
 
 
 def _digest(path: Path) -> str | None:

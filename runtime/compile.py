@@ -33,7 +33,7 @@ Stage = Callable[[Path], Project]
 
 def compile_graph(graph: Graph, target: Target, threads: int | None = 1) -> Executable:
     """`threads=None` means one for each usable CPU."""
-    options = make_options(NAME, target, threads)
+    options = make_options(NAME, target, local_threads(threads))
     return load_or_fail(build_library(lambda folder: write(graph, options, folder, Weights.LOADED), target), threads)
 
 
@@ -51,6 +51,11 @@ def max_threads(threads: int | None) -> int:
     if threads is not None and not (type(threads) is int and 0 <= threads <= THREAD_LIMIT):
         raise ArgumentError(f"threads must be a whole number up to {THREAD_LIMIT} (0 for automatic), not {threads!r}.")
     return threads or DEFAULT_MAX_THREADS
+
+
+def local_threads(threads: int | None) -> int:
+    """A model that will run on this machine alone is planned for the threads that it will really have."""
+    return min(max_threads(threads), threads or machine.usable_cpus())
 
 
 def make_options(name: str, target: Target, threads: int | None) -> Options:

@@ -1,6 +1,7 @@
 """Which targets exist, and which of them this machine can run."""
 
 import importlib
+import os
 import platform
 
 from mindcc.codegen.project.layout import target_features
@@ -44,3 +45,7 @@ def check_runnable(target: Target) -> None:
             f"This CPU cannot run the target {target.name!r}: it lacks {', '.join(missing)}. "
             "Use the target 'native' here; `mindcc build` and `mindcc emit` serve other machines."
         )
+
+
+def usable_cpus() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from mindcc.codegen.project.layout import C_FLAGS
 from mindcc.ir.errors import BuildError
+from mindcc.runtime.machine import usable_cpus
 from mindcc.runtime.progress import progress
 
 _SHOWN_LINES = 20
@@ -45,7 +46,7 @@ class Toolchain:
     def compile(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> list[str]:
         """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
         objects = {source: source.removesuffix(".c") + ".o" for source in sources}
-        with progress("Compiling", len(sources)) as advance, ThreadPoolExecutor(_usable_cpus()) as pool:
+        with progress("Compiling", len(sources)) as advance, ThreadPoolExecutor(usable_cpus()) as pool:
             jobs = [
                 pool.submit(self._call, folder, [*C_FLAGS, "-fPIC", *flags, "-c", source, "-o", objects[source]])
                 for source, flags in sources.items()
@@ -116,7 +117,3 @@ def _product(path: Path) -> Path:
     if not path.is_file():
         raise BuildError("The C compiler reported success but wrote nothing. Check $CC and $CFLAGS.")
     return path
-
-
-def _usable_cpus() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

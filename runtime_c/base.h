@@ -27,11 +27,11 @@
 #if defined(__GNUC__)
 #define MC_INLINE static inline __attribute__((always_inline, unused))
 #define MC_NOINLINE __attribute__((noinline))
-#define MC_PREFETCH(address, locality) __builtin_prefetch(address, 0, locality)
+#define MC_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else
 #define MC_INLINE static inline
 #define MC_NOINLINE
-#define MC_PREFETCH(address, locality) ((void)(address))
+#define MC_PREFETCH(address) ((void)(address))
 #endif
 
 #if defined(__GNUC__) && (defined(__ELF__) || defined(__APPLE__))
@@ -50,12 +50,7 @@ MC_INLINE int64_t mc_max(int64_t a, int64_t b) { return a > b ? a : b; }
 
 /* Starts reading a line into L2. The address may lie outside the object, where pointer arithmetic is undefined. */
 MC_INLINE void mc_prefetch(const void *base, int64_t byte_offset) {
-  MC_PREFETCH((const void *)((uintptr_t)base + (uintptr_t)byte_offset), 2);
-}
-
-/* The same, into L1. */
-MC_INLINE void mc_prefetch_near(const void *base, int64_t byte_offset) {
-  MC_PREFETCH((const void *)((uintptr_t)base + (uintptr_t)byte_offset), 3);
+  MC_PREFETCH((const void *)((uintptr_t)base + (uintptr_t)byte_offset));
 }
 
 #endif

@@ -57,6 +57,16 @@ MC_INLINE vf32 vdiv(vf32 a, vf32 b) { return _mm256_div_ps(a, b); }
 MC_INLINE vf32 vfma(vf32 a, vf32 b, vf32 c) { return _mm256_fmadd_ps(a, b, c); }
 MC_INLINE vf32 vfnma(vf32 a, vf32 b, vf32 c) { return _mm256_fnmadd_ps(a, b, c); }
 
+#if defined(__GNUC__) && !defined(__clang__)
+/* Left to choose among the forms of this instruction, GCC moves a tile's sums between registers and spills some. */
+MC_INLINE vf32 vaccumulate(vf32 sum, vf32 a, vf32 b) {
+  __asm__("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(a), "xm"(b));
+  return sum;
+}
+#else
+MC_INLINE vf32 vaccumulate(vf32 sum, vf32 a, vf32 b) { return vfma(a, b, sum); }
+#endif
+
 MC_INLINE vf32 vneg(vf32 x) { return _mm256_xor_ps(x, vsplat(-0.0f)); }
 MC_INLINE vf32 vabs(vf32 x) { return _mm256_andnot_ps(vsplat(-0.0f), x); }
 MC_INLINE vf32 vsqrt(vf32 x) { return _mm256_sqrt_ps(x); }

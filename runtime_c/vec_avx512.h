@@ -42,6 +42,7 @@ MC_INLINE vf32 vmul(vf32 a, vf32 b) { return _mm512_mul_ps(a, b); }
 MC_INLINE vf32 vdiv(vf32 a, vf32 b) { return _mm512_div_ps(a, b); }
 MC_INLINE vf32 vfma(vf32 a, vf32 b, vf32 c) { return _mm512_fmadd_ps(a, b, c); }
 MC_INLINE vf32 vfnma(vf32 a, vf32 b, vf32 c) { return _mm512_fnmadd_ps(a, b, c); }
+MC_INLINE vf32 vaccumulate(vf32 sum, vf32 a, vf32 b) { return vfma(a, b, sum); }
 
 MC_INLINE vf32 vneg(vf32 x) {
   return _mm512_castsi512_ps(_mm512_xor_si512(_mm512_castps_si512(x), _mm512_set1_epi32(INT32_MIN)));

@@ -52,6 +52,7 @@ MC_INLINE vf32 vmul(vf32 a, vf32 b) { return vmulq_f32(a, b); }
 MC_INLINE vf32 vdiv(vf32 a, vf32 b) { return vdivq_f32(a, b); }
 MC_INLINE vf32 vfma(vf32 a, vf32 b, vf32 c) { return vfmaq_f32(c, a, b); }
 MC_INLINE vf32 vfnma(vf32 a, vf32 b, vf32 c) { return vfmsq_f32(c, a, b); }
+MC_INLINE vf32 vaccumulate(vf32 sum, vf32 a, vf32 b) { return vfma(a, b, sum); }
 
 MC_INLINE vf32 vneg(vf32 x) { return vnegq_f32(x); }
 MC_INLINE vf32 vabs(vf32 x) { return vabsq_f32(x); }

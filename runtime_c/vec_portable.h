@@ -75,6 +75,8 @@ MC_INLINE vf32 vmul(vf32 a, vf32 b) { MC_RETURN_LANES(vf32, a.lane[i] * b.lane[i
 MC_INLINE vf32 vdiv(vf32 a, vf32 b) { MC_RETURN_LANES(vf32, a.lane[i] / b.lane[i]); }
 MC_INLINE vf32 vfma(vf32 a, vf32 b, vf32 c) { MC_RETURN_LANES(vf32, a.lane[i] * b.lane[i] + c.lane[i]); }
 MC_INLINE vf32 vfnma(vf32 a, vf32 b, vf32 c) { MC_RETURN_LANES(vf32, c.lane[i] - a.lane[i] * b.lane[i]); }
+/* vfma for the sums of a register tile: a target may pin `sum` to its register. */
+MC_INLINE vf32 vaccumulate(vf32 sum, vf32 a, vf32 b) { return vfma(a, b, sum); }
 
 MC_INLINE vf32 vneg(vf32 x) { MC_RETURN_LANES(vf32, -x.lane[i]); }
 MC_INLINE vf32 vabs(vf32 x) { MC_RETURN_LANES(vf32, fabsf(x.lane[i])); }

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from mindcc.codegen import c_syntax
 from mindcc.codegen.buffers import Buffer, aligned
-from mindcc.codegen.indexing import Index, counter, reshape_index, stride_along, unflatten
+from mindcc.codegen.chains import Bands
+from mindcc.codegen.indexing import Index, counters_of, reshape_index, stride_along, unflatten
 from mindcc.codegen.kernels.tidy import tidy
 from mindcc.codegen.render import render
 from mindcc.codegen.scalar.elements import Elements
@@ -31,6 +32,8 @@ class Job:
     reads: Mapping[Value, Buffer]
     writes: Sequence[tuple[Value, Buffer]]
     layers: tuple[str, ...] = ()
+    bands: Bands | None = None  # within a chain: its tasks must come band by band
+    name: str = PLACEHOLDER
 
 
 @dataclass(frozen=True)
@@ -121,8 +124,10 @@ class Builder:
         declared += [("void *restrict ", "scratch")] * (scratch != 0)
         parameters = ", ".join(type + name for type, name in declared)
         arguments = ", ".join(name for _, name in declared)
+        name = self.job.name
+        head = f"{'static MC_NOINLINE ' if self.job.bands else ''}void {name}(mc_span tasks, {parameters})"
         source = render(
-            f"cpu/{template}.c.jinja", plan=plan, name=PLACEHOLDER, parameters=parameters, arguments=arguments
+            f"cpu/{template}.c.jinja", plan=plan, head=head, name=name, parameters=parameters, arguments=arguments
         )
         return Kernel(
             kind,
@@ -140,8 +145,8 @@ class Builder:
 
 def merge_axes(shape: Shape, offsets_at: Callable[[Index], Sequence[Dim]]) -> list[Shape]:
     """Cuts `shape` into the longest runs of axes that one loop can walk with a constant stride in every offset."""
-    counters = [counter(f"i{axis}", size) for axis, size in enumerate(shape)]
-    found = offsets_at(tuple(0 if size == 1 else symbol.dim for symbol, size in zip(counters, shape, strict=True)))
+    counters, index = counters_of(shape)
+    found = offsets_at(index)
 
     def are_one_run(outer: int, inner: int) -> bool:
         strides = [(stride_along(offset, counters[outer]), stride_along(offset, counters[inner])) for offset in found]

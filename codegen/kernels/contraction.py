@@ -3,17 +3,21 @@
 A is never packed: a tile broadcasts its elements from wherever they lie. A task is a block of rows times one panel.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindcc.codegen import tiles
-from mindcc.codegen.indexing import Index, base_of, counter, flatten, split_terms, unflatten
+from mindcc.codegen.indexing import Index, base_of, counters_of, flatten, split_terms, unflatten
 from mindcc.codegen.kernels import register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
-from mindcc.codegen.kernels.register_tile import RegisterTile, Variant
+from mindcc.codegen.kernels.register_tile import RegisterTile
 from mindcc.codegen.scalar.elements import Elements
-from mindcc.codegen.scalar.expression import Load
+from mindcc.codegen.scalar.expression import Load, operations
 from mindcc.ir import dims
-from mindcc.ir.dims import Dim
+from mindcc.ir.dims import Dim, Symbol
+
+_LEAST_TILES = 9  # that share the fetching of a large panel
+_LONGEST_DIRECT_EPILOGUE = 4  # operations; a longer one would compete with the sums for registers
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,14 @@ class Plan:
     tiles: str
     blocks: str
     panels: str
-    width: int
+    vectors: int
     row: str
     tile: RegisterTile
-    variants: list[Variant]
     next_panel: str
-    share_floats: int
+    share_bytes: int
     lanes: str
     epilogue: str
+    staged: bool  # the epilogue reads the sums from memory
 
 
 def plan(builder: Builder) -> Kernel:
@@ -42,87 +46,93 @@ class _Contraction:
         self.a, self.b = builder.anchor.args
         self.outer, self.columns = builder.anchor.shape[:-1], builder.anchor.shape[-1]
         self.depth = self.a.shape[len(self.outer) :]
-        self.width = int(self.b.shape[-1])
+        self.panels, self.width = self.b.shape[-3], int(self.b.shape[-1])
         self.vectors = self.width // self.target.lanes
         self.panel_bytes = 4 * self.width * dims.upper(dims.product(self.depth))
-        self.weight_bytes = self.panel_bytes * dims.upper(self.b.shape[-3])
-        self.row_axes = self.choose_row_axes()
+        self.weights_are_small = self.panel_bytes * dims.upper(self.panels) <= self.target.l2_bytes // 4
 
-    def load(self, outer: Index, depth: Index) -> Load:
+        row_axes, bands = self.choose_row_axes(), builder.job.bands
+        self.row_shape = tuple(size if axis in row_axes else 1 for axis, size in enumerate(self.outer))
+        self.batch_shape = tuple(1 if axis in row_axes else size for axis, size in enumerate(self.outer))
+        self.rows = dims.product(self.row_shape)
+        self.height = (bands and bands.rows) or tiles.most_rows(self.target, self.vectors)
+        self.tiles = dims.ceil_div(self.rows, self.height)
+        self.blocks = self.tiles if bands else dims.ceil_div(self.tiles, self.tiles_per_block())
+
+    def load_a(self, outer: Index, depth: Index) -> Load:
         return Elements(self.builder.job.reads).load(self.a, (*outer, *depth))
 
-    def choose_row_axes(self) -> list[int]:
-        """All axes that share B; or, if that takes divisions and B is small, only the last run that needs none."""
-        shared = [axis for axis, size in enumerate(self.outer) if self.b.shape[axis] == 1 and size != 1]
-        anywhere = [counter("at", size).dim for size in self.a.shape]
+    def choose_row_axes(self) -> Sequence[int]:
+        """All axes that share B; or, if those take divisions and B is small, only the last run that needs none."""
+        bands = self.builder.job.bands
+        if bands and bands.rows:
+            return [bands.axis]
+        first = bands.axis + 1 if bands else 0
+        shared = [axis for axis, size in enumerate(self.outer) if axis >= first and self.b.shape[axis] == 1 != size]
+        _, anywhere = counters_of(self.a.shape)
 
         def offsets(rows: Index) -> list[Dim]:
             index = tuple(rows[shared.index(axis)] if axis in shared else at for axis, at in enumerate(anywhere))
             outer = index[: len(self.outer)]
-            return [self.load(outer, index[len(outer) :]).offset, *self.builder.store_offsets((*outer, 0))]
+            return [self.load_a(outer, index[len(outer) :]).offset, *self.builder.store_offsets((*outer, 0))]
 
-        run = merge_axes(tuple(self.outer[axis] for axis in shared), offsets)[-1]
-        if self.weight_bytes > self.target.l2_bytes // 4:
-            return shared
-        few, every = dims.upper(dims.product(run)), dims.upper(dims.product(self.outer[axis] for axis in shared))
-        cost = [tiles.cycles(self.target, rows, dims.upper(self.columns), self.vectors) / rows for rows in (few, every)]
-        return shared[len(shared) - len(run) :] if cost[0] <= 1.1 * cost[1] else shared
+        run = shared[len(shared) - len(merge_axes(tuple(self.outer[axis] for axis in shared), offsets)[-1]) :]
+        few, many = (dims.upper(dims.product(self.outer[axis] for axis in axes)) for axes in (run, shared))
+        return run if self.weights_are_small and tiles.as_good(self.target, self.builder.anchor, few, many) else shared
 
-    def tiles_per_block(self, tile_rows: int, rows: int) -> int:
-        """Small weights are streamed for each tile. Large ones are used for as many rows as L2 holds."""
-        if self.weight_bytes <= self.target.l2_bytes // 4:
-            return 1
-        row_bytes = min(self.panel_bytes // self.width, -(-base_of(self.a).type.max_bytes // rows))
-        return max(_LEAST_TILES, self.target.l2_bytes // 2 // (row_bytes * tile_rows))
+    def tiles_per_block(self) -> int:
+        """Small weights are streamed for each tile. Large ones are used for as many rows as half of L2 holds."""
+        row_bytes = min(self.panel_bytes // self.width, base_of(self.a).type.max_bytes // dims.upper(self.rows) + 1)
+        fitting = max(_LEAST_TILES, self.target.l2_bytes // 2 // (row_bytes * self.height))
+        others = [min(count, dims.upper(self.tiles)) for count in (1, fitting // 3, fitting, 2 * fitting)]
+        return self.target.tuning.choose(
+            "block", self.builder.anchor, others[0 if self.weights_are_small else 2], others
+        )
 
     def plan(self) -> Kernel:
         builder, scope = self.builder, self.scope
-        row_shape = tuple(size if axis in self.row_axes else 1 for axis, size in enumerate(self.outer))
-        batch_shape = tuple(1 if axis in self.row_axes else size for axis, size in enumerate(self.outer))
-        rows, panels = dims.product(row_shape), self.b.shape[-3]
-        batch, m = scope.counter("batch", dims.product(batch_shape)), scope.counter("m", rows)
-        panel, j, n = scope.counter("panel", panels), scope.counter("j", self.width), scope.counter("n", self.columns)
-        batch_index = unflatten(batch.dim, batch_shape)
-        outer = tuple(x + y for x, y in zip(batch_index, unflatten(m.dim, row_shape), strict=True))
-        counters, depth = builder.loops("k", merge_axes(self.depth, lambda depth: [self.load(outer, depth).offset]))
+        batch, m = scope.counter("batch", dims.product(self.batch_shape)), scope.counter("m", self.rows)
+        panel, j, n = (
+            scope.counter("panel", self.panels),
+            scope.counter("j", self.width),
+            scope.counter("n", self.columns),
+        )
+        batch_index = unflatten(batch.dim, self.batch_shape)
+        outer = tuple(x + y for x, y in zip(batch_index, unflatten(m.dim, self.row_shape), strict=True))
+        steps, depth = builder.loops("k", merge_axes(self.depth, lambda depth: [self.load_a(outer, depth).offset]))
 
-        a = self.load(outer, depth)
-        row_offset, step_offset = split_terms(a.offset, counters)
+        a = self.load_a(outer, depth)
+        row_offset, step_offset = split_terms(a.offset, steps)
+        row = f"{scope.pointer(a.buffer)} + {scope.term(row_offset)}"
         b_outer = tuple(0 if size == 1 else at for at, size in zip(batch_index, self.b.shape, strict=False))
         b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, flatten(depth, self.depth), j.dim))
 
-        height = tiles.most_rows(self.target, self.vectors)
-        tile_count = dims.ceil_div(rows, height)
-        blocks = dims.ceil_div(tile_count, self.tiles_per_block(height, max(dims.upper(rows), 1)))
-        sharers = max(1, dims.upper(tile_count) // max(dims.upper(blocks), 1))
-        prefetching = self.weight_bytes > self.target.l2_bytes // 4 and sharers > 1
-        row = f"{scope.pointer(a.buffer)} + ({scope.dim(row_offset)})"
-        ahead = 4 * self.width / sharers if prefetching else 0
-        tile = register_tile.register_tile(
-            builder, counters, self.vectors, scope.dim(step_offset), builder.declare("b", b, j), ahead
-        )
-        exact = self.columns % (self.target.lanes if isinstance(self.columns, int) else self.width) == 0
+        sharers = dims.upper(self.tiles) // dims.upper(self.blocks)
+        ahead = 4 * self.width / sharers if sharers > 1 else 0
+        heights = register_tile.heights(self.rows, self.height)
+        work = operations(store.value for store in builder.stores((*outer, n.dim), "sum", n))
         plan = Plan(
-            rows=scope.dim(rows),
-            tiles=scope.term(tile_count),
-            blocks=scope.term(blocks),
-            panels=scope.term(panels),
-            width=self.width,
-            row=row,
-            tile=tile,
-            variants=register_tile.variants(
-                register_tile.row_counts(rows, height), register_tile.panel_widths(builder, self.columns, self.vectors)
+            rows=scope.dim(self.rows),
+            tiles=scope.term(self.tiles),
+            blocks=scope.term(self.blocks),
+            panels=scope.term(self.panels),
+            vectors=self.vectors,
+            row=f"mc_opaque({row})" if len(steps) > 1 and self.vectors > 1 else row,
+            tile=register_tile.register_tile(
+                builder, steps, heights, scope.dim(step_offset), builder.declare("b", b, j), ahead
             ),
-            next_panel=f"{scope.pointer(b.buffer)} + {scope.dim(dims.substitute(split_terms(b.offset, [*counters, j])[0], {panel: (panel.dim + 1) % panels}))}"
-            if prefetching
-            else "",
-            share_floats=self.panel_bytes // 4 // sharers,
-            lanes="LANES" if exact else f"mc_min(LANES, {scope.dim(self.columns)} - n)",
-            epilogue=builder.epilogue((*outer, n.dim), "sums[r][v]", n),
+            next_panel=self.next_panel(b, panel, [*steps, j]) if ahead else "",
+            share_bytes=self.panel_bytes // max(sharers, 1),
+            lanes="LANES" if self.columns % self.width == 0 else f"mc_min(LANES, {scope.dim(self.columns)} - n)",
+            epilogue=builder.epilogue((*outer, n.dim), "sum", n),
+            staged=len(work) > _LONGEST_DIRECT_EPILOGUE or any(x.is_costly for x in work),
         )
-        kind = "matmul" if len(self.depth) == 1 else "conv"
+        tasks = dims.product(self.batch_shape) * self.blocks * self.panels
         flops = 2 * builder.anchor.size * dims.product(self.depth)
-        return builder.finish(kind, "contraction", plan, tasks=dims.product(batch_shape) * blocks * panels, flops=flops)
+        return builder.finish(
+            "matmul" if len(self.depth) == 1 else "conv", "contraction", plan, tasks=tasks, flops=flops
+        )
 
-
-_LEAST_TILES = 9
+    def next_panel(self, b: Load, panel: Symbol, within: Sequence[Symbol]) -> str:
+        start = dims.substitute(split_terms(b.offset, within)[0], {panel: (panel.dim + 1) % self.panels})
+        return f"{self.scope.pointer(b.buffer)} + {self.scope.term(start)}"

@@ -9,12 +9,12 @@ from mindcc.codegen.scalar.printer import Lanes
 from mindcc.ir import dims, dtypes
 
 _CHUNK = 2048  # elements of one task
-_COSTLY = ("exp", "log", "tanh", "erf", "sigmoid")
 
 
 @dataclass(frozen=True)
 class Plan:
     columns: str
+    whole_rows: bool  # each task is one
     chunk: int
     chunks: str
     step: str
@@ -33,6 +33,7 @@ def plan(builder: Builder) -> Kernel:
     chunks = dims.ceil_div(dims.product(inner), _CHUNK)
     plan = Plan(
         columns=scope.dim(dims.product(inner)),
+        whole_rows=chunks == 1,
         chunk=_CHUNK,
         chunks=scope.term(chunks),
         step="LANES" if along else "1",
@@ -51,4 +52,4 @@ def _vectors_pay(stores: list[Store], lanes: Lanes) -> bool:
     everything = list(nodes(store.value for store in stores))
     whole = all(store.value.dtype == dtypes.float32 and lanes.are_adjacent(store.offset) for store in stores)
     varying = [node for node in everything if isinstance(node, Apply) and lanes.along in node.symbols]
-    return (whole and all(map(lanes.suit, everything))) or any(n.op in _COSTLY and lanes.suit(n) for n in varying)
+    return (whole and all(map(lanes.suit, everything))) or any(n.is_costly and lanes.suit(n) for n in varying)

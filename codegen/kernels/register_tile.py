@@ -1,5 +1,10 @@
-"""The innermost loops of every matrix product: a few rows times a few vectors of columns, summed in registers."""
+"""The innermost loops of every matrix product: a few rows times a few vectors of columns, summed in registers.
 
+Each size of tile is a C function that is never inlined. Its loop needs nearly every register, and compilers spill the
+sums as soon as they can hoist something of the epilogue out of a loop around it.
+"""
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,69 +14,71 @@ from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Symbol
 
 _UNROLLED_STEPS = (4, 3, 5, 2, 7)
+_MOST_UNROLLED = 28
 _LINE_BYTES = 64
+_SUMS_IN_FLIGHT = 8  # with fewer, each multiply-add waits for the one before
+
+
+@dataclass(frozen=True)
+class Size:
+    """A size of tile, and when it applies. A small one keeps each sum in several `ways`."""
+
+    condition: str
+    rows: int
+    vectors: int
+    ways: int
 
 
 @dataclass(frozen=True)
 class RegisterTile:
     """Sums, over `loops`, the element `a` of each row times the vector `b`, which `load_b` declares."""
 
-    rows: int
-    vectors: int
+    sizes: list[Size]
     loops: list[Loop]
+    rolled: int
     unroll: int
     a: str
     load_b: str
     prefetches: list[str]
 
 
-@dataclass(frozen=True)
-class Variant:
-    """A size of tile, and when it applies. The last of a list has no condition."""
-
-    condition: str
-    rows: int
-    vectors: int
-
-
 def register_tile(
-    builder: Builder, counters: Sequence[Symbol], vectors: int, a: str, load_b: str, ahead: float
+    builder: Builder, counters: Sequence[Symbol], heights: Sequence[int], a: str, load_b: str, ahead: float
 ) -> RegisterTile:
     """With each step of depth, the tile prefetches `ahead` bytes, from its argument `upcoming` on."""
-    depth = counters[-1].high + 1
-    unroll = next((steps for steps in _UNROLLED_STEPS if depth % steps == 0), 1)
+    unroll = next((steps for steps in _UNROLLED_STEPS if (counters[-1].high + 1) % steps == 0), 1)
+    extents = [symbol.high + 1 for symbol in counters]
+    rolled = sum(
+        extents[-1] != unroll or dims.upper(dims.product(extents[at:])) > _MOST_UNROLLED for at in range(len(extents))
+    )
     done: Dim = 0
     for symbol in counters:
         done = done * (symbol.high + 1) + symbol.dim
-    pace = -int(-ahead // 1)
-    lines = range(0, pace * unroll, _LINE_BYTES)
-    prefetches = [builder.scope.dim(done * pace + line) for line in lines]
-    loops = [builder.loop(symbol) for symbol in counters]
-    return RegisterTile(tiles.most_rows(builder.target, vectors), vectors, loops, unroll, a, load_b, prefetches)
+    pace = math.ceil(ahead)
+    prefetches = [builder.scope.dim(done * pace + line) for line in range(0, pace * unroll, _LINE_BYTES)]
+
+    def size(is_wide: str, vectors: int, rows: int) -> Size:
+        is_high = f"rows == {rows}" if rows != heights[-1] else ""
+        room = tiles.most_rows(builder.target, vectors) // rows
+        ways = min(unroll, room) if rows * vectors < _SUMS_IN_FLIGHT else 1
+        return Size(" && ".join(filter(None, (is_wide, is_high))), rows, vectors, ways)
+
+    sizes = [size(*width, rows) for width in _widths(builder) for rows in heights]
+    return RegisterTile(sizes, [builder.loop(symbol) for symbol in counters], rolled, unroll, a, load_b, prefetches)
 
 
-def row_counts(rows: Dim, most: int) -> list[int]:
-    """The heights that occur when `rows` are cut evenly into tiles of at most `most`, the commonest first."""
-    low, high = dims.bounds(rows)
-    counts = range(max(low, 1), min(high, max(low, 1) + most * most) + 1)
-    heights = {
-        height for count in counts for tiles in [-(-count // most)] for height in (count // tiles, -(-count // tiles))
-    }
-    return sorted(heights, reverse=True)
+def heights(rows: Dim, most: int) -> list[int]:
+    """The heights that occur when `rows` are cut evenly into tiles of at most `most`."""
+    low, high = max(dims.bounds(rows)[0], 1), dims.upper(rows)
+    cuts = [(count, math.ceil(count / most)) for count in range(low, min(high, low + most * most) + 1)]
+    return sorted({round_(count / parts) for count, parts in cuts for round_ in (math.floor, math.ceil)}, reverse=True)
 
 
-def variants(heights: Sequence[int], widths: Sequence[tuple[str, int]]) -> list[Variant]:
-    """Every height in every width. Each width comes with its condition, but for the last."""
-    return [
-        Variant(" && ".join(filter(None, (is_wide, f"rows == {height}" * (height != heights[-1])))), height, vectors)
-        for is_wide, vectors in widths
-        for height in heights
-    ]
-
-
-def panel_widths(builder: Builder, columns: Dim, vectors: int) -> list[tuple[str, int]]:
+def _widths(builder: Builder) -> list[tuple[str, int]]:
     """The last panel may need fewer vectors than the others."""
+    columns, lanes = builder.anchor.shape[-1], builder.target.lanes
+    vectors = int(builder.anchor.args[1].shape[-1]) // lanes
     if not isinstance(columns, int):
         return [("", vectors)]
-    full, rest = divmod(-(-columns // builder.target.lanes), vectors)
+    full, rest = divmod(math.ceil(columns / lanes), vectors)
     return [(f"panel < {full}", vectors), ("", rest)] if full and rest else [("", rest or vectors)]

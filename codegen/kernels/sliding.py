@@ -37,6 +37,7 @@ class Plan:
     output_height: str
     output_width: str
     channels: str
+    slab: int
     lanes: str
     identity: str
     load: str
@@ -68,6 +69,7 @@ def plan(builder: Builder) -> Kernel:
         output_height=scope.term(height),
         output_width=scope.dim(width),
         channels=scope.dim(channels),
+        slab=_slab(builder),
         lanes=builder.live_lanes(c),
         identity=c_syntax.literal(np.array(ops.identity(attrs["combiner"], dtypes.float32), dtypes.float32)),
         load=builder.declare("pixel", builder.element(image, (b.dim, source_y.dim, source_x.dim, c.dim)), c),
@@ -78,6 +80,16 @@ def plan(builder: Builder) -> Kernel:
     )
     flops = value.size * window[0] * window[1] * len(value.args)
     return builder.finish("depthwise" if weights else "pool", "sliding", plan, tasks=batch * height, flops=flops)
+
+
+def _slab(builder: Builder) -> int:
+    """How many channels to finish before the next, so that the rows under the window stay in L1 while it moves down."""
+    image, attrs = builder.anchor.args[0], builder.anchor.attrs
+    channels = dims.upper(image.shape[3])
+    if builder.job.bands:
+        return channels
+    fitting = builder.target.l1_bytes // 2 // (4 * attrs["window"][0] * dims.upper(image.shape[2]))
+    return min(channels, max(16, fitting // 16 * 16))
 
 
 def _span(builder: Builder, pixels: int) -> int:

@@ -40,7 +40,8 @@ def inline_formula(value: Value, _: IsPrivate) -> Value | None:
 
 
 @rule(Composite)
-def inline_composite(value: Value, _: IsPrivate) -> Value | None:
+def inline_unclaimed(value: Value, _: IsPrivate) -> Value | None:
+    """A composite that was kept for a kernel, in a form that the kernel does not take."""
     if value.op in (ops.softmax, ops.standardize) and rows.first_axis(value) is not None:
         return None
     return value.op.function(*value.args, **value.attrs)
@@ -55,15 +56,15 @@ def matmul_as_sum(value: Value, _: IsPrivate) -> Value:
 @rule(ops.conv)
 def conv_as_sum(value: Value, _: IsPrivate) -> Value:
     w, groups = value.args[1], value.attrs["groups"]
-    patches, rank = conv_patches(value), value.rank - 2
+    patches, rank = conv_patches(value, value.args[0]), value.rank - 2
     patches = ops.reshape(patches, (*patches.shape[:-1], groups, w.shape[-2], 1))
     weights = ops.swap_axes(ops.reshape(w, (*w.shape[:-1], groups, w.shape[-1] // groups)), -3, -2)
     return ops.reshape(ops.sum(patches * weights, (*range(rank + 1, 2 * rank + 1), -2)), value.shape)
 
 
-def conv_patches(conv: Value, x: Value | None = None) -> Value:
-    """What each output pixel of `conv` sees of its input, or of `x` in its place."""
-    padded = ops.pad(x or conv.args[0], widths=[(0, 0), *conv.attrs["padding"], (0, 0)])
+def conv_patches(conv: Value, x: Value) -> Value:
+    """What each output pixel of `conv` sees of its input `x`."""
+    padded = ops.pad(x, widths=[(0, 0), *conv.attrs["padding"], (0, 0)])
     window = [int(size) for size in conv.args[1].shape[:-2]]
     return ops.windows(padded, window, conv.attrs["strides"], conv.attrs["dilations"])
 
@@ -86,4 +87,4 @@ def split_long_sum(value: Value, _: IsPrivate) -> Value | None:
 
 
 FIRST = (drop_empty_work, widen_halves, inline_formula)
-LAST = (inline_composite, matmul_as_sum, conv_as_sum, split_long_sum)
+LAST = (inline_unclaimed, matmul_as_sum, conv_as_sum, split_long_sum)

@@ -3,26 +3,27 @@
 Packing is made of graph operations: it folds for frozen weights, and runs with each call for others.
 """
 
-from weakref import WeakKeyDictionary
-
+from mindcc.codegen import tiles
+from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.value import Value
 
-_frozen: WeakKeyDictionary[Value, dict[int, Value]] = WeakKeyDictionary()
+
+def panel_width(target: Target, product: Value, rows: int, columns: dims.Dim) -> int:
+    """The width of the best tile for a `product` of this size."""
+    best, *others = tiles.ranked_vectors(target, rows, dims.upper(columns))
+    return target.lanes * target.tuning.choose("width", product, best, others[:2])
 
 
 def pack(matrix: Value, width: int) -> Value:
     """[..., depth, columns] as [..., panels, depth, width], the last panel filled up with zeros."""
-    if not matrix.is_constant:
-        return _pack(matrix, width)
-    packed = _frozen.setdefault(matrix, {})  # an unrolled recurrent layer uses its weights many times
-    if width not in packed:
-        packed[width] = _pack(matrix, width)
-    return packed[width]
-
-
-def _pack(matrix: Value, width: int) -> Value:
     *outer, columns = matrix.shape
     panels = dims.ceil_div(columns, width)
     padded = ops.pad(matrix, widths=[*[(0, 0)] * len(outer), (0, panels * width - columns)])
     return ops.swap_axes(ops.reshape(padded, (*outer, panels, width)), -3, -2)
+
+
+def pack_filters(w: Value, groups: int, width: int) -> Value:
+    """A convolution's weights as [groups, panels, taps * channels, width]."""
+    split = ops.reshape(w, (dims.product(w.shape[:-1]), groups, w.shape[-1] // groups))
+    return pack(ops.swap_axes(split, 0, 1), width)

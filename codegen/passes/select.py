@@ -1,13 +1,12 @@
 """Hands float32 products, convolutions and pools to the tuned kernels, and prepares their operands."""
 
-from dataclasses import dataclass
+from functools import cache
 
-from mindcc.codegen import kernel_ops, tiles
+from mindcc.codegen import kernel_ops
 from mindcc.codegen.indexing import view_strides
 from mindcc.codegen.kernel_ops import contract, copy
-from mindcc.codegen.passes import winograd
+from mindcc.codegen.passes import packing, winograd
 from mindcc.codegen.passes.generic import conv_patches
-from mindcc.codegen.passes.packing import pack
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
@@ -29,9 +28,13 @@ def rules(target: Target) -> tuple[Rule, ...]:
     )
 
 
-@dataclass(frozen=True)
 class _Selector:
-    target: Target
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        # Weights that several layers share, such as those of an unrolled recurrence, are packed and stored once.
+        self.pack_matrix = cache(packing.pack)
+        self.pack_filters = cache(packing.pack_filters)
+        self.pack_for_winograd = cache(winograd.pack_filters)
 
     def matmul(self, value: Value, _: IsPrivate) -> Value | None:
         a, b = value.args
@@ -45,7 +48,8 @@ class _Selector:
         strides = view_strides(a)
         if None in strides or (strides[-1] != 1 and dims.upper(b.shape[-1]) > 8 * self.target.lanes):
             a = copy(a)
-        panels = ops.expand_dims(self.panels(b, rows), -4)
+        panels = self.pack_matrix(b, packing.panel_width(self.target, value, rows, b.shape[-1]))
+        panels = ops.expand_dims(_stored_if_cheaper(panels, rows), -4)
         return contract(ops.broadcast(a, (*value.shape[:-1], a.shape[-1])), panels, columns=b.shape[-1])
 
     def conv(self, value: Value, is_private: IsPrivate) -> Value | None:
@@ -54,12 +58,14 @@ class _Selector:
             return None
         if w.shape[-2] == 1 and groups > 1:
             return _depthwise(value)
-        if tile := winograd.best_tile(self.target, value):
-            return winograd.lower(self.target, value, _with_adjacent_channels(x), tile)
         pixels, filters = value.shape[:-1], w.shape[-1] // groups
-        matrix = ops.swap_axes(ops.reshape(w, (dims.product(w.shape[:-1]), groups, filters)), 0, 1)
-        panels = self.panels(matrix, dims.upper(dims.product(pixels)))
-        panels = ops.with_rank(panels, len(pixels) + 4)
+        if tile := winograd.best_tile(self.target, value):
+            width = packing.panel_width(self.target, value, winograd.tile_count(value, tile), filters)
+            x, panels = _with_adjacent_channels(x), self.pack_for_winograd(w, tile, width)
+            return kernel_ops.winograd(x, panels, shape=value.shape, tile=tile, padding=value.attrs["padding"])
+        rows = dims.upper(dims.product(pixels))
+        panels = self.pack_filters(w, groups, packing.panel_width(self.target, value, rows, filters))
+        panels = ops.with_rank(_stored_if_cheaper(panels, rows), len(pixels) + 4)
         if gated := _split_gate(value, is_private):
             x, gate = gated
             panels = panels * ops.reshape(gate, (*gate.shape[:-1], 1, 1, gate.shape[-1], 1))
@@ -68,16 +74,6 @@ class _Selector:
         patches = conv_patches(value, x)
         patches = ops.move_axis(ops.reshape(patches, (*patches.shape[:-1], groups, w.shape[-2])), -2, len(pixels))
         return ops.reshape(contract(patches, panels, columns=filters), value.shape)
-
-    def panels(self, matrix: Value, rows: int) -> Value:
-        """`matrix` packed for a product with so many rows. It is read in place if that is possible and cheaper."""
-        vectors = tiles.best_vectors(self.target, rows, dims.upper(matrix.shape[-1]))
-        panels = pack(matrix, vectors * self.target.lanes)
-        if panels.is_constant:
-            return panels
-        strides = view_strides(panels)
-        in_place = None not in strides and strides[-1] == 1 and rows < _ROWS_TO_REPAY_PACKING
-        return panels if in_place else copy(panels)
 
 
 @rule(ops.pool)
@@ -135,6 +131,12 @@ def _split_gate(conv: Value, is_private: IsPrivate) -> tuple[Value, Value] | Non
         if image.shape == x.shape and gate.shape == (x.shape[0], *[1] * (x.rank - 2), x.shape[-1]):
             return image, gate
     return None
+
+
+def _stored_if_cheaper(panels: Value, rows: int) -> Value:
+    """Panels that change from run to run are read in place if that is possible, and few rows would share a copy."""
+    strides = view_strides(panels)
+    return panels if None not in strides and strides[-1] == 1 and rows < _ROWS_TO_REPAY_PACKING else copy(panels)
 
 
 def _with_adjacent_channels(x: Value) -> Value:

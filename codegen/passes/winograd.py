@@ -38,30 +38,35 @@ def best_tile(target: Target, conv: Value) -> tuple[int, int] | None:
     vectors = math.ceil(channels / target.lanes) + math.ceil(filters / target.lanes)
 
     def product_cycles(rows: int, depth: int, count: int) -> float:
-        step = tiles.cycles(target, rows, filters, tiles.best_vectors(target, rows, filters))
+        step = tiles.cycles(target, rows, filters, tiles.ranked_vectors(target, rows, filters)[0])
         weight_bytes = 4 * count * depth * filters
         rate = _MEMORY_BYTES_PER_CYCLE if weight_bytes > 2 * target.l2_bytes else _CACHE_BYTES_PER_CYCLE
         preparation = 0 if w.is_constant else weight_bytes
         return math.hypot(count * (depth + _TILE_OVERHEAD) * step, weight_bytes / rate) + preparation
 
     def winograd_cycles(tile: tuple[int, int]) -> float:
-        count, points = batch * math.ceil(height / tile[0]) * math.ceil(width / tile[1]), (tile[0] + 2) * (tile[1] + 2)
+        count, points = tile_count(conv, tile), (tile[0] + 2) * (tile[1] + 2)
         return product_cycles(count, channels, points) + count * points * vectors * _TRANSFORM_CYCLES
 
-    best = min(itertools.product(_POINTS, _POINTS), key=winograd_cycles)
-    return best if winograd_cycles(best) < _MARGIN * product_cycles(batch * height * width, 9 * channels, 1) else None
+    cycles: dict[tuple[int, int] | None, float] = {
+        tile: winograd_cycles(tile) for tile in itertools.product(_POINTS, _POINTS)
+    }
+    cycles[None] = _MARGIN * product_cycles(batch * height * width, 9 * channels, 1)
+    best, *others = sorted(cycles, key=cycles.__getitem__)
+    return target.tuning.choose("algorithm", conv, best, others)
 
 
-def lower(target: Target, conv: Value, x: Value, tile: tuple[int, int]) -> Value:
-    """`conv` on the image `x`, in tiles of `tile` pixels."""
-    *_, channels, filters = conv.args[1].shape
+def tile_count(conv: Value, tile: tuple[int, int]) -> int:
     batch, height, width, _ = map(dims.upper, conv.shape)
-    transform = ops.constant(np.kron(_weight_transform(tile[0]), _weight_transform(tile[1])), dtypes.float32)
-    weights = ops.reshape(transform @ ops.reshape(conv.args[1], (9, channels * filters)), (-1, channels, filters))
-    count = batch * math.ceil(height / tile[0]) * math.ceil(width / tile[1])
-    panels = pack(weights, tiles.best_vectors(target, count, int(filters)) * target.lanes)
-    panels = kernel_ops.copy(ops.swap_axes(panels, 0, 1))
-    return kernel_ops.winograd(x, panels, shape=conv.shape, tile=tile, padding=conv.attrs["padding"])
+    return batch * math.ceil(height / tile[0]) * math.ceil(width / tile[1])
+
+
+def pack_filters(w: Value, tile: tuple[int, int], width: int) -> Value:
+    """The weights of a convolution, transformed, as [panels, points, channels, width]."""
+    channels, filters = w.shape[-2:]
+    transform = ops.constant(np.kron(*map(_weight_transform, tile)), dtypes.float32)
+    weights = ops.reshape(transform @ ops.reshape(w, (9, channels * filters)), (-1, channels, filters))
+    return kernel_ops.copy(ops.swap_axes(pack(weights, width), 0, 1))
 
 
 def _weight_transform(outputs: int) -> Array:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mindcc.codegen import c_syntax
+from mindcc.codegen.buffers import aligned
 from mindcc.codegen.program import ALIGNMENT, Options, Program
 from mindcc.codegen.project import names
 from mindcc.codegen.project.signature import Signature, Tensor
@@ -106,16 +107,12 @@ def _argument(
 
 def _plan_memory(graph: Graph, program: Program, options: Options) -> Memory:
     slots = len(graph.inputs) + len(graph.outputs) + len(program.sizes)
-    state = _aligned(_MODEL_FIXED_BYTES + _POOL_BYTES_PER_THREAD * (options.max_threads + 1) + 8 * slots)
-    arena = state + _aligned(program.state_bytes)
-    return Memory(state, arena, total=arena + _aligned(program.arena_bytes) + ALIGNMENT)
+    state = aligned(_MODEL_FIXED_BYTES + _POOL_BYTES_PER_THREAD * (options.max_threads + 1) + 8 * slots)
+    arena = state + aligned(program.state_bytes)
+    return Memory(state, arena, total=arena + aligned(program.arena_bytes) + ALIGNMENT)
 
 
 def _state_layout(graph: Graph, program: Program) -> int:
     tensors = [(state.before.attrs["name"], str(state.before.type)) for state in graph.state]
     places = [(at, x.dtype.name, x.shape) for at, x in program.weights if at < program.state_bytes and x.size]
     return int.from_bytes(hashlib.sha256(ascii((tensors, places)).encode()).digest()[:8])
-
-
-def _aligned(size: int) -> int:
-    return -(-size // ALIGNMENT) * ALIGNMENT

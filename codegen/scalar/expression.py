@@ -55,6 +55,11 @@ class Apply(Expression):
     args: tuple[Expression, ...]
 
     @property
+    def is_costly(self) -> bool:
+        """Whether it takes a dozen instructions and several constants, rather than one or two."""
+        return self.op in ("exp", "log", "tanh", "erf", "sigmoid")
+
+    @property
     def children(self) -> tuple[Expression, ...]:
         return self.args
 
@@ -113,6 +118,10 @@ def nodes(roots: Iterable[Expression]) -> Iterator[Expression]:
             seen.add(node)
             pending += node.children
             yield node
+
+
+def operations(roots: Iterable[Expression]) -> list[Apply]:
+    return [node for node in nodes(roots) if isinstance(node, Apply)]
 
 
 def offsets(roots: Iterable[Expression]) -> list[Dim]:

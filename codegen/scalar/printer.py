@@ -177,11 +177,11 @@ class _VectorPrinter(_Printer):
         self.lines += _lane_loop(printer.lines)
         return f"vne(vload({name}), vzero())" if node.dtype == dtypes.bool_ else f"vload({name})"
 
-    def lane_printer(self, roots: Sequence[Expression], vectors: Sequence[Expression] = ()) -> _Printer:
-        """A printer for one lane, which reads the template's vectors and `vectors` from copies in memory."""
+    def lane_printer(self, roots: Sequence[Expression]) -> _Printer:
+        """A printer for one lane. It reads whatever has a vector form from a copy, since its own would round otherwise."""
         printer = _Printer(self.scope, roots, {self.lanes.along: f"({self.scope.counters[self.lanes.along]} + lane)"})
         variables = [node for node in nodes(roots) if isinstance(node, Variable) and node.along]
-        for node in dict.fromkeys([*vectors, *variables]):
+        for node in dict.fromkeys([*self.nearest_vectors(roots), *variables]):
             text, name = self.text(node), self.scope.fresh("t")
             self.lines += [f"float {name}[LANES];", f"vstore({name}, {text});"]
             printer.names[node] = f"{name}[lane]"
@@ -198,24 +198,24 @@ class _VectorPrinter(_Printer):
                 scattered.append(store)
         if scattered:
             values = [store.value for store in scattered]
-            printer = self.lane_printer(values, self.nearest_vectors(values))
+            printer = self.lane_printer(values)
             printer.store_all(scattered)
             self.lines += _lane_loop(printer.lines)
         self.lines += whole
 
     def nearest_vectors(self, roots: Sequence[Expression]) -> list[Expression]:
-        """The topmost float32 parts of `roots` that are better computed as vectors."""
+        """The topmost float32 parts of `roots` that have a vector form."""
         found: list[Expression] = []
         seen, pending = set(), list(roots)
         while pending:
             node = pending.pop()
-            if node in seen or self.lanes.along not in node.symbols or not isinstance(node, Apply):
+            if node in seen or self.lanes.along not in node.symbols:
                 continue
             seen.add(node)
-            if node.dtype == dtypes.float32 and self.lanes.suit(node):
+            if isinstance(node, Apply) and node.dtype == dtypes.float32 and self.lanes.suit(node):
                 found.append(node)
             else:
-                pending += node.args
+                pending += node.children
         return found
 
 

@@ -2,6 +2,7 @@
 
 from mindcc.ir.operator import constant, parameter
 from mindcc.ir.ops.control import cond, result, results, scan, trace_cond, trace_scan, trace_while, while_loop
+from mindcc.ir.ops.conv_gradients import conv_input_grad, conv_weight_grad
 from mindcc.ir.ops.creation import dimension, full, iota, scalar
 from mindcc.ir.ops.elementwise import (
     Elementwise,
@@ -53,7 +54,7 @@ from mindcc.ir.ops.elementwise import (
 )
 from mindcc.ir.ops.indexing import gather, measure, scatter, take, true_positions
 from mindcc.ir.ops.layers import gelu, log_softmax, pool, relu, silu, softmax, softplus, standardize, widen
-from mindcc.ir.ops.linear import channels_first, channels_last, conv, conv_input_grad, conv_weight_grad, matmul
+from mindcc.ir.ops.linear import channels_first, channels_last, conv, matmul
 from mindcc.ir.ops.movement import (
     along,
     broadcast,

@@ -13,6 +13,7 @@ import numpy as np
 
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import ALL, FLOATS, INTEGERS, NUMBERS, Array, DType
+from mindcc.ir.errors import DTypeError
 from mindcc.ir.operator import Primitive, bind, check_dtype
 from mindcc.ir.ops.creation import scalar
 from mindcc.ir.ops.movement import broadcast_shapes, with_rank
@@ -38,6 +39,8 @@ def _define(name: str, function: Callable[..., Any], takes: Sequence[DType], giv
 
 def _as_values(operands: Sequence[Operand]) -> list[Value]:
     dtype = next((operand.dtype for operand in operands if isinstance(operand, Value)), dtypes.float32)
+    if dtype not in FLOATS and any(isinstance(x, float) and not x.is_integer() for x in operands):
+        raise DTypeError(f"A fraction cannot meet a tensor of {dtype}. Cast the tensor to a float type first.")
     return [operand if isinstance(operand, Value) else scalar(operand, dtype) for operand in operands]
 
 

@@ -1,18 +1,16 @@
 """Matrix products and convolutions. Images are channels-last: [batch, *image, channels]."""
 
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
 from mindcc.ir import dims, dtypes
-from mindcc.ir.dims import Dim, Shape
+from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ShapeError
-from mindcc.ir.operator import Composite, Primitive, bind, check_dtype
+from mindcc.ir.operator import Primitive, bind, check_dtype
 from mindcc.ir.ops import movement
-from mindcc.ir.ops.creation import full
-from mindcc.ir.ops.movement import Padding, pad, reshape, transpose, with_rank
+from mindcc.ir.ops.movement import Padding, pad, with_rank
 from mindcc.ir.value import Type, Value
 
 
@@ -78,81 +76,6 @@ def _(
         weights = w[tap].reshape(depth, groups, filters // groups).swapaxes(0, 1)
         total += pixels * weights[:, 0] if depth == 1 else (pixels.swapaxes(0, 1) @ weights).swapaxes(0, 1)
     return total.reshape(*places, filters)
-
-
-@Composite
-def conv_input_grad(
-    grad: Value,
-    w: Value,
-    *,
-    image: Shape,
-    strides: tuple[int, ...],
-    padding: Padding,
-    dilations: tuple[int, ...],
-    groups: int = 1,
-) -> Value:
-    """The gradient of `conv` by an input of the spatial shape `image`; this is also the transposed convolution.
-
-    The result's pixels fall into one phase per remainder of the stride. Each phase meets only some of the taps, and
-    is a dense convolution with those, flipped.
-    """
-    *window, depth, filters = (int(size) for size in w.shape)
-    if not grad.rank - 2 == len(window) == len(image) == len(strides) or min(*strides, groups) < 1 or filters % groups:
-        raise ShapeError(f"Weights {w.type} with strides {list(strides)} in {groups} groups do not suit {grad.type}.")
-    split = reshape(w, (*window, depth, groups, filters // groups))
-    swapped = reshape(movement.swap_axes(split, -3, -1), (*window, filters // groups, groups * depth))
-    # Even for an empty image, each phase has a pixel: no convolution gives fewer.
-    counts = [dims.maximum(dims.ceil_div(size, stride), 1) for size, stride in zip(image, strides, strict=True)]
-    phase_shape = (grad.shape[0], *counts, groups * depth)
-
-    def phase(offsets: Sequence[int]) -> Value:
-        kernel, widths, spacings = swapped, [], []
-        for axis, (offset, stride, dilation) in enumerate(zip(offsets, strides, dilations, strict=True)):
-            reach = offset + int(padding[axis][0])
-            taps = [tap for tap in range(window[axis]) if (reach - tap * dilation) % stride == 0]
-            if not taps:
-                return full(phase_shape, 0, grad.dtype)
-            gap = taps[1] - taps[0] if len(taps) > 1 else stride
-            kernel = movement.narrow(kernel, axis, taps[-1], len(taps), -gap)
-            first, last = ((reach - tap * dilation) // stride for tap in (taps[-1], taps[0]))
-            widths.append((-first, counts[axis] + last - grad.shape[axis + 1]))
-            spacings.append(gap * dilation // stride)
-        return conv(grad, kernel, strides=[1] * len(image), padding=widths, dilations=spacings, groups=groups)
-
-    phases = movement.stack([phase(offsets) for offsets in itertools.product(*map(range, strides))], -2)
-    rank = len(image)
-    woven = transpose(
-        reshape(phases, (*phase_shape[:-1], *strides, groups * depth)),
-        (0, *(axis for at in range(1, rank + 1) for axis in (at, at + rank)), -1),
-    )
-    whole = reshape(
-        woven, (grad.shape[0], *(n * stride for n, stride in zip(counts, strides, strict=True)), groups * depth)
-    )
-    return movement.section(whole, [0] * grad.rank, [1] * grad.rank, (grad.shape[0], *image, groups * depth))
-
-
-@Composite
-def conv_weight_grad(
-    x: Value,
-    grad: Value,
-    *,
-    window: tuple[int, ...],
-    strides: tuple[int, ...],
-    padding: Padding,
-    dilations: tuple[int, ...],
-    groups: int = 1,
-) -> Value:
-    """The gradient of `conv` by weights of the spatial shape `window`."""
-    patches = movement.windows(pad(x, widths=[(0, 0), *padding, (0, 0)]), window, strides, dilations)
-    if patches.shape[: x.rank - 1] != grad.shape[:-1] or groups < 1:
-        raise ShapeError(f"{grad.type} is not the gradient of a {list(window)} convolution of {x.type}.")
-    pixels, taps = dims.product(grad.shape[:-1]), dims.product(window)
-    depth, filters = x.shape[-1] // groups, grad.shape[-1] // groups
-    rows = reshape(
-        transpose(reshape(patches, (pixels, taps, groups, depth)), (2, 1, 3, 0)), (groups, taps * depth, pixels)
-    )
-    columns = transpose(reshape(grad, (pixels, groups, filters)), (1, 0, 2))
-    return reshape(transpose(rows @ columns, (1, 0, 2)), (*window, depth, groups * filters))
 
 
 def crop_to_padding(x: Value, padding: Sequence[Sequence[Dim]]) -> tuple[Value, Padding]:

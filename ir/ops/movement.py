@@ -72,8 +72,10 @@ def section(x: Value, starts: Sequence[Dim], steps: Sequence[int], shape: Sequen
         raise ShapeError(f"A section of {x.type} needs a start, a size and a step other than 0 for each axis.")
     for start, step, size, length in zip(starts, steps, shape, x.shape, strict=True):
         ends = (start, start + (size - 1) * step)
-        if dims.bounds(size)[0] > 0 and any(dims.bounds(end)[0] < 0 or dims.upper(length - end) < 1 for end in ends):
-            raise ShapeError(f"{size} elements from {start} in steps of {step} do not lie within {x.type}.")
+        pairs = [pair for end in ends for pair in ((0, end), (end + 1, length))]
+        if any(dims.can_exceed(*pair, unless_zero=size) for pair in pairs):
+            hint = " at all its sizes. Narrow their range" if dims.symbols(length) else ""
+            raise ShapeError(f"{size} elements from {start} in steps of {step} do not lie within {x.type}{hint}.")
     if shape == x.shape and all(step == 1 or size == 1 for step, size in zip(steps, shape, strict=True)):
         return x
     return bind(section, Type(x.dtype, shape), x, starts=starts, steps=steps, shape=shape)

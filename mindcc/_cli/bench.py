@@ -26,7 +26,7 @@ _FEWEST_RUNS, _MOST_RUNS = 5, 20_000
 def execute(job: Job, args: Namespace) -> None:
     machine.check_runnable(job.target)
     graph, (*_, inputs) = graph_and_inputs(job, args.inputs)
-    options = replace(job.options, name=NAME, profile=args.profile)
+    options = replace(job.options(graph), name=NAME, profile=args.profile)
     program = generate(graph, options)
     executable = compile_program(graph, program, options, job.threads)
     if args.profile:

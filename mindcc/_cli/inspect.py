@@ -22,9 +22,10 @@ def execute(job: Job, args: Namespace) -> None:
         print("\nOutputs, FLOPs and memory depend on the sizes marked ?. Give them with --shape.")
         return
     graph = model.graph(_shapes.settled(model.inputs, shapes))
-    program = generate(graph, job.options)
+    options = job.options(graph)
+    program = generate(graph, options)
     _print_file(job, model)
-    _print_program(describe(graph, program, job.options), program, job.options)
+    _print_program(describe(graph, program, options), program, options)
     for path, draw in ((args.dot, drawings.fused_graph), (args.svg, drawings.memory_plan)):
         if path:
             with replacing(job.check_output(path)) as file:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mindcc import _shapes
-from mindcc._source import Source
+from mindcc._source import Source, tuned_if
 from mindcc.codegen.project import names
-from mindcc.codegen.project.layout import Weights
+from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import ArgumentError
 from mindcc.runtime import compile as runtime
@@ -28,16 +28,18 @@ class Job:
     target: Target
     threads: int | None
     request: _shapes.Request
+    tune: bool
 
     @staticmethod
     def of(args: Namespace) -> Job:
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
         request = _shapes.parse_request(_split_shapes(args.shape))
-        return Job(Source(args.model), name, resolve_target(args.target), args.threads, request)
+        threads = runtime.local_threads(args.threads) if args.command in ("run", "verify", "bench") else args.threads
+        return Job(Source(args.model), name, resolve_target(args.target), threads, request, args.tune)
 
-    @property
-    def options(self) -> Options:
-        return runtime.make_options(self.name, self.target, self.threads)
+    def options(self, graph: Graph) -> Options:
+        options = runtime.make_options(self.name, self.target, self.threads)
+        return tuned_if(self.tune, graph, options, self.threads)
 
     def graph(self) -> Graph:
         return self.source.last_graph(self.source.settled_shapes(self.request))
@@ -45,7 +47,12 @@ class Job:
     def stage(self, form: Weights) -> runtime.Stage:
         """The model is read now, so that a bad one is refused before anything is written."""
         shapes = self.source.settled_shapes(self.request)
-        return lambda folder: runtime.write(self.source.last_graph(shapes), self.options, folder, form)
+
+        def write(folder: Path) -> Project:
+            graph = self.source.last_graph(shapes)
+            return runtime.write(graph, self.options(graph), folder, form)
+
+        return write
 
     def check_output(self, path: Path) -> Path:
         if path.exists() and self.source.path.exists() and path.samefile(self.source.path):

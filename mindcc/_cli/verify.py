@@ -28,9 +28,10 @@ class MismatchError(Error):
 
 def execute(job: Job, args: Namespace) -> None:
     graph, cases = graph_and_inputs(job, args.inputs)
+    target = job.options(graph).target
 
     def build(graph: Graph) -> Executable:
-        return compile_graph(graph, job.target, job.threads)
+        return compile_graph(graph, target, job.threads)
 
     executable = build(graph)
     for inputs in cases:

@@ -53,7 +53,7 @@ def test_a_bad_file_gets_one_line(tmp_path, capsys, command, content, message):
         ([], "required: COMMAND"),
         (["build", DIGITS], "required: -o"),
         (["build", DIGITS, "-o", "x", "--kind", "dll"], "invalid choice"),
-        (["inspect", DIGITS, "--tune"], "unrecognized arguments: --tune"),
+        (["inspect", DIGITS, "--fast"], "unrecognized arguments: --fast"),
         (["inspect", DIGITS, "extra"], "unrecognized arguments: extra"),
         (["inspect", DIGITS, "--threads", "-2"], "threads"),
         (["inspect", DIGITS, "--name", "a b"], "Try 'a_b'"),

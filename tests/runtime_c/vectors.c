@@ -113,7 +113,7 @@ static void check_parts(void) {
   check_part((float *)(pages + page), 3);
   check_part((float *)(pages + page), LANES);
   mc_prefetch(pages, (int64_t)page);
-  mc_prefetch_near(pages, INT64_MIN);
+  mc_prefetch(pages, INT64_MIN);
 }
 
 int main(void) {
