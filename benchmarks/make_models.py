@@ -27,7 +27,7 @@ def randomise(net, rng):
         param.set_data(ms.Tensor(value.astype(np.float32)))
 
 
-def write_model(net, shape, stem):
+def write_model(net, shape, stem, unknown_axis):
     rng = np.random.default_rng(0)
     randomise(net, rng)
     first = net[0]
@@ -37,7 +37,12 @@ def write_model(net, shape, stem):
         # One training pass sets batch norm's statistics, or deep outputs would hardly depend on the input.
         net.set_train(True)(ms.Tensor(np.concatenate([x[:2], x[:2, ..., ::-1]])))
     y = net.set_train(False)(ms.Tensor(x)).asnumpy()
-    ms.export(net, ms.Tensor(x), file_name=str(stem), file_format="MINDIR")
+    example = ms.Tensor(x)
+    if unknown_axis is not None:
+        example = ms.Tensor(
+            shape=[None if at == unknown_axis else n for at, n in enumerate(shape)], dtype=example.dtype
+        )
+    ms.export(net, example, file_name=str(stem), file_format="MINDIR")
     onnx.save(to_onnx(net, x, y), f"{stem}.onnx")
     np.savez(f"{stem}.npz", in0=x, out0=y)
 
@@ -47,13 +52,14 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", help="default: the whole group")
     parser.add_argument("--group", choices=GROUPS, default="suite")
+    parser.add_argument("--unknown-axis", type=int, help="leave this size of the input open, for ranged.py")
     args = parser.parse_args()
     ms.set_device("CPU")
     ms.set_context(mode=ms.GRAPH_MODE)
     args.folder.mkdir(parents=True, exist_ok=True)
     for name in args.names or GROUPS[args.group]:
         build, shape = GROUPS[args.group][name]
-        write_model(build(), shape, args.folder / name)
+        write_model(build(), shape, args.folder / name, args.unknown_axis)
         print(name, "written", flush=True)
 
 

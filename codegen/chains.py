@@ -44,7 +44,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Bands:
-    """How a kernel's work is cut: `axis` of its result in single positions or, with `rows`, in runs of at most so many."""
+    """How a kernel's work is cut: `axis` of its result in single positions or, with `rows`, in runs up to that."""
 
     axis: int
     rows: int = 0

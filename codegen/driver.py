@@ -14,6 +14,7 @@ from mindcc.ir.dims import Dim, Symbol
 
 _STEPS_PER_FUNCTION = 100  # C compilers take more than linear time over one long function
 _LAYERS_PER_COMMENT = 8
+_ZIGZAG_PIECES = 16
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Driver:
                 return Statement("plain", "mc_barrier(worker)")
             case Call():
                 kind = "shared" if step.shared else "alone"
-                return Statement(kind, self.call(step), layers=_describe(step.kernel), number=self.numbers[step])
+                return Statement(kind, self.call(step, turns), layers=_describe(step.kernel), number=self.numbers[step])
             case Measure():
                 assignment = f"{self.symbols[step.symbol]} = *{self.pointer(step.source)}"
                 return Statement("alone", assignment, layers="A size that depends on the data")
@@ -104,16 +105,20 @@ class Driver:
                 head = f"int64_t {turn} = 0; {turn} < {self.dim(step.length)}; {turn}++"
                 return Statement("for", head, [self.block(body, (*turns, turn)) for body in step.bodies])
 
-    def call(self, call: Call) -> str:
-        kernel, tasks = call.kernel, self.dim(call.kernel.tasks)
+    def call(self, call: Call, turns: tuple[str, ...]) -> str:
+        kernel, tasks, loop = call.kernel, self.dim(call.kernel.tasks), ""
         arguments = [f"mc_share(worker, {tasks})" if call.shared else f"(mc_span){{0, {tasks}}}"]
+        if turns and kernel.kind == "matmul" and kernel.bytes > self.options.target.l2_bytes // 2:
+            # Each turn of a recurrence starts with the weights that the one before left in the cache.
+            loop = f"for (int piece = 0; piece < {_ZIGZAG_PIECES}; piece++)\n  "
+            arguments[0] = f"mc_zigzag({arguments[0]}, {_ZIGZAG_PIECES}, piece, {turns[-1]})"
         arguments += [self.pointer(buffer, written) for buffer, written in kernel.buffers]
         arguments += [self.symbols[symbol] for symbol in kernel.sizes]
         if call.scratch:
             arguments.append(
                 f"run->arena + {call.scratch.place}" + f" + (size_t)worker->index * {call.scratch.bytes}" * call.shared
             )
-        return f"{self.names[kernel.source]}({', '.join(arguments)})"
+        return f"{loop}{self.names[kernel.source]}({', '.join(arguments)})"
 
     def pointer(self, buffer: Buffer, written: bool = False) -> str:
         storage, type = buffer.storage, f"{'' if written else 'const '}{c_syntax.storage_type(buffer.dtype)}"

@@ -48,6 +48,18 @@ typedef struct {
 MC_INLINE int64_t mc_min(int64_t a, int64_t b) { return a < b ? a : b; }
 MC_INLINE int64_t mc_max(int64_t a, int64_t b) { return a > b ? a : b; }
 
+/* Part number `part` of `count` things that are cut into `parts`, no two of which differ by more than one. */
+MC_INLINE mc_span mc_part(int64_t count, int64_t parts, int64_t part) {
+  const int64_t least = count / parts, larger = count % parts;
+  return (mc_span){part * least + mc_min(part, larger), (part + 1) * least + mc_min(part + 1, larger)};
+}
+
+/* The same for a span, but on odd turns the parts come in reverse. */
+MC_INLINE mc_span mc_zigzag(mc_span span, int64_t parts, int64_t part, int64_t turn) {
+  const mc_span within = mc_part(span.end - span.begin, parts, turn % 2 ? parts - 1 - part : part);
+  return (mc_span){span.begin + within.begin, span.begin + within.end};
+}
+
 /* Starts reading a line into L2. The address may lie outside the object, where pointer arithmetic is undefined. */
 MC_INLINE void mc_prefetch(const void *base, int64_t byte_offset) {
   MC_PREFETCH((const void *)((uintptr_t)base + (uintptr_t)byte_offset));

@@ -16,10 +16,20 @@ MC_INLINE vf32 vfill(vf32 v, int64_t lanes, float fill) {
   return lanes == LANES ? v : vselect(vmask_first(lanes), v, vsplat(fill));
 }
 
-/* An address for prefetching only: it may lie outside the object, where pointer arithmetic is undefined. */
-MC_INLINE const void *mc_beyond(const void *base, int64_t bytes) {
-  return (const void *)((uintptr_t)base + (uintptr_t)bytes);
+/* What a tile prefetches: `pace` bytes for each step of depth, from `start` on. */
+typedef struct {
+  const void *start;
+  int64_t pace;
+} mc_upcoming;
+
+/* The share of tile number `part` in the panel that begins `offset` floats from `base`. That may lie outside the
+   object, where pointer arithmetic is undefined. */
+MC_INLINE mc_upcoming mc_share_of_panel(const float *base, int64_t offset, int64_t depth, int64_t pace, int64_t part) {
+  return (mc_upcoming){(const void *)((uintptr_t)base + (uintptr_t)(4 * offset + part * depth * pace)), pace};
 }
+
+/* The bytes that each of `parts` tiles prefetches of a panel's row. */
+MC_INLINE int64_t mc_pace(int64_t row_floats, int64_t parts) { return (4 * row_floats + parts - 1) / parts; }
 
 /* `row`, but the compiler cannot tell. Seeing that windows overlap, it would keep pixels in registers that sums need. */
 MC_INLINE const float *mc_opaque(const float *row) {
@@ -27,12 +37,6 @@ MC_INLINE const float *mc_opaque(const float *row) {
   __asm__("" : "+r"(row));
 #endif
   return row;
-}
-
-/* Part number `part` of `count` things that are cut into `parts`, no two of which differ by more than one. */
-MC_INLINE mc_span mc_part(int64_t count, int64_t parts, int64_t part) {
-  const int64_t least = count / parts, larger = count % parts;
-  return (mc_span){part * least + mc_min(part, larger), (part + 1) * least + mc_min(part + 1, larger)};
 }
 
 /* Run number `run` of consecutive runs of `length` tasks. */

@@ -48,7 +48,7 @@ Nothing traps, and no index leads to a stray access.
 | Reducing no elements | 0 for a sum, 1 for a product, NaN for a mean of floats, and the far end of the type for a maximum or minimum. |
 | float16 and bfloat16 | Computed in float32 and rounded once per operator. |
 | Operands of different types | Floats beat integers, which beat bools. The result has the type that the node declares. |
-"""
+"""  # noqa: E501
 
 
 def page() -> str:

@@ -30,7 +30,7 @@ class Plan:
     row: str
     tile: RegisterTile
     next_panel: str
-    share_bytes: int
+    depth: str
     lanes: str
     epilogue: str
     staged: bool  # the epilogue reads the sums from memory
@@ -89,6 +89,12 @@ class _Contraction:
             "block", self.builder.anchor, others[0 if self.weights_are_small else 2], others
         )
 
+    def sharers(self) -> int:
+        """The fewest tiles that read one panel in a row, or 0 if the weights need no prefetching."""
+        if self.weights_are_small or self.builder.job.bands:
+            return 0
+        return self.tiles // self.blocks if isinstance(self.tiles, int) and isinstance(self.blocks, int) else 1
+
     def plan(self) -> Kernel:
         builder, scope = self.builder, self.scope
         batch, m = scope.counter("batch", dims.product(self.batch_shape)), scope.counter("m", self.rows)
@@ -107,8 +113,6 @@ class _Contraction:
         b_outer = tuple(0 if size == 1 else at for at, size in zip(batch_index, self.b.shape, strict=False))
         b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, flatten(depth, self.depth), j.dim))
 
-        sharers = dims.upper(self.tiles) // dims.upper(self.blocks)
-        ahead = 4 * self.width / sharers if sharers > 1 else 0
         heights = register_tile.heights(self.rows, self.height)
         work = operations(store.value for store in builder.stores((*outer, n.dim), "sum", n))
         plan = Plan(
@@ -119,10 +123,10 @@ class _Contraction:
             vectors=self.vectors,
             row=f"mc_opaque({row})" if len(steps) > 1 and self.vectors > 1 else row,
             tile=register_tile.register_tile(
-                builder, steps, heights, scope.dim(step_offset), builder.declare("b", b, j), ahead
+                builder, steps, heights, scope.dim(step_offset), builder.declare("b", b, j), self.sharers()
             ),
-            next_panel=self.next_panel(b, panel, [*steps, j]) if ahead else "",
-            share_bytes=self.panel_bytes // max(sharers, 1),
+            next_panel=self.next_panel(b, panel, [*steps, j]),
+            depth=scope.dim(dims.product(self.depth)),
             lanes="LANES" if self.columns % self.width == 0 else f"mc_min(LANES, {scope.dim(self.columns)} - n)",
             epilogue=builder.epilogue((*outer, n.dim), "sum", n),
             staged=len(work) > _LONGEST_DIRECT_EPILOGUE or any(x.is_costly for x in work),
@@ -135,4 +139,4 @@ class _Contraction:
 
     def next_panel(self, b: Load, panel: Symbol, within: Sequence[Symbol]) -> str:
         start = dims.substitute(split_terms(b.offset, within)[0], {panel: (panel.dim + 1) % self.panels})
-        return f"{self.scope.pointer(b.buffer)} + {self.scope.term(start)}"
+        return f"{self.scope.pointer(b.buffer)}, {self.scope.dim(start)}"

@@ -27,6 +27,7 @@ class Size:
     rows: int
     vectors: int
     ways: int
+    prefetches: int  # for each unrolled run of steps; a single row reads B as fast as it can come anyhow
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,17 @@ class RegisterTile:
     unroll: int
     a: str
     load_b: str
-    prefetches: list[str]
+    steps_done: str
+
+    @property
+    def prefetches(self) -> bool:
+        return any(size.prefetches for size in self.sizes)
 
 
 def register_tile(
-    builder: Builder, counters: Sequence[Symbol], heights: Sequence[int], a: str, load_b: str, ahead: float
+    builder: Builder, counters: Sequence[Symbol], heights: Sequence[int], a: str, load_b: str, sharers: int
 ) -> RegisterTile:
-    """With each step of depth, the tile prefetches `ahead` bytes, from its argument `upcoming` on."""
+    """Unless `sharers` is 0, that many tiles or more read one panel of B, and each prefetches its share of the next."""
     unroll = next((steps for steps in _UNROLLED_STEPS if (counters[-1].high + 1) % steps == 0), 1)
     extents = [symbol.high + 1 for symbol in counters]
     rolled = sum(
@@ -54,17 +59,19 @@ def register_tile(
     done: Dim = 0
     for symbol in counters:
         done = done * (symbol.high + 1) + symbol.dim
-    pace = math.ceil(ahead)
-    prefetches = [builder.scope.dim(done * pace + line) for line in range(0, pace * unroll, _LINE_BYTES)]
+    row_bytes = 4 * int(builder.anchor.args[1].shape[-1])
+    prefetches = math.ceil(row_bytes * unroll / sharers / _LINE_BYTES) if sharers else 0
 
     def size(is_wide: str, vectors: int, rows: int) -> Size:
         is_high = f"rows == {rows}" if rows != heights[-1] else ""
         room = tiles.most_rows(builder.target, vectors) // rows
         ways = min(unroll, room) if rows * vectors < _SUMS_IN_FLIGHT else 1
-        return Size(" && ".join(filter(None, (is_wide, is_high))), rows, vectors, ways)
+        return Size(" && ".join(filter(None, (is_wide, is_high))), rows, vectors, ways, prefetches if rows > 1 else 0)
 
     sizes = [size(*width, rows) for width in _widths(builder) for rows in heights]
-    return RegisterTile(sizes, [builder.loop(symbol) for symbol in counters], rolled, unroll, a, load_b, prefetches)
+    return RegisterTile(
+        sizes, [builder.loop(symbol) for symbol in counters], rolled, unroll, a, load_b, builder.scope.term(done)
+    )
 
 
 def heights(rows: Dim, most: int) -> list[int]:

@@ -64,7 +64,7 @@ def plan(builder: Builder) -> Kernel:
     panel, point, k, j = map(scope.counter, ("panel", "point", "k", "j"), weights.shape)
     weight = Elements(builder.job.reads).load(weights, (panel.dim, point.dim, k.dim, j.dim))
     stays = weights.type.max_bytes <= target.l2_bytes // 4
-    ahead = 0 if stays else 4 * width / math.ceil(group_size / most_rows)
+    sharers = 0 if stays else math.ceil(min(group_size, max(dims.bounds(count)[0], 1)) / most_rows)
     heights = _heights(count, group_size, most_rows)
     plan = Plan(
         down=_axis(builder, 0),
@@ -80,7 +80,7 @@ def plan(builder: Builder) -> Kernel:
         panels=panels,
         width=width,
         most_rows=most_rows,
-        tile=register_tile.register_tile(builder, [k], heights, "k", builder.declare("b", weight, j), ahead),
+        tile=register_tile.register_tile(builder, [k], heights, "k", builder.declare("b", weight, j), sharers),
         filters=int(value.shape[3]),
         lanes=builder.live_lanes(n),
         epilogue=builder.epilogue((b.dim, y.dim, x.dim, n.dim), "result", n),
