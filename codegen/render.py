@@ -1,4 +1,4 @@
-"""Renders the Jinja templates. Python makes every decision; a template only lays out what it is handed."""
+"""Renders the Jinja templates. Python makes the decisions; a template lays out the plan that it is handed."""
 
 from functools import cache
 from pathlib import Path

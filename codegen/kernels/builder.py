@@ -1,5 +1,6 @@
 """What every kernel's plan is made with."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -141,6 +142,11 @@ class Builder:
             sum(min(buffer.type.max_bytes, buffer.storage.bytes) for _, buffer in pointers),
             self.job.layers,
         )
+
+
+def evened(count: int, most: int) -> int:
+    """The size of the fewest parts of at most `most` that hold `count`, chosen so that the last is not thin."""
+    return math.ceil(count / math.ceil(count / most))
 
 
 def merge_axes(shape: Shape, offsets_at: Callable[[Index], Sequence[Dim]]) -> list[Shape]:

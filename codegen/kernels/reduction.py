@@ -6,7 +6,7 @@ import numpy as np
 
 from mindcc.codegen import c_syntax
 from mindcc.codegen.indexing import Index, counter, unflatten
-from mindcc.codegen.kernels.builder import Builder, Kernel, Loop, merge_axes
+from mindcc.codegen.kernels.builder import Builder, Kernel, Loop, evened, merge_axes
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.expression import Expression, offsets
 from mindcc.ir import dims, dtypes, ops
@@ -91,7 +91,7 @@ class _Reduction:
         builder, dtype, along = self.builder, self.x.dtype, column if vectors else None
         width, columns = builder.target.lanes if vectors else 1, column.high + 1
         steps = dims.upper(dims.ceil_div(columns, width))
-        accumulators = -(-steps // -(-steps // _ACCUMULATORS))
+        accumulators = evened(steps, _ACCUMULATORS)
         blocks, step = dims.ceil_div(columns, width * accumulators), "LANES" if vectors else "1"
         operands = ["totals[v]", "term"]
         plan = Across(

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindcc.codegen import tiles
+from mindcc.codegen.indexing import flatten
 from mindcc.codegen.kernels.builder import Builder, Loop
 from mindcc.ir import dims
-from mindcc.ir.dims import Dim, Symbol
+from mindcc.ir.dims import Dim, Shape, Symbol
 
 _UNROLLED_STEPS = (4, 3, 5, 2, 7)
 _MOST_UNROLLED = 28
@@ -36,8 +37,8 @@ class RegisterTile:
 
     sizes: list[Size]
     loops: list[Loop]
-    rolled: int
-    unroll: int
+    rolled: int  # how many of the loops stay loops
+    unroll: int  # steps of the innermost that are taken at once
     a: str
     load_b: str
     steps_done: str
@@ -51,14 +52,8 @@ def register_tile(
     builder: Builder, counters: Sequence[Symbol], heights: Sequence[int], a: str, load_b: str, sharers: int
 ) -> RegisterTile:
     """Unless `sharers` is 0, that many tiles or more read one panel of B, and each prefetches its share of the next."""
-    unroll = next((steps for steps in _UNROLLED_STEPS if (counters[-1].high + 1) % steps == 0), 1)
-    extents = [symbol.high + 1 for symbol in counters]
-    rolled = sum(
-        extents[-1] != unroll or dims.upper(dims.product(extents[at:])) > _MOST_UNROLLED for at in range(len(extents))
-    )
-    done: Dim = 0
-    for symbol in counters:
-        done = done * (symbol.high + 1) + symbol.dim
+    extents = tuple(symbol.high + 1 for symbol in counters)
+    unroll = next((steps for steps in _UNROLLED_STEPS if extents[-1] % steps == 0), 1)
     row_bytes = 4 * int(builder.anchor.args[1].shape[-1])
     prefetches = math.ceil(row_bytes * unroll / sharers / _LINE_BYTES) if sharers else 0
 
@@ -68,10 +63,20 @@ def register_tile(
         ways = min(unroll, room) if rows * vectors < _SUMS_IN_FLIGHT else 1
         return Size(" && ".join(filter(None, (is_wide, is_high))), rows, vectors, ways, prefetches if rows > 1 else 0)
 
-    sizes = [size(*width, rows) for width in _widths(builder) for rows in heights]
     return RegisterTile(
-        sizes, [builder.loop(symbol) for symbol in counters], rolled, unroll, a, load_b, builder.scope.term(done)
+        sizes=[size(*width, rows) for width in _widths(builder) for rows in heights],
+        loops=[builder.loop(symbol) for symbol in counters],
+        rolled=_rolled_loops(extents) if extents[-1] == unroll else len(extents),
+        unroll=unroll,
+        a=a,
+        load_b=load_b,
+        steps_done=builder.scope.term(flatten([symbol.dim for symbol in counters], extents)),
     )
+
+
+def _rolled_loops(extents: Shape) -> int:
+    """Short inner loops, such as those over a first layer's taps and colours, are unrolled whole."""
+    return sum(dims.upper(dims.product(extents[at:])) > _MOST_UNROLLED for at in range(len(extents)))
 
 
 def heights(rows: Dim, most: int) -> list[int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mindcc.codegen import c_syntax
-from mindcc.codegen.kernels.builder import Builder, Kernel
+from mindcc.codegen.kernels.builder import Builder, Kernel, evened
 from mindcc.codegen.scalar import spelling
 from mindcc.ir import dims, dtypes, ops
 
@@ -52,7 +52,7 @@ def plan(builder: Builder) -> Kernel:
     (image, *weights), attrs = value.args, value.attrs
     (batch, height, width, channels), window = value.shape, attrs["window"]
     most = max(1, min(_MOST_PIXELS, _MOST_TAPS // window[1], dims.upper(width)))
-    pixels = -(-dims.upper(width) // -(-dims.upper(width) // most))
+    pixels = evened(dims.upper(width), most)
     b, y, x, c = (scope.counter(name, size) for name, size in zip("byxc", value.shape, strict=True))
     source_y, source_x = scope.counter("source_y", image.shape[1]), scope.counter("source_x", image.shape[2])
     tap = (scope.counter("tap_y", window[0]).dim, scope.counter("tap_x", window[1]).dim, c.dim)

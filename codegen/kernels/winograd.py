@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mindcc.codegen import tiles
 from mindcc.codegen.kernels import register_tile
-from mindcc.codegen.kernels.builder import Builder, Kernel
+from mindcc.codegen.kernels.builder import Builder, Kernel, evened
 from mindcc.codegen.kernels.register_tile import RegisterTile
 from mindcc.codegen.scalar.elements import Elements
 from mindcc.ir import dims
@@ -106,7 +106,7 @@ def _group_size(builder: Builder, count: int, most_rows: int, bytes_per_tile: in
     l2_bytes, weight_bytes = builder.target.l2_bytes, builder.anchor.args[1].type.max_bytes
     least = 1 if weight_bytes <= l2_bytes // 2 else _LEAST_SHARERS
     parts = max(l2_bytes // 2 // bytes_per_tile // most_rows, least)
-    sizes = [math.ceil(count / math.ceil(count / (n * most_rows))) for n in (parts, math.ceil(parts / 2), 2 * parts)]
+    sizes = [evened(count, n * most_rows) for n in (parts, math.ceil(parts / 2), 2 * parts)]
     return builder.target.tuning.choose("block", builder.anchor, sizes[0], sizes[1:])
 
 

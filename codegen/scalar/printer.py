@@ -178,7 +178,7 @@ class _VectorPrinter(_Printer):
         return f"vne(vload({name}), vzero())" if node.dtype == dtypes.bool_ else f"vload({name})"
 
     def lane_printer(self, roots: Sequence[Expression]) -> _Printer:
-        """A printer for one lane. It copies whatever has a vector form, since computing it anew would round otherwise."""
+        """A printer for one lane. It copies whatever has a vector form: computed anew, that would round otherwise."""
         printer = _Printer(self.scope, roots, {self.lanes.along: f"({self.scope.counters[self.lanes.along]} + lane)"})
         variables = [node for node in nodes(roots) if isinstance(node, Variable) and node.along]
         for node in dict.fromkeys([*self.nearest_vectors(roots), *variables]):

@@ -129,3 +129,14 @@ def test_the_callers_floating_point_mode_is_left_as_found(flushing):
         assert ((tiny * np.float32(2)).view(np.uint32) == 0) == flushing
     finally:
         torch.set_flush_denormal(False)
+
+
+def test_a_value_is_the_same_in_vectors_and_lane_by_lane():
+    def whole_and_fraction(x):
+        scaled = ops.sigmoid(x) * 2.0**22
+        whole = ops.cast(scaled, dtypes.int32)
+        return whole, scaled - ops.cast(whole, dtypes.float32), scaled
+
+    x = np.linspace(-3, 3, 1001, dtype=np.float32)
+    whole, fraction, scaled = compile_graph(case_of(whole_and_fraction, x).graph, TARGETS["generic"])(x)
+    np.testing.assert_array_equal(whole + fraction, scaled)

@@ -6,12 +6,14 @@ import random
 import numpy as np
 import pytest
 from support import random_graphs
-from support.graphs import given, graph_of, normal
+from support.graphs import case_of, given, graph_of, normal
+from support.harness import Build, Harness, assert_close
 
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import ALIGNMENT, Options
 from mindcc.codegen.targets import TARGETS
 from mindcc.ir import ops
+from mindcc.ir.evaluate import evaluate
 
 
 def program_of(function, *inputs):
@@ -135,3 +137,37 @@ def test_the_arena_is_little_more_than_what_is_alive():
     for block in program.allocations:
         alive[block.first : block.last + 1] += block.bytes
     assert program.arena_bytes <= 1.25 * alive.max()
+
+
+@pytest.mark.parametrize(("window", "filters"), [(3, 32), (1, 21)])
+def test_weights_that_layers_share_are_stored_once(window, filters):
+    w, padding = weights(window, window, filters, filters), [(window // 2,) * 2] * 2
+
+    def weight_bytes(layers):
+        def network(x):
+            for _ in range(layers):
+                x = ops.relu(ops.conv(x, w, strides=(1, 1), padding=padding, dilations=(1, 1)))
+            return x
+
+        return program_of(network, given(1, 16, 16, filters)).weight_bytes
+
+    assert weight_bytes(5) == weight_bytes(1)
+
+
+@pytest.mark.parametrize(
+    ("width", "layers", "sign"), [(300, 1, "mc_zigzag"), (8, 120, "run_part_1(run, worker, turn0)")]
+)
+def test_recurrences_with_large_weights_or_long_bodies(width, layers, sign, tmp_path):
+    w = weights(width, width) / width**0.5
+
+    def step(state, x):
+        for _ in range(layers):
+            state = ops.tanh(state @ w + x)
+        return state, state
+
+    arrays = normal(1, width), normal(5, 1, width)
+    case = case_of(lambda state, xs: ops.trace_scan(step, [state], [xs]), *arrays, threads=2)
+    harness = Harness([case], Build("generic", "clang"), tmp_path)
+    assert sign in harness.programs[0].schedule
+    for got, expected in zip(harness.run(0)[0], evaluate(case.graph, arrays), strict=True):
+        assert_close(got, expected, 2e-5)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from support.graphs import evaluated, given, normal
+from support.graphs import case_of, evaluated, given, normal
 from torch.nn import functional
 
 from mindcc.ir import dims, ops
@@ -82,6 +82,44 @@ def test_convolution_and_its_gradients(rank, stride, padding, dilation, groups):
     expected = (y.movedim(1, -1), x.grad.movedim(1, -1), w.grad.permute(to_ours))
     for actual, wanted in zip(evaluated(all_three, *(t.detach().numpy() for t in operands)), expected, strict=True):
         assert_matches(actual, wanted)
+
+
+@pytest.mark.parametrize(
+    ("window", "stride", "padding", "groups"),
+    [(2, 2, 0, 1), (4, 2, 1, 2), (4, 2, 3, 1), (12, 6, 3, 4), (7, 5, 6, 2), (3, 5, 0, 1)],
+)
+def test_a_transposed_convolution_with_even_or_many_phases_is_one_convolution(window, stride, padding, groups):
+    x, w = normal(2, 4, 5, 3), normal(4, 3, window, window)
+    expected = functional.conv_transpose2d(
+        *(torch.tensor(t).double() for t in (x, w)), None, stride, padding, 1, groups
+    )
+    settings = {"strides": (stride,) * 2, "padding": ((padding,) * 2,) * 2, "dilations": (1, 1), "groups": groups}
+
+    def layer(x, w):
+        return ops.conv_input_grad.function(x, w, image=tuple(expected.shape[2:]), **settings)
+
+    operands = x.transpose(0, 2, 3, 1).astype(float), w.transpose(2, 3, 1, 0).astype(float)
+    assert sum(value.op is ops.conv for value in case_of(layer, *operands).graph.values) == 1
+    assert_matches(evaluated(layer, *operands)[0], expected.movedim(1, -1))
+
+
+@pytest.mark.parametrize(
+    ("words", "build"),
+    [
+        ("do not lie within", lambda x: ops.narrow(x, 0, 5, 1)),
+        ("do not lie within", lambda x: ops.pad(x, widths=[(-2, -2)])),
+        ("negative size", lambda x: ops.full([x.size - 4], 0, x.dtype)),
+    ],
+)
+def test_what_fits_only_part_of_a_range_is_refused(words, build):
+    build(given(dims.Symbol("n", 6, 32).dim))
+    with pytest.raises(ValueError, match=words):
+        build(given(dims.Symbol("n", 1, 32).dim))
+
+
+def test_a_fraction_is_not_silently_cut_to_an_integer():
+    with pytest.raises(TypeError, match="fraction"):
+        given(3, dtype=np.int32) * 0.5
 
 
 @pytest.mark.parametrize("length", [0, dims.Symbol("n", 0, 5).dim])

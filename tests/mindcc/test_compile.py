@@ -86,6 +86,7 @@ def test_changing_an_exported_size_draws_a_warning(tmp_path, caplog):
         ({"shapes": {"a": (1.5,)}}, "not valid"),
         ({"shapes": {"a": 3}}, "not valid"),
         ({"shapes": {"a": "5..2"}}, "is empty"),
+        ({"shapes": {"a": "0..0"}}, "only empty tensors"),
         ({"shapes": {"a": "n"}}, "has no range"),
         ({"shapes": {"a": "n:1..2", "b": "n:1..3"}}, "two ranges"),
         ({"shapes": {"a": "1..99999999999999", "b": "1"}}, "limit"),

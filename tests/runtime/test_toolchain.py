@@ -104,3 +104,10 @@ def test_a_target_that_this_cpu_lacks_is_refused(path):
 def test_other_targets_are_refused_by_name(path, target):
     with pytest.raises(mindcc.Error, match=f"'{target}'.*avx2"):
         mindcc.compile(path, target)
+
+
+@pytest.mark.parametrize("flag", ["-Ofast", "-ffinite-math-only"])
+def test_inexact_floating_point_is_refused(flag, monkeypatch):
+    monkeypatch.setenv("CFLAGS", flag)
+    with pytest.raises(mindcc.Error, match="need exact floating point"):
+        mindcc.compile(DIGITS, target="generic")

@@ -43,12 +43,15 @@ def randomise(net, rng):
     """The library's own initial values, such as a scale of 0 on a residual branch, would hide whole layers."""
     for param in net.trainable_params():
         values = param.asnumpy()
-        if param.name.endswith("gamma") or (values.size > 1 and np.all(values == 1)):
+        if param.name.endswith("temperature"):  # mindcv's XCiT scales sums over all tokens by this alone
+            values = rng.uniform(0.005, 0.01, param.shape)
+        elif param.name.endswith("gamma") or (values.size > 1 and np.all(values == 1)):
             values = rng.uniform(0.5, 1.0, param.shape)
         elif values.ndim == 1:
             values = rng.normal(0, 0.1, param.shape)
         else:
-            values = rng.normal(0, np.prod(param.shape[1:]) ** -0.5, param.shape)
+            gain = 2 if values.ndim == 4 else 1  # a convolution is mostly followed by ReLU
+            values = rng.normal(0, (gain / np.prod(param.shape[1:])) ** 0.5, param.shape)
         param.set_data(ms.Tensor(values, param.dtype))
 
 
@@ -71,7 +74,9 @@ def write_model(name, side, stem):
     images = images.astype(np.float32)
     calibrate(net, images)
     x = images[:1]
-    np.savez(f"{stem}.npz", in0=x, out0=net(ms.Tensor(x)).asnumpy())
+    y, nudged = (net(ms.Tensor(image)).asnumpy() for image in (x, np.nextafter(x, np.float32(np.inf))))
+    assert np.abs(nudged - y).max() < 5e-5 * np.abs(y).max(), f"{name} amplifies rounding too much to be an oracle"
+    np.savez(f"{stem}.npz", in0=x, out0=y)
     ms.export(net, ms.Tensor(x), file_name=str(stem), file_format="MINDIR")
 
 
