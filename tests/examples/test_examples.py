@@ -51,3 +51,10 @@ def test_the_command_line_and_the_demo():
     np.testing.assert_allclose(np.load("build/answer/out0.npy"), np.load("examples/seven_expected.npy"), 1e-4, 1e-7)
     shown = call(sys.executable, "examples/show_answer.py", "examples/seven.npy", "build/answer/out0.npy").stdout
     assert "This is a 7" in shown
+
+
+def test_the_readme():
+    run_lines(line.partition("#")[0] for line in "".join(blocks("../README.md", "sh")).splitlines())
+    assert np.load("build/answer/out0.npy").argmax() == 7
+    for block in blocks("../README.md", "python"):
+        exec(block, {})
