@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.programs import counter
 
 import mindcc
 from mindcc.codegen.targets import TARGETS
+from mindcc.frontend import mindir
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph, State
@@ -118,3 +120,11 @@ def test_a_model_lives_as_long_as_its_call_and_no_longer():
 def eventually(condition):
     """A thread that has been joined may stay listed for a moment."""
     return any(condition() or threading.Event().wait(0.01) for _ in range(1000))
+
+
+def test_a_state_of_format_version_1_loads(tmp_path):
+    """Users keep such bytes, so every later version must open them."""
+    saved_after_two_calls = b"mindccstate\0" + bytes.fromhex("01000000 80afb0bd2cc18e76 00000040") + bytes(60)
+    model = compile_graph(mindir.read(counter(tmp_path / "counter.mindir")).graph(), TARGETS["generic"])
+    model.load_state(bytearray(saved_after_two_calls))
+    assert model(np.float32([1, 2, 3])).tolist() == [3, 6, 9]
