@@ -26,6 +26,7 @@ Scope = Callable[[Function], bool]
 """Tells which functions belong to the innermost loop, apart from its header."""
 
 _BRANCH_DEPTH = 8
+_BAD_INDEX = " is out of bounds for axis 0 with size "
 
 
 class Interpreter:
@@ -60,6 +61,9 @@ class Interpreter:
         if isinstance(closure.target, Function):
             return surely(closure.target, closure.arguments)
         choice = closure.target
+        if len(choice.options) == 2 and self.reports_bad_index(choice.options[0]):
+            option = choice.options[1]
+            return self.jump(Closure(option.target, option.arguments + closure.arguments), scope)
 
         def among(first: int, stop: int) -> Outcome:
             self.memory.budget.spend(1 + len(closure.arguments))
@@ -79,6 +83,14 @@ class Interpreter:
 
         with origin(choice.layer):
             return among(0, len(choice.options))
+
+    def reports_bad_index(self, option: Closure) -> bool:
+        """MindSpore guards `x[i] = v` with a `raise`. We need no guard, since an index out of range writes nothing."""
+        nodes = option.target.nodes if isinstance(option.target, Function) else ()
+        if [node.operator for node in nodes[:2]] != ["JoinedStr", "raise"]:
+            return False
+        words = [self.module.constants.get(name) for node in nodes[:2] for name in node.inputs]
+        return {"IndexError", _BAD_INDEX} <= {word for word in words if isinstance(word, str)}
 
     def belongs_in_branch(self, function: Function, scope: Scope) -> bool:
         """If not, it runs after the branch under a condition of its own. That keeps a long chain of `if`s flat."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mindcc.frontend.mindir.items import Choice, Closure, Item, Number, host_dtype
 from mindcc.frontend.mindir.memory import Cell, Memory, Place
+from mindcc.frontend.mindir.operators.sequences import is_range, range_element
 from mindcc.frontend.mindir.outcomes import RETURN, branch, common_type, surely
 from mindcc.frontend.mindir.plumbing import Role
 from mindcc.frontend.mindir.records import Node, Token
@@ -26,6 +27,9 @@ def route(memory: Memory, role: Role, node: Node, items: Sequence[Item]) -> Item
             return tuple(items)
         case Role.GET_ITEM | Role.SWITCH_LAYER, _ if len(items) == 2:
             sequence, index = items if role is Role.GET_ITEM else reversed(items)
+            if isinstance(sequence, tuple) and is_range(sequence):
+                element = range_element(*map(_scalar, (*sequence[1:], index)))
+                return Cell(memory, element) if isinstance(element, Value) else element
             if isinstance(sequence, tuple) and sequence:
                 return _pick(memory, node, sequence, index)
         case Role.PARTIAL, [Closure() as closure, *arguments]:

@@ -5,7 +5,7 @@ As in `ir.ops`, a negative index counts from the end, and one out of range reads
 
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
-from mindcc.ir.errors import ShapeError
+from mindcc.ir.errors import ShapeError, UnsupportedError
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, length_of, part, select
 from mindcc.ir.operator import axis_index, check_dtype, replace_at
@@ -18,6 +18,28 @@ def as_int64(indices: Value) -> Value:
     if indices.dtype == dtypes.uint64:  # or a huge index would turn negative, and so valid
         indices = ops.minimum(indices, dtypes.extremes(dtypes.int64)[1])
     return ops.cast(indices, dtypes.int64)
+
+
+def pick(x: Value, axis: int, index: Dim | Value) -> Value:
+    """`select`, for an index that may be known only at run time."""
+    return ops.take(x, index, axis) if isinstance(index, Value) else select(x, axis, index)
+
+
+def slice_between(x: Value, axis: int, start: Dim | Value | None, stop: Dim | Value | None, step: int) -> Value:
+    """`ops.slice_axis`, for bounds that may be int64 scalars. Then the length of the slice depends on the data."""
+    if not isinstance(start, Value) and not isinstance(stop, Value):
+        return ops.slice_axis(x, axis, start, stop, step)
+    if step <= 0:
+        raise UnsupportedError(f"A slice with run-time bounds needs a positive step, not {step}. Flip it afterwards.")
+    length = length_of(x, axis)
+    first, last = _within(0 if start is None else start, length), _within(length if stop is None else stop, length)
+    count = ops.measure(ops.where(last > first, (last - first - 1) / step + 1, 0), dims.ceil_div(length, step))
+    return ops.take(x, ops.iota(length=count) * step + first, axis)
+
+
+def _within(bound: Dim | Value, length: Dim) -> Value:
+    place = bound if isinstance(bound, Value) else ops.scalar(bound, dtypes.int64)
+    return ops.minimum(ops.maximum(ops.where(place < 0, place + length, place), 0), length)
 
 
 def take_batched(x: Value, indices: Value, axis: int, batch_rank: int) -> Value:

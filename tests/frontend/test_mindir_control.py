@@ -115,6 +115,20 @@ def test_tuple_is_indexed_at_run_time(translate):
     assert [run(np.int32(at))[0] for at in (0, 2, -2, 7)] == [10, 30, 20, 30]
 
 
+@pytest.mark.parametrize("step", [1, 3, -2])
+def test_range_with_run_time_ends(translate, step):
+    model = Builder()
+    start, stop, index = (model.input(name, np.int32) for name in ("start", "stop", "index"))
+    numbers = model.op("make_range", start, stop, step)
+    model.output(model.op("sequence_len", numbers), model.op("TupleGetItem", numbers, index))
+    run = evaluator(translate(model))
+    for ends in (0, 7), (7, 0), (-4, 5), (5, -4), (2, 2):
+        expected = range(*ends, step)
+        assert run(*np.int32([*ends, 0]))[0] == len(expected)
+        for at in range(-len(expected), len(expected)):
+            assert run(*np.int32([*ends, at]))[1] == expected[at]
+
+
 @pytest.mark.parametrize("reachable", [False, True])
 def test_raise_is_refused_only_if_reachable(translate, reachable):
     model = Builder()

@@ -3,6 +3,7 @@
 from mindcc.frontend.mindir.operators import (  # noqa: F401
     activations,
     arithmetic,
+    blocks,
     convolution,
     creation,
     gradients,

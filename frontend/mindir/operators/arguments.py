@@ -16,6 +16,8 @@ from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ModelError, UnsupportedError
 from mindcc.ir.formulas.checks import MAX_PARTS, check_parts
+from mindcc.ir.formulas.indexing import as_int64
+from mindcc.ir.formulas.rearranging import unstack
 from mindcc.ir.value import Value
 
 
@@ -48,6 +50,7 @@ Operand: TypeAlias = Value | Number
 Operands: TypeAlias = tuple[Operand, ...]
 Tensors: TypeAlias = tuple[Value, ...]
 Ints: TypeAlias = tuple[int, ...]
+Bounds: TypeAlias = tuple[Dim | Value, ...]
 Floats: TypeAlias = tuple[float, ...]
 Format: TypeAlias = Annotated[Literal["nchw", "nhwc", "ncdhw"], Numbered((0, 1, 14))]
 
@@ -238,6 +241,21 @@ def _numbers(read: Callable[[Datum], Any], datum: Datum) -> tuple[Any, ...]:
     return tuple(map(read, entries))
 
 
+def _bound(datum: Datum) -> Dim | Value:
+    """A size or, if it is known only at run time, an int64 scalar."""
+    if isinstance(datum, Value) and datum.size == 1 and datum.dtype in dtypes.INTEGERS:
+        datum = to_host(datum)
+        if isinstance(datum, Value):
+            return as_int64(datum)
+    return _dim(datum)
+
+
+def _bounds(datum: Datum) -> Bounds:
+    if isinstance(datum, Value) and datum.rank <= 1 and datum.data is None and known_sizes(datum) is None:
+        datum = unstack(ops.with_rank(datum, 1), 0)
+    return _numbers(_bound, datum)
+
+
 _TYPE_NAMES = {dtype.name: dtype for dtype in dtypes.ALL}
 
 _READERS: dict[Any, Callable[[Datum], Any]] = {
@@ -255,6 +273,7 @@ _READERS: dict[Any, Callable[[Datum], Any]] = {
     Dim: _dim,
     DType: _dtype,
     Ints: partial(_numbers, _int),
+    Bounds: _bounds,
     Floats: partial(_numbers, _float),
     dims.Shape: partial(_numbers, _dim),
 }

@@ -4,14 +4,14 @@ import math
 from typing import Annotated, Literal, TypeAlias
 
 from mindcc.frontend.mindir.data import Storage
-from mindcc.frontend.mindir.operators.arguments import Common, Only, Operand, Tensors, Wide
+from mindcc.frontend.mindir.operators.arguments import Common, Format, Ints, Only, Operand, Tensors, Wide
 from mindcc.frontend.mindir.operators.promotion import in_type
 from mindcc.frontend.mindir.operators.table import overwrite, translates
-from mindcc.ir import ops
+from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.formulas import indexing
 from mindcc.ir.formulas.arithmetic import greatest_finite, scaled
-from mindcc.ir.formulas.checks import check_least_rank, check_shape
+from mindcc.ir.formulas.checks import check_least_rank, check_length, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
@@ -173,3 +173,24 @@ def _nonzero_by_axis(x: Value) -> Tensors:
 @translates("ReverseSequence")
 def _reverse_sequence(x: Value, seq_lengths: Value, *, seq_dim: int, batch_dim: int = 0) -> Value:
     return indexing.reverse_sequences(x, seq_lengths, seq_dim, batch_dim)
+
+
+@translates("MaxUnpool2D")
+def _max_unpool(
+    x: Value,
+    argmax: Value,
+    *,
+    ksize: Ints,
+    strides: Ints,
+    pads: Ints,
+    output_shape: Ints = (),
+    data_format: Annotated[Format, Only("nchw")] = "nchw",
+) -> Value:
+    check_rank("The input of MaxUnpool2D", x, 4)
+    check_shape("`argmax`", argmax, x.shape)
+    check_length("`output_shape`", output_shape, 0, 4)
+    for setting in ksize, strides, pads:
+        check_length("A setting of the window", setting, 4)
+    image = output_shape[2:] or [(x.shape[at] - 1) * strides[at] - 2 * pads[at] + ksize[at] for at in (2, 3)]
+    empty = ops.full((*x.shape[:2], dims.product(image)), 0, x.dtype)
+    return ops.reshape(ops.scatter(empty, flatten(argmax, 2), flatten(x, 2), 2), (*x.shape[:2], *image))

@@ -104,6 +104,19 @@ def _repeat_each(x: Value, repeats: Dim, dim: int | None = None, output_size: Di
     return result
 
 
+@translates("RepeatInterleaveTensor")
+def _repeat_by_counts(x: Value, repeats: Ints, dim: int | None = None, output_size: Dim | None = None) -> Value:
+    if len(repeats) == 1:
+        return _repeat_each(x, repeats[0], dim, output_size)
+    x, axis = flatten(x) if dim is None else x, dim or 0
+    check_length("`repeats`", repeats, int(length_of(x, axis)))
+    if min(repeats, default=0) < 0 or output_size not in (None, sum(repeats)):
+        raise ShapeError(f"`repeats` cannot be negative, and must add up to any `output_size` ({output_size}).")
+    parts = rearranging.split(x, axis, [1] * len(repeats))
+    repeated = [rearranging.repeat_each(part, axis, count) for part, count in zip(parts, repeats, strict=True)]
+    return ops.concat(*repeated, axis=axis) if repeated else x
+
+
 @translates("Concat")
 def _concat(tensors: Tensors, axis: int = 0) -> Value:
     dtype = common_type(tensors)

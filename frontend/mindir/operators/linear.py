@@ -4,11 +4,15 @@ from mindcc.frontend.mindir.operators.arguments import Common, Format, Operand, 
 from mindcc.frontend.mindir.operators.promotion import common_type, in_type
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import ops
+from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.arithmetic import scaled, uniform_value
-from mindcc.ir.formulas.checks import check_rank
+from mindcc.ir.formulas.checks import check_rank, check_shape
 from mindcc.ir.formulas.einsum import einsum
 from mindcc.ir.formulas.normalization import affine, per_channel
+from mindcc.ir.formulas.rearranging import length_of, roll
 from mindcc.ir.value import Value
+
+_FIRST_OF_THREE = -65530  # what MindSpore writes for no `dim`
 
 
 @translates("MatMul", "BatchMatMul")
@@ -64,3 +68,13 @@ def _einsum(operands: Tensors, *, equation: str) -> Value:
 @translates("EinsumExt")
 def _einsum_ext(equation: str, operands: Tensors) -> Value:
     return _einsum(operands, equation=equation)
+
+
+@translates("Cross")
+def _cross(a: Wide, b: Wide, dim: int = _FIRST_OF_THREE) -> Value:
+    """By default, the axis is the first of length 3."""
+    check_shape("The second factor of a cross product", b, a.shape)
+    axis = a.shape.index(3) if dim == _FIRST_OF_THREE and 3 in a.shape else dim
+    if length_of(a, axis) != 3:
+        raise ShapeError(f"A cross product needs an axis of length 3, which axis {axis} of {a.type} is not.")
+    return roll(a, axis, 2) * roll(b, axis, 1) - roll(a, axis, 1) * roll(b, axis, 2)

@@ -67,3 +67,21 @@ def _select(condition: Value, x: Common, y: Common) -> Value:
 def _masked_fill(x: Value, mask: Value, value: Operand) -> Value:
     check_dtype("The mask of MaskedFill", [dtypes.bool_], mask)
     return ops.where(mask, in_type(value, x.dtype), x)
+
+
+@translates("Heaviside")
+def _heaviside(x: Common, at_zero: Common) -> Value:
+    """NaN gives 0."""
+    return ops.where(ops.equal(x, 0), at_zero, ops.cast(x > 0, x.dtype))
+
+
+@translates("Fmax")
+def _greater_number(x: Common, y: Common) -> Value:
+    """A number wins over NaN."""
+    return ops.where((x >= y) | ops.not_equal(y, y), x, y)
+
+
+@translates("Fmin")
+def _lesser_number(x: Common, y: Common) -> Value:
+    """A number wins over NaN."""
+    return ops.where((x <= y) | ops.not_equal(y, y), x, y)

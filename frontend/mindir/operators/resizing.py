@@ -7,9 +7,11 @@ from typing import Annotated
 
 from mindcc.frontend.mindir.operators.arguments import Floats, Format, Only, Real
 from mindcc.frontend.mindir.operators.table import translates
+from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.errors import ModelError
-from mindcc.ir.formulas.checks import check_length, check_rank
+from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
+from mindcc.ir.formulas.rearranging import unstack
 from mindcc.ir.formulas.resizing import Alignment, resize_cubic, resize_linear, resize_nearest
 from mindcc.ir.formulas.sampling import Interpolation, Outside, grid_sample
 from mindcc.ir.value import Value
@@ -83,6 +85,19 @@ def _grid_sample(
 ) -> Value:
     check_rank("The input of the grid sampler", x, 4, 5)
     return grid_sample(x, grid, interpolation_mode, padding_mode, align_corners)
+
+
+@translates("AffineGrid")
+def _affine_grid(theta: Real, output_size: Shape, align_corners: bool = False) -> Value:
+    check_length("`output_size`", output_size, 4, 5)
+    batch, _, *image = output_size
+    check_shape("`theta`", theta, (batch, len(image), len(image) + 1))
+    *columns, grid = (ops.reshape(x, (batch, *[1] * len(image), len(image))) for x in unstack(theta, 2))
+    for axis, (length, column) in enumerate(zip(image, reversed(columns), strict=True), 1):
+        centred = ops.cast(ops.iota(length=length) * 2 + 1 - length, theta.dtype)
+        places = centred / (dims.maximum(length - 1, 1) if align_corners else length)
+        grid = grid + ops.along(places, axis, grid.rank) * column
+    return grid
 
 
 def _alignment(align_corners: bool, half_pixel_centers: bool) -> Alignment:

@@ -12,7 +12,7 @@ from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.dtypes import DType
 from mindcc.ir.formulas import arithmetic
 from mindcc.ir.formulas.checks import check_rank
-from mindcc.ir.formulas.rearranging import unstack
+from mindcc.ir.formulas.rearranging import length_of, unstack
 from mindcc.ir.value import Value
 
 
@@ -29,6 +29,11 @@ def _shape_as_tensor(x: Value) -> Value:
 @translates("Size")
 def _size(x: Value) -> Dim:
     return x.size
+
+
+@translates("array_len")
+def _first_length(x: Value) -> Dim:
+    return length_of(x, 0)
 
 
 @translates("Rank")

@@ -1,20 +1,46 @@
-"""Python's tuples, `is` and f-strings. They stay in a file when they involve sizes that were open on export."""
+"""Python's tuples, ranges, `is` and f-strings. They stay in a file when they involve sizes that were open on export."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from mindcc.frontend.mindir.data import Datum
-from mindcc.frontend.mindir.operators.arguments import Operand, Operands, to_value
+from mindcc.frontend.mindir.operators.arguments import Operand, Operands, to_host, to_value
 from mindcc.frontend.mindir.operators.promotion import Number
 from mindcc.frontend.mindir.operators.scalars import compute
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import dtypes, ops
+from mindcc.ir.formulas.checks import check_positive
+from mindcc.ir.formulas.indexing import as_int64
 from mindcc.ir.value import Value
+
+_RANGE = "<range>"
+
+
+@translates("make_range")
+def _range(first: Operand, stop: Operand | None = None, step: int = 1) -> tuple[Datum, ...]:
+    """It can be looped over, indexed and asked for its length."""
+    # Its length may be open, so it is kept as a marked tuple of start, step and length. No other operator takes that.
+    start, stop = (0, first) if stop is None else (first, stop)
+    check_positive("The size of the step of a range", abs(step))
+    start, stop = (to_host(as_int64(to_value(end))) for end in (start, stop))
+    span = compute(ops.subtract, *((stop, start) if step > 0 else (start, stop)))
+    return _RANGE, start, step, compute(lambda x: ops.maximum(x + (abs(step) - 1), 0) / abs(step), span)
+
+
+def is_range(sequence: Sequence[object]) -> bool:
+    return len(sequence) == 4 and isinstance(sequence[0], str) and sequence[0] == _RANGE
+
+
+def range_element(start: Value, step: Value, length: Value, index: Value) -> Operand:
+    """Like an index into a tuple, `index` counts from the end if negative, and is then held within range."""
+    start, step, length, index = map(as_int64, (start, step, length, index))
+    index = ops.maximum(ops.minimum(ops.where(index < 0, index + length, index), length - 1), 0)
+    return to_host(start + index * step)
 
 
 @translates("sequence_len")
-def _length(sequence: tuple[Datum, ...]) -> int:
-    return len(sequence)
+def _length(sequence: tuple[Datum, ...]) -> Datum:
+    return sequence[-1] if is_range(sequence) else len(sequence)
 
 
 @translates("TupleToList", "ListToTuple")

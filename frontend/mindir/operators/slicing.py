@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 
-from mindcc.frontend.mindir.operators.arguments import Ints
+from mindcc.frontend.mindir.operators.arguments import Bounds, Ints
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import limits, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.checks import check_length
-from mindcc.ir.formulas.rearranging import length_of, part, select
+from mindcc.ir.formulas.indexing import pick, slice_between
+from mindcc.ir.formulas.rearranging import length_of, part
 from mindcc.ir.value import Value
 
 
 @translates("StridedSlice")
 def strided_slice(
     x: Value,
-    begin: Shape,
-    end: Shape,
+    begin: Bounds,
+    end: Bounds,
     strides: Ints,
     begin_mask: int = 0,
     end_mask: int = 0,
@@ -24,7 +25,7 @@ def strided_slice(
     new_axis_mask: int = 0,
     shrink_axis_mask: int = 0,
 ) -> Value:
-    """Bit `i` of a mask belongs to entry `i` of `begin`, `end` and `strides`."""
+    """Bit `i` of a mask belongs to entry `i` of `begin`, `end` and `strides`. The bounds may depend on the data."""
     check_length("`end`", end, len(begin))
     check_length("`strides`", strides, len(begin))
     shape: list[Dim] = []
@@ -34,10 +35,10 @@ def strided_slice(
         elif entry is None:
             shape.append(x.shape[axis])
         elif shrink_axis_mask >> entry & 1:
-            x = ops.expand_dims(select(x, axis, begin[entry]), axis)
+            x = ops.expand_dims(pick(x, axis, begin[entry]), axis)
         else:
             start = None if begin_mask >> entry & 1 else begin[entry]
-            x = ops.slice_axis(x, axis, start, None if end_mask >> entry & 1 else end[entry], strides[entry])
+            x = slice_between(x, axis, start, None if end_mask >> entry & 1 else end[entry], strides[entry])
             shape.append(x.shape[axis])
     return ops.reshape(x, shape)
 
@@ -78,5 +79,6 @@ def _narrow(x: Value, dim: int, start: Dim, length: Dim) -> Value:
 
 
 @translates("SelectExt", "SelectExtView")
-def _select(x: Value, dim: int, index: Dim) -> Value:
-    return select(x, dim, index)
+def _select(x: Value, dim: int, index: Bounds) -> Value:
+    check_length("`index`", index, 1)
+    return pick(x, dim, index[0])
