@@ -8,6 +8,7 @@ from mindcc.ir.dims import Dim
 from mindcc.ir.errors import ShapeError, UnsupportedError
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, length_of, part, select
+from mindcc.ir.graph import MeasuredSize
 from mindcc.ir.operator import axis_index, check_dtype, replace_at
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
@@ -22,13 +23,19 @@ def as_int64(indices: Value) -> Value:
 
 def pick(x: Value, axis: int, index: Dim | Value) -> Value:
     """`select`, for an index that may be known only at run time."""
-    return ops.take(x, index, axis) if isinstance(index, Value) else select(x, axis, index)
+    if not isinstance(index, Value) and not _is_measured(index):
+        return select(x, axis, index)
+    return ops.take(x, _as_scalar(index), axis)
 
 
 def slice_between(x: Value, axis: int, start: Dim | Value | None, stop: Dim | Value | None, step: int) -> Value:
     """`ops.slice_axis`, for bounds that may be int64 scalars. Then the length of the slice depends on the data."""
     if not isinstance(start, Value) and not isinstance(stop, Value):
-        return ops.slice_axis(x, axis, start, stop, step)
+        try:
+            return ops.slice_axis(x, axis, start, stop, step)
+        except ShapeError:  # as when the sign of a bound is open
+            if not (_is_measured(start) or _is_measured(stop)):
+                raise
     if step <= 0:
         raise UnsupportedError(f"A slice with run-time bounds needs a positive step, not {step}. Flip it afterwards.")
     length = length_of(x, axis)
@@ -37,8 +44,16 @@ def slice_between(x: Value, axis: int, start: Dim | Value | None, stop: Dim | Va
     return ops.take(x, ops.iota(length=count) * step + first, axis)
 
 
+def _is_measured(size: Dim | None) -> bool:
+    return size is not None and any(isinstance(symbol, MeasuredSize) for symbol in dims.symbols(size))
+
+
+def _as_scalar(index: Dim | Value) -> Value:
+    return index if isinstance(index, Value) else ops.scalar(index, dtypes.int64)
+
+
 def _within(bound: Dim | Value, length: Dim) -> Value:
-    place = bound if isinstance(bound, Value) else ops.scalar(bound, dtypes.int64)
+    place = _as_scalar(bound)
     return ops.minimum(ops.maximum(ops.where(place < 0, place + length, place), 0), length)
 
 

@@ -4,8 +4,15 @@ from mindcc.frontend.mindir.operators.arguments import Ints
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import dims, ops
 from mindcc.ir.errors import ShapeError
-from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_length, check_positive, check_shape
-from mindcc.ir.formulas.rearranging import triangle
+from mindcc.ir.formulas import rearranging
+from mindcc.ir.formulas.checks import (
+    check_divides,
+    check_least_rank,
+    check_length,
+    check_positive,
+    check_rank,
+    check_shape,
+)
 from mindcc.ir.value import Value
 
 
@@ -45,8 +52,8 @@ def _batch_to_space(x: Value, *, block_shape: Ints, crops: Ints) -> Value:
 def _band(x: Value, lower: int, upper: int) -> Value:
     """A negative count keeps all the diagonals on its side."""
     check_least_rank("The input of MatrixBandPart", x, 2)
-    x = x if lower < 0 else triangle(x, -lower, upper=True)
-    return x if upper < 0 else triangle(x, upper, upper=False)
+    x = x if lower < 0 else rearranging.triangle(x, -lower, upper=True)
+    return x if upper < 0 else rearranging.triangle(x, upper, upper=False)
 
 
 @translates("MatrixSetDiagV3")
@@ -58,3 +65,12 @@ def _set_diagonal(x: Value, diagonal: Value, k: int) -> Value:
     row, column = ops.expand_dims(ops.iota(length=rows), 1), ops.iota(length=columns)
     spread = ops.take(diagonal, row if k >= 0 else ops.expand_dims(column, 0), -1)
     return ops.where(ops.equal(column - row, k), spread, x)
+
+
+@translates("DiagExt")
+def _diag(x: Value, diagonal: int = 0) -> Value:
+    """A vector becomes a diagonal of a square matrix, and a matrix gives its diagonal."""
+    check_rank("The input of DiagExt", x, 1, 2)
+    if x.rank == 2:
+        return rearranging.diagonal(x, diagonal, 0, 1)
+    return _set_diagonal(ops.full((x.size + abs(diagonal),) * 2, 0, x.dtype), x, diagonal)

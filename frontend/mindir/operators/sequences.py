@@ -8,7 +8,8 @@ from mindcc.frontend.mindir.operators.arguments import Operand, Operands, to_hos
 from mindcc.frontend.mindir.operators.promotion import Number
 from mindcc.frontend.mindir.operators.scalars import compute
 from mindcc.frontend.mindir.operators.table import translates
-from mindcc.ir import dtypes, ops
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.dims import Dim
 from mindcc.ir.formulas.checks import check_positive
 from mindcc.ir.formulas.indexing import as_int64
 from mindcc.ir.value import Value
@@ -35,6 +36,9 @@ def range_element(start: Value, step: Value, length: Value, index: Value) -> Ope
     """Like an index into a tuple, `index` counts from the end if negative, and is then held within range."""
     start, step, length, index = map(as_int64, (start, step, length, index))
     index = ops.maximum(ops.minimum(ops.where(index < 0, index + length, index), length - 1), 0)
+    if isinstance(count := to_host(length), Dim) and isinstance(to_host(index), Value):
+        # As a size it has bounds, which can show that `x[i:i + 1]` has the same length in every turn.
+        index = ops.scalar(ops.measure(index, dims.maximum(count - 1, 0)), dtypes.int64)
     return to_host(start + index * step)
 
 

@@ -1,15 +1,17 @@
 """Slices."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
-from mindcc.frontend.mindir.operators.arguments import Bounds, Ints
+from mindcc.frontend.mindir.data import Datum
+from mindcc.frontend.mindir.operators.arguments import Bounds, Ints, Only
 from mindcc.frontend.mindir.operators.table import translates
-from mindcc.ir import limits, ops
+from mindcc.ir import dims, limits, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.errors import ShapeError
-from mindcc.ir.formulas.checks import check_length
+from mindcc.ir.formulas.checks import check_length, check_positive
 from mindcc.ir.formulas.indexing import pick, slice_between
-from mindcc.ir.formulas.rearranging import length_of, part
+from mindcc.ir.formulas.rearranging import flatten, length_of, part
 from mindcc.ir.value import Value
 
 
@@ -82,3 +84,35 @@ def _narrow(x: Value, dim: int, start: Dim, length: Dim) -> Value:
 def _select(x: Value, dim: int, index: Bounds) -> Value:
     check_length("`index`", index, 1)
     return pick(x, dim, index[0])
+
+
+@translates("SliceToIndices")
+def _slice_to_indices(
+    x: Value,
+    start: Dim,
+    stop: Dim,
+    step: int,
+    *,
+    init_by_none: Ints,
+    tuple_index_types: Annotated[Ints, Only(())] = (),
+    tuple_index_axis: Annotated[int, Only(0)] = 0,
+    expand_dims_mask: Annotated[int, Only(0)] = 0,
+) -> tuple[Datum, ...]:
+    """Prepares `x[start:stop:step] = v`. The step must be positive, and the last result cannot be used."""
+    check_length("`init_by_none`", init_by_none, 3)
+    length, step = length_of(x, 0), 1 if init_by_none[2] else step
+    check_positive("The step of a slice that is assigned to", step)
+    start, stop = (
+        default if is_absent else dims.minimum(dims.maximum(bound + length if bound < 0 else bound, 0), length)
+        for bound, default, is_absent in zip((start, stop), (0, length), init_by_none, strict=False)
+    )
+    count = dims.ceil_div(dims.maximum(stop - start, 0), step)
+    rows = ops.expand_dims(ops.iota(length=count) * step + start, 1)
+    return rows, (count, *x.shape[1:]), start, dims.maximum(start, stop), step, None
+
+
+@translates("TensorCopySlices")
+def _copy_into_slice(x: Value, value: Value, begin: Shape, end: Shape, strides: Ints) -> Value:
+    cells = strided_slice(ops.reshape(ops.iota(length=x.size), x.shape), begin, end, strides)
+    updates = ops.reshape(ops.cast(value, x.dtype), (cells.size,))
+    return ops.reshape(ops.scatter(flatten(x), flatten(cells), updates, 0), x.shape)

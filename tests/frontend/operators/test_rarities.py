@@ -78,6 +78,16 @@ CASES = [
         varying=(7,),
     ),
     Case("SelectExt SelectExtView", [MATRIX, 0, np.array(3)], lambda x, at: x[at], varying=(5,)),
+    Case("DiagExt", [MATRIX, 1], lambda x: x.diag(1)),
+    Case("DiagExt", [MATRIX[0], -2], lambda x: x.diag(-2), varying=(7,)),
+    Case("TensorCopySlices", [MATRIX, floats(2, 7), (1,), (3,), (1,)], lambda x, new: x.slice_scatter(new, 0, 1, 3)),
+    Case(
+        "SliceToIndices",
+        [MATRIX, -4, 0, 2],
+        lambda x: tuple(map(np.array, ([[1], [3]], 2, 7, 1, 5, 2))),
+        {"init_by_none": (0, 1, 0)},
+        varying=(5,),
+    ),
     Case("array_len", [MATRIX], lambda x: np.array(len(x)), varying=(5,)),
 ]
 
