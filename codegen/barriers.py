@@ -6,7 +6,7 @@ It works on planned addresses, so that it also sees two tensors that share a pla
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from mindcc.codegen.buffers import Storage, aligned
+from mindcc.codegen.buffers import CALLERS_SPACES, Storage, aligned
 from mindcc.codegen.steps import Barrier, Branch, Call, Measure, Repeat, Step, While
 
 _MOST_PENDING = 128  # bounds the search; one barrier in so many kernels costs nothing
@@ -60,7 +60,7 @@ def _synchronize(steps: Sequence[Step], max_threads: int) -> Iterator[Step]:
 
 
 def _use(storage: Storage, written: bool, shared: bool, max_threads: int) -> _Use:
-    if storage.space in ("inputs", "outputs"):
+    if storage.space in CALLERS_SPACES:
         return _Use(storage, storage.place, storage.place + 1, written, shared)
     size = aligned(storage.bytes) * (max_threads if storage.per_thread else 1)
     return _Use(storage, storage.place, storage.place + size, written, shared)

@@ -12,12 +12,13 @@ from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.operator import compact, replace_at
 from mindcc.ir.value import Type
 
-Space = Literal["arena", "weights", "state", "inputs", "outputs", "scratch"]
+Space = Literal["arena", "weights", "state", "borrowed", "inputs", "outputs", "scratch"]
+CALLERS_SPACES = ("borrowed", "inputs", "outputs")
 
 
 @dataclass(eq=False)
 class Storage:
-    """A block of memory. `place` is its offset in bytes, once planned; for inputs and outputs, their position."""
+    """A block of memory. `place` is its offset in bytes, once planned; in the caller's spaces, a position."""
 
     space: Space
     bytes: int

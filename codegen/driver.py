@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindcc.codegen import c_syntax
-from mindcc.codegen.buffers import Buffer
+from mindcc.codegen.buffers import CALLERS_SPACES, Buffer
 from mindcc.codegen.kernels.builder import PLACEHOLDER, Kernel
 from mindcc.codegen.program import Function, Options
 from mindcc.codegen.render import render
@@ -72,9 +72,7 @@ class Driver:
     def schedule(self, inputs: int, outputs: int) -> str:
         statements = self.block(self.steps, ())
         counts = {"inputs": max(inputs, 1), "outputs": max(outputs, 1), "sizes": max(self.size_count, 1)}
-        return render(
-            "cpu/schedule.c.jinja", statements=statements, parts=self.parts, profile=self.options.profile, **counts
-        )
+        return render("cpu/schedule.c.jinja", statements=statements, parts=self.parts, options=self.options, **counts)
 
     def block(self, steps: Sequence[Step], turns: tuple[str, ...]) -> list[Statement]:
         statements = [self.statement(step, turns) for step in steps]
@@ -122,7 +120,7 @@ class Driver:
 
     def pointer(self, buffer: Buffer, written: bool = False) -> str:
         storage, type = buffer.storage, f"{'' if written else 'const '}{c_syntax.storage_type(buffer.dtype)}"
-        if storage.space in ("inputs", "outputs"):
+        if storage.space in CALLERS_SPACES:
             start = f"({type} *)run->{storage.space}[{storage.place}]"
         else:
             start = f"{storage.space.upper()}({type}, {storage.place})"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mindcc.codegen import program
 from mindcc.codegen.barriers import with_barriers
-from mindcc.codegen.buffers import Buffer, Storage, aligned
+from mindcc.codegen.buffers import Buffer, Space, Storage, aligned
 from mindcc.codegen.driver import Driver, results_of
 from mindcc.codegen.memory import plan_arena
 from mindcc.codegen.passes import generic, layout, select, simplify
@@ -30,13 +30,15 @@ def generate(graph: Graph, options: Options) -> Program:
     graph = lower(graph, options.target)
     inputs = [Buffer.dense(value.type, "inputs", at) for at, value in enumerate(graph.inputs)]
     outputs = [Buffer.dense(value.type, "outputs", at) for at, value in enumerate(graph.outputs)]
-    state = [Buffer.dense(entry.before.type, "state") for entry in graph.state]
+    space: Space = "borrowed" if options.borrows_state else "state"
+    state = [Buffer.dense(entry.before.type, space, at) for at, entry in enumerate(graph.state)]
     for buffer, entry in zip(state, graph.state, strict=True):
         buffer.storage.data = entry.initial
+    own_state = [buffer.storage for buffer in state if space == "state"]
     steps = Scheduler(options.target, options.max_threads).schedule(graph, inputs + state, outputs + state)
 
     allocations = plan_arena(steps, options.max_threads)
-    weights, weight_bytes = _lay_out([*(buffer.storage for buffer in state), *_weights(steps)])
+    weights, weight_bytes = _lay_out([*own_state, *_weights(steps)])
     sizes = _sizes(graph, steps)
     driver = Driver(with_barriers(steps, options.max_threads), sizes, options)
     return Program(
@@ -46,7 +48,7 @@ def generate(graph: Graph, options: Options) -> Program:
         weights=weights,
         weight_bytes=weight_bytes,
         arena_bytes=max((block.offset + block.bytes for block in allocations), default=0),
-        state_bytes=sum(aligned(buffer.storage.bytes) for buffer in state),
+        state_bytes=sum(aligned(storage.bytes) for storage in own_state),
         steps=_report(calls(steps), driver),
         allocations=tuple(allocations),
     )

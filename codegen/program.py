@@ -15,6 +15,7 @@ class Options:
     target: Target
     max_threads: int
     profile: bool = False
+    borrows_state: bool = False  # the caller owns each state tensor, and lends the model a table of their addresses
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Program:
         typedef struct {
           const unsigned char *weights;   /* this and the next two are aligned to ALIGNMENT */
           unsigned char *arena, *state;
+          void *const *borrowed;          /* with Options.borrows_state only */
           const void *inputs[...];        /* dense, in the graph's order */
           void *outputs[...];
           int64_t sizes[...];             /* in the order of `sizes` */

@@ -23,11 +23,11 @@ TARGETS = {
     target.name: target
     for target in (
         Target("generic", "vec_portable.h", (), lanes=4, registers=16),
-        Target("avx2", "vec_avx2.h", ("-mavx2", "-mfma"), lanes=8, registers=16),
+        Target("avx2", "vec_avx2.h", ("-mavx2", "-mfma", "-mf16c"), lanes=8, registers=16),
         Target(
             "avx512",
             "vec_avx512.h",
-            ("-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mfma"),
+            ("-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mfma", "-mf16c"),
             lanes=16,
             registers=32,
             l2_bytes=1024 * KIB,

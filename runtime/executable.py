@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +31,7 @@ _DECLARATIONS = """
     int model_reset(void *model);
     int model_save_state(void *model, void *bytes, size_t size);
     int model_load_state(void *model, void *bytes, size_t size);
+    void model_lend(void *model, void *tensors);
     int model_profile(void *model, void *seconds);
 """
 
@@ -96,6 +97,11 @@ class Executable:
 
     def load_state(self, state: bytearray) -> None:
         self._model.invoke(self._model.library.model_load_state, pointer(state), len(state))
+
+    def lend(self, tensors: Sequence[Array]) -> None:
+        """For a model that borrows its state: the dense arrays that it reads and updates from now on."""
+        self._lent = tensors, np.array([tensor.ctypes.data for tensor in tensors], np.uintp)
+        self._model.library.model_lend(self._model.handle, pointer(self._lent[1]))
 
     def profile(self, steps: int) -> tuple[Array, int]:
         """For a model built to be profiled: where its steps add up their seconds from now on, and its thread count."""

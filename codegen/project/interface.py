@@ -78,7 +78,7 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
         inputs=tuple(Tensor(x.attrs["name"] or f"in{at}", x.dtype, x.shape) for at, x in enumerate(graph.inputs)),
         outputs=tuple(Tensor(f"out{at}", x.dtype, x.shape) for at, x in enumerate(graph.outputs)),
         memory_bytes=memory.total,
-        state_bytes=STATE_HEADER_BYTES + program.state_bytes if graph.state else 0,
+        state_bytes=STATE_HEADER_BYTES + program.state_bytes if graph.state and not options.borrows_state else 0,
         state_layout=_state_layout(graph, program),
     )
     ranged, measured = signature.ranged, signature.measured
