@@ -10,6 +10,7 @@ from mindcc.ir import dims, ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Composite, Primitive, parameter, run
+from mindcc.ir.ops.markers import custom_gradient
 from mindcc.ir.value import Type, Value
 
 Sizes = Mapping[dims.Symbol, int]
@@ -32,7 +33,7 @@ def evaluate_each(graph: Graph, arrays: Sequence[Array], sizes: Sizes | None = N
     uses = Counter(arg for value in graph.values for arg in value.args)
     for value in graph.values:
         if value not in known:
-            known[value] = _compute(value, [known[arg] for arg in value.args], lengths)
+            known[value] = compute(value, [known[arg] for arg in value.args], lengths)
         lengths |= {symbol: int(known[value]) for symbol, count in graph.sizes if count is value}
         yield value, known[value]
         for arg in value.args:
@@ -41,7 +42,7 @@ def evaluate_each(graph: Graph, arrays: Sequence[Array], sizes: Sizes | None = N
                 del known[arg]
 
 
-def _compute(value: Value, arrays: list[Any], sizes: Sizes) -> Any:
+def compute(value: Value, arrays: list[Any], sizes: Sizes) -> Any:
     if value.data is not None:
         return value.data
     attrs = {name: _resolve(setting, sizes) for name, setting in value.attrs.items()}
@@ -62,6 +63,10 @@ def _resolve(setting: Any, sizes: Sizes) -> Any:
 
 def _result(arrays: list[Any], sizes: Sizes, index: int) -> Any:
     return arrays[0][index]
+
+
+def _custom_gradient(arrays: list[Array], sizes: Sizes, count: int, pullback: object) -> list[Array]:
+    return arrays[:count]
 
 
 def _cond(arrays: list[Array], sizes: Sizes, if_true: Graph, if_false: Graph) -> list[Array]:
@@ -88,6 +93,7 @@ def _scan(arrays: list[Array], sizes: Sizes, body: Graph, length: int, carried: 
 
 _CONTROL: dict[object, Callable[..., Any]] = {
     ops.result: _result,
+    custom_gradient: _custom_gradient,
     ops.cond: _cond,
     ops.while_loop: _while_loop,
     ops.scan: _scan,

@@ -1,7 +1,42 @@
-"""mindcc compiles a neural network into standalone C, and runs it."""
+"""mindcc compiles a neural network into standalone C, and runs it.
 
-from mindcc._model import compile
-from mindcc.ir.errors import Error
+Its names are imported when first used, so that a program pays only for the parts that it needs.
+"""
+
+import importlib
+from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["Error", "__version__", "compile"]
+
+_HOMES = {
+    "_model": "compile",
+    "ir.errors": "Error",
+    "frontend.core.context": ("GRAPH_MODE PYNATIVE_MODE eager get_context set_context set_device set_recursion_limit"),
+    "frontend.core.dtype": (
+        "Type bfloat16 bool_ byte double dtype_to_nptype dtype_to_pytype float16 float32 float64 half int8 int16 int32 "
+        "int64 intc intp long pytype_to_dtype short single ubyte uint8 uint16 uint32 uint64 uintc uintp ushort"
+    ),
+    "frontend.core.jit": "jit lazy_inline mutable",
+    "frontend.core.parameter": "Parameter ParameterTuple",
+    "frontend.core.random": "get_seed set_seed",
+    "frontend.core.tensor": "Tensor from_dlpack tensor",
+}
+_MODULES = "amp common context dataset dtype experimental mint nn ops train"
+
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+__all__ = ["__version__", *_HOME_OF, *_MODULES.split()]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOME_OF:
+        globals()[name] = getattr(importlib.import_module(f"mindcc.{_HOME_OF[name]}"), name)
+        return globals()[name]
+    if name in _MODULES.split():
+        return importlib.import_module(f"mindcc.{name}")
+    from mindcc.frontend.core.absent import refuse
+
+    refuse(__name__, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

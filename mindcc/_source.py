@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import time
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from mindcc import _shapes
 from mindcc.codegen.project.layout import Project, Weights
@@ -19,7 +16,7 @@ from mindcc.ir.dims import Shape
 from mindcc.runtime import compile as runtime
 from mindcc.runtime.cache import Cache, file_digest, key_of
 from mindcc.runtime.executable import NAME, Executable
-from mindcc.runtime.toolchain import Toolchain
+from mindcc.runtime.identity import tools_identity
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
@@ -88,8 +85,7 @@ class Recipe:
         return runtime.load_or_fail(record, self._threads)
 
     def _key(self, description: object) -> str:
-        tools = (_own_digest(), np.__version__, Toolchain.find().identity)
-        return key_of("recipe", self._digest, self._options, description, tools)
+        return key_of("recipe", self._digest, self._options, description, tools_identity())
 
 
 def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) -> Options:
@@ -113,14 +109,3 @@ def _was_changed_since(nanoseconds: int, path: Path) -> bool:
         return path.stat().st_ctime_ns >= nanoseconds
     except OSError:
         return True
-
-
-@cache
-def _own_digest() -> str:
-    """Of mindcc itself, whose version number says nothing about a checkout."""
-    digest = hashlib.sha256()
-    for folder, subfolders, names in os.walk(Path(__file__).parent, followlinks=True):
-        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
-        for name in sorted(name for name in names if name.endswith((".py", ".jinja", ".h"))):
-            digest.update(name.encode() + b"\0" + Path(folder, name).read_bytes())
-    return digest.hexdigest()

@@ -3,6 +3,9 @@
 A negative index counts from the end. Beyond that, an index out of range reads 0 and writes nothing.
 """
 
+from collections.abc import Callable
+from contextvars import ContextVar
+
 import numpy as np
 
 from mindcc.ir import dims, dtypes
@@ -16,6 +19,9 @@ from mindcc.ir.ops.elementwise import cast, minimum, where
 from mindcc.ir.ops.movement import along, broadcast, broadcast_shapes, narrow, reshape
 from mindcc.ir.ops.reduction import Combiner, accumulate, check_combiner, sum
 from mindcc.ir.value import Type, Value
+
+peek: ContextVar[Callable[[Value], Array | None]] = ContextVar("peek", default=lambda value: value.data)
+"""How `measure` learns a count at once. Eager differentiation knows more values than the constants."""
 
 
 @Primitive
@@ -72,8 +78,8 @@ def measure(count: Value, bound: Dim) -> Dim:
     check_dtype("A size", dtypes.INTEGERS, count)
     count = cast(reshape(count, ()), dtypes.int64)
     count = minimum(where(count < 0, 0, count), bound)
-    if count.data is not None:
-        return int(count.data)
+    if (known := peek.get()(count)) is not None:
+        return int(known)
     return MeasuredSize("count", 0, bound, count).dim if dims.upper(bound) else 0
 
 

@@ -1,0 +1,17 @@
+"""The core of the Python front end: tensors, cells, and the ways in which calls of them are recorded.
+
+A `Tensor` is a mutable box around an immutable `ir.Value`. An `@operation` is written over values, and takes and returns
+tensors. Outside any `Scope` all values are constants, so `bind` computes each result at once: that is eager mode. Inside
+one (`jit`, `grad`, a captured branch or loop) the same code builds a graph, and writes to older tensors are held back.
+
+| Module | Its job |
+|---|---|
+| `dtype`, `tensor`, `parameter`, `cell` | What users hold |
+| `operation`, `precision`, `blame` | Calling an operator: unwrapping, casts for mixed precision, errors that name a line |
+| `scope`, `trees` | Reads and writes while a graph is recorded; nested arguments |
+| `tracing`, `compiled`, `jit`, `capture` | From a function to a graph, to C, and back to tensors |
+| `gradients`, `random` | Differentiation; random numbers |
+| `context`, `absent` | Process-wide settings; errors for names that only MindSpore has |
+
+Members of `Tensor` and `Cell` with a leading underscore are hidden from users, but shared within the package.
+"""

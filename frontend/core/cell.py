@@ -1,0 +1,168 @@
+"""`Cell`: a layer or a network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+from mindcc.frontend.core import blame, capture, context, precision, scope, trees
+from mindcc.frontend.core.cell_tree import CellTree
+from mindcc.frontend.core.dtype import numpy_type
+from mindcc.frontend.core.hooks import HookHandle, Hooks
+from mindcc.frontend.core.jit import Specialisations, check_declared
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import dtypes
+from mindcc.ir.dtypes import DType
+from mindcc.ir.errors import ArgumentError, DTypeError, Error, UnsupportedError
+from mindcc.ir.value import origin
+
+
+class Cell(CellTree):
+    """Subclasses set their layers and parameters as attributes in `__init__`, and compute in `construct`.
+
+    A call runs eagerly, or compiled in graph mode. A new cell is not in training.
+    """
+
+    _always_compiles: ClassVar[bool] = False  # in either mode
+    _training: bool = False
+    _compute_type: DType | None = None
+    _declared_inputs: tuple[Any, ...] | None = None
+    requires_grad: bool = False
+
+    def __init__(self, auto_prefix: bool = True) -> None:
+        super().__init__(auto_prefix)
+        self._specialisations = Specialisations()
+        self._forward_pre_hooks, self._forward_hooks = Hooks(), Hooks()
+
+    def construct(self, *args: Any, **kwargs: Any) -> Any:
+        raise UnsupportedError(f"{type(self).__name__} has no `construct`. Define what it computes there.")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        check_declared(self._declared_inputs, args)
+        if (self._always_compiles or context.is_graph_mode()) and not scope.is_compiling():
+            return self._specialisations.call(_Inlined(self), args, kwargs)
+        return self._run(*args, **kwargs)
+
+    def _run(self, *args: Any, **kwargs: Any) -> Any:
+        if scope.is_compiling():
+            for cell in (self, *self._cells.values()):
+                scope.depend_on(cell)
+        kind = type(self).__name__
+        layer = blame.layer.set(f"{kind} {self._path!r}" if self._path else kind)
+        compute_type = precision.compute_type.set(self._compute_type or precision.compute_type.get())
+        try:
+            with origin(self._path or kind):
+                return self._run_with_hooks(args, kwargs)
+        except Error as error:
+            blame.blamed(error)
+            raise
+        finally:
+            blame.layer.reset(layer)
+            precision.compute_type.reset(compute_type)
+
+    def _run_with_hooks(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        for hook in self._forward_pre_hooks:
+            if (replaced := _traceable(hook)(self, args)) is not None:
+                args = replaced if isinstance(replaced, tuple) else (replaced,)
+        if self._compute_type is not None:
+            args, kwargs = cast_floats((args, kwargs), self._compute_type)
+        result = self._forward(args, kwargs)
+        for hook in self._forward_hooks:
+            if (replaced := _traceable(hook)(self, args, result)) is not None:
+                result = replaced
+        return result
+
+    def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return _traceable(self.construct)(*args, **kwargs)
+
+    def _stamp(self) -> object:
+        return self._version, self._training
+
+    @property
+    def training(self) -> bool:
+        scope.depend_on(self)
+        return self._training
+
+    @training.setter
+    def training(self, mode: bool) -> None:
+        scope.depend_on(self)
+        if mode != self._training:
+            vars(self)["_training"] = mode
+            scope.stamp_changed()
+
+    @property
+    def phase(self) -> str:
+        return "train" if self.training else "predict"
+
+    @property
+    def cls_name(self) -> str:
+        return type(self).__name__
+
+    def set_train(self, mode: bool = True) -> Self:
+        """Switches this cell and all below it between training and evaluation."""
+        if not isinstance(mode, bool):
+            raise ArgumentError(f"set_train takes True or False, not {mode!r}.")
+        for _, cell in self.cells_and_names():
+            cell.training = mode
+        return self
+
+    def set_grad(self, requires_grad: bool = True) -> Self:
+        """Any cell can be differentiated, so this only sets the attribute."""
+        vars(self)["requires_grad"] = requires_grad
+        return self
+
+    def to_float(self, dst_type: Any) -> Self:
+        """This cell and all below it cast their float inputs and parameters to `dst_type`, and nothing back."""
+        if (dtype := numpy_type(dst_type)) not in (dtypes.float32, *dtypes.HALVES):
+            raise DTypeError(f"to_float takes float16, bfloat16 or float32, not {dst_type}.")
+        for _, cell in self.cells_and_names():
+            cell._compute_type = dtype
+        return self
+
+    def set_inputs(self, *inputs: Any) -> None:
+        """Declares the inputs, with None for the sizes that vary: calls are checked, and exports keep those open."""
+        self._declared_inputs = inputs
+
+    def get_inputs(self) -> tuple[Any, ...] | None:
+        return self._declared_inputs
+
+    def compile(self, *args: Any, **kwargs: Any) -> None:
+        """Compiles for such arguments now, rather than in the first call."""
+        self._specialisations.find(_Inlined(self), args, kwargs)
+
+    def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
+        return self._specialisations.call(_Inlined(self), args, kwargs)
+
+    def register_forward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """`hook_fn(cell, inputs)` runs before `construct`, and may return other inputs."""
+        return self._forward_pre_hooks.add(hook_fn, self._restamp)
+
+    def register_forward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """`hook_fn(cell, inputs, output)` runs after `construct`, and may return another output."""
+        return self._forward_hooks.add(hook_fn, self._restamp)
+
+
+class _Inlined:
+    """A cell as a function that runs it without deciding again whether to compile it."""
+
+    def __init__(self, cell: Cell) -> None:
+        self._cell, self.construct = cell, cell.construct
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._cell._run(*args, **kwargs)
+
+
+def cast_floats(tree: Any, dtype: DType) -> Any:
+    """`tree` with its float tensors in `dtype`."""
+
+    def cast(leaf: Any) -> Any:
+        if not isinstance(leaf, Tensor):
+            return leaf
+        value = precision.cast_float(leaf._value, dtype)
+        return leaf if value is leaf._value else Tensor._of(value)
+
+    return trees.map_leaves(cast, tree)
+
+
+def _traceable(function: Callable[..., Any]) -> Callable[..., Any]:
+    return capture.converted(function) if scope.is_compiling() else function

@@ -1,0 +1,92 @@
+"""A traced function as native code that works in place on the tensors that it captured."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mindcc.frontend.core import scope, trees
+from mindcc.frontend.core.context import settings
+from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.core.tracing import Output, Traced
+from mindcc.ir import ops
+from mindcc.ir.dtypes import Array
+from mindcc.ir.graph import Graph, walk
+from mindcc.ir.ops.markers import strip_markers
+from mindcc.ir.value import Value
+from mindcc.runtime import machine
+from mindcc.runtime.executable import Executable
+from mindcc.runtime.traced import compile_borrowing, lendable_copies
+
+# Weights that are built in get folded and packed once, but each change of them costs a compilation.
+_MOST_THAWS = 1
+
+
+class Compiled:
+    def __init__(self, traced: Traced) -> None:
+        read_only, changing = set(traced.read_only), set(traced.differentiated)
+        frozen = {tensor for tensor in read_only - changing if _is_steady(tensor)}
+        self._written = [tensor for tensor in traced.state if tensor not in read_only]
+        self._written_inputs = list(traced.written_inputs)
+        self._leaves, self._structure = trees.flatten(traced.result)
+        graph = traced.graph(frozen, list(traced.written_inputs.values()))
+        self._executable = _compile(graph)
+        self._executable.lend(_buffers([tensor for tensor in traced.state if tensor not in frozen]))
+        for tensor in self._written:
+            tensor._thaw()
+        for tensor in frozen:
+            tensor._is_frozen = True
+        self._stamps = {**traced.stamps, settings: settings._stamp(), **{x: x._stamp() for x in self._written}}
+        self._checked_at, self._was_current = -1, False
+
+    def is_current(self) -> bool:
+        if self._checked_at != scope.epoch:
+            self._checked_at = scope.epoch
+            self._was_current = all(subject._stamp() == stamp for subject, stamp in self._stamps.items())
+        return self._was_current
+
+    def __call__(self, inputs: Sequence[Tensor]) -> Any:
+        try:
+            arrays = _several(self._executable.call([tensor._array() for tensor in inputs]))
+        finally:  # an interrupt arrives only after the run
+            for tensor in self._written:
+                tensor._stored = None
+        for at, array in zip(reversed(self._written_inputs), reversed(arrays), strict=False):
+            inputs[at]._write(ops.constant(array))
+        return trees.unflatten(self._structure, [_returned(leaf, arrays) for leaf in self._leaves])
+
+
+def compute_compiled(values: Sequence[Value]) -> list[Value]:
+    """Values that depend on no input, as constants. Their code is cached by the graph's form, whatever it starts from."""
+    order = list(walk(values))
+    new = {value: ops.parameter(value.type) for value in order if value.is_constant and value.rank}
+    starts, inputs = [value.data for value in new], list(new.values())
+    for value in order:
+        if value not in new:
+            new[value] = value.with_args([new[arg] for arg in value.args])
+    executable = _compile(strip_markers(Graph.of(inputs, [new[value] for value in values])))
+    return [ops.constant(array) for array in _several(executable.call(starts))]
+
+
+def _compile(graph: Graph) -> Executable:
+    return compile_borrowing(graph, machine.resolve_target(settings.target), settings.runtime_num_threads or None)
+
+
+def _is_steady(tensor: Tensor) -> bool:
+    return isinstance(tensor, Parameter) and tensor._buffer is None and tensor._thaws <= _MOST_THAWS
+
+
+def _buffers(tensors: Sequence[Tensor]) -> list[Array]:
+    lacking = [tensor for tensor in tensors if tensor._buffer is None]
+    for tensor, buffer in zip(lacking, lendable_copies([tensor._array() for tensor in lacking]), strict=True):
+        tensor._buffer, tensor._stored = buffer, None
+    return [tensor._buffer for tensor in tensors if tensor._buffer is not None]
+
+
+def _several(result: Array | tuple[Array, ...]) -> tuple[Array, ...]:
+    return result if isinstance(result, tuple) else (result,)
+
+
+def _returned(leaf: Any, arrays: Sequence[Array]) -> Any:
+    if not isinstance(leaf, Output):
+        return leaf
+    return int(arrays[leaf.index]) if leaf.is_size else Tensor._of(ops.constant(arrays[leaf.index]))

@@ -1,0 +1,108 @@
+"""Turns a function over `ir` values into one over tensors."""
+
+import functools
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from mindcc.frontend.core import precision, trees
+from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.dtype import Type, numpy_type
+from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.tensor import Selection, Tensor
+from mindcc.ir import ops
+from mindcc.ir.errors import Error
+from mindcc.ir.value import Value
+
+Operation: TypeAlias = Callable[..., Any]
+
+_is_inside = ContextVar("is_inside", default=False)
+
+
+def operation(function: Callable[..., Any], kind: str = "") -> Operation:
+    """`function` gets values for tensors and arrays, and NumPy's element types for ours, inside lists and tuples too.
+
+    The values among its results become tensors. Called from another operation, it takes and returns values as they are.
+    """
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if _is_inside.get():
+            return function(*args, **kwargs)
+        args, kwargs = unwrap(args), {name: unwrap(setting) for name, setting in kwargs.items()}
+        policy, token = precision.policy.get(), _is_inside.set(True)
+        try:
+            result = policy(kind, function, args, kwargs) if policy else function(*args, **kwargs)
+        except Error as error:
+            blamed(error, function.__name__.strip("_"), _operands((args, kwargs)))
+            raise
+        finally:
+            _is_inside.reset(token)
+        return wrap(result)
+
+    return call
+
+
+def primitive(kind: str) -> Callable[[Callable[..., Any]], Operation]:
+    """`@operation`, for one that the lists of mixed precision know by MindSpore's name `kind`."""
+    return lambda function: operation(function, kind)
+
+
+def view(function: Callable[..., Value]) -> Operation:
+    """`@operation`, for one that only moves the elements of its first argument: the result is a view of that."""
+    plain = operation(function)
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if not args or not isinstance(args[0], Tensor) or _is_cast_when_read(args[0]):
+            return plain(*args, **kwargs)
+        rest, settings = unwrap(args[1:]), {name: unwrap(setting) for name, setting in kwargs.items()}
+        try:
+            return args[0]._select(_inside(lambda value: function(value, *rest, **settings)))
+        except Error as error:
+            blamed(error, function.__name__.strip("_"), [args[0]._value.type, *rest])
+            raise
+
+    return call
+
+
+def unwrap(argument: Any) -> Any:
+    if isinstance(argument, Tensor):
+        value = argument._value
+        return precision.cast_float(value, precision.compute_type.get()) if _is_cast_when_read(argument) else value
+    if isinstance(argument, tuple):
+        return tuple([unwrap(part) for part in argument])
+    if isinstance(argument, list):
+        return [unwrap(part) for part in argument]
+    if isinstance(argument, Type):
+        return numpy_type(argument)
+    if isinstance(argument, np.ndarray):
+        return ops.constant(argument.copy())
+    return argument.item() if isinstance(argument, np.generic) else argument
+
+
+def wrap(result: Any) -> Any:
+    if isinstance(result, Value):
+        return Tensor._of(result)
+    return trees.map_leaves(lambda leaf: Tensor._of(leaf) if isinstance(leaf, Value) else leaf, result)
+
+
+def _is_cast_when_read(tensor: Tensor) -> bool:
+    return precision.compute_type.get() is not None and isinstance(tensor, Parameter)
+
+
+def _inside(selection: Selection) -> Selection:
+    def select(value: Value) -> Value:
+        token = _is_inside.set(True)
+        try:
+            return selection(value)
+        finally:
+            _is_inside.reset(token)
+
+    return select
+
+
+def _operands(arguments: Any) -> list[object]:
+    return [leaf.type for leaf in trees.leaves(arguments) if isinstance(leaf, Value)]

@@ -1,0 +1,46 @@
+"""Nested tuples, lists and dicts, taken apart into their leaves and put together again."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+Structure: TypeAlias = tuple[type, tuple[Hashable, ...], tuple["Structure", ...]] | None
+"""The class, keys and parts of a container; None for a leaf. It can be hashed and compared."""
+
+
+def flatten(tree: Any) -> tuple[list[Any], Structure]:
+    found: list[Any] = []
+    return found, _take_apart(tree, found)
+
+
+def leaves(tree: Any) -> list[Any]:
+    return flatten(tree)[0]
+
+
+def unflatten(structure: Structure, leaves: Iterable[Any]) -> Any:
+    return _put_together(structure, iter(leaves))
+
+
+def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+    found, structure = flatten(tree)
+    return unflatten(structure, map(function, found))
+
+
+def _take_apart(tree: Any, found: list[Any]) -> Structure:
+    if isinstance(tree, tuple | list):
+        kind = type(tree) if hasattr(tree, "_fields") else tuple if isinstance(tree, tuple) else list
+        return kind, (), tuple([_take_apart(part, found) for part in tree])
+    if isinstance(tree, dict):
+        kind = type(tree) if type(tree).__name__ == "OrderedDict" else dict
+        return kind, tuple(tree), tuple([_take_apart(part, found) for part in tree.values()])
+    found.append(tree)
+    return None
+
+
+def _put_together(structure: Structure, leaves: Iterator[Any]) -> Any:
+    if structure is None:
+        return next(leaves)
+    kind, keys, inner = structure
+    parts = [_put_together(part, leaves) for part in inner]
+    if issubclass(kind, dict):
+        return kind(zip(keys, parts, strict=True))
+    return kind(*parts) if hasattr(kind, "_fields") else kind(parts)

@@ -1,0 +1,1 @@
+"""MindSpore's functional operators, the methods of `Tensor`, and the primitive classes."""

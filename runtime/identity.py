@@ -1,0 +1,25 @@
+"""What, besides a model and its options, decides the code that is built for it."""
+
+import hashlib
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from mindcc.runtime.toolchain import Toolchain
+
+
+def tools_identity() -> object:
+    return _own_digest(), np.__version__, Toolchain.find().identity
+
+
+@cache
+def _own_digest() -> str:
+    """Of mindcc itself, whose version number says nothing about a checkout."""
+    digest = hashlib.sha256()
+    for folder, subfolders, names in os.walk(Path(__file__).parent.parent, followlinks=True):
+        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+        for name in sorted(name for name in names if name.endswith((".py", ".jinja", ".h"))):
+            digest.update(name.encode() + b"\0" + Path(folder, name).read_bytes())
+    return digest.hexdigest()

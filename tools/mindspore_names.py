@@ -1,0 +1,38 @@
+"""Lists MindSpore's public names, so that asking mindcc for one that it lacks gives a clear error.
+
+Usage: .venv-mindspore/bin/python tools/mindspore_names.py
+"""
+
+import importlib
+import inspect
+import textwrap
+from pathlib import Path
+
+MODULES = (
+    "", ".amp", ".boost", ".common", ".common.initializer", ".communication", ".context", ".dataset",
+    ".dataset.transforms", ".dataset.vision", ".experimental.optim", ".experimental.optim.lr_scheduler", ".mint",
+    ".mint.nn", ".mint.nn.functional", ".mint.optim", ".nn", ".numpy", ".ops", ".train",
+)  # fmt: skip
+CLASSES = (".Tensor", ".nn.Cell")
+OUTPUT = Path(__file__).parent.parent / "frontend/core/mindspore_names.txt"
+
+
+def public_names(owner: object) -> list[str]:
+    def is_mindspores(name: str) -> bool:
+        member = inspect.getattr_static(owner, name, None)
+        return not inspect.ismodule(member) or member.__name__.startswith("mindspore")
+
+    return sorted(name for name in dir(owner) if not name.startswith("_") and is_mindspores(name))
+
+
+def main() -> None:
+    owners = {path: importlib.import_module(f"mindspore{path}") for path in MODULES}
+    for path in CLASSES:
+        module, _, name = path.rpartition(".")
+        owners[path] = getattr(owners[module], name)
+    sections = (f"mindcc{path}:\n{textwrap.fill(' '.join(public_names(x)), 120)}" for path, x in owners.items())
+    OUTPUT.write_text("\n\n".join(sections) + "\n")
+
+
+if __name__ == "__main__":
+    main()
