@@ -19,6 +19,7 @@ from mindcc.ir import ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View, replace_at
+from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
 _TUNED = (kernel_ops.contract, kernel_ops.slide, kernel_ops.winograd)
@@ -90,7 +91,8 @@ class _Staging:
         self.computed: defaultdict[Stage, list[Value]] = defaultdict(list)
         self.epilogues = _possible_epilogues(graph)
         for value in reversed(graph.values):
-            self.visit(value, list(self.accesses.pop(value, ())))
+            if value in self.accesses or value in self.pinned:  # else it only tells an `opaque` when to run
+                self.visit(value, list(self.accesses.pop(value, ())))
 
     def visit(self, value: Value, accesses: list[Access]) -> None:
         copies = max(self.copies[value], 1) * growth(value)
@@ -139,7 +141,7 @@ class _Staging:
             self.need(arg, Access(value, reach, (position,)))
 
     def pass_on(self, value: Value, access: Access) -> None:
-        for position, arg in enumerate(value.args):
+        for position, arg in enumerate(value.args[:1] if value.op is opaque else value.args):
             reach = _reach(value, position)
             path = access.path if reach == Reach.SAME else (*access.path, value)
             self.need(arg, Access(access.stage, max(reach, access.reach), path))
@@ -153,16 +155,16 @@ class _Grouping:
         self.staging = staging
         self.groups: list[Group] = []
         self.position: dict[Value, int] = {}
-        self.earliest = 0  # no stage moves before the measuring of a size
+        self.earliest = 0  # no stage moves before the measuring of a size, or before an `opaque`
         counts = {count for _, count in graph.sizes}
         for value in graph.values:
-            if value.op is ops.result:
+            if value.op is ops.result and value in staging.stages:
                 self.position[value] = self.position[value.args[0]]
             elif value in staging.stages:
                 for piece in staging.pieces[value]:
                     self.place(piece, piece.value)
                 self.position[value] = self.place(value, value)
-            if value in counts:
+            if value in counts or value.op is opaque:
                 self.earliest = len(self.groups)
         readers = Counter(value for group in self.groups for value in group.reads)
         for group in self.groups:
@@ -213,7 +215,7 @@ def _possible_epilogues(graph: Graph) -> set[Value]:
     found: set[Value] = set()
     for value in graph.values:
         sources = (arg for at, arg in enumerate(value.args) if arg in found and _reach(value, at) == Reach.SAME)
-        if value.op in _TAKE_EPILOGUES or (_is_pointwise(value) and any(sources)):
+        if value.op in _TAKE_EPILOGUES or (_is_pointwise(value) and value.op is not opaque and any(sources)):
             found.add(value)
     return found
 

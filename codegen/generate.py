@@ -7,7 +7,7 @@ from mindcc.codegen.barriers import with_barriers
 from mindcc.codegen.buffers import Buffer, Space, Storage, aligned
 from mindcc.codegen.driver import Driver, results_of
 from mindcc.codegen.memory import plan_arena
-from mindcc.codegen.passes import generic, layout, select, simplify
+from mindcc.codegen.passes import generic, layout, loops, select, simplify
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.schedule import Scheduler
 from mindcc.codegen.steps import Branch, Call, Measure, Step, While, calls, flattened
@@ -16,12 +16,13 @@ from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph
+from mindcc.ir.ops.markers import drop_marker
 from mindcc.ir.rewrite import rewrite
 
 
 def lower(graph: Graph, target: Target) -> Graph:
     """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
-    graph = rewrite(graph, (*generic.FIRST, *layout.RULES))
+    graph = loops.merge_scans(rewrite(graph, (drop_marker, *generic.FIRST, *layout.RULES)))
     graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
     return rewrite(graph, (*generic.FIRST, *select.rules(target), *generic.LAST, *layout.RULES))
 

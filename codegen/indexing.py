@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.operator import View
+from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
 Index = tuple[Dim, ...]
@@ -87,6 +88,8 @@ def source_index(view: Value, index: Index) -> Index:
             return tuple(
                 start + at * step for at, start, step in zip(index, attrs["starts"], attrs["steps"], strict=True)
             )
+    if view.op is opaque:
+        return index
     assert view.op is ops.windows
     places, taps = index[1 : source.rank - 1], index[source.rank - 1 : -1]
     parts = zip(places, attrs["strides"], taps, attrs["dilations"], strict=True)
@@ -121,7 +124,7 @@ def keeps_order(view: Value) -> bool:
     if view.op is ops.transpose:
         axes = [axis for axis in view.attrs["axes"] if view.args[0].shape[axis] != 1]
         return axes == sorted(axes)
-    return view.op is ops.reshape
+    return view.op in (ops.reshape, opaque)
 
 
 def stride_along(offset: Dim, symbol: Symbol) -> Dim | None:

@@ -10,13 +10,18 @@ from mindcc.ir.ops.movement import Padding, pad, windows
 from mindcc.ir.ops.reduction import Combiner, identity, mean, reduce
 from mindcc.ir.value import Value
 
+GELU_SCALE = 2 * math.sqrt(2 / math.pi)
+GELU_CUBIC = 0.044715
+
 
 def widen(x: Value) -> Value:
     """`x` in the type in which its arithmetic is done."""
     return cast(x, dtypes.working(x.dtype))
 
 
+@Composite
 def relu(x: Value) -> Value:
+    """Unlike `maximum`, it has slope 0 at 0."""
     return maximum(x, 0)
 
 
@@ -39,8 +44,7 @@ def gelu(x: Value, *, approximate: bool) -> Value:
     wide = widen(x)
     if not approximate:
         return cast(wide * (0.5 * erf(wide * math.sqrt(0.5)) + 0.5), x.dtype)
-    scale = 2 * math.sqrt(2 / math.pi)
-    return cast(wide * sigmoid(wide * (wide * wide * (0.044715 * scale) + scale)), x.dtype)
+    return cast(wide * sigmoid(wide * (wide * wide * (GELU_CUBIC * GELU_SCALE) + GELU_SCALE)), x.dtype)
 
 
 @Composite

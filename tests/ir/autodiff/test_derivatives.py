@@ -1,0 +1,90 @@
+"""Every derivative against finite differences: evaluated, at symbolic sizes, of second order, and compiled."""
+
+import importlib
+import pkgutil
+
+import numpy as np
+import pytest
+from support.derivatives import CASES, arrays_for, assert_slopes, gradient_of, listed, traced
+from support.graphs import compiled
+from support.harness import HAS_AVX2, Build, Case
+
+import mindcc.ir
+from mindcc.ir import ops
+from mindcc.ir.autodiff import jvp, or_zeros
+from mindcc.ir.autodiff.rules import FLAT, JOINT_RULES, RULES
+from mindcc.ir.evaluate import evaluate
+from mindcc.ir.graph import subgraphs
+from mindcc.ir.operator import Composite
+from mindcc.ir.value import OPERATORS
+
+# These take no floats or give none, apart from `result`, which the sweep handles itself.
+WITHOUT_SLOPE = """constant parameter iota dimension argsort result equal not_equal less less_equal bitwise_and bitwise_or
+    bitwise_xor bitwise_not"""
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_first_order(name):
+    function, arrays = CASES[name][0], arrays_for(name)
+    fixed, symbolic = (evaluate(traced(gradient_of(function), arrays, flag), arrays) for flag in (False, True))
+    assert_slopes(function, arrays, fixed, 1e-7)
+    for first, second in zip(fixed, symbolic, strict=True):
+        np.testing.assert_allclose(first, second, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_second_order(name):
+    def curved(*inputs):
+        return [ops.sin(x) for x in listed(CASES[name][0](*inputs))]
+
+    slope, arrays = gradient_of(curved), arrays_for(name)
+    assert_slopes(slope, arrays, evaluate(traced(gradient_of(slope), arrays), arrays), 1e-5)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_forward_mode(name):
+    function, arrays = CASES[name][0], arrays_for(name)
+    directions = [np.cos(x * 5) for x in arrays]
+
+    def tangents(*inputs):
+        outputs = listed(function(*inputs))
+        return list(map(or_zeros, jvp(outputs, inputs, list(map(ops.constant, directions))), outputs))
+
+    graph = traced(function, arrays)
+    high, low = (evaluate(graph, [x + h * d for x, d in zip(arrays, directions, strict=True)]) for h in (1e-6, -1e-6))
+    for found, a, b in zip(evaluate(traced(tangents, arrays), arrays), high, low, strict=True):
+        np.testing.assert_allclose(found, (a - b) / 2e-6, rtol=1e-6, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        Build("generic", "gcc"),
+        pytest.param(Build("avx2" if HAS_AVX2 else "generic", "gcc", ""), marks=pytest.mark.full),
+    ],
+    ids=str,
+)
+def test_compiled(build, tmp_path):
+    arrays = {name: arrays_for(name, np.float32) for name in CASES}
+    cases = {name: Case(traced(gradient_of(CASES[name][0]), x), [(x, {})]) for name, x in arrays.items()}
+    for name, found in compiled(cases, build, tmp_path).items():
+        print(name)
+        assert_slopes(CASES[name][0], arrays[name], found, 1e-4)
+
+
+def operators_of(graph):
+    inside = [operators_of(body) for value in graph.values for body in subgraphs(value)]
+    return {value.op for value in graph.values}.union(*inside)
+
+
+def test_every_operator_has_a_tested_derivative_or_needs_none():
+    for module in pkgutil.walk_packages(mindcc.ir.__path__, "mindcc.ir."):
+        importlib.import_module(module.name)
+    own = {op for op in OPERATORS.values() if op.function.__module__.startswith("mindcc.ir.")}
+    primitives = {op for op in own if not isinstance(op, Composite)}
+    assert {op.name for op in primitives - {*RULES, *JOINT_RULES, *FLAT}} == set(WITHOUT_SLOPE.split())
+    tested = set()
+    for name, (function, *_) in CASES.items():
+        tested |= operators_of(traced(function, arrays_for(name, np.float32)))
+    tested |= operators_of(traced(gradient_of(CASES["recomputed"][0]), arrays_for("recomputed")))
+    assert {op.name for op in own & {*RULES, *JOINT_RULES} - tested} == set()
