@@ -1,0 +1,8 @@
+"""MindSpore's operators."""
+
+from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.ops.functional import F
+
+globals().update(F)
+__all__ = sorted(F)
+__getattr__ = refusing(__name__)
