@@ -66,7 +66,7 @@ def _lacks_its_end(message: Any) -> bool:
 
 
 def _unreadable(head: bytes) -> ModelError:
-    if head.startswith(b"\n") and (b"MindSpore" in head[:24] or len(head) < 24):
+    if head.startswith(b"\n") and (b"MindSpore" in head[:24] or b"mindcc" in head[:24] or len(head) < 24):
         return ModelError("The file is truncated or damaged. Copy or export it again.")
     for start, kind in _FOREIGN_STARTS.items():
         if head.startswith(start):

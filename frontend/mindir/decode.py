@@ -1,17 +1,18 @@
 """Turns the protobuf message of a file into records, which hold no reference to it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mindcc.frontend.mindir import attributes
+from mindcc.frontend.mindir import attributes, own
 from mindcc.frontend.mindir.container import load_message
 from mindcc.frontend.mindir.records import CALL, Declared, Function, Literal, Module, Node, TensorType, quote
 from mindcc.frontend.mindir.schema import text
 from mindcc.frontend.mindir.tensors import TensorReader, check_size, tensor_type
 from mindcc.ir import limits
 from mindcc.ir.dtypes import Array
-from mindcc.ir.errors import ModelError, UnsupportedError
+from mindcc.ir.errors import Error, ModelError, UnsupportedError
 
 _REFERENCE = "REF::"
 
@@ -25,6 +26,7 @@ class _Decoder:
         self.message = message
         self.tensors = TensorReader(folder)
         self.names: set[str] = set()
+        self.function_names = {text(function.name) for function in message.functions}
         self.primitives: dict[str, tuple[str, Mapping[str, Literal]]] = {}
         self.constants: dict[str, Literal] = {}
         self.weights: dict[str, Array] = {}
@@ -73,7 +75,31 @@ class _Decoder:
                 self.constant(node)
             else:
                 nodes.append(self.node(node, name))
-        return Function(name, inputs, tuple(nodes), tuple(text(info.name) for info in graph.output))
+        outputs = tuple(text(info.name) for info in graph.output)
+        return Function(name, inputs, self.without_formulas(nodes, outputs), outputs)
+
+    def without_formulas(self, nodes: list[Node], outputs: tuple[str, ...]) -> tuple[Node, ...]:
+        """`nodes`, with our own operators in the place of the formulas that MindSpore runs for them."""
+        kept, needed, spared = [], set(outputs), set[str]()
+        for node in reversed(nodes):
+            if node.name in needed or node.name not in spared:
+                kept.append(self.as_own_operator(node))
+                needed.update(kept[-1].inputs)
+            spared.update(node.inputs)
+        return tuple(reversed(kept))
+
+    def as_own_operator(self, node: Node) -> Node:
+        """A note that cannot be followed is passed over: the formula is as good."""
+        if node.operator != "Depend" or own.ATTRIBUTE not in node.attributes or len(node.inputs) != 2:
+            return node
+        try:
+            note = own.Note.parse(node.attributes[own.ATTRIBUTE])
+        except Error:
+            return node
+        if note.operator not in own.NAMES or (note.body and note.body not in self.function_names):
+            return node
+        inputs = (node.inputs[1], note.body) if note.body else node.inputs[1:]
+        return replace(node, operator=own.PREFIX + note.operator, inputs=inputs)
 
     def arguments(self, graph: Any) -> list[Any]:
         """The inputs that a caller gives. The first releases list the weights among them."""

@@ -9,18 +9,19 @@ from functools import partial
 
 import numpy as np
 
+from mindcc.frontend.mindir import own
 from mindcc.frontend.mindir.application import apply_operator, check_declared, in_context
 from mindcc.frontend.mindir.calls import CallGraph
 from mindcc.frontend.mindir.items import Closure, Item, describe
 from mindcc.frontend.mindir.loops import Loop
-from mindcc.frontend.mindir.memory import Cell, Memory
+from mindcc.frontend.mindir.memory import Cell, Memory, Place
 from mindcc.frontend.mindir.outcomes import RETURN, Outcome, branch, surely, without
 from mindcc.frontend.mindir.plumbing import ROLES, Role
 from mindcc.frontend.mindir.records import Function, Literal, Module, Node, Unreadable, quote
 from mindcc.frontend.mindir.routing import route
 from mindcc.ir import ops
 from mindcc.ir.errors import Error, ModelError, UnsupportedError
-from mindcc.ir.value import origin
+from mindcc.ir.value import Value, next_serial, origin
 
 Scope = Callable[[Function], bool]
 """Tells which functions belong to the innermost loop, apart from its header."""
@@ -142,12 +143,30 @@ class Interpreter:
         items: list[Item] = []
         try:
             items = self.operands(_needed_inputs(node, role), names)
+            if role is Role.OWN:
+                return self.apply_own(node, items)
             result = route(self.memory, role, node, items) if role else apply_operator(self.memory, node, items)
             if self.checks_types and role in (None, Role.GET_ITEM):
                 check_declared(result, node.declared)
         except Error as error:
             raise in_context(error, node, items) from error.__cause__
         return result
+
+    def apply_own(self, node: Node, items: Sequence[Item]) -> Item:
+        """`items` are the tuple of operands and, for a loop, its body."""
+
+        def body(*values: Value) -> list[Value]:
+            if not isinstance(function := items[-1], Closure):
+                raise ModelError("It lacks its body.")
+            with self.memory.tentatively(next_serial()) as changes:
+                results = _tensors(self.call(Closure(function.target, tuple(Cell(self.memory, x) for x in values))))
+            if changes:
+                raise ModelError("Its body writes to memory outside the loop.")
+            return results
+
+        note = own.Note.parse(node.attributes.get(own.ATTRIBUTE))
+        result = own.rebuild(note, _tensors(items[0] if items else None), body)
+        return Cell(self.memory, result) if isinstance(result, Value) else tuple(Cell(self.memory, x) for x in result)
 
     def callee(self, node: Node, names: dict[str, Item]) -> Closure:
         items = self.operands(node.inputs, names)
@@ -183,6 +202,12 @@ class Interpreter:
             f"The model can reach a Python `raise` ({quote(words)}) at {quote(node.layer)}, and compiled code cannot "
             "raise. Make that check before calling the model."
         )
+
+
+def _tensors(item: Item) -> list[Value]:
+    if not isinstance(item, tuple) or not all(isinstance(part, Place) for part in item):
+        raise ModelError(f"A tuple of tensors is needed, not {describe(item)}.")
+    return [part.read() for part in item if isinstance(part, Place)]
 
 
 def _needed_inputs(node: Node, role: Role | None) -> Sequence[str]:

@@ -48,7 +48,9 @@ class Model:
         check_names(module)
         check_operators(module)
         self.inputs = _inputs(module)
-        self.operators = Counter(node.operator for node in module.nodes() if node.operator not in ROLES)
+        self.operators = Counter(
+            node.operator for node in module.nodes() if ROLES.get(node.operator) in (None, Role.OWN)
+        )
         self.release = module.release
         self.files = module.files
         self._module = module

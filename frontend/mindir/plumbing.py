@@ -1,8 +1,8 @@
-"""The operators that only carry data and control from node to node, and which the reader runs itself."""
+"""The operators that only carry data and control from node to node, and our own, which the reader runs itself."""
 
 from enum import Enum, auto
 
-from mindcc.frontend.mindir import operators
+from mindcc.frontend.mindir import operators, own
 from mindcc.frontend.mindir.records import CALL, Node
 
 
@@ -12,6 +12,7 @@ class Role(Enum):
     GET_ITEM = auto()
     LOAD = auto()
     MAKE_TUPLE = auto()
+    OWN = auto()
     PARTIAL = auto()
     PRINT = auto()
     RAISE = auto()
@@ -28,6 +29,7 @@ ROLES = {
         Role.GET_ITEM: "TupleGetItem RealTupleGetItem ListGetItem tuple_getitem list_getitem",
         Role.LOAD: "Load",
         Role.MAKE_TUPLE: "MakeTuple RealMakeTuple MakeList make_tuple make_list",
+        Role.OWN: " ".join(own.PREFIX + name for name in own.NAMES),
         Role.PARTIAL: "Partial",
         Role.PRINT: "Print",
         Role.RAISE: "raise",

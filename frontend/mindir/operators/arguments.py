@@ -54,7 +54,7 @@ Bounds: TypeAlias = tuple[Dim | Value, ...]
 Floats: TypeAlias = tuple[float, ...]
 Format: TypeAlias = Annotated[Literal["nchw", "nhwc", "ncdhw"], Numbered((0, 1, 14))]
 
-_TYPE_IDS = dict(zip((30, 32, 33, 34, 35, 37, 38, 39, 40, 42, 45, 43, 44), dtypes.ALL, strict=True))
+TYPE_IDS = dict(zip((30, 32, 33, 34, 35, 37, 38, 39, 40, 42, 45, 43, 44), dtypes.ALL, strict=True))
 
 
 def is_channels_last(data_format: Format) -> bool:
@@ -196,7 +196,7 @@ def _str(datum: Datum) -> str:
 
 
 def _dtype(datum: Datum) -> DType:
-    dtype = _TYPE_IDS.get(_int(datum)) if not isinstance(datum, str) else _TYPE_NAMES.get(datum.lower())
+    dtype = TYPE_IDS.get(_int(datum)) if not isinstance(datum, str) else _TYPE_NAMES.get(datum.lower())
     if dtype is None:
         raise UnsupportedError(
             f"the element type {_describe(datum)} is not supported; use bool, an integer or a float."

@@ -1,0 +1,143 @@
+"""mindcc's own operators in a file, which MindSpore's cannot say at all, or only by a longer formula.
+
+The first kind is a primitive `mindcc.NAME` over a tuple of operands. The second is `Depend(formula, operands)`, of
+which MindSpore runs the formula and we take the operands. Either has the attribute `mindcc`, which holds a `Note`.
+"""
+
+from __future__ import annotations
+
+import inspect
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, get_args
+
+import numpy as np
+
+from mindcc.frontend.mindir.operators.arguments import Kind
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.dims import Dim
+from mindcc.ir.errors import Error, ModelError, UnsupportedError
+from mindcc.ir.operator import Operator
+from mindcc.ir.ops import markers
+from mindcc.ir.ops.reduction import Combiner
+from mindcc.ir.value import OPERATORS, Value
+
+ATTRIBUTE = "mindcc"
+PREFIX = "mindcc."
+VERSION = 1
+"""Files hold the names and settings of `ir.ops`. Whoever changes the meaning of one counts this up."""
+
+MEASURE = "measure"
+
+OWN: dict[str, Operator[...]] = {
+    name: op
+    for name, op in OPERATORS.items()
+    if op.function.__module__.startswith(ops.__name__)
+    and op.function.__module__ != markers.__name__
+    and op not in (ops.cond, ops.result)
+}
+NAMES = frozenset({*OWN, MEASURE})
+
+_DTYPES = {dtype.name: dtype for dtype in dtypes.ALL}
+
+
+@dataclass(frozen=True)
+class Note:
+    """The first `operands` are the operator's own; the others are sizes that its settings refer to.
+
+    `body` names the function of a loop. With `channels_first`, the first operand and the result are laid out so.
+    """
+
+    operator: str
+    operands: int
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    body: str = ""
+    channels_first: bool = False
+    version: int = VERSION
+
+    def __str__(self) -> str:
+        return json.dumps({name: entry for name, entry in asdict(self).items() if entry}, separators=(",", ":"))
+
+    @staticmethod
+    def parse(text: object) -> Note:
+        try:
+            entries = {"operands": 0} | json.loads(str(text))
+            if entries["version"] == VERSION:
+                note = Note(**entries)
+                if isinstance(note.operator, str) and isinstance(note.body, str):
+                    return note
+            raise UnsupportedError(f"It was written in version {entries['version']!r} of mindcc's own operators.")
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise ModelError(f"Its attribute `{ATTRIBUTE}` is damaged.") from None
+
+
+def encode(setting: Any, sizes: list[Dim]) -> Any:
+    """A setting as JSON can hold it. A size that is known only at run time is appended to `sizes`."""
+    if isinstance(setting, tuple):
+        return [encode(part, sizes) for part in setting]
+    if isinstance(setting, dims.Formula):
+        sizes.append(setting)
+        return {"size": len(sizes) - 1}
+    if isinstance(setting, np.dtype):
+        return {"dtype": str(setting)}
+    return setting.item() if isinstance(setting, np.generic) else setting
+
+
+def rebuild(note: Note, operands: Sequence[Value], body: Callable[..., Sequence[Value]]) -> Value | list[Value]:
+    """What `note` stands for. `body` runs the function that it names."""
+    try:
+        args, sizes = list(operands[: note.operands]), [Kind.of(Dim).read(x) for x in operands[note.operands :]]
+        if note.operator == MEASURE:
+            return ops.scalar(ops.measure(args[0], sizes[0]), dtypes.int64)
+        op = OWN[note.operator]
+        if op in (ops.while_loop, ops.scan):
+            return _loop(op, args, body, **note.settings)
+        settings = {name: _decode(setting, sizes, _takes(op, name)) for name, setting in note.settings.items()}
+        if note.channels_first:
+            return ops.channels_first(op(ops.channels_last(args[0]), *args[1:], **settings))
+        return op(*args, **settings)
+    except (Error, MemoryError):
+        raise
+    except Exception as error:  # an operator takes a file's settings for what its definition says
+        raise ModelError(f"Its operands or settings are not valid ({type(error).__name__}: {error}).") from error
+
+
+def _loop(
+    op: Operator[...], args: Sequence[Value], body: Callable[..., Sequence[Value]], carried: int, sliced: int = 0
+) -> list[Value]:
+    """The operands that stay the same are captured anew, so that constants among them fold within the body."""
+
+    def turn(*changing: Value) -> Sequence[Value]:
+        results = body(*changing, *args[len(changing) :])
+        if len(results) < carried or (op is ops.while_loop and len(results) > carried):
+            raise ModelError(f"Its body gives {len(results)} results for {carried} variables.")
+        return results
+
+    if op is ops.while_loop:
+        return ops.trace_while(turn, args[:carried])
+    return ops.trace_scan(turn, args[:carried], args[carried : carried + sliced])
+
+
+def _takes(op: Operator[...], name: str) -> str:
+    return str(inspect.signature(op.function).parameters[name].annotation)
+
+
+def _decode(setting: Any, sizes: Sequence[Dim], annotation: str) -> Any:
+    """Settings end up in C, so each must be of a kind that the operator's `annotation` of it names."""
+    match setting:
+        case list():
+            return tuple(_decode(part, sizes, annotation) for part in setting)
+        case {"size": int(at)}:
+            return sizes[at]
+        case {"dtype": str(name)} if "dtype" in annotation:
+            return _DTYPES[name]
+        case str() if setting in get_args(Combiner) and repr(setting) in annotation:
+            return setting
+        case float() if "float" in annotation:
+            return setting
+        case None if "None" in annotation or "Optional" in annotation:
+            return None
+        case int() if any(kind in annotation for kind in ("int", "bool", "float")):
+            return setting
+    raise ModelError(f"{setting!r:.80} is not a valid setting.")
