@@ -38,6 +38,8 @@ function(add_vector_tests target condition)
 endfunction()
 
 add_vector_tests(portable 1)
+add_vector_tests(scalar 1)
+add_vector_tests(sse2 "__SSE2__")
 add_vector_tests(avx2 "__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")" -mavx2 -mfma)
 add_vector_tests(avx512 "__builtin_cpu_supports(\"avx512f\")" -mavx512f)
 add_vector_tests(neon "__aarch64__")

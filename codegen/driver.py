@@ -10,6 +10,7 @@ from mindcc.codegen.kernels.builder import PLACEHOLDER, Kernel
 from mindcc.codegen.program import Function, Options
 from mindcc.codegen.render import render
 from mindcc.codegen.steps import Barrier, Branch, Call, Measure, Repeat, Step, While, calls, flattened
+from mindcc.codegen.targets import Target
 from mindcc.ir.dims import Dim, Symbol
 
 _STEPS_PER_FUNCTION = 100  # C compilers take more than linear time over one long function
@@ -38,13 +39,16 @@ class Part:
 
 
 class Driver:
-    def __init__(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options) -> None:
-        self.steps, self.options = steps, options
+    """Prints the steps for one of the instruction sets of `options`."""
+
+    def __init__(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> None:
+        self.target = target
+        self.suffix = f"_{target.name}" if len(options.target.instruction_sets) > 1 else ""
+        self.routine = f"run_schedule{self.suffix}"
         self.parts: list[Part] = []
         self.numbers = {call: number for number, call in enumerate(calls(steps))}
         turns = [step.turn for step in flattened(steps) if isinstance(step, Repeat)]
         self.symbols = {symbol: f"run->sizes[{at}]" for at, symbol in enumerate(sizes)}
-        self.size_count = len(sizes)
         self.symbols |= {turn: f"turn{at}" for at, turn in enumerate(turns)}
         self.users: dict[str, list[Kernel]] = {}
         for call in self.numbers:
@@ -52,8 +56,9 @@ class Driver:
         counts: Counter[str] = Counter()
         self.names: dict[str, str] = {}
         for source, (kernel, *_) in self.users.items():
-            self.names[source] = f"{options.name}_{kernel.kind}_{counts[kernel.kind]}"
+            self.names[source] = f"{options.name}_{kernel.kind}_{counts[kernel.kind]}{self.suffix}"
             counts[kernel.kind] += 1
+        self.statements = self.block(steps, ())
 
     def functions(self) -> tuple[Function, ...]:
         """Each distinct kernel, once, under a comment that says which layers it computes."""
@@ -66,13 +71,8 @@ class Driver:
                 more=len(uses) - _LAYERS_PER_COMMENT,
                 source=source.replace(PLACEHOLDER, name),
             )
-            found.append(Function(name, f"void {name}({kernels[0].parameters})", text))
+            found.append(Function(name, f"void {name}({kernels[0].parameters})", text, self.target))
         return tuple(found)
-
-    def schedule(self, inputs: int, outputs: int) -> str:
-        statements = self.block(self.steps, ())
-        counts = {"inputs": max(inputs, 1), "outputs": max(outputs, 1), "sizes": max(self.size_count, 1)}
-        return render("cpu/schedule.c.jinja", statements=statements, parts=self.parts, options=self.options, **counts)
 
     def block(self, steps: Sequence[Step], turns: tuple[str, ...]) -> list[Statement]:
         statements = [self.statement(step, turns) for step in steps]
@@ -80,7 +80,9 @@ class Driver:
             return statements
         first = len(self.parts)
         for at in range(0, len(statements), _STEPS_PER_FUNCTION):
-            self.parts.append(Part(f"run_part_{len(self.parts)}", turns, statements[at : at + _STEPS_PER_FUNCTION]))
+            self.parts.append(
+                Part(f"run_part_{len(self.parts)}{self.suffix}", turns, statements[at : at + _STEPS_PER_FUNCTION])
+            )
         return [
             Statement("plain", f"{part.name}({', '.join(('run', 'worker', *turns))})") for part in self.parts[first:]
         ]
@@ -106,7 +108,7 @@ class Driver:
     def call(self, call: Call, turns: tuple[str, ...]) -> str:
         kernel, tasks, loop = call.kernel, self.dim(call.kernel.tasks), ""
         arguments = [f"mc_share(worker, {tasks})" if call.shared else f"(mc_span){{0, {tasks}}}"]
-        if turns and kernel.kind == "matmul" and kernel.bytes > self.options.target.l2_bytes // 2:
+        if turns and kernel.kind == "matmul" and kernel.bytes > self.target.l2_bytes // 2:
             # Each turn of a recurrence starts with the weights that the one before left in the cache.
             loop = f"for (int piece = 0; piece < {_ZIGZAG_PIECES}; piece++)\n  "
             arguments[0] = f"mc_zigzag({arguments[0]}, {_ZIGZAG_PIECES}, piece, {turns[-1]})"
@@ -128,6 +130,11 @@ class Driver:
 
     def dim(self, dim: Dim) -> str:
         return c_syntax.format_dim(dim, self.symbols)
+
+
+def print_schedule(drivers: Sequence[Driver], options: Options, inputs: int, outputs: int, sizes: int) -> str:
+    counts = {"inputs": max(inputs, 1), "outputs": max(outputs, 1), "sizes": max(sizes, 1)}
+    return render("cpu/schedule.c.jinja", drivers=drivers, options=options, **counts)
 
 
 def results_of(kernel: Kernel) -> str:

@@ -22,7 +22,7 @@ from mindcc.ir.operator import View, replace_at
 from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
-_TUNED = (kernel_ops.contract, kernel_ops.slide, kernel_ops.winograd)
+_TUNED = (kernel_ops.contract, kernel_ops.convolve, kernel_ops.slide, kernel_ops.winograd)
 _TAKE_EPILOGUES = (*_TUNED, ops.reduce, ops.softmax, ops.standardize)
 CONTROL = (ops.cond, ops.while_loop, ops.scan)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from mindcc.codegen import program
 from mindcc.codegen.barriers import with_barriers
 from mindcc.codegen.buffers import Buffer, Space, Storage, aligned
-from mindcc.codegen.driver import Driver, results_of
+from mindcc.codegen.driver import Driver, print_schedule, results_of
 from mindcc.codegen.memory import plan_arena
-from mindcc.codegen.passes import generic, layout, loops, select, simplify
+from mindcc.codegen.passes import frugal, generic, layout, loops, select, simplify
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.schedule import Scheduler
 from mindcc.codegen.steps import Branch, Call, Measure, Step, While, calls, flattened
@@ -18,13 +18,14 @@ from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.markers import drop_marker
 from mindcc.ir.rewrite import rewrite
+from mindcc.ir.value import Value
 
 
 def lower(graph: Graph, target: Target) -> Graph:
     """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
     graph = loops.merge_scans(rewrite(graph, (drop_marker, *generic.FIRST, *layout.RULES)))
     graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
-    return rewrite(graph, (*generic.FIRST, *select.rules(target), *generic.LAST, *layout.RULES))
+    return rewrite(graph, (*generic.FIRST, *frugal.rules(target), *select.rules(target), *generic.LAST, *layout.RULES))
 
 
 def generate(graph: Graph, options: Options) -> Program:
@@ -36,22 +37,28 @@ def generate(graph: Graph, options: Options) -> Program:
     for buffer, entry in zip(state, graph.state, strict=True):
         buffer.storage.data = entry.initial
     own_state = [buffer.storage for buffer in state if space == "state"]
-    steps = Scheduler(options.target, options.max_threads).schedule(graph, inputs + state, outputs + state)
+    targets, threads = options.target.instruction_sets, options.max_threads
+    constants: dict[Value, Buffer] = {}
+    schedules = [Scheduler(x, threads, constants).schedule(graph, inputs + state, outputs + state) for x in targets]
 
-    allocations = plan_arena(steps, options.max_threads)
-    weights, weight_bytes = _lay_out([*own_state, *_weights(steps)])
-    sizes = _sizes(graph, steps)
-    driver = Driver(with_barriers(steps, options.max_threads), sizes, options)
+    arenas = [plan_arena(steps, threads, thorough=options.target.is_microcontroller) for steps in schedules]
+    weights, weight_bytes = _lay_out([*own_state, *_weights([step for steps in schedules for step in steps])])
+    sizes = _sizes(graph, schedules[0])
+    drivers = [
+        Driver(with_barriers(steps, threads), sizes, options, target)
+        for steps, target in zip(schedules, targets, strict=True)
+    ]
     return Program(
-        functions=driver.functions(),
-        schedule=driver.schedule(len(inputs), len(outputs)),
+        functions=tuple(function for driver in drivers for function in driver.functions()),
+        schedule=print_schedule(drivers, options, len(inputs), len(outputs), len(sizes)),
+        routines={driver.routine: driver.target for driver in drivers},
         sizes=sizes,
         weights=weights,
         weight_bytes=weight_bytes,
-        arena_bytes=max((block.offset + block.bytes for block in allocations), default=0),
+        arena_bytes=max((block.offset + block.bytes for arena in arenas for block in arena), default=0),
         state_bytes=sum(aligned(storage.bytes) for storage in own_state),
-        steps=_report(calls(steps), driver),
-        allocations=tuple(allocations),
+        steps=_report(calls(schedules[0]), drivers[0]),
+        allocations=tuple(arenas[0]),
     )
 
 

@@ -40,6 +40,22 @@ def slide(
 
 
 @Primitive
+def convolve(
+    x: Value,
+    panels: Value,
+    *,
+    shape: Shape,
+    window: tuple[int, int],
+    strides: tuple[int, int],
+    dilations: tuple[int, int],
+    padding: Padding,
+) -> Value:
+    """A 2-D convolution that reads its input unpadded. Its weights are [panels, taps * channels, width]."""
+    settings = {"window": window, "strides": strides, "dilations": dilations, "padding": padding}
+    return bind(convolve, Type(dtypes.float32, shape), x, panels, shape=shape, **settings)
+
+
+@Primitive
 def winograd(x: Value, panels: Value, *, shape: Shape, tile: tuple[int, int], padding: Padding) -> Value:
     """A 3x3 convolution in tiles of `tile` pixels. Its weights come transformed: [panels, points, channels, width]."""
     return bind(winograd, Type(dtypes.float32, shape), x, panels, shape=shape, tile=tile, padding=padding)

@@ -8,14 +8,31 @@ from mindcc.codegen.buffers import Storage, aligned
 from mindcc.codegen.program import Allocation
 from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
 
+_MOST_ROUNDS = 100
+_MOST_PLACINGS = 20_000
 
-def plan_arena(steps: Sequence[Step], max_threads: int) -> list[Allocation]:
-    """Sets the place of each storage in the arena: the largest first, each in the lowest gap that holds it."""
+
+def plan_arena(steps: Sequence[Step], max_threads: int, thorough: bool = False) -> list[Allocation]:
+    """Sets the place of each storage in the arena: the largest first, each in the lowest gap that holds it.
+
+    If `thorough`, whatever ends up on top is moved to the front of the queue, and the best of such rounds is kept.
+    """
     lifetimes = _Lifetimes(steps).spans
     sizes = {storage: aligned(storage.bytes) * (max_threads if storage.per_thread else 1) for storage in lifetimes}
-    occupancy = _Occupancy(max((last for _, last in lifetimes.values()), default=0))
-    for storage in sorted(lifetimes, key=lambda storage: -sizes[storage]):
-        storage.place = occupancy.take(sizes[storage], *lifetimes[storage]) if sizes[storage] else 0
+
+    def place(queue: Sequence[Storage]) -> dict[Storage, int]:
+        occupancy = _Occupancy(max((last for _, last in lifetimes.values()), default=0))
+        return {storage: occupancy.take(sizes[storage], *lifetimes[storage]) for storage in queue}
+
+    def top(places: dict[Storage, int]) -> Storage:
+        return max(places, key=lambda storage: places[storage] + sizes[storage])
+
+    rounds = [place(sorted(filter(sizes.get, lifetimes), key=lambda storage: -sizes[storage]))]
+    for _ in range(min(_MOST_ROUNDS, _MOST_PLACINGS // len(rounds[0])) if thorough and rounds[0] else 0):
+        rounds.append(place(list(dict.fromkeys([top(rounds[-1]), *rounds[-1]]))))
+    best = min(rounds, key=lambda places: max((at + sizes[storage] for storage, at in places.items()), default=0))
+    for storage in lifetimes:
+        storage.place = best.get(storage, 0)
     return [Allocation(storage.place, sizes[storage], *lifetimes[storage]) for storage in lifetimes]
 
 

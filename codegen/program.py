@@ -1,5 +1,6 @@
 """What the code generator hands on: the C of one graph, before it is wrapped in an interface and split into files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mindcc.codegen.targets import Target
@@ -25,6 +26,7 @@ class Function:
     name: str
     prototype: str  # without the semicolon
     source: str
+    target: Target  # one of the instruction sets
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ class Program:
     """`schedule` is C that follows pool.h, scalar.h and the prototypes. It defines
 
         typedef struct {
-          const unsigned char *weights;   /* this and the next two are aligned to ALIGNMENT */
-          unsigned char *arena, *state;
+          const unsigned char *weights;   /* aligned for any element */
+          unsigned char *arena, *state;   /* aligned to ALIGNMENT */
           void *const *borrowed;          /* with Options.borrows_state only */
           const void *inputs[...];        /* dense, in the graph's order */
           void *outputs[...];
@@ -66,10 +68,12 @@ class Program:
         static void run_schedule(void *frame, mc_worker *worker);
 
     The caller fills in the sizes that the inputs' shapes mention, which come first; the run fills in the others.
+    With several instruction sets, each has a routine like `run_schedule`; `steps` and `allocations` are the first's.
     """
 
     functions: tuple[Function, ...]
     schedule: str
+    routines: Mapping[str, Target]
     sizes: tuple[Symbol, ...]
     weights: tuple[tuple[int, Array], ...]  # (offset, array), by rising offset; each is stored dense and row-major
     weight_bytes: int

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from mindcc.codegen import fusion, kernel_ops
+from mindcc.codegen import fusion, kernel_ops, ordering
 from mindcc.codegen.buffers import Buffer, Storage
 from mindcc.codegen.chains import Chain, find_chains
 from mindcc.codegen.fusion import Group
@@ -23,9 +23,9 @@ _LEAST_SHARED_CYCLES = 3000
 
 
 class Scheduler:
-    def __init__(self, target: Target, max_threads: int) -> None:
-        self.target, self.max_threads = target, max_threads
-        self.constants: dict[Value, Buffer] = {}
+    def __init__(self, target: Target, max_threads: int, constants: dict[Value, Buffer]) -> None:
+        """Schedulers that fill the same `constants` share their weights."""
+        self.target, self.max_threads, self.constants = target, max_threads, constants
 
     def schedule(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
         """Steps that compute `graph`. A buffer may be among both `parameters` and `results`."""
@@ -47,7 +47,10 @@ class _Block:
         self.slots: dict[tuple[Value, int], Buffer] = {}
         self.destinations = self.distinct_results(graph, results)
         self.graph = replace(graph, inputs=graph.parameters, outputs=tuple(self.destinations), state=())
-        self.groups = find_chains(self.graph, fusion.fuse(self.graph), scheduler.target, scheduler.max_threads)
+        groups = fusion.fuse(self.graph)
+        if scheduler.target.is_microcontroller:
+            groups = ordering.for_least_memory(self.graph, groups, self.buffers, self.destinations)
+        self.groups = find_chains(self.graph, groups, scheduler.target, scheduler.max_threads)
         self.last_copies = self.place_results()
 
     def distinct_results(self, graph: Graph, results: Sequence[Buffer]) -> dict[Value, Buffer]:

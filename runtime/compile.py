@@ -61,6 +61,10 @@ def local_threads(threads: int | None) -> int:
 def make_options(name: str, target: Target, threads: int | None) -> Options:
     from mindcc.codegen.program import Options
 
+    if target.is_microcontroller:
+        if threads not in (None, 0, 1):
+            raise ArgumentError(f"The target {target.name!r} has one core and no threads. Leave --threads out.")
+        threads = 1
     return Options(name, target, max_threads(threads))
 
 
@@ -80,7 +84,8 @@ def run_stage(stage: Stage, folder: Path) -> Project:
 
 def library_sources(project: Project) -> dict[str, Sequence[str]]:
     """Each source with its own flags, the slow ones first."""
-    return dict.fromkeys(project.kernel_sources, project.target.flags) | dict.fromkeys(project.other_sources, ())
+    kernels: dict[str, Sequence[str]] = {source: target.flags for source, target in project.kernel_sources.items()}
+    return kernels | dict.fromkeys(project.other_sources, ())
 
 
 def build_library(stage: Stage, target: Target) -> Record:

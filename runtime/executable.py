@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 NAME = "model"
 
 _DECLARATIONS = """
-    void *model_open_with(void *weights, void *memory, size_t bytes, int threads);
+    void *model_open_loaded(void *weights, void *memory, size_t bytes, int threads);
     int model_run(%s);
     void model_close(void *model);
     char *model_strerror(int status);
@@ -54,17 +54,30 @@ class _OpenModel:
     def __init__(self, library: Any, weights: Array, memory_bytes: int, threads: int) -> None:
         arena = memory.allocate(memory_bytes)
         self.library, self.lock = library, threading.Lock()
-        self.handle = library.model_open_with(pointer(weights), pointer(arena), memory_bytes, threads)
+        self.handle = library.model_open_loaded(pointer(weights), pointer(arena), memory_bytes, threads)
         if not self.handle:
             raise BuildError("The compiled model refused to open: this CPU lacks its instructions.")
         closer = weakref.finalize(self, _close, library, self.handle, (weights, arena))
         closer.atexit = False  # a daemon thread may be inside a run
+        _open_models.add(self)
 
     def invoke(self, function: Callable[..., int], *parameters: object) -> None:
         with self.lock:
             status = function(self.handle, *parameters)
         if status:
             raise ArgumentError(os.fsdecode(_cffi_backend.FFI().string(self.library.model_strerror(status))))
+
+
+_open_models: weakref.WeakSet[_OpenModel] = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    """A thread that was inside a call when the process forked does not exist in the child, to release its lock."""
+    for model in _open_models:
+        model.lock = threading.Lock()
+
+
+os.register_at_fork(after_in_child=_renew_locks)
 
 
 def _close(library: Any, handle: Any, kept_until_now: object) -> None:

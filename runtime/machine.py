@@ -3,13 +3,14 @@
 import importlib
 import os
 import platform
+from dataclasses import replace
 
-from mindcc.codegen.project.layout import target_features
 from mindcc.codegen.targets import TARGETS, Target
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 
-_PLANNED = ("x86-64", "cortex-m4", "cuda")
+_PLANNED = ("cuda",)
 _BEST_FIRST = ("avx512", "avx2", "aarch64", "generic")
+_ARCHITECTURES = {"x86_64": "x86-64", "amd64": "x86-64", "aarch64": "aarch64", "arm64": "aarch64"}
 
 
 def resolve_target(name: str) -> Target:
@@ -25,18 +26,21 @@ def resolve_target(name: str) -> Target:
 
 def is_foreign(target: Target) -> bool:
     """Whether code for `target` belongs to another architecture than this machine's."""
-    machine = platform.machine().lower()
-    if target.name == "aarch64":
-        return machine not in ("aarch64", "arm64")
-    return bool(target_features(target)) and machine not in ("x86_64", "amd64")
+    return target.architecture not in ("", _ARCHITECTURES.get(platform.machine().lower()))
 
 
 def missing_features(target: Target) -> list[str]:
     if is_foreign(target):
-        return target_features(target) or ["AArch64"]
+        return [f"the {target.architecture} architecture"]
     # NumPy has asked both the CPU and the operating system, on every platform.
     present = importlib.import_module("numpy._core._multiarray_umath").__cpu_features__
-    return [feature for feature in target_features(target) if not present["FMA3" if feature == "FMA" else feature]]
+    features = map(str.upper, target.extensions)
+    return [feature for feature in features if not present["FMA3" if feature == "FMA" else feature]]
+
+
+def narrowed(target: Target) -> Target:
+    """`target`, with only the instruction set that it would choose here."""
+    return replace(target, variants=tuple(x for x in target.variants if not missing_features(x))[:1])
 
 
 def check_runnable(target: Target) -> None:

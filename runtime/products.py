@@ -3,39 +3,47 @@
 import os
 import shutil
 from collections.abc import Set
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from mindcc.codegen.project.layout import MAIN
+from mindcc.codegen.project.layout import MAIN, Weights
 from mindcc.codegen.targets import Target
-from mindcc.ir.errors import BuildError
-from mindcc.runtime import machine
+from mindcc.ir.errors import ArgumentError, BuildError
 from mindcc.runtime.compile import Stage, library_sources, run_stage
 from mindcc.runtime.files import explained, replacing, scratch_folder
+from mindcc.runtime.footprint import Footprint, measure
 from mindcc.runtime.toolchain import Toolchain
 
 KINDS = ("exe", "shared", "static")
 MANIFEST = ".mindcc-files"
 
 
-def build(stage: Stage, target: Target, path: Path, kind: str) -> None:
-    """A library gets its header beside it."""
-    toolchain = Toolchain.find()
-    if machine.is_foreign(target) and not os.environ.get("CC"):
-        example = ", such as CC=aarch64-linux-gnu-gcc" if target.name == "aarch64" else ""
-        raise BuildError(f"The target {target.name!r} is not this machine's. Name a cross compiler in $CC{example}.")
-    with replacing(path) as product, scratch_folder() as folder:
+def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | None:
+    """A library gets its header beside it, and so does any product its separate weights.
+
+    For a microcontroller, it returns what the model takes.
+    """
+    if target.is_microcontroller and kind != "static":
+        raise ArgumentError(
+            f"For {target.name!r}, only a static library can be built: firmware needs its board's start-up code and "
+            "linker script. Use --kind static, and link the library into your firmware."
+        )
+    toolchain = Toolchain.for_product(target)
+    with replacing(path) as product, scratch_folder() as folder, ExitStack() as replacements:
         project = run_stage(stage, folder)
-        if kind != "exe" and path.name == project.header.name:
-            raise BuildError(f"The library cannot be called {path.name!r}, which is the name of its header.")
+        beside = {"header": project.header} if kind != "exe" else {}
+        beside |= {"weights": project.weights} if project.form is Weights.SEPARATE else {}
+        for role, file in beside.items():
+            if path.name == file.name:
+                raise BuildError(f"The product cannot be called {path.name!r}, which is the name of its {role}.")
         objects = toolchain.compile(folder, library_sources(project) | ({MAIN: ()} if kind == "exe" else {}))
         if kind == "static":
             shutil.move(toolchain.archive(folder, objects), product)
         else:
-            shutil.move(toolchain.link(folder, objects, shared=kind == "shared"), product)
-        if kind != "exe":
-            with replacing(path.with_name(project.header.name)) as header:
-                shutil.move(project.header, header)
+            shutil.move(toolchain.link(folder, objects, kind == "shared", path.name), product)
+        for file in beside.values():
+            shutil.move(file, replacements.enter_context(replacing(path.with_name(file.name))))
+        return measure(project, objects) if target.is_microcontroller else None
 
 
 def emit(stage: Stage, folder: Path) -> None:

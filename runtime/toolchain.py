@@ -10,21 +10,30 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mindcc.codegen.project.layout import C_FLAGS
+from mindcc.codegen.targets import Target
 from mindcc.ir.errors import BuildError
-from mindcc.runtime.machine import usable_cpus
+from mindcc.runtime.machine import is_foreign, usable_cpus
 from mindcc.runtime.progress import progress
 
 _SHOWN_LINES = 20
+_CROSS_COMPILERS = {
+    "x86-64": "x86_64-linux-gnu-gcc",
+    "aarch64": "aarch64-linux-gnu-gcc",
+    "cortex-m": "arm-none-eabi-gcc",
+}
+_CORTEX_M4_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard")
+_FIRMWARE_FLAGS = ("-ffunction-sections", "-fdata-sections", "-fstack-usage")
 
 
 @dataclass(frozen=True)
 class Toolchain:
     compiler: tuple[str, ...]
     user_flags: tuple[str, ...]
+    system_flags: tuple[str, ...] = ("-fPIC",)
 
     @staticmethod
     def find() -> Toolchain:
@@ -35,6 +44,24 @@ class Toolchain:
                 "or `pip install 'mindcc[ziglang]'`, or name one in $CC."
             )
         return Toolchain(compiler, _words("CFLAGS"))
+
+    @staticmethod
+    def for_product(target: Target) -> Toolchain:
+        """What builds for other machines. Unless $CC is set, a foreign target gets its usual cross compiler."""
+        if is_foreign(target) and not _words("CC"):
+            usual = _CROSS_COMPILERS[target.architecture]
+            if not (program := shutil.which(usual)):
+                raise BuildError(
+                    f"The target {target.name!r} needs a cross compiler. Install {usual}, or name one in $CC."
+                )
+            toolchain = Toolchain((str(Path(program).absolute()),), _words("CFLAGS"))
+        else:
+            toolchain = Toolchain.find()
+        if target.is_microcontroller:
+            return replace(toolchain, system_flags=(*_CORTEX_M4_FLAGS, *_FIRMWARE_FLAGS))
+        if _is_zig(toolchain.compiler):  # left alone, it would use all that this CPU has, in every file
+            return replace(toolchain, compiler=(*toolchain.compiler, *_zig_baseline(toolchain)))
+        return toolchain
 
     @property
     def identity(self) -> list[object]:
@@ -47,8 +74,9 @@ class Toolchain:
         """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
         objects = {source: source.removesuffix(".c") + ".o" for source in sources}
         with progress("Compiling", len(sources)) as advance, ThreadPoolExecutor(usable_cpus()) as pool:
+            common = (*C_FLAGS, *self.system_flags)
             jobs = [
-                pool.submit(self._call, folder, [*C_FLAGS, "-fPIC", *flags, "-c", source, "-o", objects[source]])
+                pool.submit(self._call, folder, [*common, *flags, "-c", source, "-o", objects[source]])
                 for source, flags in sources.items()
             ]
             try:
@@ -59,12 +87,15 @@ class Toolchain:
                 pool.shutdown(cancel_futures=True)
         return list(objects.values())
 
-    def link(self, folder: Path, objects: Sequence[str], shared: bool) -> Path:
-        self._call(folder, [*(["-shared"] if shared else []), *objects, "-o", "linked", "-pthread", "-lm"])
-        return _product(folder / "linked")
+    def link(self, folder: Path, objects: Sequence[str], shared: bool, name: str = "model") -> Path:
+        """A library for Windows or macOS remembers the `name` that it was linked under."""
+        (place := folder / "linked").mkdir()
+        output = name if name[0].isalnum() else f"./{name}"
+        self._call(place, [*["-shared"] * shared, *(f"../{x}" for x in objects), "-o", output, "-pthread", "-lm"])
+        return _product(place / f"{name}.exe" if (place / f"{name}.exe").exists() else place / name)
 
     def archive(self, folder: Path, objects: Sequence[str]) -> Path:
-        archiver = _tool("AR", "ar")
+        archiver = _tool("AR", "ar") if _words("AR") else _own_archiver(self.compiler) or _tool("AR", "ar")
         if not archiver:
             raise BuildError("No archiver was found for a static library. Install binutils, or name one in $AR.")
         _run([*archiver, "rcs", "linked.a", *objects], folder)
@@ -87,6 +118,23 @@ def _tool(variable: str, name: str) -> tuple[str, ...]:
         zig = Path(package.origin).with_name("zig")
         return (str(zig), name) if os.access(zig, os.X_OK) else (sys.executable, "-m", "ziglang", name)
     return ()
+
+
+def _is_zig(compiler: Sequence[str]) -> bool:
+    return "cc" in compiler[1:] and Path(compiler[compiler.index("cc", 1) - 1]).stem.endswith(("zig", "ziglang"))
+
+
+def _zig_baseline(toolchain: Toolchain) -> list[str]:
+    is_chosen = any(word.startswith(("-mcpu", "-march")) for word in (*toolchain.compiler, *toolchain.user_flags))
+    return [] if is_chosen else ["-mcpu=baseline"]
+
+
+def _own_archiver(compiler: Sequence[str]) -> tuple[str, ...]:
+    """The one that comes with a cross compiler, and so can index its objects."""
+    if _is_zig(compiler):
+        return (*compiler[: compiler.index("cc", 1)], "ar")
+    beside = shutil.which(compiler[0].removesuffix("gcc") + "ar") if compiler[0].endswith("-gcc") else None
+    return (beside,) if beside else ()
 
 
 def _words(variable: str) -> tuple[str, ...]:

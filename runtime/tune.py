@@ -35,6 +35,8 @@ _log = logging.getLogger(__name__)
 def tuned(graph: Graph, options: Options, threads: int | None) -> Options:
     """`options`, with the fastest choices for `graph`. Only layers that were never timed here are timed now."""
     machine.check_runnable(options.target)
+    if options.target.variants:
+        raise UnsupportedError(f"The target {options.target.name!r} serves many CPUs. Tune for one, such as 'native'.")
     if _has_open_loop(graph):
         raise UnsupportedError("A model with a while loop cannot be tuned: it might never end on made-up inputs.")
     cache, key = Cache(), key_of("tuning", _machine_name(), options.target.name, options.max_threads)

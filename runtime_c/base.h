@@ -8,6 +8,9 @@
 
 #define MC_PRAGMA(text) _Pragma(#text)
 
+/* For C99. `claim` is an identifier, which the compiler shows if the condition fails. */
+#define MC_STATIC_ASSERT(claim, condition) typedef char mc_##claim[(condition) ? 1 : -1]
+
 /* UNROLL goes before a `for` with a constant trip count of at most 64, and unrolls it fully.
    UNROLL_BY(n) goes before any `for`. */
 #if defined(__clang__)
@@ -23,13 +26,21 @@
 #define UNROLL_BY(n)
 #endif
 
-/* MC_INLINE includes `static`; MC_NOINLINE and MC_PRIVATE are bare attributes. */
-#if defined(__GNUC__)
+/* MC_INLINE includes `static`; the others are bare attributes. Unoptimised, inlined code would only fill the stack. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define MC_INLINE static inline __attribute__((always_inline, unused))
+#elif defined(__GNUC__)
+#define MC_INLINE static inline __attribute__((unused))
+#else
+#define MC_INLINE static inline
+#endif
+
+#if defined(__GNUC__)
+#define MC_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define MC_NOINLINE __attribute__((noinline))
 #define MC_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else
-#define MC_INLINE static inline
+#define MC_ALIGNED(bytes)
 #define MC_NOINLINE
 #define MC_PREFETCH(address) ((void)(address))
 #endif

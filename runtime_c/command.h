@@ -1,18 +1,13 @@
-/* The body of a built executable: PATH IN.npy... -o DIR [--threads N] [--bench].
+/* The body of a built executable: PATH IN.npy... -o DIR [--threads N] [--weights FILE] [--bench].
 
    Include this file before any system header, describe the model in an mc_program, and return mc_command's status. */
 #ifndef MINDCC_COMMAND_H
 #define MINDCC_COMMAND_H
 
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE 1
-#endif
+#include "files.h"
 
 #include <limits.h>
 #include <stdarg.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "npy.h"
 
@@ -36,12 +31,14 @@ typedef struct {
   int size_count, input_count, output_count;
   const mc_size *sizes; /* each table is NULL when its count is 0 */
   const mc_tensor *inputs, *outputs;
-  void *(*open)(void *memory, size_t bytes, int threads);
-  /* Writes output i densely to outputs[i], and its actual shape to shapes[i]. Returns 0 on success. */
+  /* This and `run` return 0 on success. */
+  int (*open)(void **model, void *memory, size_t bytes, int threads, const char *weights);
+  /* Writes output i densely to outputs[i], and its actual shape to shapes[i]. */
   int (*run)(void *model, const int64_t *sizes, const void *const *inputs, void *const *outputs,
              int64_t *const *shapes);
   const char *(*strerror)(int status);
   void (*close)(void *model);
+  const char *weights; /* the name of their file, unless they are built in */
 } mc_program;
 
 /* One line of text; what does not fit is dropped. */
@@ -62,7 +59,7 @@ typedef struct mc_block {
 
 typedef struct {
   const mc_program *program;
-  const char **paths, *folder;
+  const char **paths, *folder, *weights;
   int path_count, threads;
   bool bench, help;
   int64_t *sizes, **shapes;
@@ -73,7 +70,7 @@ typedef struct {
 } mc_invocation;
 
 /* Returns false, so that a function can describe its failure and report it in one statement. */
-#ifdef __GNUC__
+#if defined(__GNUC__) && !defined(MC_WINDOWS)
 __attribute__((format(printf, 2, 3)))
 #endif
 static inline bool mc_say(mc_invocation *call, const char *format, ...) {
@@ -115,14 +112,14 @@ static inline void mc_print_line(mc_invocation *call, FILE *stream) {
 /* Aligned to a cache line and not cleared, so that pages the model never uses are never touched. */
 static inline void *mc_allocate(mc_invocation *call, size_t count, size_t each) {
   enum { LINE = 64 };
-  void *memory;
-  if (count > (SIZE_MAX - LINE) / each || posix_memalign(&memory, LINE, LINE + count * each)) {
+  mc_block *block = count > (SIZE_MAX - 2 * LINE) / each ? NULL : malloc(2 * LINE + count * each);
+  if (!block) {
     mc_say(call, "out of memory: cannot allocate %.0f bytes", (double)count * (double)each);
     return NULL;
   }
-  *(mc_block *)memory = (mc_block){call->blocks};
-  call->blocks = memory;
-  return (char *)memory + LINE;
+  *block = (mc_block){call->blocks};
+  call->blocks = block;
+  return (char *)block + LINE + (0 - (uintptr_t)block) % LINE;
 }
 
 #define MC_ALLOCATE(call, array, count) ((array) = mc_allocate(call, (size_t)(count), sizeof *(array)))
@@ -152,6 +149,9 @@ static inline bool mc_parse_arguments(mc_invocation *call, int argc, char **argv
     } else if (!strcmp(word, "-o")) {
       if (++i == argc || !argv[i][0]) return mc_say(call, "-o expects a folder");
       call->folder = argv[i];
+    } else if (!strcmp(word, "--weights") && call->program->weights) {
+      if (++i == argc) return mc_say(call, "--weights expects a file");
+      call->weights = argv[i];
     } else if (!strcmp(word, "--threads")) {
       if (!mc_parse_threads(call, ++i < argc ? argv[i] : "")) return false;
     } else if (!strncmp(word, "--threads=", strlen("--threads="))) {
@@ -181,6 +181,8 @@ static inline void mc_print_help(mc_invocation *call, const char *path) {
   puts("  -o DIR       write the outputs into DIR, creating it if need be\n"
        "  --threads N  run on N threads (default: 0, one per usable CPU)\n"
        "  --bench      then time further runs for about a second; -o becomes optional");
+  if (program->weights)
+    printf("  --weights F  read the weights from F (default: %s, beside this program)\n", program->weights);
   if (program->input_count) puts("\ninputs, in order:");
   for (int i = 0; i < program->input_count; i++) {
     mc_say(call, "  %s  ", program->inputs[i].name);
@@ -269,6 +271,19 @@ static inline bool mc_read_inputs(mc_invocation *call) {
   return true;
 }
 
+/* Unless an option names their file, the weights lie beside the program. */
+static inline bool mc_find_weights(mc_invocation *call, const char *self) {
+  const char *name = call->program->weights;
+  char *path;
+  if (!name || call->weights) return true;
+  if (!MC_ALLOCATE(call, path, strlen(self) + strlen(name) + 1)) return false;
+  char *end = strcpy(path, self) + strlen(self);
+  while (end > path && !mc_is_separator(end[-1])) end--;
+  strcpy(end, name);
+  call->weights = path;
+  return true;
+}
+
 static inline bool mc_open_model(mc_invocation *call) {
   const mc_program *program = call->program;
   if (!MC_ALLOCATE(call, call->outputs, program->output_count)) return false;
@@ -282,8 +297,11 @@ static inline bool mc_open_model(mc_invocation *call) {
   }
   void *memory = mc_allocate(call, program->memory_bytes, 1);
   if (!memory) return false;
-  call->model = program->open(memory, program->memory_bytes, call->threads);
-  return call->model || mc_say(call, "the model refused to open; was it built for this processor?");
+  int status = program->open(&call->model, memory, program->memory_bytes, call->threads, call->weights);
+  if (!status) return true;
+  if (call->weights)
+    return mc_say(call, "cannot open the model with '%s': %s", call->weights, program->strerror(status));
+  return mc_say(call, "cannot open the model: %s", program->strerror(status));
 }
 
 static inline bool mc_run_model(mc_invocation *call) {
@@ -295,12 +313,10 @@ static inline bool mc_run_model(mc_invocation *call) {
 static inline bool mc_make_folder(mc_invocation *call, char *path) {
   for (char *end = strcpy(path, call->folder) + 1;; end++) {
     char found = *end;
-    if (found && found != '/') continue;
+    if (found && !mc_is_separator(found)) continue;
     *end = '\0';
-    int error = mkdir(path, 0777) ? errno : 0;
-    struct stat facts;
-    if (error && (stat(path, &facts) || !S_ISDIR(facts.st_mode)))
-      return mc_say(call, "cannot create the folder '%s': %s", path, strerror(error == EEXIST ? ENOTDIR : error));
+    int error = mc_ensure_folder(path);
+    if (error) return mc_say(call, "cannot create the folder '%s': %s", path, strerror(error));
     if (!(*end = found)) return true;
   }
 }
@@ -309,11 +325,11 @@ static inline bool mc_make_folder(mc_invocation *call, char *path) {
 static inline bool mc_write_output(mc_invocation *call, int index, const char *path, const char *temporary) {
   const mc_tensor *output = &call->program->outputs[index];
   remove(temporary);
-  FILE *file = fopen(temporary, "wbx");
+  FILE *file = mc_create_file(temporary);
   bool written = file && mc_npy_write(file, output->dtype, output->rank, call->shapes[index], call->outputs[index]);
   int error = written ? 0 : errno;
   if (file && fclose(file) && !error) error = errno;
-  if (!error && rename(temporary, path)) error = errno;
+  if (!error) error = mc_replace_file(temporary, path);
   if (!error) return true;
   remove(temporary);
   return mc_say(call, "cannot write '%s': %s", path, strerror(error));
@@ -326,17 +342,13 @@ static inline bool mc_write_outputs(mc_invocation *call) {
   if (!mc_make_folder(call, path)) return false;
   for (int i = 0; i < call->program->output_count; i++) {
     snprintf(path, size, "%s/out%d.npy", call->folder, i);
-    snprintf(temporary, size, "%s/.out%d.%ld.tmp", call->folder, i, (long)getpid());
+    snprintf(temporary, size, "%s/.out%d.%ld.tmp", call->folder, i, mc_process());
     if (!mc_write_output(call, i, path, temporary)) return false;
   }
   return true;
 }
 
-static inline double mc_milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
-}
+static inline double mc_milliseconds(void) { return 1e3 * mc_now(); }
 
 static inline int mc_compare_floats(const void *a, const void *b) {
   return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
@@ -354,7 +366,8 @@ static inline bool mc_bench(mc_invocation *call) {
     last = now;
   }
   qsort(times, runs, sizeof *times, mc_compare_floats);
-  printf("median %.4f ms, minimum %.4f ms, %zu runs\n", (times[(runs - 1) / 2] + times[runs / 2]) / 2, times[0], runs);
+  const float median = (times[(runs - 1) / 2] + times[runs / 2]) / 2;
+  printf("median %.4f ms, minimum %.4f ms, %d runs\n", median, times[0], (int)runs);
   return true;
 }
 
@@ -372,7 +385,7 @@ static inline int mc_command(const mc_program *program, int argc, char **argv) {
   if (done && call.help)
     mc_print_help(&call, argv[0]);
   else if (done)
-    done = mc_execute(&call);
+    done = mc_find_weights(&call, argc ? argv[0] : "") && mc_execute(&call);
   if (!done) fprintf(stderr, "%s: error: %s\n", program->name, call.line.text);
   for (mc_block *block = call.blocks; block; block = call.blocks) {
     call.blocks = block->previous;

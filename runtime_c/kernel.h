@@ -11,6 +11,16 @@
 #error "These kernels need exact floating point. Compile them without -ffast-math, -Ofast and -ffinite-math-only."
 #endif
 
+/* On 64-bit Windows, GCC aligns the stack to 16 bytes and then spills wider vectors as if it had done more. */
+#if defined(_WIN64) && defined(__GNUC__) && !defined(__clang__) && defined(__AVX__)
+#define MC_UNALIGNED(move, instead) __asm__(".macro " move " operands:vararg\n" instead " \\operands\n.endm")
+MC_UNALIGNED("vmovaps", "vmovups");
+MC_UNALIGNED("vmovapd", "vmovupd");
+MC_UNALIGNED("vmovdqa", "vmovdqu");
+MC_UNALIGNED("vmovdqa32", "vmovdqu32");
+MC_UNALIGNED("vmovdqa64", "vmovdqu64");
+#endif
+
 /* `v` with `fill` in all but its first `lanes` lanes. */
 MC_INLINE vf32 vfill(vf32 v, int64_t lanes, float fill) {
   return lanes == LANES ? v : vselect(vmask_first(lanes), v, vsplat(fill));

@@ -1,7 +1,7 @@
 /* The vector vocabulary in plain C99, as loops that compilers can vectorise.
 
-   This file is also the reference: vec_avx2.h, vec_avx512.h and vec_neon.h define the same names with the same
-   meanings. Include exactly one of the four, then vec_math.h. */
+   This file is also the reference: the headers of the other targets define the same names with the same meanings.
+   Include exactly one, then vec_math.h. */
 #ifndef MINDCC_VEC_PORTABLE_H
 #define MINDCC_VEC_PORTABLE_H
 

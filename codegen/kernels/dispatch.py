@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from mindcc.codegen import kernel_ops
-from mindcc.codegen.kernels import border, contraction, lines, pointwise, reduction, rows, sliding, winograd
+from mindcc.codegen.kernels import border, contraction, convolve, lines, pointwise, reduction, rows, sliding, winograd
 from mindcc.codegen.kernels.builder import Builder, Job, Kernel
 from mindcc.codegen.targets import Target
 from mindcc.ir import ops
@@ -11,6 +11,7 @@ from mindcc.ir import ops
 _PLANS: dict[object, Callable[[Builder], Kernel]] = {
     None: pointwise.plan,
     kernel_ops.contract: contraction.plan,
+    kernel_ops.convolve: convolve.plan,
     kernel_ops.slide: sliding.plan,
     kernel_ops.winograd: winograd.plan,
     ops.reduce: reduction.plan,

@@ -11,6 +11,8 @@ from mindcc.ir.value import Value
 
 def panel_width(target: Target, product: Value, rows: int, columns: dims.Dim) -> int:
     """The width of the best tile for a `product` of this size."""
+    if target.panel_floats:
+        return target.panel_floats
     best, *others = tiles.ranked_vectors(target, rows, dims.upper(columns))
     return target.lanes * target.tuning.choose("width", product, best, others[:2])
 

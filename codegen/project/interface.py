@@ -16,7 +16,7 @@ from mindcc.ir.graph import Graph
 
 STATE_HEADER_BYTES = 24
 _POOL_BYTES_PER_THREAD = 256  # pool.h asserts it
-_MODEL_FIXED_BYTES = 512
+_MODEL_FIXED_BYTES = 192
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,8 @@ def _argument(
 
 def _plan_memory(graph: Graph, program: Program, options: Options) -> Memory:
     slots = len(graph.inputs) + len(graph.outputs) + len(program.sizes)
-    state = aligned(_MODEL_FIXED_BYTES + _POOL_BYTES_PER_THREAD * (options.max_threads + 1) + 8 * slots)
+    pool = _POOL_BYTES_PER_THREAD * (options.max_threads + 1) if options.max_threads > 1 else 0
+    state = aligned(_MODEL_FIXED_BYTES + pool + 8 * slots)
     arena = state + aligned(program.state_bytes)
     return Memory(state, arena, total=arena + aligned(program.arena_bytes) + ALIGNMENT)
 

@@ -1,6 +1,7 @@
 """The files of a project, and the flags with which they are compiled."""
 
 import enum
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +18,8 @@ class Weights(enum.Enum):
 
     INCLUDED = enum.auto()  # the assembler includes their file
     ARRAY = enum.auto()  # a plain C array, which any compiler takes, slowly
-    LOADED = enum.auto()  # the caller reads their file, and opens the model with a private function
+    SEPARATE = enum.auto()  # a file with a header, which the model maps and checks when it is opened
+    LOADED = enum.auto()  # the caller reads and checks their file, and opens the model with a private function
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,11 @@ class Project:
     name: str
     target: Target
     signature: Signature
-    kernel_sources: tuple[str, ...]  # only these get the target's flags, so the rest can tell a wrong CPU and say so
+    # Only these get the flags of an instruction set, so that the rest can tell a wrong CPU and say so.
+    kernel_sources: Mapping[str, Target]
     other_sources: tuple[str, ...]  # of the library
+    form: Weights
+    weight_bytes: int
     weights_digest: str
 
     @property
@@ -38,9 +43,8 @@ class Project:
 
     @property
     def weights(self) -> Path:
-        return self.folder / f"{self.name}_weights.bin"
+        return self.folder / weights_file(self.name, self.form)
 
 
-def target_features(target: Target) -> list[str]:
-    """The x86 extensions that a target's flags allow the compiler to use."""
-    return [flag.removeprefix("-m").upper() for flag in target.flags if flag.startswith(("-mavx", "-mfma", "-mf16c"))]
+def weights_file(name: str, form: Weights) -> str:
+    return f"{name}.weights" if form is Weights.SEPARATE else f"{name}_weights.bin"

@@ -1,16 +1,22 @@
 """Writes the weights a piece at a time, so that they are never in memory twice."""
 
 import hashlib
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from mindcc.codegen.buffers import aligned
 from mindcc.codegen.program import ALIGNMENT, Program
 from mindcc.ir.dtypes import Array
 
 _PIECE_BYTES = 1 << 22
 _WORDS_PER_LINE = ALIGNMENT // 8
+
+# runtime_c/weights_file.h reads this: the magic, the version, the model's identity, a length and a checksum.
+_HEADER = struct.Struct("<12sIQQ4Q")
+_MAGIC, _VERSION = b"mindccmodel", 1
 
 
 def write_weights(program: Program, path: Path) -> str:
@@ -23,6 +29,27 @@ def write_weights(program: Program, path: Path) -> str:
     return digest.hexdigest()
 
 
+def write_separate_weights(program: Program, path: Path, identity: int) -> None:
+    with path.open("w+b") as file:
+        file.seek(_HEADER.size)
+        file.writelines(_contents(program))
+        file.seek(_HEADER.size)
+        checksum = _checksum(iter(lambda: file.read(_PIECE_BYTES), b""))
+        file.seek(0)
+        file.write(_HEADER.pack(_MAGIC, _VERSION, identity, stored_bytes(program), *checksum))
+
+
+def identity_of(program: Program, name: str) -> int:
+    """Equal for programs that read their weights in the same way, whatever the values of those."""
+    layout = [(offset, array.dtype.name, array.shape) for offset, array in program.weights]
+    code = [program.schedule, *(function.source for function in program.functions)]
+    return int.from_bytes(hashlib.sha256(ascii((name, layout, code)).encode()).digest()[:8])
+
+
+def stored_bytes(program: Program) -> int:
+    return aligned(max(program.weight_bytes, 1))
+
+
 def initializer_lines(path: Path) -> Iterator[str]:
     """A file of weights as the 64-bit words of a C array."""
     line = "  " + "%#x," * _WORDS_PER_LINE + "\n"
@@ -32,13 +59,24 @@ def initializer_lines(path: Path) -> Iterator[str]:
                 yield line % tuple(words)
 
 
+def _checksum(pieces: Iterable[bytes]) -> list[int]:
+    """Fletcher's, of order four: over 32-bit words, each sum adds up the one before, modulo 2**64."""
+    sums = np.zeros(4, np.uint64)
+    for piece in pieces:
+        running = np.frombuffer(piece, "<u4").astype(np.uint64)
+        for order in range(len(sums)):
+            running = np.cumsum(running) + sums[order]
+            sums[order] = running[-1]
+    return list(map(int, sums))
+
+
 def _contents(program: Program) -> Iterator[bytes]:
     end = 0
     for offset, array in program.weights:
         yield bytes(offset - end)
         yield from _pieces(array)
         end = offset + array.nbytes
-    yield bytes(-(-max(program.weight_bytes, end, 1) // ALIGNMENT) * ALIGNMENT - end)
+    yield bytes(stored_bytes(program) - end)
 
 
 def _pieces(array: Array) -> Iterator[bytes]:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from mindcc.codegen.program import ALIGNMENT, Function, Options, Program
 from mindcc.codegen.project import interface, weights
-from mindcc.codegen.project.layout import C_FLAGS, MAIN, Project, Weights, target_features
+from mindcc.codegen.project.layout import C_FLAGS, MAIN, Project, Weights, weights_file
+from mindcc.codegen.project.statuses import STATUSES
 from mindcc.codegen.render import render
-from mindcc.codegen.targets import Target
 from mindcc.ir.graph import Graph
 
 RUNTIME_C = Path(__file__).parent.parent.parent / "runtime_c"
@@ -18,24 +18,35 @@ RUNTIME_C = Path(__file__).parent.parent.parent / "runtime_c"
 _SMALL_FILE_BYTES = 30_000
 _LARGE_FILE_BYTES = 250_000
 _FEW_FILES = 4
-_CPUID_LEAF_1 = ("FMA", "F16C")
 
 
 def write_project(graph: Graph, program: Program, options: Options, folder: Path, form: Weights) -> Project:
     """Fills the existing, empty `folder`."""
     name = options.name
     api = interface.describe(graph, program, options)
-    parts = _split(program.functions)
+    parts = [
+        part
+        for target in options.target.instruction_sets
+        for part in _split([function for function in program.functions if function.target == target])
+    ]
     model_source = f"{name}_model.c" if f"{name}.c".lower() == MAIN else f"{name}.c"
-    weights_sources = () if form is Weights.LOADED else (f"{name}_weights.c",)
+    weights_sources = (f"{name}_weights.c",) if form in (Weights.INCLUDED, Weights.ARRAY) else ()
+    weights_path, identity, digest = folder / weights_file(name, form), 0, ""
+    if form is Weights.SEPARATE:
+        identity = weights.identity_of(program, name)
+        weights.write_separate_weights(program, weights_path, identity)
+    else:
+        digest = weights.write_weights(program, weights_path)
     project = Project(
         folder,
         name,
         options.target,
         api.signature,
-        kernel_sources=tuple(f"{name}_kernels_{at + 1}.c" for at in range(len(parts))),
+        kernel_sources={f"{name}_kernels_{at + 1}.c": part[0].target for at, part in enumerate(parts)},
         other_sources=(model_source, *weights_sources),
-        weights_digest=weights.write_weights(program, folder / f"{name}_weights.bin"),
+        form=form,
+        weight_bytes=weights.stored_bytes(program),
+        weights_digest=digest,
     )
 
     def write(file: str, template: str, **context: object) -> None:
@@ -43,11 +54,11 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
         text = render(f"project/{template}.jinja", api=api, options=options, project=project, **names, **context)
         (folder / file).write_text(text, encoding="utf-8")
 
-    write(project.header.name, "model.h")
-    write(model_source, "model.c", program=program, cpuid=_cpuid_bits(options.target))
+    write(project.header.name, "model.h", statuses=STATUSES)
+    write(model_source, "model.c", program=program, statuses=STATUSES, identity=identity)
     write(f"{name}_kernels.h", "kernels.h", functions=program.functions)
-    for source, functions in zip(project.kernel_sources, parts, strict=True):
-        write(source, "kernels.c", functions=functions)
+    for (source, target), functions in zip(project.kernel_sources.items(), parts, strict=True):
+        write(source, "kernels.c", functions=functions, target=target)
     if form is Weights.INCLUDED:
         write(f"{name}_weights.c", "weights_included.c")
     if form is Weights.ARRAY:
@@ -56,7 +67,7 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
     if form is not Weights.LOADED:
         write(MAIN, MAIN)
         write("CMakeLists.txt", "CMakeLists.txt", flags=C_FLAGS)
-    copy_runtime(folder, [*project.kernel_sources[:1], model_source, *([MAIN] if weights_sources else [])])
+    copy_runtime(folder, [*project.kernel_sources, model_source, *([] if form is Weights.LOADED else [MAIN])])
     return project
 
 
@@ -85,15 +96,3 @@ def _split(functions: Sequence[Function]) -> list[list[Function]]:
         parts[(start + len(function.source) // 2) * count // total].append(function)
         start += len(function.source)
     return [part for part in parts if part]
-
-
-def _cpuid_bits(target: Target) -> dict[str, str] | None:
-    """What an x86 CPU, and the system that saves its registers, must report for the target's flags."""
-    features = target_features(target)
-    if not features:
-        return None
-    return {
-        "leaf_1": " | ".join(f"bit_{x}" for x in ("OSXSAVE", *features) if x in ("OSXSAVE", *_CPUID_LEAF_1)),
-        "leaf_7": " | ".join(f"bit_{x}" for x in features if x not in _CPUID_LEAF_1),
-        "registers": "0xe6" if "AVX512F" in features else "0x06",
-    }

@@ -26,12 +26,13 @@ _FEWEST_RUNS, _MOST_RUNS = 5, 20_000
 def execute(job: Job, args: Namespace) -> None:
     machine.check_runnable(job.target)
     graph, (*_, inputs) = graph_and_inputs(job, args.inputs)
-    options = replace(job.options(graph), name=NAME, profile=args.profile)
+    options = job.options(graph)
+    options = replace(options, name=NAME, target=machine.narrowed(options.target), profile=args.profile)
     program = generate(graph, options)
     executable = compile_program(graph, program, options, job.threads)
     if args.profile:
         seconds, threads = executable.profile(len(program.steps))
-        peak, times, samples = peak_flops(options.target), [], []
+        peak, times, samples = peak_flops(options.target.instruction_sets[0]), [], []
         for elapsed in _timed_runs(executable, inputs):
             times.append(elapsed)
             samples.append(seconds.copy())

@@ -3,9 +3,28 @@
 from argparse import Namespace
 
 from mindcc._cli.job import Job
+from mindcc._cli.text import print_table
 from mindcc.codegen.project.layout import Weights
 from mindcc.runtime import products
+from mindcc.runtime.footprint import Footprint
 
 
 def execute(job: Job, args: Namespace) -> None:
-    products.build(job.stage(Weights.INCLUDED), job.target, job.check_output(args.output), args.kind)
+    stage = job.stage(Weights.SEPARATE if args.weights == "separate" else Weights.INCLUDED)
+    kind = args.kind or ("static" if job.target.is_microcontroller else "exe")
+    if footprint := products.build(stage, job.target, job.check_output(args.output), kind):
+        _report(footprint, job.name)
+
+
+def _report(footprint: Footprint, name: str) -> None:
+    rows = [
+        ("flash", "code", footprint.code),
+        ("flash", "weights", footprint.weights),
+        ("RAM", f"{name.upper()}_MEMORY_BYTES", footprint.memory),
+        ("RAM", "inputs and outputs", footprint.tensors),
+        ("stack", "deepest call", footprint.stack),
+    ]
+    cells = [(where, what, "unknown" if size is None else f"{size:,}") for where, what, size in rows]
+    print_table([name, "", "bytes"], cells, numbers_from=2)
+    if footprint.library_calls:
+        print(f"Code and stack leave out these library functions: {', '.join(footprint.library_calls)}.")

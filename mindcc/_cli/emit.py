@@ -5,8 +5,14 @@ from argparse import Namespace
 from mindcc._cli.job import Job
 from mindcc.codegen.project.layout import Weights
 from mindcc.runtime import products
+from mindcc.runtime.files import replacing
 
 
 def execute(job: Job, args: Namespace) -> None:
-    form = Weights.ARRAY if job.target.name == "generic" else Weights.INCLUDED
-    products.emit(job.stage(form), args.output)
+    built_in = Weights.ARRAY if job.target.name == "generic" else Weights.INCLUDED
+    stage = job.stage(Weights.SEPARATE if args.weights == "separate" else built_in)
+    files = [job.source.path, *job.source.model.files]
+    products.emit(stage, args.output)
+    if args.files_read:
+        with replacing(job.check_output(args.files_read)) as path:
+            path.write_bytes(b"".join(bytes(file.absolute()) + b"\n" for file in dict.fromkeys(files)))

@@ -32,6 +32,12 @@ class _Parser(argparse.ArgumentParser):
         raise ArgumentError(f"{message} (see `{self.prog} --help`)")
 
 
+class _PrintCMakeFolder(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(Path(mindcc.__file__).with_name("cmake"))
+        parser.exit()
+
+
 def main(words: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="mindcc: warning: %(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -74,6 +80,7 @@ def _parse(words: Sequence[str] | None) -> argparse.Namespace:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="mindcc", description="Compiles a MindIR model into standalone C.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"mindcc {mindcc.__version__}")
+    parser.add_argument("--cmake-dir", action=_PrintCMakeFolder, nargs=0, help="show the folder of the CMake package")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     commands = {
         name: subparsers.add_parser(
@@ -91,7 +98,19 @@ def _parser() -> argparse.ArgumentParser:
         )
     commands["inspect"].add_argument("--dot", type=Path, metavar="FILE", help="draw the fused graph, for Graphviz")
     commands["inspect"].add_argument("--svg", type=Path, metavar="FILE", help="draw the memory plan")
-    commands["build"].add_argument("--kind", choices=KINDS, default="exe", help="what to build (default: exe)")
+    commands["build"].add_argument(
+        "--kind", choices=KINDS, help="what to build (default: exe, or static for cortex-m4)"
+    )
+    for name in ("emit", "build"):
+        commands[name].add_argument(
+            "--weights",
+            choices=("built-in", "separate"),
+            default="built-in",
+            help="in the code (the default), or in a file NAME.weights that the model maps",
+        )
+    commands["emit"].add_argument(
+        "--files-read", type=Path, metavar="FILE", help="list the model's files, for a build tool"
+    )
     commands["bench"].add_argument("--profile", action="store_true", help="time each kernel")
     return parser
 

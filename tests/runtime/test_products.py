@@ -37,7 +37,7 @@ def test_libraries_export_only_their_own_names(path, tmp_path):
         mindcc_command("build", path, "--kind", kind, "--name", "tiny", "--target", "generic", "-o", tmp_path / kind)
     assert "tiny_open" in (tmp_path / "tiny.h").read_text()
     exported = {name for _, name in symbols("-D", tmp_path / "shared")}
-    assert exported == {"tiny_open", "tiny_run", "tiny_close", "tiny_strerror"}
+    assert exported == {"tiny_open", "tiny_open_with", "tiny_run", "tiny_close", "tiny_strerror"}
     assert all(name.startswith("tiny_") for _, name in symbols("-g", tmp_path / "static"))
     assert not [name for kind, name in symbols(tmp_path / "static") if kind in "bBdDC"], "mutable globals"
     assert not re.search("alloc|free", call("nm", "-u", tmp_path / "static").stdout)
@@ -46,7 +46,11 @@ def test_libraries_export_only_their_own_names(path, tmp_path):
 def test_cross_compilation(path, tmp_path, monkeypatch, capsys):
     command = ["build", path, "--target", "aarch64", "-o", tmp_path / "net"]
     monkeypatch.delenv("CC", raising=False)
-    assert "CC=aarch64-linux-gnu-gcc" in refusal(capsys, *command)
+    mindcc_command(*command)
+    assert "AArch64" in call("readelf", "-h", tmp_path / "net").stdout
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(tmp_path))
+        assert "Install aarch64-linux-gnu-gcc" in refusal(capsys, *command)
     monkeypatch.setenv("CC", "aarch64-linux-gnu-gcc -static")
     mindcc_command(*command)
     np.testing.assert_array_equal(run_executable(["qemu-aarch64", tmp_path / "net"], tmp_path, X), [X + BIAS])

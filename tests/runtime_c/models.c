@@ -9,13 +9,13 @@ typedef struct {
   int32_t threads, runs;
 } state;
 
-static void *open_model(void *memory, size_t bytes, int threads) {
-  CHECK((uintptr_t)memory % 64 == 0 && bytes >= sizeof(state));
-  *(state *)memory = (state){threads, 0};
-  return threads == 13 ? NULL : memory;
+static int open_model(void **model, void *memory, size_t bytes, int threads, const char *weights) {
+  CHECK((uintptr_t)memory % 64 == 0 && bytes >= sizeof(state) && !weights);
+  *(state *)(*model = memory) = (state){threads, 0};
+  return threads == 13;
 }
 
-static const char *describe(int status) { return status == 7 ? "an id is negative" : "unknown"; }
+static const char *describe(int status) { return status == 7 ? "an id is negative" : "unlucky"; }
 static void close_model(void *model) { CHECK(((state *)model)->runs > 0); }
 
 static mc_tensor copied;
@@ -76,11 +76,11 @@ int main(int argc, char **argv) {
   const mc_size sizes[] = {{"n", 1, 8}};
   const mc_tensor inputs[] = {{"x", MC_FLOAT32, 2, (int64_t[]){-1, 3}}, {"ids\n%s", MC_INT32, 1, (int64_t[]){-1}}};
   const mc_tensor outputs[] = {{"state", MC_INT32, 1, (int64_t[]){2}}, {"picked", MC_FLOAT32, 1, (int64_t[]){8}}};
-  mc_program program = {"net", 4096, 1, 2, 2, sizes, inputs, outputs, open_model, run_tied, describe, close_model};
+  mc_program program = {"net", 64, 1, 2, 2, sizes, inputs, outputs, open_model, run_tied, describe, close_model, 0};
   const char *name = getenv("MODEL");
   CHECK(name);
   if (!strcmp(name, "constant"))
-    program = (mc_program){"net", 4096, 0, 0, 1, NULL, NULL, outputs, open_model, run_constant, describe, close_model};
+    program = (mc_program){"net", 64, 0, 0, 1, 0, 0, outputs, open_model, run_constant, describe, close_model, 0};
   else if (strcmp(name, "tied"))
     describe_copy(&program, name);
   return mc_command(&program, argc, argv);

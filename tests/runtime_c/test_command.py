@@ -75,7 +75,7 @@ def test_help_lists_inputs_and_outputs(net):
         ((*FILES, "--threads"), "--threads expects"),
         ((*FILES, "--threads", "-1"), "but got '-1'"),
         ((*FILES, "--threads=2x"), "but got '2x'"),
-        ((*FILES, "--bench", "--threads", 13), "refused to open"),
+        ((*FILES, "--bench", "--threads", 13), "cannot open the model: unlucky"),
         (("absent.npy", "ids.npy", "--bench"), "'absent.npy' cannot be opened: No such file"),
         ((".", "ids.npy", "--bench"), "'.' cannot be read: Is a directory"),
         (("long" * 3000, "ids.npy", "--bench"), "input 'x'"),

@@ -13,7 +13,7 @@ ROOT = HERE.parents[1]
 CPU = Path("/proc/cpuinfo").read_text().split()
 AVX2 = ("-mavx2", "-mfma")
 AVX512 = ("-mavx512f",) if "avx512f" in CPU else (*AVX2, f"-I{HERE / 'simde'}")
-FLAGS = {"portable": ("-std=c99",), "avx2": AVX2, "avx512": AVX512, "neon": ()}
+FLAGS = {"portable": ("-std=c99",), "scalar": ("-std=c99",), "sse2": (), "avx2": AVX2, "avx512": AVX512, "neon": ()}
 ARM = "aarch64-linux-gnu-gcc"
 
 needs_avx2 = pytest.mark.skipif("avx2" not in CPU, reason="the processor lacks AVX2")
@@ -22,6 +22,8 @@ every_target = pytest.mark.parametrize(
     [
         ("portable", "gcc"),
         ("portable", "clang"),
+        ("scalar", "gcc"),
+        ("sse2", "gcc"),
         ("neon", ARM),
         pytest.param("avx2", "gcc", marks=needs_avx2),
         pytest.param("avx2", "clang", marks=needs_avx2),

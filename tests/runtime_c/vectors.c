@@ -110,7 +110,7 @@ static void check_parts(void) {
   char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   CHECK(pages != MAP_FAILED && !mprotect(pages + page, page, PROT_NONE));
   for (volatile int n = 1; n <= LANES; n++) check_part((float *)(pages + page), n);
-  check_part((float *)(pages + page), 3);
+  check_part((float *)(pages + page), (int)mc_min(3, LANES));
   check_part((float *)(pages + page), LANES);
   mc_prefetch(pages, (int64_t)page);
   mc_prefetch(pages, INT64_MIN);

@@ -1,0 +1,16 @@
+"""What a model's C functions return. A status is its position here, so new ones go at the end."""
+
+STATUSES = {
+    "OK": "Success.",
+    "NULL": "A pointer is NULL.",
+    "CLOSED": "The model has been closed.",
+    "BAD_SIZE": "A size is outside the range for which the model was built.",
+    "BAD_STATE": "The bytes have the wrong length, or are not a state of this model.",
+    "SMALL_MEMORY": "The memory is smaller than the model needs.",
+    "BAD_OPTION": "The thread count is negative, or the weights are misaligned or given twice.",
+    "BAD_CPU": "The model was built for instructions that this processor lacks.",
+    "WEIGHTS_UNREADABLE": "The file of weights cannot be opened and mapped.",
+    "WEIGHTS_DAMAGED": "The weights are damaged, or are not a file that mindcc wrote.",
+    "WEIGHTS_OTHER_VERSION": "The weights are in another version of the format.",
+    "WEIGHTS_OTHER_MODEL": "The weights belong to another model, or to a build with other options.",
+}
