@@ -18,7 +18,13 @@ _HOMES = {
     ),
     "frontend.core.jit": "jit lazy_inline mutable",
     "frontend.core.parameter": "Parameter ParameterTuple",
-    "frontend.core.random": "get_seed set_seed",
+    "frontend.core.random": (
+        "Generator default_generator get_rng_state get_seed initial_seed manual_seed seed set_rng_state set_seed"
+    ),
+    "frontend.core.custom_gradients": "recompute",
+    "frontend.core.gradients": "get_grad grad jvp value_and_grad vjp",
+    "frontend.core.tape": "_no_grad",
+    "frontend.core.vectorising": "jacfwd jacrev vmap",
     "frontend.core.tensor": "Tensor from_dlpack tensor",
 }
 _MODULES = "amp common context dataset dtype experimental mint nn ops train"

@@ -10,7 +10,8 @@ one (`jit`, `grad`, a captured branch or loop) the same code builds a graph, and
 | `operation`, `precision`, `blame` | Calling an operator: unwrapping, casts for mixed precision, errors that name a line |
 | `scope`, `trees` | Reads and writes while a graph is recorded; nested arguments |
 | `tracing`, `compiled`, `jit`, `capture` | From a function to a graph, to C, and back to tensors |
-| `gradients`, `random` | Differentiation; random numbers |
+| `tape`, `gradients`, `custom_gradients`, `vectorising` | Differentiation: its scopes, `grad`, `bprop` and hooks, `vmap` |
+| `random` | Generators and seeds |
 | `context`, `absent` | Process-wide settings; errors for names that only MindSpore has |
 
 Members of `Tensor` and `Cell` with a leading underscore are hidden from users, but shared within the package.

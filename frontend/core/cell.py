@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
-from mindcc.frontend.core import blame, capture, context, precision, scope, trees
+from mindcc.frontend.core import blame, context, custom_gradients, precision, scope, trees
 from mindcc.frontend.core.cell_tree import CellTree
 from mindcc.frontend.core.dtype import numpy_type
 from mindcc.frontend.core.hooks import HookHandle, Hooks
 from mindcc.frontend.core.jit import Specialisations, check_declared
+from mindcc.frontend.core.tape import traceable
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import DType
@@ -25,6 +26,7 @@ class Cell(CellTree):
 
     _always_compiles: ClassVar[bool] = False  # in either mode
     _training: bool = False
+    _recomputes: bool = False
     _compute_type: DType | None = None
     _declared_inputs: tuple[Any, ...] | None = None
     requires_grad: bool = False
@@ -33,6 +35,7 @@ class Cell(CellTree):
         super().__init__(auto_prefix)
         self._specialisations = Specialisations()
         self._forward_pre_hooks, self._forward_hooks = Hooks(), Hooks()
+        self._backward_pre_hooks, self._backward_hooks = Hooks(), Hooks()
 
     def construct(self, *args: Any, **kwargs: Any) -> Any:
         raise UnsupportedError(f"{type(self).__name__} has no `construct`. Define what it computes there.")
@@ -62,18 +65,27 @@ class Cell(CellTree):
 
     def _run_with_hooks(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         for hook in self._forward_pre_hooks:
-            if (replaced := _traceable(hook)(self, args)) is not None:
+            if (replaced := traceable(hook)(self, args)) is not None:
                 args = replaced if isinstance(replaced, tuple) else (replaced,)
         if self._compute_type is not None:
             args, kwargs = cast_floats((args, kwargs), self._compute_type)
         result = self._forward(args, kwargs)
         for hook in self._forward_hooks:
-            if (replaced := _traceable(hook)(self, args, result)) is not None:
+            if (replaced := traceable(hook)(self, args, result)) is not None:
                 result = replaced
         return result
 
     def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return _traceable(self.construct)(*args, **kwargs)
+        forward = traceable(self.construct)
+        if scope.current():
+            if hasattr(type(self), "bprop"):
+                forward = custom_gradients.with_bprop(forward, self.bprop, vars(self).get("internal_params") or ())
+            if self._recomputes:
+                forward = custom_gradients.recomputing(forward)
+            if self._backward_pre_hooks or self._backward_hooks:
+                hooks = self._backward_pre_hooks, self._backward_hooks
+                forward = custom_gradients.with_backward_hooks(forward, self, *hooks)
+        return forward(*args, **kwargs)
 
     def _stamp(self) -> object:
         return self._version, self._training
@@ -141,6 +153,19 @@ class Cell(CellTree):
         """`hook_fn(cell, inputs, output)` runs after `construct`, and may return another output."""
         return self._forward_hooks.add(hook_fn, self._restamp)
 
+    def register_backward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """`hook_fn(cell, grad_output)` runs before the cell is differentiated, and may return another tuple."""
+        return self._backward_pre_hooks.add(hook_fn, self._restamp)
+
+    def register_backward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """`hook_fn(cell, grad_input, grad_output)` runs after that, and may return another `grad_input`."""
+        return self._backward_hooks.add(hook_fn, self._restamp)
+
+    def recompute(self, **options: Any) -> None:
+        """Compiled differentiation runs this cell again, rather than keep its intermediate results."""
+        custom_gradients.check_recompute_options(options)
+        self._recomputes = True
+
 
 class _Inlined:
     """A cell as a function that runs it without deciding again whether to compile it."""
@@ -162,7 +187,3 @@ def cast_floats(tree: Any, dtype: DType) -> Any:
         return leaf if value is leaf._value else Tensor._of(value)
 
     return trees.map_leaves(cast, tree)
-
-
-def _traceable(function: Callable[..., Any]) -> Callable[..., Any]:
-    return capture.converted(function) if scope.is_compiling() else function

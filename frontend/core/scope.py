@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -24,6 +24,9 @@ class Scope:
 
     Writes to tensors that are older than it go to `writes`. Whoever opened it decides afterwards what becomes of them.
     """
+
+    stops_gradients = False  # as `no_grad` does
+    lane: Value | None = None  # of `vmap`: the number of the slice
 
     def __init__(self) -> None:
         self.parent = current()
@@ -69,6 +72,14 @@ current = _current.get
 
 epoch = 0
 """Goes up whenever any stamp changes. While it stands still, compiled functions need not look at stamps."""
+
+
+def enclosing() -> Iterator[Scope]:
+    """The open scopes, from the innermost on."""
+    scope = current()
+    while scope:
+        yield scope
+        scope = scope.parent
 
 
 def is_compiling() -> bool:

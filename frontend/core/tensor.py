@@ -12,6 +12,7 @@ import numpy as np
 from mindcc.frontend.core import absent, scope
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.dtype import Type, numpy_type, public_type
+from mindcc.frontend.core.hooks import HookHandle, Hooks
 from mindcc.ir import dtypes, eager, ops
 from mindcc.ir.dims import Formula
 from mindcc.ir.dtypes import Array, DType
@@ -50,6 +51,7 @@ class Tensor:
     _view: tuple[Tensor, Selection] | None = None
     _selected_from: Value | None = None  # of a view: what its base held when `_stored` was selected
     _declared: tuple[tuple[int | None, ...] | None, DType] | None = None
+    _gradient_hooks: Hooks | None = None
     _version = 0
     _is_frozen = False  # compiled code has its elements built in
     _thaws = 0  # how often they have changed after that
@@ -87,6 +89,8 @@ class Tensor:
         """A view: it follows writes to this tensor, and passes its own on."""
         base, earlier = self._view or (self, None)
         view = Tensor._of(selection(self._value))
+        if (active := scope.current()) and active.stops_gradients:
+            return view  # a view would be selected again outside, and so regain its gradient
         view._view = base, selection if earlier is None else lambda value: selection(earlier(value))
         view._selected_from = base._value
         return view
@@ -193,6 +197,12 @@ class Tensor:
         if not isinstance(array, np.ndarray):
             raise ArgumentError(f"from_numpy takes an array, not a {type(array).__name__}. Use Tensor(data).")
         return Tensor._of(ops.constant(array))
+
+    def register_hook(self, hook: Callable[[Tensor], Tensor | None]) -> HookHandle:
+        """`hook(gradient)` runs when this tensor's gradient is complete, and may return another."""
+        from mindcc.frontend.core.tape import register_hook
+
+        return register_hook(self, hook)
 
     def asnumpy(self) -> Array:
         """A copy of the elements."""

@@ -25,7 +25,9 @@ from mindcc.ir.value import Type, Value
 
 def is_input(leaf: object) -> bool:
     """Whether an argument becomes an input of the graph. All others are built into it, or are its state."""
-    return isinstance(leaf, Tensor) and not isinstance(leaf, Parameter) and not vars(leaf).get("const_arg")
+    if not isinstance(leaf, Tensor) or isinstance(leaf, Parameter):
+        return False
+    return not (vars(leaf).get("const_arg") or leaf._gradient_hooks)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the markers mean to differentiation, and recomputation, which is a custom gradient."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from mindcc.ir import ops
 from mindcc.ir.autodiff.rules import Cotangents, joint_vjp, vjp
@@ -23,9 +24,7 @@ def _(grads: Cotangents, node: Value, wanted: Sequence[bool]) -> Cotangents:
     inputs = node.args[count:]
     if not any(wanted[count:]):
         return [None] * len(wanted)
-    if isinstance(pullback, _Recomputation):
-        return [*[None] * count, *pullback(grads, inputs, (), wanted[count:])]
-    return [*[None] * count, *pullback(grads, inputs, ops.results(node))]
+    return [*[None] * count, *pullback(grads, inputs, ops.results(node), wanted[count:])]
 
 
 def recomputed(outputs: Sequence[Value], since: int) -> list[Value]:
@@ -34,21 +33,13 @@ def recomputed(outputs: Sequence[Value], since: int) -> list[Value]:
     def is_input(value: Value) -> bool:
         return value.op is ops.parameter or (value.serial < since and not value.is_constant and not value.type.parts)
 
-    inputs = [value for value in walk(outputs, stop=is_input) if is_input(value)]
-    return with_gradient(outputs, inputs, _Recomputation(inputs, outputs))
-
-
-class _Recomputation:
-    def __init__(self, inputs: Sequence[Value], outputs: Sequence[Value]) -> None:
-        self.inputs, self.outputs = inputs, outputs
-
-    def __call__(
-        self, grads: Cotangents, inputs: Sequence[Value], outputs: Sequence[Value], wanted: Sequence[bool] = ()
-    ) -> Cotangents:
-        arrived = [grad for grad in grads if grad is not None]
-        again = [opaque(x, *arrived) for x in inputs]
-        wrt = [x for x, is_wanted in zip(again, wanted, strict=True) if is_wanted]
-        shares = backward(substitute(self.outputs, dict(zip(self.inputs, again, strict=True))), grads, wrt)
-        found = {x: share for x, share in zip(wrt, shares, strict=True) if share is not None}
+    def pullback(grads: Cotangents, given: Sequence[Value], _: object, wanted: Sequence[bool]) -> Cotangents:
+        again = [opaque(x, *filter(None, grads)) for x in given]
+        wrt = list(compress(again, wanted))
+        shares = backward(substitute(outputs, dict(zip(inputs, again, strict=True))), grads, wrt)
+        found = {x: share for x, share in zip(wrt, shares, strict=True) if share}
         # All are finished before any is used, or the gradients of weights would keep what was recomputed to the end.
         return [opaque(found[x], *found.values()) if x in found else None for x in again]
+
+    inputs = [value for value in walk(outputs, stop=is_input) if is_input(value)]
+    return with_gradient(outputs, inputs, pullback)

@@ -9,8 +9,10 @@ from mindcc.ir.ops.control import result, results
 from mindcc.ir.rewrite import IsPrivate, rewrite, rule
 from mindcc.ir.value import Type, Value
 
-Pullback: TypeAlias = Callable[[Sequence[Value | None], Sequence[Value], Sequence[Value]], Sequence[Value | None]]
-"""From the cotangents of some outputs, the inputs and those outputs to the cotangents of the inputs. None is zero."""
+Pullback: TypeAlias = Callable[
+    [Sequence[Value | None], Sequence[Value], Sequence[Value], Sequence[bool]], Sequence[Value | None]
+]
+"""`(grads, inputs, outputs, wanted)`: from the cotangents of the outputs to those of the inputs. None is zero."""
 
 
 class Marker(Primitive[...]):

@@ -19,8 +19,8 @@ from mindcc.ir.operator import Composite
 from mindcc.ir.value import OPERATORS
 
 # These take no floats or give none, apart from `result`, which the sweep handles itself.
-WITHOUT_SLOPE = """constant parameter iota dimension argsort result equal not_equal less less_equal bitwise_and bitwise_or
-    bitwise_xor bitwise_not"""
+WITHOUT_SLOPE = """constant parameter iota dimension argsort result equal not_equal less less_equal bitwise_and
+    bitwise_or bitwise_xor bitwise_not"""
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -1,0 +1,170 @@
+"""The scopes of differentiation. Even eagerly they build a graph, which is computed at the end or when read."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ContextDecorator
+from functools import partial
+from typing import Any
+
+from mindcc.frontend.core import capture, context, scope, trees
+from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.compiled import compute_compiled
+from mindcc.frontend.core.hooks import HookHandle, Hooks
+from mindcc.frontend.core.operation import wrap
+from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.scope import Scope
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import autodiff, dtypes, ops
+from mindcc.ir.autodiff.accumulation import total
+from mindcc.ir.errors import ArgumentError, Error, ShapeError, UnsupportedError
+from mindcc.ir.ops.markers import stop_gradient, watch, with_gradient
+from mindcc.ir.value import Value
+
+
+class Passage(Scope):
+    """A scope whose code runs exactly once, so that its writes simply take effect when it closes."""
+
+    def run(self, body: Callable[[], Any]) -> Any:
+        """What `body` returns, with a new tensor for each tensor or value in it."""
+        with self:
+            leaves, structure = trees.flatten(values_of(body()))
+        leaves += self.writes.values()
+        pending = list(dict.fromkeys(x for x in leaves if isinstance(x, Value) and not x.is_constant))
+        if pending and self.parent is None and self.wants_compilation and context.may_compile():
+            known = dict(zip(pending, compute_compiled(pending), strict=True))
+            leaves = [known.get(x, x) if isinstance(x, Value) else x for x in leaves]
+        for tensor, value in zip(self.writes, leaves[len(leaves) - len(self.writes) :], strict=True):
+            tensor._write(value)
+        return wrap(trees.unflatten(structure, leaves))
+
+
+class Tape(Passage):
+    """Inside it, `weights` and the results of `watched` are variables."""
+
+    def __init__(self, weights: Iterable[Parameter] = ()) -> None:
+        super().__init__()
+        self.wants_compilation = context.is_graph_mode()
+        # A weight that is written on the way becomes a new variable, and gets the gradients of all.
+        self.variables: dict[Tensor, list[Value]] = {w: [watch(w._value)] for w in weights if w.requires_grad}
+        self.weights = frozenset(self.variables)
+        self.originals: dict[Tensor, Tensor] = {}
+        self.hooks: defaultdict[Value, list[Hooks]] = defaultdict(list)
+
+    def read_outer(self, tensor: Tensor) -> Value:
+        return self.variables[tensor][0] if tensor in self.weights else super().read_outer(tensor)
+
+    def write(self, tensor: Tensor, value: Value) -> None:
+        if tensor in self.weights:
+            self.variables[tensor].append(value := watch(value))
+        super().write(tensor, value)
+
+    def watched(self, leaf: Any) -> Any:
+        """A variable to stand for an argument, which thus differs from any other use of the same tensor."""
+        if not isinstance(leaf, Tensor) or leaf in self.weights or leaf._value.dtype not in dtypes.FLOATS:
+            return leaf
+        twin = Tensor._of(watch(leaf._value))
+        self.variables[twin], self.originals[twin] = [twin._value], leaf
+        return twin
+
+    def call(self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        result = traceable(function)(*args, **kwargs)
+        for twin, original in self.originals.items():
+            if twin._value is not self.variables[twin][0]:
+                original._write(twin._value)
+        return result
+
+    def gradients(self, outputs: Sequence[Value], cotangents: Sequence[Value | None], by: Any) -> Any:
+        """The tree `by`, with the gradient of each tensor in its place."""
+        wrt = [value for values in self.variables.values() for value in values]
+        hooks = {value: partial(_after_hooks, lists) for value, lists in self.hooks.items()}
+        try:
+            shares = dict(zip(wrt, autodiff.backward(outputs, cotangents, wrt, hooks), strict=True))
+        except Error as error:
+            blamed(error)
+            raise
+        found: dict[Tensor, Value] = {}
+        for tensor, values in self.variables.items():
+            original = self.originals.get(tensor, tensor)
+            scope.depend_on(original)
+            if own := [share for value in values if (share := shares[value])]:
+                found[tensor] = _after_hooks([original._gradient_hooks or Hooks()], total(own))
+        return trees.map_leaves(
+            lambda leaf: autodiff.or_zeros(found.get(leaf), leaf._value) if isinstance(leaf, Tensor) else None, by
+        )
+
+
+class _Detached(Passage):
+    stops_gradients = True
+
+    def read_outer(self, tensor: Tensor) -> Value:
+        return stop_gradient(super().read_outer(tensor))
+
+
+class _no_grad(ContextDecorator):
+    """No gradient flows through what is computed inside. It is a `with` block, or a decorator."""
+
+    def __init__(self) -> None:
+        self._open: list[_Detached | None] = []
+
+    def __enter__(self) -> None:
+        self._open.append(_Detached().__enter__() if scope.current() else None)
+
+    def __exit__(self, *error: object) -> None:
+        if detached := self._open.pop():
+            detached.__exit__()
+            for tensor, value in detached.writes.items():
+                tensor._write(value)
+
+
+def register_hook(tensor: Tensor, hook: Callable[..., Any]) -> HookHandle:
+    """A tensor that is older than a tape has its hooks looked up when it becomes a variable; a younger one, now."""
+    inner = [active for active in scope.enclosing() if active.since > tensor._born]
+    if not all(isinstance(active, Passage) or active is active.root for active in inner):
+        raise blamed(
+            UnsupportedError("A hook cannot depend on a branch or loop. Register it where the tensor is made.")
+        )
+    if tensor._gradient_hooks is None:
+        tensor._gradient_hooks = Hooks()
+        _attach(tensor, tensor._gradient_hooks, list(scope.enclosing())[len(inner) :])
+    return tensor._gradient_hooks.add(hook, tensor._restamp)
+
+
+def _attach(tensor: Tensor, hooks: Hooks, outer: Sequence[Scope]) -> None:
+    tapes, value = [active for active in outer if isinstance(active, Tape)], tensor._value
+    if not tapes or value.is_constant or value.dtype not in dtypes.FLOATS:
+        return
+    if outer[0] is tapes[0]:
+        for tape in tapes:
+            tape.hooks[value].append(hooks)
+        tensor._stored = watch(value)  # or a later reshape could reach past it
+    else:  # the value is about to be built again, as part of a body
+        (tensor._stored,) = with_gradient(
+            [value], [value], lambda grads, *_: [grads[0] and _after_hooks([hooks], grads[0])]
+        )
+
+
+def _after_hooks(lists: Iterable[Hooks], grad: Value) -> Value:
+    for hook in (hook for hooks in lists for hook in hooks):
+        if (replaced := traceable(hook)(Tensor._of(grad))) is not None:
+            grad = as_gradient(replaced, grad, "What the hook returned")
+    return grad
+
+
+def as_gradient(given: Any, like: Value, subject: str) -> Value:
+    """A tensor or a number from the user, as the cotangent of `like`. A single element is repeated."""
+    if not isinstance(given, Tensor | int | float):
+        raise blamed(ArgumentError(f"{subject} must be a tensor, not a {type(given).__name__}."))
+    value = ops.cast(given._value, like.dtype) if isinstance(given, Tensor) else ops.scalar(given, like.dtype)
+    if value.shape != like.shape and value.size != 1:
+        raise blamed(ShapeError(f"{subject} has the shape {list(value.shape)}, but is the gradient of {like.type}."))
+    return value if value.shape == like.shape else ops.broadcast(ops.reshape(value, ()), like.shape)
+
+
+def values_of(tree: Any) -> Any:
+    return trees.map_leaves(lambda leaf: leaf._value if isinstance(leaf, Tensor) else leaf, tree)
+
+
+def traceable(function: Callable[..., Any]) -> Callable[..., Any]:
+    return capture.converted(function) if scope.is_compiling() else function
