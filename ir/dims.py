@@ -36,6 +36,10 @@ class Symbol:
         return self.name
 
 
+class OpenSize(Symbol):
+    """A size of a graph that is only exported. No memory is planned for it, so `high` may be beyond all limits."""
+
+
 @dataclass(frozen=True)
 class Function:
     """What a polynomial cannot say: `left // right`, `left % right` or `min(left, right)`."""
@@ -197,6 +201,10 @@ def bounds(dim: Dim) -> tuple[int, int]:
 
 def upper(dim: Dim) -> int:
     return bounds(dim)[1]
+
+
+def is_open(dim: Dim) -> bool:
+    return any(isinstance(symbol, OpenSize) or is_open(symbol.high) for symbol in symbols(dim))
 
 
 def product(dims: Iterable[Dim]) -> Dim:

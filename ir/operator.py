@@ -122,7 +122,7 @@ def check_limits(type: Type) -> None:
     if (
         type.dtype.itemsize * int(dims.product(max(dims.upper(size), 1) for size in type.shape))
         > limits.MAX_TENSOR_BYTES
-    ):
+    ) and not any(map(dims.is_open, type.shape)):
         raise ModelError(f"A tensor of {type} is larger than the limit of {limits.MAX_TENSOR_BYTES >> 30} GiB.")
 
 

@@ -26,6 +26,9 @@ _HOMES = {
     "frontend.core.tape": "_no_grad",
     "frontend.core.vectorising": "jacfwd jacrev vmap",
     "frontend.core.tensor": "Tensor from_dlpack tensor",
+    "frontend.exchange.export": "export",
+    "frontend.exchange.graph_cell": "load",
+    "frontend.exchange.messages": "load_mindir save_mindir",
 }
 _MODULES = "amp common context dataset dtype experimental mint nn ops train"
 

@@ -44,6 +44,7 @@ class _Decoder:
             release=text(self.message.model_version),
             main=main,
             input_types=tuple(map(_input_type, self.arguments(self.message.graph))),
+            input_comments=tuple(text(info.doc_string) for info in self.arguments(self.message.graph)),
             output_type=_output_type(self.message.graph),
             functions={function.name: function for function in functions},
             constants=self.constants,

@@ -2,11 +2,13 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
+from mindcc.frontend.mindir import ranges
 from mindcc.frontend.mindir.budget import Budget
 from mindcc.frontend.mindir.calls import CallGraph, weights_open_to_writes
 from mindcc.frontend.mindir.checks import check_names, check_operators
@@ -25,6 +27,8 @@ from mindcc.ir.value import Type, Value
 
 _log = logging.getLogger(__name__)
 
+Result: TypeAlias = "Value | tuple[Result, ...] | None"
+
 
 @dataclass(frozen=True)
 class Input:
@@ -33,6 +37,11 @@ class Input:
     name: str
     dtype: DType
     shape: tuple[int | None, ...] | None
+
+    def takes(self, shape: Shape) -> bool:
+        if self.shape is None:
+            return True
+        return len(shape) == len(self.shape) and all(b in (None, a) for a, b in zip(shape, self.shape, strict=True))
 
 
 def read(path: Path) -> "Model":
@@ -53,10 +62,12 @@ class Model:
         )
         self.release = module.release
         self.files = module.files
-        self._module = module
+        self._module, self._weight_names = module, _weight_names(module)
+        self.weights = {name: module.weights[full_name] for full_name, name in self._weight_names.items()}
         self._calls = CallGraph(module, Budget(module))
         # Shapes can decide a branch, and must not decide which weights are state.
-        self._state_names = weights_open_to_writes(module) if module.functions else set()
+        writable = weights_open_to_writes(module) if module.functions else set()
+        self._state_names = {self._weight_names[name] for name in writable}
         if any(ROLES.get(node.operator) is Role.PRINT for node in module.nodes()):
             _log.warning("The model prints while it runs; the compiled model does not.")
 
@@ -73,25 +84,34 @@ class Model:
                 pass
         return graph
 
+    def apply(self, inputs: Sequence[Value], weights: Mapping[str, Value]) -> tuple[Result, dict[str, Value]]:
+        """The model as part of another graph: its result, and the new content of the weights that it writes."""
+        with _within_memory():
+            result, cells, memory = self._run(inputs, weights)
+            return result, {name: cell.read() for name, cell in cells.items() if cell in memory.written}
+
     def _translate(self, types: Sequence[Type]) -> Graph | None:
         """The graph, or None after finding more weights that are state."""
-        module, memory = self._module, Memory(Budget(self._module))
         inputs = [ops.parameter(type, given.name) for type, given in zip(types, self.inputs, strict=True)]
-        initial = {name: ops.constant(array) for name, array in module.weights.items()}
-        state = {
-            name: ops.parameter(value.type, module.user_name(name))
-            for name, value in initial.items()
-            if name in self._state_names
-        }
-        weights = {name: Cell(memory, value) for name, value in (initial | state).items()}
-        as_declared = all(_fits(type.shape, given.shape) for type, given in zip(types, self.inputs, strict=True))
-        interpreter = Interpreter(module, self._calls, memory, weights, checks_types=as_declared)
-        result = interpreter.call(Closure(module.main, tuple(Cell(memory, value) for value in inputs)))
-        if written := {name for name, cell in weights.items() if cell in memory.written} - state.keys():
+        initial = {name: ops.constant(array) for name, array in self.weights.items()}
+        state = {name: ops.parameter(value.type, name) for name, value in initial.items() if name in self._state_names}
+        result, cells, memory = self._run(inputs, initial | state)
+        if written := {name for name, cell in cells.items() if cell in memory.written} - state.keys():
             self._state_names = self._state_names | written
             return None
-        kept = [State(before, weights[name].read(), module.weights[name]) for name, before in state.items()]
-        return Graph.of(inputs, list(_outputs(result, module.output_type)), kept)
+        kept = [State(before, cells[name].read(), self.weights[name]) for name, before in state.items()]
+        return Graph.of(inputs, list(_flattened(result)), kept)
+
+    def _run(self, inputs: Sequence[Value], weights: Mapping[str, Value]) -> tuple[Result, dict[str, Cell], Memory]:
+        module, memory = self._module, Memory(Budget(self._module))
+        pairs = list(zip(self.inputs, inputs, strict=True))
+        ranges.check(module.input_comments, {given.name: value.shape for given, value in pairs})
+        cells = {name: Cell(memory, value) for name, value in weights.items()}
+        as_declared = all(given.takes(value.shape) for given, value in pairs)
+        shared = {full_name: cells[name] for full_name, name in self._weight_names.items()}
+        interpreter = Interpreter(module, self._calls, memory, shared, checks_types=as_declared)
+        result = interpreter.call(Closure(module.main, tuple(Cell(memory, value) for value in inputs)))
+        return _result(result, module.output_type), cells, memory
 
 
 @contextmanager
@@ -121,20 +141,29 @@ def _declared_shape(given: Input) -> Shape:
     return tuple(size or 0 for size in given.shape)
 
 
-def _fits(shape: Shape, declared: tuple[int | None, ...] | None) -> bool:
-    if declared is None:
-        return True
-    return len(shape) == len(declared) and all(b is None or a == b for a, b in zip(shape, declared, strict=True))
+def _weight_names(module: Module) -> dict[str, str]:
+    """The user's name for each weight, unless that is the whole name of another."""
+    return {
+        name: name if module.user_name(name) in module.weights else module.user_name(name) for name in module.weights
+    }
 
 
-def _outputs(item: Item, declared: Declared) -> Iterator[Value]:
+def _result(item: Item, declared: Declared) -> Result:
     if isinstance(item, tuple):
         parts = declared if isinstance(declared, tuple) and len(declared) == len(item) else (None,) * len(item)
-        for part, part_type in zip(item, parts, strict=True):
-            yield from _outputs(part, part_type)
-    elif isinstance(item, Place):
-        yield item.read()
-    elif isinstance(item, Number):
-        yield ops.scalar(item, declared.dtype if isinstance(declared, TensorType) else host_dtype(item))
-    elif item is not None and item is not Token.TOKEN:
+        return tuple(_result(part, type) for part, type in zip(item, parts, strict=True) if part is not Token.TOKEN)
+    if isinstance(item, Place):
+        return item.read()
+    if isinstance(item, Number):
+        return ops.scalar(item, declared.dtype if isinstance(declared, TensorType) else host_dtype(item))
+    if item is not None and item is not Token.TOKEN:
         raise UnsupportedError(f"The model returns {describe(item)}. Return only tensors and numbers.")
+    return None
+
+
+def _flattened(result: Result) -> Iterator[Value]:
+    if isinstance(result, tuple):
+        for part in result:
+            yield from _flattened(part)
+    elif result is not None:
+        yield result

@@ -73,6 +73,7 @@ class Module:
     release: str
     main: Function
     input_types: tuple[TensorType, ...]
+    input_comments: tuple[str, ...]
     output_type: Declared
     functions: Mapping[str, Function]
     constants: Mapping[str, Literal]

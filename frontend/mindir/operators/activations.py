@@ -42,7 +42,7 @@ def _relu(x: Value) -> Value:
 
 @translates("ReLU6")
 def _relu6(x: Value) -> Value:
-    return clip(x, 0, 6)
+    return activations.relu6(x)
 
 
 @translates("Hardtanh", "InplaceHardtanh")

@@ -191,7 +191,7 @@ def _round(x: Wide, decimals: int = 0) -> Value:
 
 @translates("ClampScalar", "ClampTensor", "ClipByValue", "InplaceClampScalar", "InplaceClampTensor")
 def _clamp(x: Common, min: Common | None = None, max: Common | None = None) -> Value:
-    return arithmetic.clip(x, min, max)
+    return arithmetic.clamp(x, min, max)
 
 
 @translates("Lerp", "LerpScalar")

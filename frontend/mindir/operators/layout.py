@@ -20,12 +20,18 @@ from mindcc.ir.formulas.checks import (
     check_rank,
 )
 from mindcc.ir.formulas.rearranging import flatten, length_of
+from mindcc.ir.ops.markers import stop_gradient
 from mindcc.ir.value import Value
 
 
-@translates("Identity", "TensorMove", "Contiguous", "Clone", "Copy", "StopGradient")
+@translates("Identity", "TensorMove", "Contiguous", "Clone", "Copy")
 def _identity(x: Value) -> Value:
     return x
+
+
+@translates("StopGradient")
+def _stop_gradient(x: Value) -> Value:
+    return stop_gradient(x) if x.dtype in dtypes.FLOATS else x
 
 
 @translates("Reshape", "View")

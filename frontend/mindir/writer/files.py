@@ -15,6 +15,7 @@ from mindcc.ir.graph import Graph, subgraphs
 from mindcc.runtime.files import explained, replacing
 
 MAX_INLINE_BYTES = 1 << 30
+_SMALL_CONSTANT_BYTES = 1024
 _ALIGNMENT = 64
 
 
@@ -28,7 +29,7 @@ def write(graph: Graph, path: Path, nesting: Nesting = None, max_inline_bytes: i
         nesting = 0 if len(graph.outputs) == 1 else tuple(range(len(graph.outputs)))
     graph = respell(graph)
     is_large = sum(array.nbytes for array in _arrays(graph)) > max_inline_bytes
-    file = File(lifts=is_large)
+    file = File(min(max_inline_bytes, _SMALL_CONSTANT_BYTES) if is_large else max_inline_bytes)
     write_main(file, graph, nesting)
     if not is_large:
         for tensor, array in file.weights:

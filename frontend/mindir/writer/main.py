@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from mindcc.frontend.mindir import ranges
 from mindcc.frontend.mindir.records import Token
 from mindcc.frontend.mindir.writer.bodies import Body
 from mindcc.frontend.mindir.writer.nodes import File, Function, Name
+from mindcc.ir.dims import Dim
 from mindcc.ir.graph import Graph, State, walk
 
 Nesting: TypeAlias = "int | tuple[Nesting, ...] | None"
@@ -22,8 +24,10 @@ def write_main(file: File, graph: Graph, nesting: Nesting) -> None:
         for state in graph.state
         if state.before in used or state in written
     }
+    labels: dict[Dim, int] = {}
     for value in graph.inputs:
-        body.names[value] = main.input(value.type, file.unique(value.attrs["name"] or "input"))
+        name = file.unique(value.attrs["name"] or "input")
+        body.names[value] = main.input(value.type, name, ranges.describe(value.shape, labels))
         body.sizes.take_from_shape(body.names[value], value.shape)
     for state, weight in weights.items():
         if state.before in used:

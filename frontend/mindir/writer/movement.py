@@ -78,7 +78,7 @@ def windows(value: Value, _: IsPrivate) -> Value:
 
 @rule(ops.iota)
 def iota(value: Value, _: IsPrivate) -> Value:
-    return noted(value, call("Range", value.type, 0, value.size, 1, max(dims.upper(value.size), 1)))
+    return noted(value, call("Range", value.type, 0, value.size, 1, min(dims.upper(value.size), 2**31 - 2) + 1))
 
 
 @rule(ops.dimension)

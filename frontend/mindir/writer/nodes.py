@@ -16,7 +16,6 @@ from mindcc.ir.value import Type
 
 MAIN = "net"
 _RELEASE = b"2.10.0"  # of MindSpore, whose forms of the operators are written
-_SMALL_CONSTANT_BYTES = 1024
 
 
 class Name(str):
@@ -24,15 +23,15 @@ class Name(str):
 
 
 class File:
-    """`weights` are the parameters, whose elements are yet to be stored. With `lifts`, large constants join them."""
+    """`weights` are the parameters, whose elements are yet to be stored. Constants beyond `most_bytes` join them."""
 
-    def __init__(self, lifts: bool) -> None:
+    def __init__(self, most_bytes: int) -> None:
         self.message = ModelMessage(ir_version=b"1.1", producer_name=b"mindcc", little_endian=True, mind_ir_version=3)
         self.message.model_version = _RELEASE
         self.main = Function(self, self.message.graph, MAIN)
         self.weights: list[tuple[Any, Array]] = []
         self.numbers = itertools.count()
-        self._lifts = lifts
+        self._most_bytes = most_bytes
         self._user_names: set[str] = set()
         self._constants: dict[Hashable, Name] = {}
         self._primitives: dict[Hashable, str] = {}
@@ -59,7 +58,7 @@ class File:
         is_array = isinstance(value, np.ndarray)
         key = (value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()) if is_array else repr(value)
         if key not in self._constants:
-            if self._lifts and is_array and value.nbytes > _SMALL_CONSTANT_BYTES:
+            if is_array and value.nbytes > self._most_bytes:
                 self._constants[key] = self.weight(f"constant_{next(self.numbers)}", value)
             else:
                 self._constants[key], node = self.main.add_node("Constant", ())
@@ -84,9 +83,9 @@ class Function:
         graph.name = raw(name)
         self._computed: dict[Hashable, Name] = {}
 
-    def input(self, type: Type, name: str = "") -> Name:
+    def input(self, type: Type, name: str = "", comment: str = "") -> Name:
         full_name = Name(f"{self.name}:{name or next(self.file.numbers)}")
-        set_tensor_type(self.graph.input.add(name=raw(full_name)).tensor.add(), type)
+        set_tensor_type(self.graph.input.add(name=raw(full_name), doc_string=raw(comment) or None).tensor.add(), type)
         return full_name
 
     def output(self, name: Name) -> None:

@@ -1,0 +1,98 @@
+"""`load` and `GraphCell`: a MindIR file as a cell like any other."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from mindcc.frontend import mindir
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.operation import unwrap, wrap
+from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.exchange import paths
+from mindcc.frontend.mindir.records import TensorType
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError
+from mindcc.ir.value import Value
+
+_log = logging.getLogger(__name__)
+
+
+class LoadedGraph:
+    """The content of a MindIR file, for `nn.GraphCell`. It never changes."""
+
+    def __init__(self, model: mindir.Model) -> None:
+        self._model = model
+
+    def __deepcopy__(self, memo: object) -> LoadedGraph:
+        return self
+
+
+def load(file_name: str | os.PathLike[str], **options: Any) -> LoadedGraph:
+    """Reads a MindIR file, whether mindcc or MindSpore wrote it."""
+    paths.refuse_options("load", options)
+    return LoadedGraph(mindir.read(paths.as_path(file_name)))
+
+
+class GraphCell(Cell):
+    """Runs a loaded graph, compiled in either mode. The file's weights are its parameters, under their names.
+
+    The file does not say which were trainable, so all float ones are. `params_init` gives some other values.
+    """
+
+    _always_compiles = True
+
+    def __init__(
+        self, graph: LoadedGraph, params_init: Mapping[str, Tensor] | None = None, obf_random_seed: None = None
+    ) -> None:
+        super().__init__()
+        paths.refuse_options("GraphCell", {"obf_random_seed": obf_random_seed})
+        if not isinstance(graph, LoadedGraph):
+            raise ArgumentError(f"GraphCell takes what mindcc.load returns, not a {type(graph).__name__}.")
+        self.graph = graph
+        for name, array in graph._model.weights.items():
+            self._params[name] = Parameter(Tensor.from_numpy(array), name or None, array.dtype in dtypes.FLOATS)
+        if params_init is not None:
+            self._initialise(params_init)
+
+    def construct(self, *inputs: Any) -> Any:
+        model = self.graph._model
+        if len(inputs) != len(model.inputs):
+            names = ", ".join(repr(given.name) for given in model.inputs)
+            raise ArgumentError(f"The graph takes {len(model.inputs)} inputs ({names}), but got {len(inputs)}.")
+        values = [_checked(x, wanted) for x, wanted in zip(inputs, model.inputs, strict=True)]
+        result, written = model.apply(values, {name: self._params[name]._value for name in model.weights})
+        for name, content in written.items():
+            self._params[name]._write(content)
+        return wrap(result)
+
+    def _initialise(self, given: Mapping[str, Tensor]) -> None:
+        if not isinstance(given, Mapping) or not all(isinstance(x, Tensor) for x in given.values()):
+            raise ArgumentError("params_init must be a dict from the names of weights to tensors or parameters.")
+        if unknown := [name for name in given if name not in self._params]:
+            _log.warning("The graph has no weights called %s, so they are not used.", ", ".join(map(repr, unknown)))
+        for name, parameter in self._params.items():
+            if name in given:
+                if (found := given[name]._value.type) != parameter._value.type:
+                    raise ArgumentError(f"The weight {name!r} is {parameter._value.type}, but params_init has {found}.")
+                parameter.set_data(given[name])
+
+
+def _checked(given: Any, wanted: mindir.Input) -> Value:
+    """What the file computed from its fixed sizes would be wrong for others."""
+    value = unwrap(given)
+    if isinstance(value, int | float) and (wanted.dtype in dtypes.FLOATS or not isinstance(value, float)):
+        value = ops.constant(value, wanted.dtype)
+    if not isinstance(value, Value):
+        raise ArgumentError(f"The input {wanted.name!r} must be a tensor, not a {type(given).__name__}.")
+    problem = (
+        f"The input {wanted.name!r} is {TensorType(wanted.dtype, wanted.shape)} in the file, but got {value.type}."
+    )
+    if value.dtype != wanted.dtype:
+        raise DTypeError(f"{problem} Cast it.")
+    if not wanted.takes(value.shape):
+        raise ShapeError(f"{problem} Export the model with None for the sizes that vary.")
+    return value
