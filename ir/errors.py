@@ -25,5 +25,13 @@ class ArgumentError(Error, TypeError, ValueError):
     """An option is invalid, or a call has the wrong arguments."""
 
 
+class SettingError(Error, ValueError):
+    """An option has the right type, but a value that cannot be used."""
+
+
+class TrainingError(Error, RuntimeError):
+    """Training cannot go on: its learning rates have run out, or its gradients keep overflowing."""
+
+
 class BuildError(Error, RuntimeError):
     """The C compiler is missing or failed, or its output cannot be written, loaded or run."""

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from mindcc.ir import ops
 from mindcc.ir.formulas.checks import check_least_rank, check_shape
-from mindcc.ir.formulas.indexing import as_int64
+from mindcc.ir.formulas.indexing import as_int64, one_hot
 from mindcc.ir.formulas.normalization import per_channel
 from mindcc.ir.operator import replace_at
 from mindcc.ir.value import Value
@@ -20,7 +20,10 @@ def reduced(losses: Value, reduction: Reduction) -> Value:
 
 def binary_cross_entropy(probability: Value, target: Value) -> Value:
     """Logarithms are held above -100, so that a probability of 0 or 1 has a finite loss."""
-    hit, miss = (ops.maximum(log, _LEAST_LOG) for log in (ops.log(probability), ops.log1p(-probability)))
+    # The logarithm never sees those two, for its infinite slope would make the gradient NaN.
+    is_zero, is_one = ops.equal(probability, 0), ops.equal(probability, 1)
+    hit = ops.where(is_zero, _LEAST_LOG, ops.maximum(ops.log(ops.where(is_zero, 1, probability)), _LEAST_LOG))
+    miss = ops.where(is_one, _LEAST_LOG, ops.log1p(-ops.where(is_one, 0, probability)))
     return (target - 1) * miss - target * hit
 
 
@@ -31,7 +34,14 @@ def binary_cross_entropy_with_logits(logits: Value, target: Value, positive_weig
 
 def smooth_l1(error: Value, beta: float) -> Value:
     size = ops.absolute(error)
-    return ops.where(size < beta, size * size * 0.5 / beta, size - 0.5 * beta)
+    return ops.where(size < beta, size * size * 0.5 / beta, size - 0.5 * beta) if beta else size
+
+
+def kl_divergence(log_probability: Value, target: Value, log_target: bool) -> Value:
+    """A target that is not positive adds nothing."""
+    if log_target:
+        return ops.exp(target) * (target - log_probability)
+    return ops.where(target <= 0, 0, target * (ops.log(target) - log_probability))
 
 
 def negative_log_likelihood(
@@ -47,7 +57,8 @@ def negative_log_likelihood(
     check_shape("The labels", labels, replace_at(log_probabilities.shape, 1))
     labels = as_int64(labels)
     weighted = log_probabilities if weight is None else log_probabilities * per_channel(weight, log_probabilities)
-    losses = -ops.squeeze(ops.gather(weighted, ops.expand_dims(labels, 1), 1), 1)
+    # Unlike a gather, a mask has a gradient that fuses with that of the logarithms.
+    losses = -ops.sum(ops.where(one_hot(labels, weighted.shape[1], 1), weighted, 0), 1)
     if smoothing:
         losses = losses * (1 - smoothing) - ops.mean(weighted, 1) * smoothing
     weights = ops.full(labels.shape, 1, losses.dtype) if weight is None else ops.take(weight, labels, 0)

@@ -1,8 +1,64 @@
 """Recurrent layers, as loops over the first axis."""
 
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
 from mindcc.ir import ops
 from mindcc.ir.formulas.checks import check_rank, check_shape
+from mindcc.ir.formulas.rearranging import split
 from mindcc.ir.value import Value
+
+Step: TypeAlias = Callable[..., Sequence[Value]]
+"""From the products of the input and of the hidden state with their weights, and the states, to the next states."""
+
+
+def lstm_step(inputs: Value, echo: Value, hidden: Value, cell: Value) -> tuple[Value, Value]:
+    admit, forget, candidate, emit = split(echo + inputs, -1, [hidden.shape[-1]] * 4)
+    cell = ops.sigmoid(forget) * cell + ops.sigmoid(admit) * ops.tanh(candidate)
+    return ops.sigmoid(emit) * ops.tanh(cell), cell
+
+
+def gru_step(inputs: Value, echo: Value, hidden: Value) -> tuple[Value]:
+    """The gates are in the order reset, update, candidate."""
+    resets, updates, candidates = zip(*(split(x, -1, [hidden.shape[-1]] * 3) for x in (inputs, echo)), strict=True)
+    candidate = ops.tanh(candidates[0] + ops.sigmoid(ops.add(*resets)) * candidates[1])
+    return (candidate + ops.sigmoid(ops.add(*updates)) * (hidden - candidate),)
+
+
+def recur(
+    step: Step,
+    x: Value,
+    states: Sequence[Value],
+    weights: tuple[Value, Value],
+    biases: tuple[Value | None, Value | None],
+    reverse: bool = False,
+    lengths: Value | None = None,
+) -> tuple[Value, ...]:
+    """Takes `step` along `x` [time, batch, features], and returns all hidden states and then the last `states`.
+
+    `weights` and `biases` are those of the input and of the hidden state; the former apply once, before the loop.
+    From its entry in `lengths` on, a sequence keeps its states and gives zeros.
+    """
+    across, onward = (ops.swap_axes(weight, 0, 1) for weight in weights)
+    steps = ops.flip(x, 0) if reverse else x
+    projected = ops.reshape(steps, (x.shape[0] * x.shape[1], x.shape[2])) @ across
+    sequences = [
+        ops.reshape(projected if biases[0] is None else projected + biases[0], (*x.shape[:2], across.shape[1]))
+    ]
+    if lengths is not None:
+        is_running = ops.along(ops.iota(length=x.shape[0]), 0, 3) < ops.along(lengths, 1, 3)
+        sequences.append(ops.flip(is_running, 0) if reverse else is_running)
+
+    def turn(*values: Value) -> Sequence[Value]:
+        old, inputs = values[: len(states)], values[len(states)]
+        echo = old[0] @ onward
+        new = step(inputs, echo if biases[1] is None else echo + biases[1], *old)
+        if lengths is None:
+            return *new, new[0]
+        return *(ops.where(values[-1], *pair) for pair in zip(new, old, strict=True)), ops.where(values[-1], new[0], 0)
+
+    *last, sequence = ops.trace_scan(turn, states, sequences)
+    return ops.flip(sequence, 0) if reverse else sequence, *last
 
 
 def lstm(
@@ -25,17 +81,5 @@ def lstm(
     check_shape("The cell state of the LSTM", cell, hidden.shape)
     check_shape("The input weight of the LSTM", input_weight, (4 * size, x.shape[2]))
     check_shape("The hidden weight of the LSTM", hidden_weight, (4 * size, size))
-    steps = ops.flip(x, 0) if reverse else x
-    projected = ops.reshape(steps, (x.shape[0] * x.shape[1], x.shape[2])) @ ops.swap_axes(input_weight, 0, 1)
-    projected = ops.reshape(projected if bias is None else projected + bias, (*x.shape[:2], 4 * size))
-    recurrence = ops.swap_axes(hidden_weight, 0, 1)
-
-    def step(hidden: Value, cell: Value, inputs: Value) -> tuple[Value, Value, Value]:
-        gates = hidden @ recurrence + inputs
-        admit, forget, candidate, emit = (ops.narrow(gates, 1, gate * size, size) for gate in range(4))
-        cell = ops.sigmoid(forget) * cell + ops.sigmoid(admit) * ops.tanh(candidate)
-        hidden = ops.sigmoid(emit) * ops.tanh(cell)
-        return hidden, cell, hidden
-
-    hidden, cell, sequence = ops.trace_scan(step, (hidden, cell), (projected,))
-    return ops.flip(sequence, 0) if reverse else sequence, hidden, cell
+    sequence, hidden, cell = recur(lstm_step, x, (hidden, cell), (input_weight, hidden_weight), (bias, None), reverse)
+    return sequence, hidden, cell

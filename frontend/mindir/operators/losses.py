@@ -61,7 +61,7 @@ def _sigmoid_cross_entropy(x: Real, target: Real) -> Value:
 @translates("KLDivLoss", "KLDiv")
 def _kl_divergence(x: Real, target: Real, reduction: _KLReduction = "mean", log_target: bool = False) -> Value:
     """A target that is not positive adds nothing."""
-    terms = ops.exp(target) * (target - x) if log_target else ops.where(target <= 0, 0, target * (ops.log(target) - x))
+    terms = losses.kl_divergence(x, target, log_target)
     if reduction == "batchmean":
         return ops.sum(terms) / ops.with_rank(terms, 1).shape[0]
     return reduced(terms, reduction)

@@ -1,0 +1,38 @@
+"""The base of the cells that only call a function."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from mindcc.frontend.core.cell import Cell
+
+
+class Applied(Cell):
+    """Calls the class's `function` with its inputs, followed by its `options`, which are attributes of the cell."""
+
+    _function: ClassVar[Callable[..., Any]]
+
+    def __init_subclass__(cls, function: Callable[..., Any] | None = None) -> None:
+        if function is not None:
+            cls._function = staticmethod(function)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__()
+        self._options = tuple(options)
+        for name, setting in options.items():
+            setattr(self, name, setting)
+
+    def _apply(self, *inputs: Any) -> Any:
+        return type(self)._function(*inputs, *(getattr(self, name) for name in self._options))
+
+    def construct(self, x: Any) -> Any:
+        return self._apply(x)
+
+    def extend_repr(self) -> str:
+        return ", ".join(f"{name}={getattr(self, name)!r}" for name in self._options)
+
+
+class Plain(Applied):
+    """One without options."""
+
+    def __init__(self) -> None:
+        super().__init__()

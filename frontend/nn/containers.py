@@ -1,0 +1,156 @@
+"""Cells that hold other cells, by position or by key."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
+from typing import Any, Self
+
+from mindcc.frontend.core import scope
+from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.nn import settings
+from mindcc.ir.errors import ArgumentError, Error
+
+
+class PositionError(Error, IndexError):
+    """A container has no cell at that position."""
+
+
+class _Container(Cell):
+    def _members(self) -> OrderedDict[str, Any]:
+        scope.depend_on(self)
+        return self._cells
+
+    def __len__(self) -> int:
+        return len(self._members())
+
+    def _put(self, name: str, cell: object) -> None:
+        if not isinstance(cell, Cell):
+            raise blamed(ArgumentError(f"A {type(self).__name__} holds cells only, not {cell!r}."))
+        if isinstance(name, str) and hasattr(self, name) and name not in self._cells:
+            settings.reject(f"{name!r} is an attribute of {type(self).__name__}. Choose another name for the cell.")
+        self.insert_child_to_cell(name, cell)
+        if self.auto_prefix:
+            cell.update_parameters_name(f"{self._path}.{name}.".lstrip("."))
+
+
+class _Sequence(_Container):
+    def __iter__(self) -> Iterator[Any]:
+        return iter(list(self._members().values()))
+
+    def __getitem__(self, index: int | slice) -> Any:
+        """A slice shares its cells with this container, and leaves their names alone."""
+        if not isinstance(index, slice):
+            return self._cells[self._name_at(index)]
+        part = SequentialCell() if isinstance(self, SequentialCell) else CellList()
+        for at, (name, cell) in enumerate(list(self._members().items())[index]):
+            part.insert_child_to_cell(str(at) if name.isdigit() else name, cell)
+        return part
+
+    def __setitem__(self, index: int, cell: Cell) -> None:
+        self._put(self._name_at(index), cell)
+
+    def __delitem__(self, index: int | slice) -> None:
+        gone = list(self._cells)[index] if isinstance(index, slice) else [self._name_at(index)]
+        self._refill([cell for name, cell in self._cells.items() if name not in gone])
+
+    def append(self, cell: Cell) -> None:
+        self._put(str(len(self)), cell)
+
+    def _refill(self, cells: list[Cell]) -> None:
+        for name in list(self._cells):
+            delattr(self, name)
+        for cell in cells:
+            self.append(cell)
+
+    def _name_at(self, index: int) -> str:
+        if not -len(self) <= index < len(self):
+            raise blamed(PositionError(f"A {type(self).__name__} of {len(self)} cells has no position {index}."))
+        return list(self._cells)[index]
+
+
+class SequentialCell(_Sequence):
+    """Runs its cells in turn. They are given one by one, as a list, or as a dict that names them."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__()
+        cells = args[0] if len(args) == 1 and isinstance(args[0], list | tuple | Mapping) else args
+        for name, cell in cells.items() if isinstance(cells, Mapping) else enumerate(cells):
+            self._put(str(name), cell)
+
+    @property
+    def cell_list(self) -> list[Cell]:
+        return list(self)
+
+    def construct(self, input_data: Any) -> Any:
+        for cell in self:
+            input_data = cell(input_data)
+        return input_data
+
+
+class CellList(_Sequence):
+    """A list whose cells count as children of the cell that holds it."""
+
+    def __init__(self, cells: Iterable[Cell] = (), *, auto_prefix: bool = True) -> None:
+        super().__init__(auto_prefix)
+        self.extend(cells)
+
+    def extend(self, cells: Iterable[Cell]) -> Self:
+        if not isinstance(cells, Iterable):
+            raise blamed(ArgumentError(f"A CellList takes a list of cells, not a {type(cells).__name__}."))
+        for cell in list(cells):
+            self.append(cell)
+        return self
+
+    __iadd__ = extend
+
+    def insert(self, index: int, cell: Cell) -> None:
+        self.append(cell)
+        cells = list(self)[:-1]
+        self._refill([*cells[:index], cell, *cells[index:]])
+
+
+class CellDict(_Container):
+    """A dict whose cells count as children of the cell that holds it."""
+
+    def __init__(self, cells: Any = (), *, auto_prefix: bool = True) -> None:
+        super().__init__(auto_prefix)
+        self.update(cells)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._members()))
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._members()
+
+    def __getitem__(self, key: str) -> Any:
+        return self._members()[key]
+
+    def __setitem__(self, key: str, cell: Cell) -> None:
+        self._put(key, cell)
+
+    def __delitem__(self, key: str) -> None:
+        self.pop(key)
+
+    def pop(self, key: str) -> Any:
+        cell = self[key]
+        delattr(self, key)
+        return cell
+
+    def clear(self) -> None:
+        for key in self:
+            self.pop(key)
+
+    def update(self, cells: Any) -> None:
+        for key, cell in dict(cells).items():
+            self._put(key, cell)
+
+    def keys(self) -> KeysView[str]:
+        return self._members().keys()
+
+    def values(self) -> ValuesView[Any]:
+        return self._members().values()
+
+    def items(self) -> ItemsView[str, Any]:
+        return self._members().items()
