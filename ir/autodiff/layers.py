@@ -7,7 +7,7 @@ from mindcc.ir import ops
 from mindcc.ir.autodiff.rules import Cotangents, in_working_type, joint_vjp, vjp
 from mindcc.ir.autodiff.sweep import through_formula
 from mindcc.ir.formulas.normalization import moments
-from mindcc.ir.ops.layers import GELU_CUBIC, GELU_SCALE
+from mindcc.ir.ops.layers import GELU_CUBIC, GELU_SCALE, at_least, at_most
 from mindcc.ir.ops.pool_gradients import max_pool_grad, sum_pool_grad
 from mindcc.ir.value import Value
 
@@ -15,6 +15,18 @@ from mindcc.ir.value import Value
 @vjp(ops.relu)
 def _(grad: Value, out: Value, x: Value) -> Value:
     return ops.where(out > 0, grad, 0)
+
+
+@vjp(at_least, by=0)
+@vjp(at_most, by=0)
+def _unless_held(grad: Value, out: Value, x: Value, bound: Value) -> Value:
+    return ops.where(ops.equal(out, x), grad, 0)
+
+
+@vjp(at_least, by=1)
+@vjp(at_most, by=1)
+def _if_held(grad: Value, out: Value, x: Value, bound: Value) -> Value:
+    return ops.where(ops.equal(out, x), 0, grad)
 
 
 @vjp(ops.silu)

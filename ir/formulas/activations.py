@@ -1,7 +1,7 @@
 """Activation functions. Each passes NaN on, and none overflows on the way to a finite result."""
 
 from mindcc.ir import ops
-from mindcc.ir.formulas.arithmetic import clip
+from mindcc.ir.formulas.arithmetic import clamp, clip
 from mindcc.ir.value import Operand, Value
 
 _SELU_ALPHA = 1.6732632423543772
@@ -9,15 +9,20 @@ _SELU_SCALE = 1.0507009873554805
 
 
 def leaky_relu(x: Value, slope: Operand) -> Value:
-    return ops.where(x < 0, x * slope, x)
+    return ops.where(x > 0, x, x * slope)
+
+
+def relu6(x: Value) -> Value:
+    return clamp(ops.relu(x), None, ops.scalar(6, x.dtype))
 
 
 def elu(x: Value, alpha: float) -> Value:
-    return ops.where(x < 0, ops.expm1(x) * alpha, x)
+    # An overflow on the side that is not chosen would still make the gradient NaN.
+    return ops.where(x < 0, ops.expm1(ops.minimum(x, 0)) * alpha, x)
 
 
 def celu(x: Value, alpha: float) -> Value:
-    return ops.where(x < 0, ops.expm1(x / alpha) * alpha, x)
+    return ops.where(x < 0, ops.expm1(ops.minimum(x, 0) / alpha) * alpha, x)
 
 
 def selu(x: Value) -> Value:

@@ -7,6 +7,7 @@ import numpy as np
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
 from mindcc.ir.operator import check_dtype
+from mindcc.ir.ops.layers import at_least, at_most
 from mindcc.ir.value import Operand, Value
 
 _MAX_PRODUCT_POWER = 8
@@ -31,6 +32,12 @@ def clip(x: Value, low: Operand | None, high: Operand | None) -> Value:
     """`x` held between the bounds that are given. NaN stays NaN, and `high` wins over `low`."""
     x = x if low is None else ops.maximum(x, low)
     return x if high is None else ops.minimum(x, high)
+
+
+def clamp(x: Value, low: Value | None, high: Value | None) -> Value:
+    """`clip` with slope 1 at the bounds, rather than a half."""
+    x = x if low is None else at_least(x, low)
+    return x if high is None else at_most(x, high)
 
 
 def floor_divide(a: Value, b: Value) -> Value:
@@ -112,7 +119,8 @@ def round_to(x: Value, decimals: int) -> Value:
 
 def x_log_y(x: Value, y: Value) -> Value:
     """`x * log(y)`, which is 0 where `x` is 0 and `y` is a number."""
-    return ops.where(ops.equal(x, 0) & ~is_nan(y), 0, x * ops.log(y))
+    is_lost = ops.equal(x, 0) & ((y <= 0) | is_infinite(y))
+    return x * ops.log(ops.where(is_lost, 1, y)) + 0  # which turns -0 into 0
 
 
 def log_add_exp(a: Value, b: Value) -> Value:
@@ -129,7 +137,8 @@ def interpolate(start: Value, end: Value, weight: Value) -> Value:
 def hypotenuse(a: Value, b: Value) -> Value:
     """`sqrt(a * a + b * b)`, without overflow on the way."""
     long, short = (pick(ops.absolute(a), ops.absolute(b)) for pick in (ops.maximum, ops.minimum))
-    ratio = ops.where(ops.equal(long, short), 1, short / long)
+    is_square = ops.equal(long, short)
+    ratio = ops.where(is_square, 1, short) / ops.where(is_square, 1, long)
     return long * ops.sqrt(ratio * ratio + 1)
 
 

@@ -5,7 +5,7 @@ import math
 from mindcc.ir import dtypes
 from mindcc.ir.operator import Composite, check_dtype
 from mindcc.ir.ops import reduction
-from mindcc.ir.ops.elementwise import absolute, cast, erf, exp, log, log1p, maximum, sigmoid, sqrt
+from mindcc.ir.ops.elementwise import absolute, cast, erf, exp, log, log1p, maximum, minimum, sigmoid, sqrt
 from mindcc.ir.ops.movement import Padding, pad, windows
 from mindcc.ir.ops.reduction import Combiner, identity, mean, reduce
 from mindcc.ir.value import Value
@@ -23,6 +23,17 @@ def widen(x: Value) -> Value:
 def relu(x: Value) -> Value:
     """Unlike `maximum`, it has slope 0 at 0."""
     return maximum(x, 0)
+
+
+@Composite
+def at_least(x: Value, low: Value) -> Value:
+    """Unlike `maximum`, it gives `x` the whole gradient of a tie."""
+    return maximum(x, low)
+
+
+@Composite
+def at_most(x: Value, high: Value) -> Value:
+    return minimum(x, high)
 
 
 @Composite

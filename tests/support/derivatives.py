@@ -106,6 +106,7 @@ CASES = {
         for name in ("add", "subtract", "multiply", "divide", "fmod", "maximum", "minimum", "atan2")
     },
     "power": (lambda a, b: [ops.power(a * a + 0.5, b), ops.power(a, 3)], (N, 3), ()),
+    "clamp": (lambda x, low: [arithmetic.clamp(x, low, low + 1), activations.relu6(x * 6)], (N, 3), (3,)),
     "where": (lambda a, b: ops.where(a > 0, a * a, b), (N, 3), (3,)),
     "cast": (lambda x: ops.cast(ops.cast(x, dtypes.float64) * 2, x.dtype) * ops.cast(x > 0, x.dtype), (N,)),
     "steps": (lambda x: [x * op(x * 3) for op in (ops.floor, ops.ceil, ops.trunc, ops.rint)], (N,)),

@@ -6,7 +6,7 @@ from mindcc.frontend.mindir.operators.arguments import Format, Ints, Only, Tenso
 from mindcc.frontend.mindir.operators.geometry import from_format, symmetric_window, to_format
 from mindcc.frontend.mindir.operators.promotion import common_type
 from mindcc.frontend.mindir.operators.table import translates
-from mindcc.ir import dims, ops
+from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ShapeError

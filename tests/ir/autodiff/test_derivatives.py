@@ -5,11 +5,14 @@ import pkgutil
 
 import numpy as np
 import pytest
-from support.derivatives import CASES, arrays_for, assert_slopes, gradient_of, listed, traced
+from support.cases import ROOT
+from support.derivatives import CASES, arrays_for, assert_slopes, gradient_of, listed, scalar_of, traced
 from support.graphs import compiled
 from support.harness import HAS_AVX2, Build, Case
+from support.tracing import leaves
 
 import mindcc.ir
+from mindcc.frontend.mindir import read
 from mindcc.ir import ops
 from mindcc.ir.autodiff import jvp, or_zeros
 from mindcc.ir.autodiff.rules import FLAT, JOINT_RULES, RULES
@@ -23,21 +26,23 @@ WITHOUT_SLOPE = """constant parameter iota dimension argsort result equal not_eq
     bitwise_or bitwise_xor bitwise_not"""
 
 
+def curved(name):
+    """Even a linear case then has a gradient that is no constant."""
+    return lambda *inputs: [ops.sin(x) for x in listed(CASES[name][0](*inputs))]
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_first_order(name):
-    function, arrays = CASES[name][0], arrays_for(name)
+    function, arrays = curved(name), arrays_for(name)
     fixed, symbolic = (evaluate(traced(gradient_of(function), arrays, flag), arrays) for flag in (False, True))
-    assert_slopes(function, arrays, fixed, 1e-7)
+    assert_slopes(function, arrays, fixed, 1e-6)
     for first, second in zip(fixed, symbolic, strict=True):
         np.testing.assert_allclose(first, second, atol=1e-12)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_second_order(name):
-    def curved(*inputs):
-        return [ops.sin(x) for x in listed(CASES[name][0](*inputs))]
-
-    slope, arrays = gradient_of(curved), arrays_for(name)
+    slope, arrays = gradient_of(curved(name)), arrays_for(name)
     assert_slopes(slope, arrays, evaluate(traced(gradient_of(slope), arrays), arrays), 1e-5)
 
 
@@ -66,10 +71,30 @@ def test_forward_mode(name):
 )
 def test_compiled(build, tmp_path):
     arrays = {name: arrays_for(name, np.float32) for name in CASES}
-    cases = {name: Case(traced(gradient_of(CASES[name][0]), x), [(x, {})]) for name, x in arrays.items()}
+    cases = {name: Case(traced(gradient_of(curved(name)), x), [(x, {})]) for name, x in arrays.items()}
     for name, found in compiled(cases, build, tmp_path).items():
         print(name)
-        assert_slopes(CASES[name][0], arrays[name], found, 1e-4)
+        assert_slopes(curved(name), arrays[name], found, 1e-4)
+
+
+@pytest.mark.parametrize("name", ["cnn", "lstm", "if_taken", "for_with_break", "dynamic_sequence"])
+def test_a_loaded_graph(name):
+    """In float32, as it was exported, so the step is coarse."""
+    model, recorded = read(ROOT / f"tests/fixtures/{name}.mindir"), np.load(ROOT / f"tests/fixtures/{name}.npz")
+    arrays = [recorded[key] for key in sorted(recorded) if "in" in key][: len(model.inputs)]
+    count, names = len(arrays), list(model.weights)
+    arrays += [model.weights[name] for name in names]
+
+    def loaded(*values):
+        return leaves(model.apply(values[:count], dict(zip(names, values[count:], strict=True)))[0])
+
+    found, loss = evaluate(traced(gradient_of(loaded), arrays), arrays), traced(scalar_of(loaded), arrays)
+    length = np.sqrt(sum((grad.astype(float) ** 2).sum() for grad in found))
+    ends = [
+        [x + (step / length * g).astype(x.dtype) for x, g in zip(arrays, found, strict=True)] for step in (1e-3, -1e-3)
+    ]
+    (high,), (low,) = (evaluate(loss, end) for end in ends)
+    np.testing.assert_allclose((high - low) / 2e-3, length, rtol=0.01)
 
 
 def operators_of(graph):
