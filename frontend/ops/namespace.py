@@ -7,7 +7,7 @@ import numpy as np
 
 from mindcc.frontend.core.dtype import numpy_type
 from mindcc.frontend.core.operation import Operation, operation, view
-from mindcc.frontend.mindir.operators import TABLE, to_value
+from mindcc.frontend.mindir.operators import TABLE, Declared, to_value
 from mindcc.ir.errors import ArgumentError, ModelError, UnsupportedError
 from mindcc.ir.value import Value
 
@@ -21,7 +21,7 @@ _KINDS = {
     "expm1": "Expm1", "log": "Log", "log1p": "Log1p", "log2": "Log2", "log10": "Log10", "rsqrt": "Rsqrt",
     "reciprocal": "Reciprocal", "cdist": "Cdist", "norm": "Norm", "sum": "SumExt", "prod": "ReduceProd",
     "cumsum": "CumSum", "cumprod": "CumProd", "addcdiv": "Addcdiv", "addcmul": "Addcmul", "cross": "Cross",
-    "addn": "AddN", "cat": "Concat",
+    "addn": "AddN", "softmax": "Softmax", "renorm": "Renorm", "cat": "Concat",
 }  # fmt: skip
 
 
@@ -58,11 +58,11 @@ FUNCTIONS = Namespace()
 """The functions of `mindcc.ops`. Importing `functional` fills it."""
 
 
-def run(op_type: str, *inputs: Any, **attributes: Any) -> Any:
+def run(op_type: str, *inputs: Any, declared: Declared = None, **attributes: Any) -> Any:
     """The result of MindSpore's primitive `op_type` on values."""
     settings = {name: _as_datum(setting) for name, setting in attributes.items()}
     try:
-        return TABLE[op_type](_as_datum(inputs), settings)
+        return TABLE[op_type](_as_datum(inputs), settings, declared)
     except ModelError as error:
         raise ArgumentError(str(error).removesuffix(" Export the model again.")) from None
 
@@ -83,8 +83,8 @@ def type_or(dtype: Any, default: Any = None) -> Any:
 
 
 def gathered(arguments: tuple[Any, ...]) -> Any:
-    """Sizes or axes, given one by one or as one sequence."""
-    return arguments[0] if len(arguments) == 1 and isinstance(arguments[0], list | tuple | Value | range) else arguments
+    """Sizes, axes or tensors, given one by one or as one sequence."""
+    return arguments[0] if len(arguments) == 1 and isinstance(arguments[0], list | tuple | range) else arguments
 
 
 def refuse_unless(name: str, given: Any, *supported: Any) -> None:

@@ -19,6 +19,7 @@ from mindcc.ir.errors import ArgumentError, Error, ShapeError
 from mindcc.ir.formulas import indexing
 from mindcc.ir.formulas.rearranging import part
 from mindcc.ir.ops.indexing import peek
+from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
 
 _WHOLE = slice(None)
@@ -36,7 +37,7 @@ def get_item(x: Tensor, key: Any) -> Any:
 
 
 def set_item(x: Tensor, key: Any, value: Any) -> None:
-    x._write(_assigned(x._value, _unwrapped(key), value)._value)
+    x._write(assigned(x._value, _unwrapped(key), value)._value)
 
 
 def within(index: Value, length: Dim) -> Value:
@@ -185,7 +186,8 @@ _viewed, _copied = view(_subscript), operation(_subscript)
 
 
 @operation
-def _assigned(x: Value, entries: Sequence[Any], value: Any) -> Value:
+def assigned(x: Value, entries: Sequence[Any], value: Any, combiner: Combiner | None = None) -> Value:
+    """`x` with `value` in the places that the key `entries` names, or combined into those that its tensors name."""
     value = in_type(as_value(value) if isinstance(value, list | tuple | str | None) else value, x.dtype)
     key = _Key.of(x, entries)
     masks = [entry for entry in map(_entry, entries) if isinstance(entry, Value) and entry.rank]
@@ -193,10 +195,11 @@ def _assigned(x: Value, entries: Sequence[Any], value: Any) -> Value:
     def write(old: Value) -> Value:
         if not key.indices:
             return _fitted(value, old.shape)
-        if len(masks) == 1 and _is_mask(masks[0]) and masks[0].rank == len(key.indices) and _is_alike(value, key):
+        is_one_mask = len(masks) == 1 and _is_mask(masks[0]) and masks[0].rank == len(key.indices)
+        if is_one_mask and not combiner and _is_alike(value, key):
             shape = [size if axis in key.indices else 1 for axis, size in enumerate(old.shape)]
             return ops.where(ops.reshape(masks[0], shape), _fitted(value, old.shape), old)
-        return _scattered(old, key, value)
+        return _scattered(old, key, value, combiner)
 
     def replace(old: Value) -> Value:
         return ops.reshape(write(ops.reshape(old, [1 if at is None else old.shape[at] for at in key.kept])), old.shape)
@@ -211,7 +214,7 @@ def _is_alike(value: Value, key: _Key) -> bool:
     return dims.product(value.shape[: max(value.rank - trailing, 0)]) == 1
 
 
-def _scattered(old: Value, key: _Key, value: Value) -> Value:
+def _scattered(old: Value, key: _Key, value: Value, combiner: Combiner | None) -> Value:
     coordinates, rows = key.coordinates(), ops.transpose(old, key.picked_first())
     shape = (*coordinates.shape[:-1], *rows.shape[len(key.indices) :])
     order = key.result_order(coordinates.rank - 1)
@@ -219,7 +222,7 @@ def _scattered(old: Value, key: _Key, value: Value) -> Value:
     if value.rank >= len(wanted) - key.place:
         value = _shortened(value, key.place - len(wanted), wanted[key.place])
     updates = ops.transpose(_fitted(value, wanted), _inverse(order))
-    return ops.transpose(indexing.scatter_nd(rows, coordinates, updates), _inverse(key.picked_first()))
+    return ops.transpose(indexing.scatter_nd(rows, coordinates, updates, combiner), _inverse(key.picked_first()))
 
 
 def _shortened(value: Value, axis: int, count: Dim) -> Value:

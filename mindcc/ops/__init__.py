@@ -1,9 +1,10 @@
-"""MindSpore's operators."""
+"""MindSpore's operators: functions, primitive classes, and functions over functions."""
 
 from mindcc.frontend.core.absent import refusing
-from mindcc.frontend.ops import differentiation as _differentiation  # noqa: F401
-from mindcc.frontend.ops.functional import F
+from mindcc.ops import composite, functional, operations
 
-globals().update(F)
-__all__ = sorted(F)
+_OFFERED = {name: getattr(module, name) for module in (composite, functional, operations) for name in module.__all__}
+
+__all__ = [*_OFFERED, "composite", "functional", "operations"]
 __getattr__ = refusing(__name__)
+globals().update(_OFFERED)

@@ -1,0 +1,1 @@
+"""The `mint` interface of MindSpore, which follows PyTorch."""

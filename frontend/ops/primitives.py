@@ -1,0 +1,131 @@
+"""MindSpore's primitive classes, such as `ReduceSum(keep_dims=True)`. Each is an attribute of this module.
+
+A primitive is a name and some settings. What it computes is the entry of that name in the table that MindIR is read by.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from mindcc.frontend.core import dtype as types
+from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.custom_gradients import stop_gradient
+from mindcc.frontend.core.operation import Operation, operation
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.mindir.data import Storage
+from mindcc.frontend.mindir.operators import TABLE
+from mindcc.frontend.ops import sampling
+from mindcc.frontend.ops.composite import partial
+from mindcc.frontend.ops.functional import F
+from mindcc.frontend.ops.namespace import run
+from mindcc.frontend.ops.primitive_settings import SETTINGS
+from mindcc.frontend.ops.selection import coordinates_in, into
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import ArgumentError, SettingError, UnsupportedError
+from mindcc.ir.value import Value
+
+
+class Primitive:
+    """The base of the primitive classes. The arguments of the constructor become attributes."""
+
+    __signature__: ClassVar[inspect.Signature]
+    _compute: ClassVar[Operation]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self.name = type(self).__name__
+        if not hasattr(self, "_compute"):
+            raise blamed(UnsupportedError("Primitives of your own are not supported. Write a Cell, with `bprop`."))
+        try:
+            settings = self.__signature__.bind(*args, **kwargs)
+        except TypeError as error:
+            raise blamed(ArgumentError(f"{self.name}{self.__signature__}: {error}.")) from None
+        settings.apply_defaults()
+        vars(self).update(settings.arguments)
+
+    def __call__(self, *inputs: Any) -> Any:
+        return self._compute(*inputs, **{name: getattr(self, name) for name in self.__signature__.parameters})
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.__signature__.parameters)
+        return f"{self.name}({settings})"
+
+
+def _from_table(op_type: str) -> Operation:
+    def compute(*inputs: Any, **settings: Any) -> Any:
+        if op_type in _INDEXED and len(inputs) > 1:
+            _INDEXED[op_type](*inputs)
+        return run(op_type, *inputs, **settings)
+
+    def compute_and_write(*inputs: Any, **settings: Any) -> Any:
+        held = [Storage(x) if at in writes and isinstance(x, Value) else x for at, x in enumerate(inputs)]
+        result = compute(*held, **settings)
+        parts = [x.read() if isinstance(x, Storage) else x for x in (result if isinstance(result, tuple) else [result])]
+        written = {at: x.read() for at, x in enumerate(held) if isinstance(x, Storage) and x.read() is not inputs[at]}
+        return tuple(parts) if isinstance(result, tuple) else parts[0], written
+
+    def call(*inputs: Any, **settings: Any) -> Any:
+        own = [x._value if at in writes and isinstance(x, Tensor) else x for at, x in enumerate(inputs)]
+        result, written = operation(compute_and_write, op_type)(*own, **settings)
+        for at, new in written.items():
+            inputs[at]._write(ops.cast(new._value, own[at].dtype))
+        return result
+
+    writes = TABLE[op_type].writes
+    compute.__name__ = compute_and_write.__name__ = op_type
+    return call if writes else operation(compute, op_type)
+
+
+_INDEXED: dict[str, Callable[..., object]] = {
+    "Gather": lambda x, indices, axis=0, *_: into(x, axis, indices),
+    "GatherD": lambda x, dim, index=0, *_: into(x, dim, index),
+    "GatherNd": lambda x, indices, *_: coordinates_in(x, indices),
+}
+
+
+@operation
+def _dropout(x: Value, *, keep_prob: float, Seed0: int, Seed1: int) -> tuple[Value, Value]:
+    """The result, and the mask of what is kept."""
+    if not 0 < keep_prob <= 1:
+        raise SettingError(f"`keep_prob` must be above 0 and at most 1, but is {keep_prob}.")
+    mask = sampling.bernoulli(x, _seed(Seed0, Seed1), keep_prob)
+    return ops.where(ops.cast(mask, dtypes.bool_), F.div(x, keep_prob), 0), mask
+
+
+def _seed(first: int, second: int) -> int | None:
+    return (first << 32) + second or None
+
+
+# Those that the table lacks, or has only for inference.
+_OWN: dict[str, Callable[..., Any]] = {
+    "Assign": F.assign,
+    "AssignAdd": F.assign_add,
+    "AssignSub": F.assign_sub,
+    "Cast": F.cast,
+    "DType": F.dtype,
+    "Depend": F.depend,
+    "Dropout": _dropout,
+    "Partial": partial,
+    "ScalarToTensor": F.scalar_to_tensor,
+    "Shape": F.shape,
+    "StandardNormal": lambda shape, *, seed, seed2: F.standard_normal(shape, _seed(seed, seed2)),
+    "StopGradient": stop_gradient,
+    "TupleToArray": F.tuple_to_array,
+    "UniformInt": lambda shape, low, high, *, seed, seed2: F.uniform(shape, low, high, _seed(seed, seed2), types.int32),
+    "UniformReal": lambda shape, *, seed, seed2: F.rand(shape, seed=_seed(seed, seed2)),
+    "Unique": F.unique,
+}
+
+
+def _class(name: str, settings: Callable[..., object]) -> type[Primitive]:
+    compute = staticmethod(_OWN.get(name) or _from_table(name))
+    members = {"__module__": __name__, "__signature__": inspect.signature(settings), "_compute": compute}
+    return type(name, (Primitive,), members)
+
+
+PRIMITIVES = {name: _class(name, settings) for names, settings in SETTINGS.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> type[Primitive]:
+    if name not in PRIMITIVES:
+        raise AttributeError(name)
+    return PRIMITIVES[name]

@@ -1,0 +1,131 @@
+"""Gathering and scattering. Indices whose elements are known are checked against their axis."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mindcc.frontend.mindir.operators.arguments import to_host
+from mindcc.frontend.ops.namespace import FUNCTIONS as F
+from mindcc.frontend.ops.namespace import as_value, refuse_unless, run
+from mindcc.frontend.ops.subscripts import assigned, within
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import UnsupportedError
+from mindcc.ir.formulas.checks import check_least_rank, check_length
+from mindcc.ir.formulas.indexing import as_int64
+from mindcc.ir.formulas.rearranging import length_of, select
+from mindcc.ir.operator import axis_index
+from mindcc.ir.ops.indexing import peek
+from mindcc.ir.value import Value
+
+COMBINATIONS = ("Update", "Add", "Sub", "Mul", "Max", "Min")
+
+
+def into(x: Value, axis: Any, indices: Any) -> Value:
+    """`indices`, checked as indices into an axis of `x`."""
+    at = to_host(axis) if isinstance(axis, Value) else axis
+    return within(as_value(indices), length_of(x, at)) if isinstance(at, int) else as_value(indices)
+
+
+def coordinates_in(x: Value, indices: Any) -> Value:
+    coordinates = as_value(indices)
+    check_least_rank("The coordinates", coordinates, 1)
+    if coordinates.is_constant:
+        for axis in range(min(int(coordinates.shape[-1]), x.rank)):
+            into(x, axis, select(coordinates, -1, axis))
+    return coordinates
+
+
+def _narrow(input: Value, axis: int, start: Any, length: Any) -> Any:
+    """Unlike a slice, it has a fixed length even if only the run can tell its start."""
+    first = to_host(start) if isinstance(start, Value) else start
+    if not isinstance(first, Value):
+        return run("Narrow", input, axis, first, length)
+    first = as_int64(first)
+    first = ops.where(first < 0, first + length_of(input, axis), first)
+    return ops.take(input, into(input, axis, F.arange(length) + first), axis)
+
+
+def _slice(input_x: Value, begin: Any, size: Any) -> Value:
+    starts, sizes = (F.unstack(x) if isinstance(x, Value) else x for x in (begin, size))
+    check_length("`begin`", starts, input_x.rank)
+    check_length("`size`", sizes, input_x.rank)
+    for axis, (start, count) in enumerate(zip(starts, sizes, strict=True)):
+        count = to_host(count) if isinstance(count, Value) else count
+        input_x = _narrow(input_x, axis, start, F.sub(input_x.shape[axis], start) if count == -1 else count)
+    return input_x
+
+
+def _strided_slice(
+    input_x: Value,
+    begin: Any,
+    end: Any,
+    strides: Any,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+) -> Any:
+    masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
+    return run("StridedSlice", input_x, begin, end, strides, *masks)
+
+
+def _tensor_scatter(combination: str) -> Callable[..., Any]:
+    return lambda input_x, indices, updates: run(
+        f"TensorScatter{combination}", input_x, coordinates_in(input_x, indices), updates
+    )
+
+
+def _segments(combination: str) -> Callable[..., Any]:
+    return lambda x, segment_ids, num_segments: run(f"UnsortedSegment{combination}", x, segment_ids, num_segments)
+
+
+def _scatter_elements(input_x: Value, indices: Any, updates: Any, axis: int = 0, reduction: str = "none") -> Any:
+    refuse_unless("reduction", reduction, "none", "add", "multiply")
+    return run("TensorScatterElements", input_x, into(input_x, axis, indices), updates, axis, reduction)
+
+
+def _with_part(x: Value, axis: int, cut: Any, part: Value) -> Any:
+    return assigned(x, (*[slice(None)] * axis_index(axis, x.rank), cut), part)
+
+
+def _sequence_mask(lengths: Value, maxlen: Any = None) -> Any:
+    if maxlen is None:
+        if (known := peek.get()(lengths)) is None:
+            raise UnsupportedError("Under jit, sequence_mask needs `maxlen`.")
+        maxlen = int(known.max(initial=0))
+    return F.lt(F.arange(maxlen, dtype=dtypes.int64), ops.expand_dims(lengths, -1))
+
+
+F.define_views(narrow=_narrow)
+F.define(
+    slice=_slice,
+    strided_slice=_strided_slice,
+    gather=lambda input_params, input_indices, axis, batch_dims=0: run(
+        "Gather", input_params, into(input_params, axis, input_indices), axis, batch_dims
+    ),
+    gather_elements=lambda input, dim, index: run("GatherD", input, dim, into(input, dim, index)),
+    gather_d=lambda x, dim, index: F.gather_elements(x, dim, index),
+    gather_nd=lambda input_x, indices: run("GatherNd", input_x, coordinates_in(input_x, indices)),
+    index_select=lambda input, axis, index: run("IndexSelect", input, axis, into(input, axis, index)),
+    take=lambda input, index: run("Take", input, within(as_value(index), input.size)),
+    masked_select=lambda input, mask: run("MaskedSelect", input, mask),
+    nonzero=lambda input, *, as_tuple=False: run("NonZeroExt" if as_tuple else "NonZero", input),
+    argwhere=lambda input: run("NonZero", input),
+    scatter=lambda input, axis, index, src: _scatter_elements(input, index, src, axis),
+    tensor_scatter_elements=_scatter_elements,
+    scatter_nd=lambda indices, updates, shape: F.tensor_scatter_add(F.zeros(shape, updates.dtype), indices, updates),
+    index_fill=lambda x, axis, index, value: run("IndexFill", x, axis, into(x, axis, index), value),
+    select_scatter=lambda input, src, axis, index: _with_part(input, axis, index, src),
+    slice_scatter=lambda input, src, axis=0, start=None, end=None, step=1: _with_part(
+        input, axis, slice(start, end, step), src
+    ),
+    unsorted_segment_sum=lambda input_x, segment_ids, num_segments: _segments("Sum")(
+        input_x, segment_ids, num_segments
+    ),
+    reverse_sequence=lambda x, seq_lengths, seq_dim, batch_dim=0: run(
+        "ReverseSequence", x, seq_lengths, seq_dim=seq_dim, batch_dim=batch_dim
+    ),
+    sequence_mask=_sequence_mask,
+    **{f"tensor_scatter_{name.lower()}": _tensor_scatter(name) for name in COMBINATIONS},
+    **{f"unsorted_segment_{name.lower()}": _segments(name) for name in ("Prod", "Max", "Min")},
+)

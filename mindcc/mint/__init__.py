@@ -1,0 +1,19 @@
+"""Functions with PyTorch's conventions."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+from mindcc.frontend.core.absent import refuse
+from mindcc.frontend.mint.functions import MINT as _MINT
+
+_MODULES = [module.name for module in pkgutil.iter_modules(__path__)]
+
+__all__ = [*_MINT, *_MODULES]
+globals().update(_MINT)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return importlib.import_module(f"{__name__}.{name}")
+    refuse(__name__, name)
