@@ -12,6 +12,7 @@ one (`jit`, `grad`, a captured branch or loop) the same code builds a graph, and
 | `tracing`, `compiled`, `jit`, `capture` | From a function to a graph, to C, and back to tensors |
 | `tape`, `gradients`, `custom_gradients`, `vectorising` | Differentiation: its scopes, `grad`, `bprop` and hooks, `vmap` |
 | `random` | Generators and seeds |
+| `alarm` | Errors that compiled code raises after its call |
 | `context`, `absent` | Process-wide settings; errors for names that only MindSpore has |
 
 Members of `Tensor` and `Cell` with a leading underscore are hidden from users, but shared within the package.

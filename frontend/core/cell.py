@@ -28,6 +28,7 @@ class Cell(CellTree):
     _training: bool = False
     _recomputes: bool = False
     _compute_type: DType | None = None
+    _result_type: DType | None = None  # of a cell that mixed precision keeps in float32
     _declared_inputs: tuple[Any, ...] | None = None
     requires_grad: bool = False
 
@@ -53,6 +54,7 @@ class Cell(CellTree):
         kind = type(self).__name__
         layer = blame.layer.set(f"{kind} {self._path!r}" if self._path else kind)
         compute_type = precision.compute_type.set(self._compute_type or precision.compute_type.get())
+        policy = precision.policy.set((outer := precision.policy.get()) and outer.within(self))
         try:
             with origin(self._path or kind):
                 return self._run_with_hooks(args, kwargs)
@@ -62,6 +64,7 @@ class Cell(CellTree):
         finally:
             blame.layer.reset(layer)
             precision.compute_type.reset(compute_type)
+            precision.policy.reset(policy)
 
     def _run_with_hooks(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         for hook in self._forward_pre_hooks:
@@ -73,7 +76,7 @@ class Cell(CellTree):
         for hook in self._forward_hooks:
             if (replaced := traceable(hook)(self, args, result)) is not None:
                 result = replaced
-        return result
+        return result if self._result_type is None else cast_floats(result, self._result_type)
 
     def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         forward = traceable(self.construct)
@@ -128,7 +131,7 @@ class Cell(CellTree):
         if (dtype := numpy_type(dst_type)) not in (dtypes.float32, *dtypes.HALVES):
             raise DTypeError(f"to_float takes float16, bfloat16 or float32, not {dst_type}.")
         for _, cell in self.cells_and_names():
-            cell._compute_type = dtype
+            cell._compute_type, cell._result_type = dtype, None
         return self
 
     def set_inputs(self, *inputs: Any) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mindcc.frontend.core import scope, trees
+from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.context import settings
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
@@ -26,6 +27,7 @@ class Compiled:
         read_only, changing = set(traced.read_only), set(traced.differentiated)
         frozen = {tensor for tensor in read_only - changing if _is_steady(tensor)}
         self._written = [tensor for tensor in traced.state if tensor not in read_only]
+        self._alarms = [tensor for tensor in self._written if isinstance(tensor, Alarm)]
         self._written_inputs = list(traced.written_inputs)
         self._leaves, self._structure = trees.flatten(traced.result)
         graph = traced.graph(frozen, list(traced.written_inputs.values()))
@@ -52,6 +54,8 @@ class Compiled:
                 tensor._stored = None
         for at, array in zip(reversed(self._written_inputs), reversed(arrays), strict=False):
             inputs[at]._write(ops.constant(array))
+        for alarm in self._alarms:
+            alarm.check()
         return trees.unflatten(self._structure, [_returned(leaf, arrays) for leaf in self._leaves])
 
 
@@ -72,7 +76,8 @@ def _compile(graph: Graph) -> Executable:
 
 
 def _is_steady(tensor: Tensor) -> bool:
-    return isinstance(tensor, Parameter) and tensor._buffer is None and tensor._thaws <= _MOST_THAWS
+    is_weight = isinstance(tensor, Parameter) and not tensor._is_volatile
+    return is_weight and tensor._buffer is None and tensor._thaws <= _MOST_THAWS
 
 
 def _buffers(tensors: Sequence[Tensor]) -> list[Array]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from mindcc.frontend.core import capture, context, scope, trees
+from mindcc.frontend.core import capture, context, precision, scope, trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.compiled import Compiled
 from mindcc.frontend.core.dtype import numpy_type
@@ -49,7 +49,8 @@ class Specialisations:
             (leaf._value.type, inputs.setdefault(leaf, len(inputs))) if is_input(leaf) else _constant_key(leaf)
             for leaf in leaves
         ]
-        key = (structure, *signature, *map(_free_key, _free_variables(function)))
+        casts = precision.policy.get(), precision.compute_type.get()
+        key = (structure, casts, *signature, *map(_free_key, _free_variables(function)))
         variants = self._known[key] = self._known.pop(key, [])
         compiled = next((variant for variant in variants if variant.is_current()), None)
         if compiled is None:

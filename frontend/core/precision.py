@@ -10,6 +10,11 @@ from mindcc.ir.value import Value
 
 
 class Policy(Protocol):
+    """Equal policies share compiled code."""
+
+    def within(self, cell: object) -> "Policy":
+        """The policy that holds while `cell` runs."""
+
     def __call__(self, kind: str, run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Stands in for `run(*args, **kwargs)`, an operation on values that MindSpore knows as the primitive `kind`."""
 

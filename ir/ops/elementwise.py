@@ -131,6 +131,8 @@ where.evaluation(np.where)
 @Elementwise
 def cast(x: Value, dtype: DType) -> Value:
     dtype = np.dtype(dtype)
+    if x.op is cast and x.args[0].dtype == dtype and dtype in dtypes.HALVES and x.dtype == dtypes.float32:
+        return x.args[0]  # up and straight down again changes nothing
     return x if x.dtype == dtype else bind(cast, Type(dtype, x.shape), x, dtype=dtype)
 
 

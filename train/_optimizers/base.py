@@ -1,0 +1,158 @@
+"""`nn.Optimizer`, and the frame that mindcc's own subclasses of it share."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
+from typing import Any
+
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.parameter import Parameter, ParameterTuple
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import ArgumentError
+from mindcc.ir.formulas.arithmetic import scaled
+from mindcc.ir.value import Value
+from mindcc.train import _settings as check
+from mindcc.train._optimizers import groups
+from mindcc.train._optimizers.rules import gradient_values
+from mindcc.train._optimizers.schedules import RateList
+from mindcc.train._updates import companion, only_if, read, scalar, variable, write
+
+_CENTRALIZED_WIDTH = 16  # MindSpore centralizes only gradients whose second axis is a multiple of it
+
+
+class Optimizer(Cell):
+    """A cell that is called with one gradient for each of its `parameters`, and updates those.
+
+    A subclass does that in `construct`, and advances `global_step` there.
+    """
+
+    def __init__(self, learning_rate: Any, parameters: Any, weight_decay: Any = 0.0, loss_scale: float = 1.0) -> None:
+        super().__init__(auto_prefix=False)
+        if isinstance(parameters, Iterable) and not isinstance(parameters, Tensor | set):
+            parameters = list(parameters)
+        self.is_group = isinstance(parameters, list) and any(isinstance(item, dict) for item in parameters)
+        default = groups.Treatment(groups.as_rate(learning_rate, "learning_rate"), groups.as_decay(weight_decay))
+        treatments = (groups.of_groups if self.is_group else groups.of_weights)(parameters, default)
+        self.loss_scale = check.positive("loss_scale", loss_scale)
+        self.global_step = variable("global_step", [0], dtypes.int32)
+        self.global_step_increase_tensor = Tensor([1], dtypes.int32)
+
+        rates = tuple(treatment.rate for treatment in treatments.values())
+        self.is_group_lr = any(rate is not default.rate for rate in rates)
+        self.dynamic_lr = any(isinstance(rate, Cell) for rate in rates)
+        if self.is_group_lr:
+            for at, rate in enumerate(dict.fromkeys(rates)):
+                setattr(self, f"_rate{at}", rate)
+        self.learning_rate: Any = rates if self.is_group_lr else default.rate
+        self.parameters = self._parameters = ParameterTuple(treatments)
+
+        decays = tuple(treatment.decay for treatment in treatments.values())
+        self.weight_decay: Any = decays if self.is_group else default.decay
+        self.decay_flags = tuple(self.is_group or treatment is default for treatment in treatments.values())
+        self.grad_centralization_flags = tuple(treatment.is_centralized for treatment in treatments.values())
+
+    def get_lr(self) -> Any:
+        """The rate of the coming step; if groups have their own, a tuple with that of each parameter."""
+        return self._current(self.learning_rate)
+
+    def get_weight_decay(self) -> Any:
+        """The decay of the coming step; with groups, a tuple with that of each parameter."""
+        return self._current(self.weight_decay)
+
+    def get_lr_parameter(self, param: Parameter | Sequence[Parameter]) -> Any:
+        """The parameter or the schedule that holds the rate of `param`, or a list of them for a list."""
+        if isinstance(param, list | tuple):
+            return [self.get_lr_parameter(one) for one in param]
+        rates = dict(zip(self.parameters, self._for_each(self.learning_rate), strict=True))
+        if param not in rates:
+            raise ArgumentError(f"{param!r} is not among the parameters of this optimizer.")
+        return rates[param]
+
+    def decay_weight(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        values = gradient_values(gradients, self.parameters)
+        return tuple(map(Tensor._of, map(_with_decay, values, map(read, self.parameters), self._decays())))
+
+    def gradients_centralization(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        pairs = zip(gradients, self.grad_centralization_flags, strict=True)
+        return tuple(Tensor._of(_centralized(read(x))) if is_wanted else x for x, is_wanted in pairs)
+
+    def scale_grad(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        return tuple(Tensor._of(scaled(read(gradient), 1 / self.loss_scale)) for gradient in gradients)
+
+    def flatten_gradients(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        """Weights are never joined into one buffer here, so neither are gradients."""
+        return gradients
+
+    def assignadd(self, variable: Tensor, value: Any) -> Tensor:
+        write(variable, variable._value + Tensor(value, variable.dtype)._value)
+        return variable
+
+    def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """A step beyond the end of a list of rates changes nothing, although compiled code raises only afterwards."""
+        update = partial(super()._forward, args, kwargs)
+        lists = [cell for cell in self._cells.values() if isinstance(cell, RateList)]
+        if not lists:
+            return update()
+        results = []
+        only_if(min(lists, key=RateList.length).covers(self.global_step), lambda: results.append(update()))
+        return results[0]
+
+    def _current(self, setting: Any) -> Any:
+        now = cache(lambda x: Tensor._of(scalar("A schedule's result", x(self.global_step))))
+        found = tuple(now(x) if isinstance(x, Cell) else x for x in (setting if type(setting) is tuple else (setting,)))
+        return found if type(setting) is tuple else found[0]
+
+    def _for_each(self, setting: Any) -> tuple[Any, ...]:
+        return setting if isinstance(setting, tuple) else (setting,) * len(self.parameters)
+
+    def _decays(self) -> list[Value | None]:
+        pairs = zip(self._for_each(self.get_weight_decay()), self.decay_flags, strict=True)
+        return [scalar("weight_decay", x) if wanted and (isinstance(x, Tensor) or x) else None for x, wanted in pairs]
+
+
+class Stepper(Optimizer):
+    """An optimizer that moves each weight by the rate times a direction. Frozen weights stay where they are."""
+
+    _decays_gradients = True  # or else the directions
+
+    def construct(self, gradients: Sequence[Tensor]) -> None:
+        if self._decays_gradients:
+            gradients = self.decay_weight(gradients)
+        else:
+            gradients = list(map(Tensor._of, gradient_values(gradients, self.parameters)))
+        gradients = self.scale_grad(self.gradients_centralization(gradients))
+        factor = self._begin_step()
+        step_size = cache(lambda rate: scaled(scalar("The learning rate", rate), factor))
+        rows = zip(self.parameters, gradients, self._for_each(self.get_lr()), self._decays(), strict=True)
+        for at, (weight, gradient, rate, decay) in enumerate(rows):
+            if weight.requires_grad:
+                old, direction = read(weight), self._direction(at, gradient._value)
+                if not self._decays_gradients:
+                    direction = _with_decay(direction, old, decay)
+                write(weight, old - self._move(at, direction, ops.cast(step_size(rate), old.dtype)))
+        self.assignadd(self.global_step, 1)
+
+    def _begin_step(self) -> Value | float:
+        """Advances the state that all weights share, and gives a factor for the learning rate."""
+        return 1
+
+    def _direction(self, at: int, gradient: Value) -> Value:
+        """Advances the state of the weight `at`."""
+        raise NotImplementedError
+
+    def _move(self, at: int, direction: Value, rate: Value) -> Value:
+        """What is taken off the weight `at`."""
+        return rate * direction
+
+    def _state(self, prefix: str, initial: float = 0) -> ParameterTuple:
+        return ParameterTuple(companion(prefix, weight, initial) for weight in self.parameters)
+
+
+def _with_decay(gradient: Value, weight: Value, decay: Value | None) -> Value:
+    return gradient if decay is None else gradient + ops.cast(decay, weight.dtype) * weight
+
+
+def _centralized(gradient: Value) -> Value:
+    if gradient.rank < 2 or gradient.shape[1] % _CENTRALIZED_WIDTH != 0:
+        return gradient
+    return gradient - ops.mean(gradient, range(1, gradient.rank), keepdims=True)

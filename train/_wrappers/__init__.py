@@ -1,0 +1,4 @@
+"""Cells that wrap a network: with a loss (`losses`), in pieces (`batches`), `gradients`, and whole `steps`.
+
+None of them renames a parameter.
+"""

@@ -1,0 +1,61 @@
+"""Cells that run a network on consecutive pieces of a batch, and return the sum of its outputs."""
+
+import operator
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any
+
+from mindcc.frontend.core import trees
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import ops
+from mindcc.ir.errors import ShapeError
+from mindcc.train import _settings as check
+
+
+class _InPieces(Cell):
+    def __init__(self, network: Callable[..., Any], count: int) -> None:
+        super().__init__(auto_prefix=False)
+        self.network, self._count = network, count
+
+    def construct(self, *inputs: Any) -> Any:
+        pieces = (trees.map_leaves(partial(self._piece, at), inputs) for at in range(self._count))
+        results = [trees.flatten(self.network(*piece)) for piece in pieces]
+        columns = zip(*(leaves for leaves, _ in results), strict=True)
+        return trees.unflatten(results[0][1], [reduce(operator.add, column) for column in columns])
+
+    def _piece(self, at: int, whole: Any) -> Any:
+        if not isinstance(whole, Tensor) or whole.ndim == 0:
+            return whole
+        if whole.shape[0] % self._count != 0:
+            raise ShapeError(
+                f"A batch of {whole.shape[0]} cannot be cut into {self._count} equal pieces. "
+                "Change either number, or drop the last, short batch."
+            )
+        length = whole.shape[0] // self._count
+        return Tensor._of(ops.narrow(whole._value, 0, at * length, length))
+
+
+class GradAccumulationCell(_InPieces):
+    """Sums, and does not average, the outputs of `network` for `micro_size` pieces of the batch."""
+
+    def __init__(self, network: Callable[..., Any], micro_size: int) -> None:
+        super().__init__(network, check.whole("micro_size", micro_size))
+
+
+class MicroBatchInterleaved(_InPieces):
+    """On one device, the same as `GradAccumulationCell`."""
+
+    def __init__(self, network: Callable[..., Any], interleave_num: int = 2) -> None:
+        super().__init__(network, check.whole("interleave_num", interleave_num))
+
+
+class PipelineCell(_InPieces):
+    """On one device, the same as `GradAccumulationCell`."""
+
+    def __init__(
+        self, network: Callable[..., Any], micro_size: int, stage_config: None = None, segment_config: None = None
+    ) -> None:
+        check.only("stage_config", stage_config, None)
+        check.only("segment_config", segment_config, None)
+        super().__init__(network, check.whole("micro_size", micro_size))

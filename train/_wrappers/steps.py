@@ -1,0 +1,108 @@
+"""A whole training step as one cell, which is one call of compiled code in either mode."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mindcc.frontend.core.alarm import Alarm
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.gradients import GradOperation
+from mindcc.frontend.core.parameter import ParameterTuple
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import dtypes
+from mindcc.ir.errors import ArgumentError
+from mindcc.train import _settings as check
+from mindcc.train._scaling import rules
+from mindcc.train._updates import only_if, scalar, variable, write
+from mindcc.train._wrappers.gradients import differentiate
+
+
+def _identity(gradients: Any) -> Any:
+    return gradients
+
+
+class TrainOneStepCell(Cell):
+    """Runs `network`, which returns a loss, and lets `optimizer` update the weights. Returns the loss from before.
+
+    `sens` multiplies the gradients. With `return_grad` the result is the loss and a dict of them by name.
+    `grad`, `grad_no_sens` and `hyper_map` are there for subclasses.
+    """
+
+    _always_compiles = True
+
+    def __init__(
+        self, network: Callable[..., Any], optimizer: Cell, sens: float | None = None, return_grad: bool = False
+    ) -> None:
+        super().__init__(auto_prefix=False)
+        if not (callable(network) and callable(optimizer) and hasattr(optimizer, "parameters")):
+            raise ArgumentError(f"{type(self).__name__} takes a network that returns its loss, then an optimizer.")
+        self.network, self.optimizer = network, optimizer
+        self.weights = ParameterTuple(optimizer.parameters)
+        self.sens = 1.0 if sens is None else sens
+        self.return_grad = check.flag("return_grad", return_grad)
+        self.reducer_flag = False
+        self.grad_reducer: Callable[[Any], Any] = _identity
+        self.grad = GradOperation(get_by_list=True, sens_param=True)
+        self.grad_no_sens = GradOperation(get_by_list=True)
+
+    def construct(self, *inputs: Any) -> Any:
+        loss, gradients = differentiate(self.network, inputs, self.sens, self.weights)
+        gradients = self.grad_reducer(gradients)
+        self.optimizer(gradients)
+        if self.return_grad:
+            return loss, {weight.name: gradient for weight, gradient in zip(self.weights, gradients, strict=True)}
+        return loss
+
+
+class TrainOneStepWithLossScaleCell(TrainOneStepCell):
+    """A step whose gradients are computed under a scale. If any is not finite, the optimizer's state stays as it is.
+
+    `scale_sense` is an update cell, or a tensor of one element. Returns the loss without the scale, whether the step
+    was skipped, and the scale that it used.
+    """
+
+    _alarm: Alarm
+
+    def __init__(self, network: Callable[..., Any], optimizer: Cell, scale_sense: Cell | Tensor) -> None:
+        super().__init__(network, optimizer)
+        if isinstance(scale_sense, Cell):
+            self.loss_scaling_manager: Cell | None = scale_sense
+            self.scale_sense = variable("scale_sense", check.positive("scale_sense", scale_sense.get_loss_scale()))
+        elif isinstance(scale_sense, Tensor):
+            self.loss_scaling_manager = None
+            self.scale_sense = variable("scale_sense", scale_sense.asnumpy())
+            self.set_sense_scale(scale_sense)
+        else:
+            advice = "For a manager, pass its get_update_cell()."
+            raise ArgumentError(f"`scale_sense` is an update cell or a Tensor, not {scale_sense!r}. {advice}")
+        vars(self)["_alarm"] = rules.overflow_alarm()
+
+    def construct(self, *inputs: Any) -> tuple[Any, Tensor, Tensor]:
+        scale, used = scalar("scale_sense", self.scale_sense), self.scale_sense.value()
+        loss, gradients = differentiate(self.network, inputs, Tensor._of(scale), self.weights)
+        gradients = self.grad_reducer(gradients)
+        overflow = self.process_loss_scale(self.get_overflow_status(None, gradients))
+        gradients = tuple(Tensor._of(rules.unscaled(gradient, scale)) for gradient in gradients)
+        only_if(~scalar("overflow", overflow, dtypes.bool_), lambda: self.optimizer(gradients))
+        return loss, overflow, used
+
+    def set_sense_scale(self, sens: Tensor) -> None:
+        """Replaces the scale. Nothing is compiled again."""
+        scale = scalar("sens", check.instance("sens", sens, Tensor))
+        if scale.data is not None:
+            check.positive("sens", float(scale.data))
+        write(self.scale_sense, scale)
+
+    def start_overflow_check(self, pre_cond: Any, compute_input: Any) -> tuple[Tensor, Any]:
+        """There are no status flags to clear on a CPU, so this returns False and `compute_input`."""
+        return Tensor(False), compute_input
+
+    def get_overflow_status(self, status: Any, compute_output: Sequence[Tensor]) -> Tensor:
+        """Whether any gradient is not finite. Every step, a subclass's too, forms that verdict here."""
+        return Tensor._of(~rules.all_finite(compute_output)._value)
+
+    def process_loss_scale(self, overflow: Tensor) -> Any:
+        """Lets the update cell move the scale, and raises after too many overflows in a row. Returns `overflow`."""
+        if self.loss_scaling_manager is not None:
+            overflow = self.loss_scaling_manager(self.scale_sense, overflow)
+        self._alarm.note(scalar("overflow", overflow, dtypes.bool_))
+        return overflow
