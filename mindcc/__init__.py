@@ -29,6 +29,8 @@ _HOMES = {
     "frontend.exchange.export": "export",
     "frontend.exchange.graph_cell": "load",
     "frontend.exchange.messages": "load_mindir save_mindir",
+    "train._amp.build": "build_train_network",
+    "train._scaling.managers": "DynamicLossScaleManager FixedLossScaleManager LossScaleManager",
 }
 _MODULES = "amp common context dataset dtype experimental mint nn ops train"
 

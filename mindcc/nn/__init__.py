@@ -124,6 +124,32 @@ from mindcc.frontend.nn.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
+from mindcc.train._optimizers.adaptive import Adadelta, Adagrad, Adam, AdaMax, AdamWeightDecay, Lamb, RMSProp
+from mindcc.train._optimizers.base import Optimizer
+from mindcc.train._optimizers.descent import SGD, Momentum
+from mindcc.train._optimizers.rate_lists import (
+    cosine_decay_lr,
+    exponential_decay_lr,
+    inverse_decay_lr,
+    natural_exp_decay_lr,
+    piecewise_constant_lr,
+    polynomial_decay_lr,
+    warmup_lr,
+)
+from mindcc.train._optimizers.schedules import (
+    CosineDecayLR,
+    ExponentialDecayLR,
+    InverseDecayLR,
+    LearningRateSchedule,
+    NaturalExpDecayLR,
+    PolynomialDecayLR,
+    WarmUpLR,
+)
+from mindcc.train._scaling.managers import DynamicLossScaleUpdateCell, FixedLossScaleUpdateCell
+from mindcc.train._wrappers.batches import GradAccumulationCell, MicroBatchInterleaved, PipelineCell
+from mindcc.train._wrappers.gradients import ForwardValueAndGrad, ParameterUpdate, WithGradCell
+from mindcc.train._wrappers.losses import WithEvalCell, WithLossCell
+from mindcc.train._wrappers.steps import TrainOneStepCell, TrainOneStepWithLossScaleCell
 
 __all__ = [  # noqa: RUF022
     "Cell",
@@ -149,5 +175,13 @@ __all__ = [  # noqa: RUF022
     "PixelShuffle", "PixelUnshuffle", "ReflectionPad1d", "ReflectionPad2d", "ReflectionPad3d", "ReplicationPad1d",
     "ReplicationPad2d", "ReplicationPad3d", "Unflatten", "Unfold", "Upsample", "ZeroPad2d",
     "Transformer", "TransformerDecoder", "TransformerDecoderLayer", "TransformerEncoder", "TransformerEncoderLayer",
+    "Adadelta", "Adagrad", "Adam", "AdaMax", "AdamWeightDecay", "Lamb", "RMSProp", "Optimizer", "SGD", "Momentum",
+    "cosine_decay_lr", "exponential_decay_lr", "inverse_decay_lr", "natural_exp_decay_lr", "piecewise_constant_lr",
+    "polynomial_decay_lr", "warmup_lr",
+    "CosineDecayLR", "ExponentialDecayLR", "InverseDecayLR", "LearningRateSchedule", "NaturalExpDecayLR",
+    "PolynomialDecayLR", "WarmUpLR",
+    "DynamicLossScaleUpdateCell", "FixedLossScaleUpdateCell", "GradAccumulationCell", "MicroBatchInterleaved",
+    "PipelineCell", "ForwardValueAndGrad", "ParameterUpdate", "WithGradCell", "WithEvalCell", "WithLossCell",
+    "TrainOneStepCell", "TrainOneStepWithLossScaleCell",
 ]  # fmt: skip
 __getattr__ = refusing(__name__)

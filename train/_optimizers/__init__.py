@@ -4,6 +4,6 @@
 |---|---|
 | `base`, `groups`, `descent`, `adaptive` | The optimizers of `nn` |
 | `schedules`, `rate_lists` | Their learning rates, as cells and as lists |
-| `experimental`, `experimental_rules`, `schedulers` | `experimental.optim`, which follows PyTorch |
+| `experimental`, `experimental_rules`, `scheduling`, `schedulers` | `experimental.optim`, which follows PyTorch |
 | `rules` | What the two families share |
 """

@@ -168,10 +168,7 @@ class RMSProp(Stepper):
         self.ms, self.moment = self._state("mean_square", 1), self._state("moment")
 
     def _direction(self, at: int, gradient: Value) -> Value:
-        square = rules.average(self.ms[at], gradient * gradient, self.decay)
-        if self.centered:
-            mean = rules.average(self.mg[at], gradient, self.decay)
-            square = ops.maximum(square - mean * mean, 0)  # rounding can make it negative
+        square = rules.spread(self.ms[at], self.mg[at] if self.centered else None, gradient, self.decay)
         return gradient / ops.sqrt(square + self.epsilon)
 
     def _move(self, at: int, direction: Value, rate: Value) -> Value:

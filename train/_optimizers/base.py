@@ -7,6 +7,7 @@ from typing import Any
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.parameter import Parameter, ParameterTuple
 from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.ops.composite import HyperMap, Map
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.formulas.arithmetic import scaled
@@ -36,6 +37,7 @@ class Optimizer(Cell):
         self.loss_scale = check.positive("loss_scale", loss_scale)
         self.global_step = variable("global_step", [0], dtypes.int32)
         self.global_step_increase_tensor = Tensor([1], dtypes.int32)
+        self.map_, self.hyper_map = Map(), HyperMap()
 
         rates = tuple(treatment.rate for treatment in treatments.values())
         self.is_group_lr = any(rate is not default.rate for rate in rates)

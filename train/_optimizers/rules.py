@@ -51,6 +51,15 @@ def average(state: Parameter, sample: Value, keep: float) -> Value:
     return write(state, read(state) * keep + sample * (1 - keep))
 
 
+def spread(squares: Parameter, means: Parameter | None, sample: Value, keep: float) -> Value:
+    """The running mean square or, with `means`, the running variance."""
+    square = average(squares, sample * sample, keep)
+    if means is None:
+        return square
+    mean = average(means, sample, keep)
+    return ops.maximum(square - mean * mean, 0)  # rounding can make it negative
+
+
 def peak(state: Parameter, sample: Value, keep: float = 1) -> Value:
     return write(state, ops.maximum(scaled(read(state), keep), sample))
 

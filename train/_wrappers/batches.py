@@ -7,6 +7,7 @@ from typing import Any
 
 from mindcc.frontend.core import trees
 from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.tape import traceable
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import ops
 from mindcc.ir.errors import ShapeError
@@ -20,7 +21,7 @@ class _InPieces(Cell):
 
     def construct(self, *inputs: Any) -> Any:
         pieces = (trees.map_leaves(partial(self._piece, at), inputs) for at in range(self._count))
-        results = [trees.flatten(self.network(*piece)) for piece in pieces]
+        results = [trees.flatten(traceable(self.network)(*piece)) for piece in pieces]
         columns = zip(*(leaves for leaves, _ in results), strict=True)
         return trees.unflatten(results[0][1], [reduce(operator.add, column) for column in columns])
 

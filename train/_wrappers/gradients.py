@@ -8,6 +8,7 @@ from mindcc.frontend.core import trees
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.gradients import value_and_grad
 from mindcc.frontend.core.parameter import Parameter, ParameterTuple
+from mindcc.frontend.core.tape import traceable
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError
@@ -30,7 +31,7 @@ def differentiate(
     """
 
     def objective(*inputs: Any) -> tuple[Tensor, Any]:
-        outputs = network(*inputs)
+        outputs = traceable(network)(*inputs)
         leaves = trees.leaves(outputs)
         seeds = trees.leaves(sens) if isinstance(sens, tuple | list) else [sens] * len(leaves)
         if len(seeds) != len(leaves):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mindcc.frontend.core.cell import Cell, cast_floats
+from mindcc.frontend.core.tape import traceable
 from mindcc.ir import dtypes
 from mindcc.train import _settings as check
 
@@ -20,14 +21,14 @@ class WithLossCell(Cell):
         return self._backbone
 
     def construct(self, data: Any, label: Any) -> Any:
-        return self._loss_fn(self._backbone(data), label)
+        return traceable(self._loss_fn)(traceable(self._backbone)(data), label)
 
 
 class WithFloat32LossCell(WithLossCell):
     """For a backbone in mixed precision."""
 
     def construct(self, data: Any, label: Any) -> Any:
-        return self._loss_fn(*cast_floats((self._backbone(data), label), dtypes.float32))
+        return traceable(self._loss_fn)(*cast_floats((traceable(self._backbone)(data), label), dtypes.float32))
 
 
 class WithEvalCell(Cell):
@@ -39,7 +40,7 @@ class WithEvalCell(Cell):
         self.add_cast_fp32 = check.flag("add_cast_fp32", add_cast_fp32)
 
     def construct(self, data: Any, label: Any) -> tuple[Any, Any, Any]:
-        outputs = self._network(data)
+        outputs = traceable(self._network)(data)
         if self.add_cast_fp32:
             outputs, label = cast_floats((outputs, label), dtypes.float32)
-        return self._loss_fn(outputs, label), outputs, label
+        return traceable(self._loss_fn)(outputs, label), outputs, label

@@ -8,6 +8,7 @@ from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.gradients import GradOperation
 from mindcc.frontend.core.parameter import ParameterTuple
 from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.ops.composite import HyperMap
 from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError
 from mindcc.train import _settings as check
@@ -42,7 +43,7 @@ class TrainOneStepCell(Cell):
         self.reducer_flag = False
         self.grad_reducer: Callable[[Any], Any] = _identity
         self.grad = GradOperation(get_by_list=True, sens_param=True)
-        self.grad_no_sens = GradOperation(get_by_list=True)
+        self.grad_no_sens, self.hyper_map = GradOperation(get_by_list=True), HyperMap()
 
     def construct(self, *inputs: Any) -> Any:
         loss, gradients = differentiate(self.network, inputs, self.sens, self.weights)

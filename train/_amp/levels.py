@@ -1,0 +1,108 @@
+"""Puts a network into mixed precision. Parameters stay float32 and keep their names; only what flows is cast."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mindcc.frontend.core import precision
+from mindcc.frontend.core.cell import Cell, cast_floats
+from mindcc.frontend.core.dtype import Type, bfloat16, float16, numpy_type
+from mindcc.frontend.core.tape import traceable
+from mindcc.frontend.ops.primitives import Primitive
+from mindcc.ir import dtypes
+from mindcc.ir.dtypes import DType
+from mindcc.ir.errors import ArgumentError, SettingError
+from mindcc.train import _settings as check
+from mindcc.train._amp.lists import get_black_list, get_white_list
+from mindcc.train._amp.policies import Automatic, Listed
+
+LEVELS = ("O0", "O1", "O2", "O3", "auto")
+
+
+class MixedPrecision(Cell):
+    """Runs a network under a policy; without one, casts its outputs to float32. Attributes are the network's."""
+
+    def __init__(self, backbone: Cell, policy: precision.Policy | None = None) -> None:
+        super().__init__(auto_prefix=False)
+        self._backbone, self._policy, self.training = backbone, policy, backbone.training
+        self._declared_inputs = backbone.get_inputs()
+
+    def construct(self, *args: Any, **kwargs: Any) -> Any:
+        outputs = _run_under(self._policy, self._backbone, args, kwargs)
+        return outputs if self._policy else cast_floats(outputs, dtypes.float32)
+
+    def __getattr__(self, name: str) -> Any:
+        return super().__getattr__(name) if name.startswith("_") else getattr(self._backbone, name)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._backbone[index]  # type: ignore[index]
+
+
+def auto_mixed_precision(network: Any, amp_level: str = "O0", dtype: Type = float16) -> Any:
+    """`network` at level O0 (as it is), O1 (white list), O2 (all but the black list), O3 (all) or "auto".
+
+    O2 and O3 alter the network itself too. Only "auto" also takes a function.
+    """
+    level, low = check.choice("amp_level", amp_level, LEVELS), _low_type(dtype)
+    if level == "auto" and callable(network) and not isinstance(network, Cell):
+        return functools.wraps(network)(lambda *args, **kwargs: _run_under(Automatic(low), network, args, kwargs))
+    if not isinstance(network, Cell):
+        raise ArgumentError(f'Level {level} takes a Cell, not a {type(network).__name__}. "auto" takes functions too.')
+    if level == "O0":
+        return network
+    if level == "auto":
+        return MixedPrecision(_unwrapped(network), Automatic(low))
+    if level == "O1":
+        return custom_mixed_precision(network, white_list=get_white_list(), dtype=dtype)
+    return custom_mixed_precision(network, black_list=get_black_list() if level == "O2" else [], dtype=dtype)
+
+
+def custom_mixed_precision(
+    network: Cell,
+    *,
+    white_list: Sequence[type] | None = None,
+    black_list: Sequence[type] | None = None,
+    dtype: Type = float16,
+) -> Cell:
+    """Level O1 with other classes of cells and primitives, or level O2 with other classes of cells."""
+    network, low = _unwrapped(check.instance("network", network, Cell)), _low_type(dtype)
+    if (white_list is None) == (black_list is None):
+        raise SettingError("custom_mixed_precision takes exactly one of `white_list` and `black_list`.")
+    if white_list is not None:
+        listed = _classes("white_list", white_list, Cell, Primitive)
+        kinds = frozenset(kind.__name__ for kind in listed if issubclass(kind, Primitive))
+        return MixedPrecision(network, Listed(low, listed, kinds))
+    listed = _classes("black_list", black_list, Cell)
+    _keep_in_float32(network.to_float(low), listed, None)
+    return MixedPrecision(network)
+
+
+def _keep_in_float32(cell: Cell, listed: tuple[type, ...], handed_on: DType | None) -> None:
+    if isinstance(cell, listed):
+        cell.to_float(dtypes.float32)._result_type = handed_on
+        return
+    for child in cell.cells():
+        _keep_in_float32(child, listed, cell._compute_type)
+
+
+def _run_under(policy: precision.Policy | None, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    token = precision.policy.set(policy)
+    try:
+        return traceable(function)(*args, **kwargs)
+    finally:
+        precision.policy.reset(token)
+
+
+def _unwrapped(network: Cell) -> Cell:
+    return network._backbone if isinstance(network, MixedPrecision) else network
+
+
+def _low_type(dtype: Any) -> DType:
+    return numpy_type(check.choice("dtype", dtype, (float16, bfloat16)))
+
+
+def _classes(name: str, given: Any, *bases: type) -> tuple[type, ...]:
+    if not isinstance(given, list | tuple) or not all(isinstance(x, type) and issubclass(x, bases) for x in given):
+        wanted = " or ".join(base.__name__ for base in bases)
+        raise ArgumentError(f"`{name}` must be a list of subclasses of {wanted}, not of their instances: {given!r}.")
+    return tuple(given)

@@ -1,0 +1,60 @@
+"""Casts around single operations. They leave float64 alone, and whatever runs in a cell that had `to_float` called."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from mindcc.frontend.core import precision, trees
+from mindcc.ir import dtypes, ops
+from mindcc.ir.dtypes import DType
+from mindcc.ir.value import Value
+from mindcc.train._amp import lists
+
+_MIXED = (*dtypes.HALVES, dtypes.float32)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Level O1: listed operations, and all those inside listed cells, run in the low type and give float32."""
+
+    low: DType
+    cells: tuple[type, ...]
+    kinds: frozenset[str]
+    lowers_all: bool = False
+
+    def within(self, cell: object) -> Self:
+        return replace(self, lowers_all=True) if isinstance(cell, self.cells) else self
+
+    def __call__(self, kind: str, run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if not (self.lowers_all or kind in self.kinds) or not _types_to_mix((args, kwargs)):
+            return run(*args, **kwargs)
+        args, kwargs = _cast((args, kwargs), self.low)
+        return _cast(run(*args, **kwargs), dtypes.float32)
+
+
+@dataclass(frozen=True)
+class Automatic:
+    """Level "auto": three lists decide the type of an operation's operands, and its result is not cast."""
+
+    low: DType
+
+    def within(self, cell: object) -> Self:
+        return self
+
+    def __call__(self, kind: str, run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        found = _types_to_mix((args, kwargs))
+        if found and kind in lists.LOWERED:
+            args, kwargs = _cast((args, kwargs), self.low)
+        elif (found and kind in lists.RAISED) or (len(found) > 1 and kind in lists.PROMOTED):
+            args, kwargs = _cast((args, kwargs), dtypes.float32)
+        return run(*args, **kwargs)
+
+
+def _types_to_mix(operands: Any) -> set[DType]:
+    """The float types among `operands`; none if they are to stay as they are."""
+    found = {leaf.dtype for leaf in trees.leaves(operands) if isinstance(leaf, Value) and leaf.dtype in dtypes.FLOATS}
+    return set() if dtypes.float64 in found or precision.compute_type.get() is not None else found
+
+
+def _cast(tree: Any, dtype: DType) -> Any:
+    return trees.map_leaves(lambda x: ops.cast(x, dtype) if isinstance(x, Value) and x.dtype in _MIXED else x, tree)

@@ -1,0 +1,142 @@
+"""The base of `experimental.optim`, whose options lie in `param_groups` and may change between steps."""
+
+from collections import UserDict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
+from typing import Any, ClassVar, TypeAlias
+
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.parameter import Parameter, ParameterTuple
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import dtypes
+from mindcc.ir.errors import ArgumentError, SettingError
+from mindcc.ir.value import Value
+from mindcc.train import _settings as check
+from mindcc.train._optimizers.rules import checked_weights, gradient_values
+from mindcc.train._updates import companion, read, scalar, variable, write
+
+State: TypeAlias = dict[str, Parameter]
+
+
+class Group(UserDict[str, Any]):
+    """Compiled steps follow it: a new "lr" goes into the parameter that holds the rate, and all else traces again."""
+
+    def __init__(self, options: dict[str, Any], changed: Callable[[], None]) -> None:
+        self.data, self._changed = options, changed
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        if key == "lr":
+            write(self.data[key], scalar(key, value if isinstance(value, Tensor) else check.number(key, value)))
+        else:
+            self.data[key] = value
+            self._changed()
+
+
+class Optimizer(Cell):
+    """`params` are parameters, or dicts with "params" and any of the options in `defaults`.
+
+    A subclass updates them in `construct(gradients)`. The gradients of group `i` start at `group_start_id[i]`.
+    """
+
+    def __init__(self, params: Iterable[Any], defaults: Mapping[str, Any]) -> None:
+        super().__init__(auto_prefix=False)
+        self.defaults, self.parameters = dict(defaults), ParameterTuple()
+        self.param_groups: list[Group] = []
+        if isinstance(params, Iterable) and not isinstance(params, Tensor | set):
+            params = list(params)
+        has_groups = isinstance(params, list) and any(isinstance(item, dict) for item in params)
+        for group in params if has_groups else [{"params": params}]:
+            self.add_param_group(group)
+
+    def add_param_group(self, param_group: dict[str, Any]) -> None:
+        """A `TrainOneStepCell` that exists already does not learn of the new parameters."""
+        if not isinstance(param_group, dict) or "params" not in param_group:
+            raise ArgumentError(f"A group must be a dict with the key 'params', not {param_group!r}.")
+        given = param_group["params"]
+        weights = checked_weights([given] if isinstance(given, Parameter) else given, self.parameters)
+        options = {"params": None, **self.defaults, **param_group} | {"params": weights}
+        self._check(options)
+        rate = options.get("lr")
+        rate = check.number("lr", float(rate) if isinstance(rate, Tensor) else rate)
+        options["lr"] = variable(f"learning_rate_group_{len(self.param_groups)}", rate)
+        self.param_groups.append(Group(options, self._follow_groups))
+        self.parameters = ParameterTuple((*self.parameters, *weights))
+        self._follow_groups()
+
+    @property
+    def lrs(self) -> list[Parameter]:
+        return [group["lr"] for group in self.param_groups]
+
+    @property
+    def group_start_id(self) -> list[int]:
+        return list(accumulate((len(group["params"]) for group in self.param_groups), initial=0))
+
+    def _check(self, options: Mapping[str, Any]) -> None:
+        """Refuses a group's bad options."""
+
+    def _follow_groups(self) -> None:
+        self._restamp()
+
+
+class Stepper(Optimizer):
+    """The frame of mindcc's own subclasses. Frozen weights stay where they are."""
+
+    _step_name: ClassVar[str] = "step_t"  # empty where updates do not depend on the step, and checkpoints lack it
+    _decays_gradients: ClassVar[bool] = True
+
+    def __init__(self, params: Iterable[Any], **defaults: Any) -> None:
+        self.state: dict[Parameter, State] = {}
+        super().__init__(params, defaults)
+        self._step = variable(self._step_name or "step", 0, dtypes.int32)
+        if not self._step_name:
+            del self._params["_step"]
+
+    def construct(self, gradients: Sequence[Tensor]) -> None:
+        values = dict(zip(self.parameters, gradient_values(gradients, self.parameters), strict=True))
+        write(self._step, self._step._value + 1)
+        for group in self.param_groups:
+            for weight in (weight for weight in group["params"] if weight.requires_grad):
+                old, gradient = read(weight), -values[weight] if group.get("maximize") else values[weight]
+                if self._decays_gradients and group.get("weight_decay"):
+                    gradient = gradient + old * group["weight_decay"]
+                rate, step = scalar("lr", group["lr"], old.dtype), scalar("The step", self._step, old.dtype)
+                write(weight, self._updated(old, gradient, rate, step, self.state[weight], group))
+
+    def _initial_state(self, group: Group) -> Mapping[str, float]:
+        """What each element of each weight's state starts from, by name."""
+        raise NotImplementedError
+
+    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+        """The new weight. It advances `state`; `step` counts from 1."""
+        raise NotImplementedError
+
+    def _check(self, options: Mapping[str, Any]) -> None:
+        for name in self.defaults.keys() - {"lr"}:
+            _CHECKS.get(name, check.number)(name, options[name])
+
+    def _follow_groups(self) -> None:
+        for group in self.param_groups:
+            self._check(group)
+            for weight in group["params"]:
+                state = self.state.setdefault(weight, {})
+                for name, initial in self._initial_state(group).items():
+                    if name not in state:
+                        state[name] = companion(name, weight, initial)
+        names = dict.fromkeys(name for state in self.state.values() for name in state)
+        for name in names:
+            setattr(self, name, ParameterTuple(state[name] for state in self.state.values() if name in state))
+        super()._follow_groups()
+
+
+def _check_betas(name: str, given: Any) -> None:
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise SettingError(f"`{name}` must be two numbers, not {given!r}.")
+    for beta in given:
+        check.fraction(name, beta)
+
+
+_CHECKS: dict[str, Callable[[str, Any], object]] = {
+    **dict.fromkeys(("amsgrad", "centered", "maximize", "nesterov"), check.flag),
+    **dict.fromkeys(("alpha", "rho"), lambda name, given: check.number(name, given, 0, 1)),
+    "betas": _check_betas,
+}

@@ -1,0 +1,146 @@
+"""The base of the schedulers for `experimental.optim`, and those that follow no curve of their own.
+
+They run on the host, and write each rate into the parameter that holds it.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from mindcc.frontend.core import scope
+from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir.errors import ArgumentError, SettingError, UnsupportedError
+from mindcc.train import _settings as check
+from mindcc.train._optimizers.experimental import Optimizer
+
+
+class Rates:
+    """The rates of an optimizer's groups."""
+
+    def __init__(self, optimizer: Optimizer) -> None:
+        if not isinstance(optimizer, Optimizer):
+            raise ArgumentError(
+                f"A scheduler takes an optimizer of experimental.optim, not a {type(optimizer).__name__}. "
+                "Those of nn take a schedule as their learning rate."
+            )
+        self.optimizer = optimizer
+        self._exact: dict[Tensor, float] = {}
+
+    def get_last_lr(self) -> list[Tensor]:
+        return [rate.value() for rate in self.optimizer.lrs]
+
+    @property
+    def _last_lr(self) -> list[float]:
+        """In double precision, where nothing else has written them, so that rounding does not add up."""
+        _refuse_tracing()
+        pairs = ((float(rate), self._exact.get(rate, math.nan)) for rate in self.optimizer.lrs)
+        return [exact if np.float32(exact) == np.float32(held) else held for held, exact in pairs]
+
+    def _set(self, rates: Iterable[Any]) -> None:
+        _refuse_tracing()
+        for group, rate in zip(self.optimizer.param_groups, map(float, rates), strict=True):
+            group["lr"] = self._exact[group["lr"]] = rate
+
+    def _for_each_group(self, name: str, given: Any) -> list[Any]:
+        count = len(self.optimizer.param_groups)
+        if isinstance(given, list | tuple) and len(given) != count:
+            raise SettingError(f"`{name}` has {len(given)} entries, but the optimizer has {count} groups.")
+        return list(given) if isinstance(given, list | tuple) else [given] * count
+
+
+class LRScheduler(Rates):
+    """A subclass gives the rates of the epoch `last_epoch` in `get_lr`. To resume, name the last epoch that was run."""
+
+    def __init__(self, optimizer: Optimizer, last_epoch: int = -1) -> None:
+        super().__init__(optimizer)
+        self.base_lrs = [group.setdefault("initial_lr", float(group["lr"])) for group in optimizer.param_groups]
+        self.last_epoch: Any = check.whole("last_epoch", last_epoch, -1)
+        self.step(None if last_epoch == -1 else last_epoch + 1)
+
+    def get_lr(self) -> Sequence[Any]:
+        raise UnsupportedError(f"{type(self).__name__} must define get_lr.")
+
+    def step(self, epoch: float | None = None) -> None:
+        """Goes on to the next epoch, or jumps to `epoch`."""
+        _refuse_tracing()
+        self.last_epoch = self.last_epoch + 1 if epoch is None else epoch
+        self._set(self.get_lr() if epoch is None else self._from_start())
+
+    def _from_start(self) -> Sequence[Any]:
+        return self.get_lr()
+
+
+class SequentialLR(Rates):
+    """Hands over from one scheduler to the next at each milestone."""
+
+    def __init__(
+        self, optimizer: Optimizer, schedulers: Sequence[LRScheduler], milestones: Sequence[int], last_epoch: int = -1
+    ) -> None:
+        super().__init__(optimizer)
+        if any(check.instance("schedulers", one, LRScheduler).optimizer is not optimizer for one in schedulers):
+            raise SettingError("All the schedulers of a SequentialLR must be made for its optimizer.")
+        if len(milestones) != len(schedulers) - 1 or list(milestones) != sorted(milestones):
+            raise SettingError(
+                f"{len(schedulers)} schedulers need {len(schedulers) - 1} rising milestones between them."
+            )
+        self._schedulers, self._starts = list(schedulers), [0, *milestones]
+        self._active: LRScheduler | None = None
+        self.last_epoch = check.whole("last_epoch", last_epoch, -1)
+        self.step()
+
+    def step(self) -> None:
+        self.last_epoch += 1
+        at = bisect_right(self._starts, self.last_epoch) - 1
+        before, self._active = self._active, self._schedulers[at]
+        self._active.step(None if self._active is before else self.last_epoch - self._starts[at])
+
+
+class ReduceLROnPlateau(Rates):
+    """Multiplies by `factor` once the metric has not improved by `threshold` for more than `patience` epochs."""
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        mode: str = "min",
+        factor: float = 0.1,
+        patience: int = 10,
+        threshold: float = 1e-4,
+        threshold_mode: str = "rel",
+        cooldown: int = 0,
+        min_lr: float | Sequence[float] = 0,
+        eps: float = 1e-8,
+    ) -> None:
+        super().__init__(optimizer)
+        self.mode, self.factor = check.choice("mode", mode, ("min", "max")), check.fraction("factor", factor)
+        self.patience, self.cooldown = check.whole("patience", patience, 0), check.whole("cooldown", cooldown, 0)
+        self.threshold, self.eps = check.number("threshold", threshold), check.number("eps", eps)
+        self.threshold_mode = check.choice("threshold_mode", threshold_mode, ("rel", "abs"))
+        self.min_lrs = [check.number("min_lr", rate) for rate in self._for_each_group("min_lr", min_lr)]
+        self.best = math.inf if mode == "min" else -math.inf
+        self.wait = self.cooldown_counter = self.last_epoch = 0
+
+    def step(self, metrics: Any) -> None:
+        _refuse_tracing()
+        self.last_epoch, self.wait = self.last_epoch + 1, self.wait + 1
+        if self._is_better(float(metrics)):
+            self.best, self.wait = float(metrics), 0
+        if self.cooldown_counter > 0:
+            self.cooldown_counter, self.wait = self.cooldown_counter - 1, 0
+        if self.wait > self.patience:
+            pairs = ((old, max(old * self.factor, low)) for old, low in zip(self._last_lr, self.min_lrs, strict=True))
+            self._set([new if old - new > self.eps else old for old, new in pairs])
+            self.cooldown_counter, self.wait = self.cooldown, 0
+
+    def _is_better(self, metric: float) -> bool:
+        margin = -self.threshold if self.mode == "min" else self.threshold
+        bar = self.best * (1 + margin) if self.threshold_mode == "rel" else self.best + margin
+        return metric < bar if self.mode == "min" else metric > bar
+
+
+def _refuse_tracing() -> None:
+    if scope.is_compiling():
+        raise blamed(UnsupportedError("A scheduler runs on the host. Call its `step` outside the compiled function."))
