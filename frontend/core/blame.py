@@ -18,11 +18,11 @@ layer: ContextVar[str] = ContextVar("layer", default="")
 _OWN_MODULES = ("mindcc", "contextlib", "functools")
 
 
-def blamed(error: Raised, operation: str = "", operands: Sequence[object] = ()) -> Raised:
+def blamed(error: Raised, operation: str = "", operands: Sequence[object] = (), line: str = "") -> Raised:
     """Adds the place to the message of `error`, unless it has one already."""
     if not hasattr(error, "place"):
         call = operation and f"{operation}({', '.join(map(str, operands))})"
-        rows = {"in": call, "layer": layer.get(), "at": users_line()}
+        rows = {"in": call, "layer": layer.get(), "at": line or users_line()}
         place = "".join(f"\n  {label:6}{text}" for label, text in rows.items() if text)
         vars(error)["place"] = place
         error.args = (f"{error}{place}",)
@@ -30,12 +30,23 @@ def blamed(error: Raised, operation: str = "", operands: Sequence[object] = ()) 
 
 
 def users_line() -> str:
-    """The innermost running line that is not mindcc's own."""
+    frame = users_frame()
+    return describe(frame, frame.f_lineno) if frame else ""
+
+
+def users_frame() -> FrameType | None:
+    """The innermost running one that is not mindcc's own."""
     frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _OWN_MODULES:
+    while frame and not is_users(frame):
         frame = frame.f_back
-    if frame is None:
-        return ""
-    code, number = frame.f_code, frame.f_lineno
+    return frame
+
+
+def is_users(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__", "").partition(".")[0] not in _OWN_MODULES
+
+
+def describe(frame: FrameType, number: int) -> str:
+    code = frame.f_code
     text = linecache.getline(code.co_filename, number).strip()
     return f"{Path(code.co_filename).name}:{number}, in {code.co_name}" + (text and f": {text}")

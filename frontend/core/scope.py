@@ -6,11 +6,13 @@ from collections.abc import Hashable, Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Protocol, Self
 
+from mindcc.frontend.core.sharing import Sharing
 from mindcc.ir import eager
 from mindcc.ir.ops.indexing import peek
 from mindcc.ir.value import Value, next_serial
 
 if TYPE_CHECKING:
+    from mindcc.frontend.core.control import Assertions
     from mindcc.frontend.core.tensor import Tensor
 
 
@@ -33,6 +35,8 @@ class Scope:
         self.root: Scope = self.parent.root if self.parent else self
         self.since = next_serial()
         self.writes: dict[Tensor, Value] = {}
+        self.sharing: Sharing = self.parent.sharing if self.parent else Sharing(self.since)
+        self.assertions: Assertions | None = None  # of a root that compiles
         self.wants_compilation = False  # of an eager root: code that should run compiled was called inside it
 
     def __enter__(self) -> Self:

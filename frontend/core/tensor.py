@@ -22,6 +22,14 @@ from mindcc.ir.value import Value, next_serial
 Selection = Callable[[Value], Value]
 """Picks a view's elements from those of its base, by moving them only."""
 
+UNKNOWN = "<known only at run time>"
+
+_UNCAPTURED = (
+    "This condition is known only at run time, and cannot be captured. That takes an `if`, `while`, `and`, `or` or "
+    "`not` in a plain function whose source is at hand: not in a generator, a property, a library, the filter of a "
+    "comprehension, or code typed at the prompt. Move it into such a function, or use `ops.where`."
+)
+
 
 @cache
 def _methods() -> Mapping[str, Callable[..., Any]]:
@@ -52,6 +60,7 @@ class Tensor:
     _selected_from: Value | None = None  # of a view: what its base held when `_stored` was selected
     _declared: tuple[tuple[int | None, ...] | None, DType] | None = None
     _gradient_hooks: Hooks | None = None
+    _is_number = False  # it stands for Python numbers that differ from branch to branch
     _version = 0
     _is_frozen = False  # compiled code has its elements built in
     _thaws = 0  # how often they have changed after that
@@ -104,7 +113,10 @@ class Tensor:
                 self._stored, self._selected_from = _settled(selection(whole)), whole
             return self._own_value()
         active = scope.current()
-        return active.read(self) if active else self._own_value()
+        if active is None:
+            return self._own_value()
+        active.sharing.check_read(self._born)
+        return active.read(self)
 
     def _write(self, value: Value) -> None:
         """Replaces the elements by those of `value`, which must have this tensor's shape and type."""
@@ -116,6 +128,7 @@ class Tensor:
             base, selection = self._view
             base._write(_written_through(base._value, selection, value))
         elif active := scope.current():
+            active.sharing.note_write(self._born)
             active.write(self, value)
         else:
             self._store(_settled(value))
@@ -233,6 +246,8 @@ class Tensor:
         return 1, 0  # the host
 
     def __bool__(self) -> bool:
+        if self.size == 1 and eager.concrete(self._value) is None:
+            raise blamed(UnsupportedError(_UNCAPTURED))
         return bool(self._only("A truth value"))
 
     def __int__(self) -> int:
@@ -260,7 +275,7 @@ class Tensor:
 
     def __repr__(self) -> str:
         array = None if self._declared else eager.concrete(self._value)
-        text = "<unknown>" if array is None else np.array2string(array, separator=", ")
+        text = UNKNOWN if array is None else np.array2string(array, separator=", ")
         gap = "\n" if "\n" in text else " "
         return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value={gap}{text})"
 

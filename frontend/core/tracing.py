@@ -12,6 +12,7 @@ import numpy as np
 from mindcc.frontend.core import capture, trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.cell_tree import CellTree
+from mindcc.frontend.core.control import Assertions
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.scope import Scope, Stamped
 from mindcc.frontend.core.tensor import Tensor
@@ -46,6 +47,8 @@ class Traced:
     written_inputs: Mapping[int, Value]  # what the function left in those that it wrote in place
     state: Mapping[Tensor, tuple[Value, Value]]  # before and after, for each outer tensor that it used
     stamps: Mapping[Stamped, Hashable]
+    assertions: Sequence[str]  # the lines of those that depend on tensors
+    failed: Value  # 0, or which of them did not hold, counted from 1
 
     def graph(self, frozen: Collection[Tensor] = (), extra_outputs: Sequence[Value] = ()) -> Graph:
         """Ready to compile or export. The `frozen` tensors are built in, and the others are its state, in order."""
@@ -111,19 +114,20 @@ def trace(
         with _Trace(variables) as recording:
             if isinstance(owner := getattr(function, "__self__", None), CellTree):
                 recording.depend_on(owner)
+            assertions = recording.assertions = Assertions()
             inputs = [ops.parameter(types[tensor], name) for tensor, name in names.items()]
             inner = dict(zip(names, map(Tensor._of, inputs), strict=True))
             given, named = trees.map_leaves(lambda leaf: inner[leaf] if is_input(leaf) else leaf, arguments)
             outputs: list[Value] = []
             result = trees.map_leaves(_output_taker(outputs), capture.converted(function)(*given, **named))
-            finals = [tensor._value for tensor in inner.values()]
+            finals, failed = [tensor._value for tensor in inner.values()], assertions.failed._value
         # An outer tensor that is no Parameter counts as a constant, until it turns out to be written.
         if recording.writes.keys() <= recording.before.keys():
             break
         variables |= recording.writes.keys()
     written = {at: final for at, final in enumerate(finals) if final is not inputs[at]}
     state = {tensor: (before, recording.writes.get(tensor, before)) for tensor, before in recording.before.items()}
-    return Traced(inputs, outputs, result, written, state, recording.stamps)
+    return Traced(inputs, outputs, result, written, state, recording.stamps, assertions.places, failed)
 
 
 def _output_taker(outputs: list[Value]) -> Callable[[Any], Any]:

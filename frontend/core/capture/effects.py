@@ -1,0 +1,94 @@
+"""Refuses what Python would do once, while compiling, although it should depend on a tensor condition."""
+
+import gc
+from collections import deque
+from collections.abc import Iterable
+from types import FunctionType, ModuleType
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mindcc.frontend.core import control
+from mindcc.frontend.core.capture.source import is_library
+from mindcc.frontend.core.cell_tree import CellTree
+from mindcc.frontend.core.tensor import UNKNOWN, Tensor
+
+Subject = TypeVar("Subject")
+
+_MUTATORS = frozenset(
+    "__delitem__ __next__ __setitem__ add append appendleft clear difference_update discard extend extendleft fill "  # noqa: SIM905
+    "insert intersection_update move_to_end pop popitem popleft put register_forward_hook register_forward_pre_hook "
+    "remove reverse rotate send set_train setdefault sort symmetric_difference_update to_float update write".split()
+)
+_MUTATING_FUNCTIONS = frozenset(["delattr", "delitem", "heappop", "heappush", "next", "setattr", "setitem", "shuffle"])
+_ADVICE = "Assign to a local variable or a Parameter there, and make this change afterwards."
+
+
+def mutated(subject: Subject, attribute: str = "") -> Subject:
+    """`subject`, which is about to have an attribute set, or else its contents changed."""
+    region = next(control.regions(), None)
+    is_write = (
+        attribute in subject._params if isinstance(subject, CellTree) else isinstance(subject, Tensor) and not attribute
+    )
+    if region is None or is_write:
+        return subject
+    if region.older_objects is None:
+        region.older_objects = _reachable(region.visible)
+    owner = subject.base if isinstance(subject, np.ndarray) and subject.base is not None else subject
+    if isinstance(subject, ModuleType | type) or not region.older_objects.keys().isdisjoint([id(subject), id(owner)]):
+        what = f"The attribute {attribute!r}" if attribute else f"A {type(subject).__name__}"
+        raise control.refusal(f"{what} cannot change under the tensor condition at {region.place}\n{_ADVICE}")
+    return subject
+
+
+def augmented(subject: Any) -> None:
+    """`subject` is on the left of `+=` or the like."""
+    if isinstance(subject, list | dict | set | deque | bytearray | np.ndarray):
+        mutated(subject)
+
+
+def rebinds(name: str) -> None:
+    """A `global` or `nonlocal` variable is about to be assigned."""
+    if region := next(control.regions(), None):
+        problem = f"The outer variable {name!r} cannot change under the tensor condition at {region.place}"
+        raise control.refusal(f"{problem}\n{_ADVICE}")
+
+
+def checked(function: Any) -> Any:
+    """For a function that is not converted: itself, unless it is known to change an object that it must not."""
+    if next(control.regions(), None) is None:
+        return function
+    name, owner = getattr(function, "__name__", None), getattr(function, "__self__", None)
+    if name in _MUTATING_FUNCTIONS:
+        return lambda subject, *args: function(mutated(subject, args[0] if name == "setattr" else ""), *args)
+    if name in _MUTATORS and not isinstance(owner, ModuleType | None):
+        mutated(owner)
+    return function
+
+
+def printed(*things: object, **options: Any) -> None:
+    advice = "Return what you want to see, or debug under `with mindcc.eager():`."
+    if any(UNKNOWN in str(thing) for thing in things):
+        raise control.refusal(f"Compiled code cannot print a tensor, whose values it has only at run time. {advice}")
+    if region := next(control.regions(), None):
+        raise control.refusal(f"Compiled code cannot print under the tensor condition at {region.place}\n{advice}")
+    print(*things, **options)
+
+
+def _reachable(roots: Iterable[object]) -> dict[int, object]:
+    """What the user's code can get at. Old objects never change under a condition, so they lead to no new one."""
+    found: dict[int, object] = {}
+    pending = list(roots)
+    while pending:
+        thing = pending.pop()
+        if id(thing) not in found and not isinstance(thing, int | float | str):
+            found[id(thing)] = thing
+            if _is_transparent(thing):
+                pending += gc.get_referents(thing)
+    return found
+
+
+def _is_transparent(thing: object) -> bool:
+    if isinstance(thing, ModuleType | FunctionType | type):
+        return not is_library(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__)
+    return isinstance(thing, CellTree) or not str(type(thing).__module__).startswith("mindcc.")
