@@ -2,6 +2,7 @@
 
 from mindcc.frontend.core.absent import refusing
 from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.exchange.graph_cell import GraphCell
 from mindcc.frontend.nn.activations import (
     CELU,
     ELU,
@@ -152,7 +153,7 @@ from mindcc.train._wrappers.losses import WithEvalCell, WithLossCell
 from mindcc.train._wrappers.steps import TrainOneStepCell, TrainOneStepWithLossScaleCell
 
 __all__ = [  # noqa: RUF022
-    "Cell",
+    "Cell", "GraphCell",
     "CELU", "ELU", "FastGelu", "GELU", "GLU", "HShrink", "HSigmoid", "HSwish", "Hardtanh", "LeakyReLU", "LogSigmoid",
     "LogSoftmax", "Mish", "PReLU", "RReLU", "ReLU", "ReLU6", "SeLU", "SiLU", "Sigmoid", "SoftShrink", "Softmax",
     "Softmax2d", "Softmin", "Softsign", "Tanh", "Tanhshrink", "Threshold", "get_activation",
