@@ -6,7 +6,7 @@ from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.dtype import float32
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import settings
-from mindcc.frontend.nn.functional import convolution, linear
+from mindcc.frontend.nn.functional import convolution, images, linear
 from mindcc.frontend.nn.functional.geometry import Geometry
 from mindcc.frontend.nn.initializers import fans, weights
 
@@ -52,11 +52,11 @@ class _Convolution(Cell):
 class _Transposed(_Convolution):
     """The weight is [inputs, outputs / group, *window], and "same" gives `size * stride` outputs."""
 
-    output_padding: tuple[int, ...] = (0,)
+    _extras: tuple[int, ...] = ()
 
     def _product(self, x: Tensor) -> Any:
         convolve = convolution.TRANSPOSED[self._geometry.rank]
-        return convolve(x, self.weight, self._geometry, self.group, self.output_padding)
+        return convolve(x, self.weight, self._geometry, self.group, self._extras or (0,) * self._geometry.rank)
 
 
 class Conv1d(_Convolution):
@@ -148,6 +148,8 @@ class Conv1dTranspose(_Transposed):
 
 
 class Conv2dTranspose(_Transposed):
+    """As in MindSpore, `output_padding` appends zeros. `mint.nn.ConvTranspose2d` computes those cells instead."""
+
     def __init__(
         self,
         in_channels: int,
@@ -167,6 +169,10 @@ class Conv2dTranspose(_Transposed):
         super().__init__(2, kernel_size, stride, pad_mode, padding, dilation)
         self.output_padding = convolution.output_extras(output_padding, self._geometry)
         self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+
+    def construct(self, x: Tensor) -> Any:
+        rows, columns = self.output_padding
+        return images.pad(super().construct(x), (0, columns, 0, rows))
 
 
 class Conv3dTranspose(_Transposed):
@@ -189,5 +195,5 @@ class Conv3dTranspose(_Transposed):
     ) -> None:
         super().__init__(3, kernel_size, stride, pad_mode, padding, dilation)
         self.data_format = settings.choice("data_format", data_format, ("NCDHW",))
-        self.output_padding = convolution.output_extras(output_padding, self._geometry)
+        self.output_padding = self._extras = convolution.output_extras(output_padding, self._geometry)
         self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)

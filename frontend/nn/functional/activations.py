@@ -1,7 +1,10 @@
 """Activation functions."""
 
+from typing import Any
+
+from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import settings
-from mindcc.frontend.nn.functional.typed import exact, real
+from mindcc.frontend.nn.functional.typed import exact, real, stored
 from mindcc.ir import ops
 from mindcc.ir.dtypes import DType
 from mindcc.ir.formulas import activations
@@ -13,9 +16,12 @@ from mindcc.ir.operator import axis_index
 from mindcc.ir.value import Value
 
 
+def relu(input: Tensor, inplace: bool = False) -> Any:
+    return stored(_relu(input), input, inplace)
+
+
 @exact("ReLU")
-def relu(input: Value, inplace: bool = False) -> Value:
-    settings.only("inplace", inplace, False)
+def _relu(input: Value) -> Value:
     return ops.relu(input)
 
 

@@ -145,10 +145,7 @@ def patches(x: Value, geometry: Geometry) -> Value:
     return ops.channels_first(rearranging.flatten(geometry.over(geometry.window.image_of(x)).patches(x), x.rank - 1))
 
 
-@exact()
-def flatten(x: Value, first: int, last: int) -> Value:
-    """MindSpore makes a column of a vector that is flattened from axis 1."""
-    return ops.expand_dims(x, 1) if (x.rank, first, last) == (1, 1, -1) else rearranging.flatten(x, first, last)
+flatten = exact()(rearranging.flatten)
 
 
 @exact()

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from mindcc.frontend.core import trees
 from mindcc.frontend.core.operation import Operation, operation
+from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ArgumentError
@@ -31,6 +32,14 @@ def real(kind: str = "") -> Decorator:
 def promoting(kind: str = "") -> Decorator:
     """As `real`, but the result has the widest float type of all the tensors."""
     return lambda function: _define(function, kind, _widest_float)
+
+
+def stored(result: Tensor, target: Tensor, inplace: bool) -> Tensor:
+    """`result` or, for an operation in place, `target` once that is written to it."""
+    if not inplace:
+        return result
+    target._write(ops.cast(result._value, target._value.dtype))
+    return target
 
 
 def _define(function: Callable[..., Any], kind: str, result_type: Callable[[list[Value]], DType] | None) -> Operation:
