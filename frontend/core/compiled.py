@@ -62,13 +62,18 @@ class Compiled:
 def compute_compiled(values: Sequence[Value]) -> list[Value]:
     """Values that depend on no input, as constants. Their code is cached by the graph's form, whatever it starts from."""
     order = list(walk(values))
-    new = {value: ops.parameter(value.type) for value in order if value.is_constant and value.rank}
+    new = {value: ops.parameter(value.type) for value in order if _may_vary(value)}
     starts, inputs = [value.data for value in new], list(new.values())
     for value in order:
         if value not in new:
             new[value] = value.with_args([new[arg] for arg in value.args])
     executable = _compile(strip_markers(Graph.of(inputs, [new[value] for value in values])))
     return [ops.constant(array) for array in _several(executable.call(starts))]
+
+
+def _may_vary(value: Value) -> bool:
+    """Even a scalar may come from this call's data. Only those that kernels are tuned for are built in."""
+    return value.data is not None and (value.rank > 0 or value.data.item() not in (0, 1))
 
 
 def _compile(graph: Graph) -> Executable:

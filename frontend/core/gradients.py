@@ -1,11 +1,13 @@
 """`grad` and its relatives. They work the same eagerly and under `jit`, and can be nested."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from types import MethodType
 from typing import Any
 
-from mindcc.frontend.core import trees
+from mindcc.frontend.core import context, scope, trees
 from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.jit import Jitted, Specialisations
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tape import Passage, Tape, as_gradient, values_of
 from mindcc.frontend.core.tensor import Tensor
@@ -29,6 +31,7 @@ class _Gradient:
     sens_param: bool = False
     with_value: bool = False
     by_all_tensors: bool = False
+    specialisations: Specialisations = field(default_factory=Specialisations)
 
     def __post_init__(self) -> None:
         check_function(self.fn, has_aux=self.has_aux, return_ids=self.return_ids, sens_param=self.sens_param)
@@ -36,7 +39,15 @@ class _Gradient:
         if self.positions is None and self.weights is None and not self.by_all_tensors:
             raise blamed(ArgumentError("There is nothing to differentiate by. Give `grad_position` or `weights`."))
 
+    @property
+    def __func__(self) -> object:
+        """The user's function, whose free variables `jit` keeps an eye on."""
+        inner = self.fn._function if isinstance(self.fn, Jitted) else self.fn
+        return getattr(inner, "__func__", inner) if isinstance(inner, _Gradient | MethodType) else inner
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if (isinstance(self.fn, Jitted) or context.is_graph_mode()) and context.may_compile() and not scope.current():
+            return self.specialisations.call(self, args, kwargs)
         tape = Tape(_listed(self.weights))
         return tape.run(lambda: self._differentiate(tape, list(args), kwargs))
 

@@ -6,8 +6,6 @@ integer arithmetic, so NumPy and C agree to the bit on any number of threads; on
 
 import math
 
-import ml_dtypes
-
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.dtypes import DType
@@ -15,6 +13,7 @@ from mindcc.ir.operator import Composite, check_dtype
 from mindcc.ir.value import Value
 
 _GOLDEN_STEP = 0x9E3779B97F4A7C15
+_DIGITS = {dtypes.bfloat16: 8, dtypes.float16: 11, dtypes.float32: 24, dtypes.float64: 53}
 
 
 @Composite
@@ -22,8 +21,13 @@ def random_bits(seed: Value, offset: Value, *, shape: Shape) -> Value:
     for value in seed, offset:
         check_dtype("A seed or an offset", dtypes.INTEGERS, value)
     seed, offset = (ops.cast(ops.reshape(value, ()), dtypes.uint64) for value in (seed, offset))
-    stream = _output(_output(seed, _word(0)), offset)
-    return ops.reshape(_output(stream, ops.cast(ops.iota(length=dims.product(shape)), dtypes.uint64)), shape)
+    step = _word(_GOLDEN_STEP)
+    state = _mixed(_mixed(seed + step) + (offset + 1) * step) + step
+    # Axis by axis, so that what folds into a constant stays small.
+    for axis, size in enumerate(shape):
+        stride = ops.scalar(dims.product(shape[axis + 1 :]), dtypes.uint64) * step
+        state = state + ops.along(ops.cast(ops.iota(length=size), dtypes.uint64) * stride, axis, len(shape))
+    return _mixed(state)
 
 
 def bits(seed: Value, offset: Value, shape: Shape) -> Value:
@@ -34,7 +38,7 @@ def bits(seed: Value, offset: Value, shape: Shape) -> Value:
 def uniform(seed: Value, offset: Value, shape: Shape, dtype: DType = dtypes.float32) -> Value:
     """From 0 up to but never 1, in even steps as fine as `dtype` has."""
     check_dtype("uniform", dtypes.FLOATS, ops.scalar(0, dtype))
-    digits = int(ml_dtypes.finfo(dtype).nmant) + 1
+    digits = _DIGITS[dtype]
     return ops.cast(_fraction(_shifted(bits(seed, offset, shape), 64 - digits), digits, dtypes.working(dtype)), dtype)
 
 
@@ -68,8 +72,7 @@ def permutation(seed: Value, offset: Value, length: Dim) -> Value:
     return ops.argsort(bits(seed, offset, (length,)), 0)
 
 
-def _output(state: Value, number: Value) -> Value:
-    x = number * _word(_GOLDEN_STEP) + (state + _word(_GOLDEN_STEP))
+def _mixed(x: Value) -> Value:
     x = ops.bitwise_xor(x, _shifted(x, 30)) * _word(0xBF58476D1CE4E5B9)
     x = ops.bitwise_xor(x, _shifted(x, 27)) * _word(0x94D049BB133111EB)
     return ops.bitwise_xor(x, _shifted(x, 31))

@@ -184,9 +184,52 @@ def test_python_sees_values_while_differentiating_eagerly():
     assert_tree(ms.grad(halved_until_small)(ms.Tensor(X)), np.float32([0.25, 0.25]))
 
 
-def test_the_gradient_of_a_compiled_function_is_compiled(empty_cache):
-    assert_tree(ms.value_and_grad(ms.jit(lambda a: a * a))(ms.Tensor(X)), (X * X, 2 * X))
-    assert any(empty_cache.rglob("*.so"))
+def test_the_gradient_of_a_compiled_function_is_traced_once_for_each_closure():
+    traces, factor = [], 2
+
+    @ms.jit
+    def scaled(a):
+        traces.append(None)
+        return a * a * factor
+
+    slope = ms.grad(scaled)
+    assert_tree([slope(x) for x in tensors()], [4 * X, 4 * Y])
+    factor = 3
+    assert_tree(slope(ms.Tensor(X)), 6 * X)
+    assert len(traces) == 2
+
+
+def test_an_eager_function_around_compiled_code_is_compiled_once(empty_cache):
+    square = ms.jit(lambda a: a * a)
+    slope, entries = ms.grad(lambda a, b: square(a) * b.sum().item()), []
+    for b in X, X * 2:
+        assert_tree(slope(ms.Tensor(Y), ms.Tensor(b)), 2 * Y * b.sum())
+        entries.append(set(empty_cache.rglob("*.json")))
+    assert entries[0] == entries[1] != set()
+
+
+def test_captured_branches_and_loops(run):
+    net = Scale()
+    net.register_backward_hook(lambda cell, inputs, outputs: (inputs[0] * 10,))
+
+    def winding(a):
+        while a.abs().sum() < 6:
+            a = net(a) if a[1] > 0 else a * a
+        a.register_hook(lambda grad: grad * 2)
+        with ms._no_grad():
+            if a[0] > 100:
+                return a * 0
+        return a
+
+    def stepping(a):
+        while a.abs().sum() < 6:
+            a = net(a) if a[1] > 0 else a * a
+            a.register_hook(lambda grad: grad * 2)
+        return a
+
+    x = np.float32([1, -1.5])  # becomes x * x, then x * x * W, then x * x * W * W
+    found = run(lambda x: (ms.grad(stepping, 0, net.w)(x), ms.grad(winding)(x)), ms.Tensor(x))
+    assert_tree(found, ((1600 * x * W * W, (2 + 40) * x * x * W), 400 * x * W * W))
 
 
 def test_a_copied_cell_differentiates_its_own_layers():
