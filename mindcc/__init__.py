@@ -30,6 +30,14 @@ _HOMES = {
     "frontend.exchange.graph_cell": "load",
     "frontend.exchange.messages": "load_mindir save_mindir",
     "train._amp.build": "build_train_network",
+    "train": (
+        "Accuracy BackupAndRestore Callback CheckpointConfig ConfusionMatrix DatasetHelper EarlyStopping F1 Fbeta "
+        "FlopsUtilizationCollector History LambdaCallback LearningRateScheduler Loss LossMonitor MAE MSE Metric Model "
+        "ModelCheckpoint OnRequestExit Perplexity Precision Recall ReduceLROnPlateau RunContext SummaryCollector "
+        "SummaryRecord TimeMonitor Top1CategoricalAccuracy Top5CategoricalAccuracy TopKCategoricalAccuracy "
+        "async_ckpt_thread_status check_checkpoint data_sink load_checkpoint load_checkpoint_async "
+        "load_param_into_net save_checkpoint"
+    ),
     "train._scaling.managers": "DynamicLossScaleManager FixedLossScaleManager LossScaleManager",
 }
 _MODULES = "amp common context dataset dtype experimental mint nn ops train"

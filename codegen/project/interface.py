@@ -2,8 +2,10 @@
 
 import hashlib
 import math
+import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from mindcc.codegen import c_syntax
 from mindcc.codegen.buffers import aligned
@@ -79,7 +81,7 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
         outputs=tuple(Tensor(f"out{at}", x.dtype, x.shape) for at, x in enumerate(graph.outputs)),
         memory_bytes=memory.total,
         state_bytes=STATE_HEADER_BYTES + program.state_bytes if graph.state and not options.borrows_state else 0,
-        state_layout=_state_layout(graph, program),
+        state_layout=_state_layout(graph),
     )
     ranged, measured = signature.ranged, signature.measured
     symbols = ranged + measured
@@ -113,7 +115,17 @@ def _plan_memory(graph: Graph, program: Program, options: Options) -> Memory:
     return Memory(state, arena, total=arena + aligned(program.arena_bytes) + ALIGNMENT)
 
 
-def _state_layout(graph: Graph, program: Program) -> int:
+def state_offsets(graph: Graph) -> list[int]:
+    """Where each tensor starts after the header of a saved state, and then where they end."""
+    return list(accumulate((aligned(state.initial.nbytes) for state in graph.state), initial=0))
+
+
+def state_header(graph: Graph) -> bytes:
+    return struct.pack("<12sIQ", b"mindccstate", 1, _state_layout(graph))
+
+
+def _state_layout(graph: Graph) -> int:
     tensors = [(state.before.attrs["name"], str(state.before.type)) for state in graph.state]
-    places = [(at, x.dtype.name, x.shape) for at, x in program.weights if at < program.state_bytes and x.size]
+    arrays = zip(state_offsets(graph), (state.initial for state in graph.state), strict=False)
+    places = [(at, x.dtype.name, x.shape) for at, x in arrays if x.size]
     return int.from_bytes(hashlib.sha256(ascii((tensors, places)).encode()).digest()[:8])

@@ -24,6 +24,7 @@ _SUMMARIES = {
     "run": "run a model on .npy files",
     "verify": "check the compiled model against its evaluation in NumPy",
     "bench": "time a model, or each of its kernels",
+    "convert": "turn a state that C has saved into a checkpoint, or back",
 }
 
 
@@ -90,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
     }
     for command in commands.values():
         _add_shared_options(command)
-    for name, what in (("emit", "DIR"), ("build", "PATH"), ("run", "DIR")):
+    for name, what in (("emit", "DIR"), ("build", "PATH"), ("run", "DIR"), ("convert", "PATH")):
         commands[name].add_argument("-o", dest="output", type=Path, required=True, metavar=what, help="where to write")
     for name, default in (("run", ""), ("verify", " (default: random)"), ("bench", " (default: random)")):
         commands[name].add_argument(
@@ -111,6 +112,7 @@ def _parser() -> argparse.ArgumentParser:
     commands["emit"].add_argument(
         "--files-read", type=Path, metavar="FILE", help="list the model's files, for a build tool"
     )
+    commands["convert"].add_argument("file", type=Path, metavar="FILE", help="a state, a .ckpt or a .safetensors")
     commands["bench"].add_argument("--profile", action="store_true", help="time each kernel")
     return parser
 

@@ -125,6 +125,24 @@ from mindcc.frontend.nn.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
+from mindcc.train._metrics import (
+    F1,
+    MAE,
+    MSE,
+    Accuracy,
+    ConfusionMatrix,
+    Fbeta,
+    Loss,
+    Metric,
+    Perplexity,
+    Precision,
+    Recall,
+    Top1CategoricalAccuracy,
+    Top5CategoricalAccuracy,
+    TopKCategoricalAccuracy,
+    get_metric_fn,
+    rearrange_inputs,
+)
 from mindcc.train._optimizers.adaptive import Adadelta, Adagrad, Adam, AdaMax, AdamWeightDecay, Lamb, RMSProp
 from mindcc.train._optimizers.base import Optimizer
 from mindcc.train._optimizers.descent import SGD, Momentum
@@ -184,5 +202,8 @@ __all__ = [  # noqa: RUF022
     "DynamicLossScaleUpdateCell", "FixedLossScaleUpdateCell", "GradAccumulationCell", "MicroBatchInterleaved",
     "PipelineCell", "ForwardValueAndGrad", "ParameterUpdate", "WithGradCell", "WithEvalCell", "WithLossCell",
     "TrainOneStepCell", "TrainOneStepWithLossScaleCell",
+    "Accuracy", "ConfusionMatrix", "F1", "Fbeta", "Loss", "MAE", "MSE", "Metric", "Perplexity", "Precision", "Recall",
+    "Top1CategoricalAccuracy", "Top5CategoricalAccuracy", "TopKCategoricalAccuracy", "get_metric_fn",
+    "rearrange_inputs",
 ]  # fmt: skip
 __getattr__ = refusing(__name__)

@@ -1,0 +1,1 @@
+"""Callbacks: what `Model` tells as it runs, and those that listen."""

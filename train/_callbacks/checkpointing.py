@@ -1,0 +1,136 @@
+"""`ModelCheckpoint`, which saves as a training runs."""
+
+import math
+import re
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mindcc.frontend.core.cell import Cell
+from mindcc.ir.errors import ArgumentError
+from mindcc.train import _settings as check
+from mindcc.train._arguments import as_list, refuse_options
+from mindcc.train._callbacks.base import Callback, RunContext
+from mindcc.train._checkpoint import files
+from mindcc.train._checkpoint.saving import ASYNC_MODES, snapshot
+
+_COUNTERS = {"epoch_num": "cur_epoch_num", "step_num": "cur_step_num"}
+
+
+class CheckpointConfig:
+    """When `ModelCheckpoint` saves, what, and which files it keeps. Steps win over seconds, a count over minutes.
+
+    `append_info` lists "epoch_num", "step_num" and dicts of further entries; in a dict, those two are added to.
+    """
+
+    def __init__(
+        self,
+        save_checkpoint_steps: int | None = None,
+        save_checkpoint_seconds: int | None = 0,
+        keep_checkpoint_max: int | None = None,
+        keep_checkpoint_per_n_minutes: int | None = 0,
+        integrated_save: bool = True,
+        async_save: bool | str = False,
+        saved_network: Cell | None = None,
+        append_info: Sequence[str | Mapping[str, Any]] | None = None,
+        *,
+        exception_save: bool = False,
+        crc_check: bool = False,
+        format: str = "ckpt",
+        **others: Any,
+    ) -> None:
+        refuse_options("CheckpointConfig", others)
+        self.save_checkpoint_seconds = check.whole("save_checkpoint_seconds", save_checkpoint_seconds or 0, 0)
+        steps = int(not self.save_checkpoint_seconds) if save_checkpoint_steps is None else save_checkpoint_steps
+        self.save_checkpoint_steps = check.whole("save_checkpoint_steps", steps, 0)
+        minutes = check.whole("keep_checkpoint_per_n_minutes", keep_checkpoint_per_n_minutes or 0, 0)
+        most = (0 if minutes else 5) if keep_checkpoint_max is None else keep_checkpoint_max
+        self.keep_checkpoint_per_n_minutes = minutes
+        self.keep_checkpoint_max = check.whole("keep_checkpoint_max", most, 0)
+        self.async_save = check.choice("async_save", async_save, ASYNC_MODES)
+        self.saved_network = None if saved_network is None else check.instance("saved_network", saved_network, Cell)
+        self.exception_save = check.flag("exception_save", exception_save)
+        self.crc_check, self.format = check.flag("crc_check", crc_check), check.choice("format", format, files.FORMATS)
+        self.append_dict: dict[str, Any] = {}
+        for item in as_list(append_info):
+            self.append_dict |= item if isinstance(item, Mapping) else {check.choice("append_info", item, _COUNTERS): 0}
+
+
+class ModelCheckpoint(Callback):
+    """Writes PREFIX-EPOCH_STEP.ckpt, with the optimizer, loss scale and random numbers, and once more at the end.
+
+    If the folder has such files already, it leaves them alone and uses PREFIX_1, PREFIX_2 and so on.
+    """
+
+    def __init__(
+        self, prefix: str = "CKP", directory: files.PathLike | None = None, config: CheckpointConfig | None = None
+    ) -> None:
+        self._prefix, self._folder = file_stem("prefix", prefix), files.as_path(directory or ".")
+        self._config = check.instance("config", config or CheckpointConfig(), CheckpointConfig)
+        self._kept: list[tuple[Path, float]] = []  # with the time of saving
+        self._args: Any = None
+        self._saved_step, self._saved_time = 0, 0.0
+
+    @property
+    def latest_ckpt_file_name(self) -> str:
+        return str(self._kept[-1][0]) if self._kept else ""
+
+    def on_train_begin(self, run_context: RunContext) -> None:
+        self._args, self._saved_time = None, time.monotonic()
+
+    def on_train_epoch_begin(self, run_context: RunContext) -> None:
+        if self._args is None:
+            self._args = run_context.original_args()
+            self._saved_step, self._stem, self._kept = self._args.cur_step_num, self._unused_prefix(), []
+
+    def on_train_step_end(self, run_context: RunContext) -> None:
+        steps, seconds = self._config.save_checkpoint_steps, self._config.save_checkpoint_seconds or math.inf
+        is_due = self._args.cur_step_num >= self._saved_step + steps
+        if is_due if steps else time.monotonic() >= self._saved_time + seconds:
+            self._save()
+
+    def on_train_end(self, run_context: RunContext) -> None:
+        if self._args is not None and self._args.cur_step_num > self._saved_step:
+            self._save()
+        self._args = None
+
+    def __exit__(self, *error: Any) -> None:
+        if error[0] and self._config.exception_save and self._args is not None:
+            self._save("_breakpoint")
+        self._args = None
+        files.wait_for_saves()
+
+    def _unused_prefix(self) -> str:
+        pattern = re.compile(rf"{re.escape(self._prefix)}(?:_(\d+))?-\d+_\d+(?:_breakpoint)?\.\w+")
+        taken = [int(found[1] or 0) for path in self._folder.glob("*") if (found := pattern.fullmatch(path.name))]
+        return f"{self._prefix}_{max(taken) + 1}" if taken else self._prefix
+
+    def _save(self, remark: str = "") -> None:
+        args, config = self._args, self._config
+        path = self._folder / f"{self._stem}-{args.cur_epoch_num}_{args.cur_step_in_epoch}{remark}.{config.format}"
+        extras = {name: x + args[_COUNTERS[name]] if name in _COUNTERS else x for name, x in config.append_dict.items()}
+        entries = snapshot(args.train_network if config.saved_network is None else config.saved_network, extras)
+        self._saved_step, self._saved_time = args.cur_step_num, time.monotonic()
+        self._kept.append((path, self._saved_time))
+        outdated = [] if remark else self._let_go()
+
+        def write() -> None:
+            files.write(path, entries, config.crc_check)
+            for old in outdated:  # only now, so that a whole checkpoint is there at every moment
+                old.unlink(missing_ok=True)
+
+        files.in_turn(write, bool(config.async_save))
+        args.update(latest_ckpt_file=str(path), last_save_ckpt_step=args.cur_step_num)
+
+    def _let_go(self) -> list[Path]:
+        kept, most, minutes = self._kept, self._config.keep_checkpoint_max, self._config.keep_checkpoint_per_n_minutes
+        if most:
+            return [kept.pop(0)[0]] if len(kept) > most else []
+        return [kept.pop(-2)[0]] if len(kept) > 2 and kept[-2][1] - kept[-3][1] < 60 * minutes else []
+
+
+def file_stem(name: str, stem: str) -> str:
+    if not isinstance(stem, str) or not stem or set(stem) & set("/\\\0"):
+        raise ArgumentError(f"{name} must be part of a file's name, without any folder, not {stem!r}.")
+    return stem

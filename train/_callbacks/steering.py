@@ -1,0 +1,158 @@
+"""Callbacks that change the learning rate, or end the training."""
+
+import logging
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir.errors import ArgumentError
+from mindcc.train import _settings as check
+from mindcc.train._arguments import as_list, function
+from mindcc.train._callbacks.base import Callback, RunContext, loss_of
+
+_BETTER_WHEN_LOWER = (
+    *("loss", "eval_loss", "mae", "mse", "perplexity"),
+    *("hausdorff_distance", "mean_surface_distance", "root_mean_square_distance"),
+)
+
+_log = logging.getLogger("mindcc")
+
+
+class LearningRateScheduler(Callback):
+    """After each step, the rate becomes `learning_rate_function(rate, cur_step_num)`."""
+
+    def __init__(self, learning_rate_function: Callable[[float, int], float]) -> None:
+        self.learning_rate_function = function("learning_rate_function", learning_rate_function)
+
+    def on_train_step_end(self, run_context: RunContext) -> None:
+        for rate in _rates(self, run_context):
+            new = self.learning_rate_function(float(rate), run_context.original_args().cur_step_num)
+            rate.set_data(check.number("The new learning rate", new))
+
+
+class _Watching(Callback):
+    """Follows the best value of `monitor`: a metric, "eval_loss", or "loss" for the epoch's last training loss."""
+
+    def __init__(self, monitor: str, patience: int, verbose: bool, mode: str, min_delta: float) -> None:
+        self.monitor, self.patience = check.instance("monitor", monitor, str), check.whole("patience", patience, 0)
+        self.verbose = check.flag("verbose", verbose)
+        self.min_delta = abs(check.number("min_delta", min_delta, -math.inf))
+        is_lower = check.choice("mode", mode, ("auto", "min", "max")) == "min"
+        self._sign = -1 if is_lower or (mode == "auto" and monitor.lower() in _BETTER_WHEN_LOWER) else 1
+        self.best, self.wait = -self._sign * math.inf, 0
+
+    def _judge(self, value: float, run_context: RunContext) -> None:
+        raise NotImplementedError
+
+    def _beats(self, value: float, other: float) -> bool:
+        return self._sign * value - self.min_delta > self._sign * other
+
+    def _say(self, run_context: RunContext, news: str) -> None:
+        if self.verbose:
+            print(f"Epoch {run_context.original_args().cur_epoch_num}: {news}", flush=True)
+
+    def on_train_begin(self, run_context: RunContext) -> None:
+        self.best, self.wait = -self._sign * math.inf, 0
+        if self.monitor != "loss" and run_context.original_args().valid_dataset is None:
+            _log.warning("%s needs Model.fit with a valid_dataset to see %r.", type(self).__name__, self.monitor)
+
+    def on_train_epoch_end(self, run_context: RunContext) -> None:
+        args = run_context.original_args()
+        known = {"loss": loss_of(args.net_outputs)} | args.get("eval_results", {})
+        if self.monitor in known:
+            self._judge(float(np.mean(known[self.monitor])), run_context)
+        elif "eval_results" in args:
+            raise ArgumentError(f"There is no {self.monitor!r} to monitor. Choose among {', '.join(known)}.")
+
+
+class EarlyStopping(_Watching):
+    """Stops once `patience` epochs in a row have not improved by more than `min_delta`, or not beaten `baseline`."""
+
+    def __init__(
+        self,
+        monitor: str = "eval_loss",
+        min_delta: float = 0,
+        patience: int = 0,
+        verbose: bool = False,
+        mode: str = "auto",
+        baseline: float | None = None,
+        restore_best_weights: bool = False,
+    ) -> None:
+        super().__init__(monitor, patience, verbose, mode, min_delta)
+        self.baseline = None if baseline is None else check.number("baseline", baseline, -math.inf)
+        self.restore_best_weights = check.flag("restore_best_weights", restore_best_weights)
+        self.stopped_epoch = 0
+        self._best_weights: dict[Parameter, Tensor] = {}
+
+    def on_train_begin(self, run_context: RunContext) -> None:
+        super().on_train_begin(run_context)
+        self.stopped_epoch, self._best_weights = 0, {}
+
+    def _judge(self, value: float, run_context: RunContext) -> None:
+        args = run_context.original_args()
+        self.wait += 1
+        if self._beats(value, self.best):
+            self.best = value
+            if self.restore_best_weights:
+                self._best_weights = {x: x.value() for x in args.train_network.get_parameters()}
+            if self.baseline is None or self._beats(value, self.baseline):
+                self.wait = 0
+        if self.wait >= self.patience:
+            self.stopped_epoch = args.cur_epoch_num
+            run_context.request_stop()
+            self._say(run_context, f"stopping early; the best {self.monitor} was {self.best:g}.")
+            for parameter, best in self._best_weights.items():
+                parameter.set_data(best)
+
+
+class ReduceLROnPlateau(_Watching):
+    """Multiplies the rate by `factor` after `patience` epochs without improvement, then rests for `cooldown`."""
+
+    def __init__(
+        self,
+        monitor: str = "eval_loss",
+        factor: float = 0.1,
+        patience: int = 10,
+        verbose: bool = False,
+        mode: str = "auto",
+        min_delta: float = 1e-4,
+        cooldown: int = 0,
+        min_lr: float = 0,
+    ) -> None:
+        super().__init__(monitor, patience, verbose, mode, min_delta)
+        self.factor, self.min_lr = check.fraction("factor", factor), check.number("min_lr", min_lr)
+        self.cooldown, self.cooldown_counter = check.whole("cooldown", cooldown, 0), 0
+
+    def on_train_begin(self, run_context: RunContext) -> None:
+        super().on_train_begin(run_context)
+        _rates(self, run_context)
+        self.cooldown_counter = 0
+
+    def _judge(self, value: float, run_context: RunContext) -> None:
+        if self.cooldown_counter:
+            self.cooldown_counter, self.wait = self.cooldown_counter - 1, 0
+        if self._beats(value, self.best):
+            self.best, self.wait = value, 0
+        elif not self.cooldown_counter:
+            self.wait += 1
+            if self.wait >= self.patience:
+                for rate in _rates(self, run_context):
+                    if float(rate) > np.float32(self.min_lr):
+                        rate.set_data(max(float(rate) * self.factor, self.min_lr))
+                        self._say(run_context, f"the learning rate is now {float(rate):g}.")
+                self.cooldown_counter, self.wait = self.cooldown, 0
+
+
+def _rates(callback: Callback, run_context: RunContext) -> list[Parameter]:
+    """One for each group of parameters that has its own."""
+    optimizer = run_context.original_args().optimizer
+    groups = getattr(optimizer, "param_groups", None)
+    rates: list[Any] = [x["lr"] for x in groups] if groups else as_list(getattr(optimizer, "learning_rate", None))
+    if not rates or not all(isinstance(rate, Parameter) for rate in rates):
+        name = type(callback).__name__
+        raise ArgumentError(f"{name} needs an optimizer whose learning rate is a number, not a list or a schedule.")
+    return list(dict.fromkeys(rates))

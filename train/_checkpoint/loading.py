@@ -1,0 +1,168 @@
+"""`load_checkpoint` and `load_param_into_net`. Everything is checked before any parameter changes."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias
+
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import ArgumentError
+from mindcc.ir.value import Value
+from mindcc.train._arguments import as_list, refuse_options
+from mindcc.train._checkpoint import files, resuming
+from mindcc.train._checkpoint.entries import CheckpointError, Entries, MismatchError
+
+Loaded: TypeAlias = dict[str, Parameter | str]
+
+_log = logging.getLogger("mindcc")
+
+
+def load_checkpoint(
+    ckpt_file_name: files.PathLike,
+    net: Cell | None = None,
+    strict_load: bool = False,
+    filter_prefix: str | list[str] | None = None,
+    *,
+    specify_prefix: str | list[str] | None = None,
+    choice_func: Callable[[str], bool] | None = None,
+    crc_check: bool = False,
+    format: str | None = None,
+    **others: Any,
+) -> Loaded:
+    """The parameters and strings of a file, by name. They are also put into `net`, if that is given.
+
+    A CRC is always checked; `crc_check` adds a warning where there is none.
+    """
+    refuse_options("load_checkpoint", others)
+    path = files.resolve(ckpt_file_name, format)
+    files.wait_for_saves()
+    entries = files.read(path, crc_check)
+    return _deliver(_chosen(entries, filter_prefix, specify_prefix, choice_func), net, strict_load)
+
+
+class PendingLoad:
+    """A checkpoint that a thread is reading."""
+
+    def __init__(self, read: Callable[[], Entries], net: Cell | None, strict: bool) -> None:
+        reader = ThreadPoolExecutor(1, "mindcc-checkpoint")
+        self._entries, self._net, self._strict = reader.submit(read), net, strict
+        self._loaded: Loaded | None = None
+        reader.shutdown(wait=False)
+
+    def result(self) -> Loaded:
+        """Waits, and returns what `load_checkpoint` would. Only now does the network change."""
+        if self._loaded is None:
+            self._loaded = _deliver(self._entries.result(), self._net, self._strict)
+        return self._loaded
+
+
+def load_checkpoint_async(
+    ckpt_file_name: files.PathLike,
+    net: Cell | None = None,
+    strict_load: bool = False,
+    filter_prefix: str | list[str] | None = None,
+    *,
+    specify_prefix: str | list[str] | None = None,
+    choice_func: Callable[[str], bool] | None = None,
+    **others: Any,
+) -> PendingLoad:
+    """Starts reading a checkpoint, and returns at once."""
+    refuse_options("load_checkpoint_async", others)
+    path = files.resolve(ckpt_file_name, None)
+    files.wait_for_saves()
+    return PendingLoad(lambda: _chosen(files.read(path), filter_prefix, specify_prefix, choice_func), net, strict_load)
+
+
+def check_checkpoint(ckpt_file_name: files.PathLike) -> bool:
+    """Whether the file is there, can be read to its end, and matches its CRC if it has one."""
+    path = files.resolve(ckpt_file_name, None)
+    files.wait_for_saves()
+    try:
+        files.read(path)
+    except CheckpointError:
+        return False
+    return True
+
+
+def load_param_into_net(
+    net: Cell, parameter_dict: Mapping[str, Any], strict_load: bool = False, **others: Any
+) -> tuple[list[str], list[str]]:
+    """Returns the names of the parameters that got no value, and the keys that are no parameter's name.
+
+    Unless `strict_load`, floats are converted to floats and integers to integers, and keys may have an extra prefix.
+    """
+    refuse_options("load_param_into_net", others)
+    if not isinstance(net, Cell) or not isinstance(parameter_dict, Mapping):
+        found = f"a {type(net).__name__} and a {type(parameter_dict).__name__}"
+        raise ArgumentError(f"load_param_into_net takes a cell and a dict of parameters, not {found}.")
+    if not all(isinstance(key, str) and isinstance(value, Tensor | str) for key, value in parameter_dict.items()):
+        raise ArgumentError("load_param_into_net takes a dict from names to tensors, as load_checkpoint returns.")
+    parameters = resuming.to_restore(net, parameter_dict)
+    names = [name for name, _ in parameters]
+    keys = {name: name for name in names if name in parameter_dict}
+    unused = [key for key in parameter_dict if key not in keys]
+    if not strict_load:
+        keys |= _prefixed([name for name in names if name not in keys], unused, keys)
+    values = {x: _fitted(x, parameter_dict[keys[name]], strict_load) for name, x in parameters if name in keys}
+    for parameter, value in values.items():
+        parameter._write(value)
+    if missing := [name for name in names if name not in keys]:
+        _log.warning("The checkpoint has no value for %d parameters, such as %r.", len(missing), missing[0])
+    return missing, unused
+
+
+def _chosen(entries: Entries, dropped: Any, kept: Any, choose: Callable[[str], bool] | None) -> Entries:
+    chosen = {
+        name: value
+        for name, value in entries.items()
+        if not name.startswith(tuple(as_list(dropped)))
+        and name.startswith(tuple(as_list(kept)) or "")
+        and (choose is None or choose(name))
+    }
+    if not chosen:
+        raise CheckpointError("Nothing in the checkpoint was chosen. Check choice_func and the prefixes.")
+    return chosen
+
+
+def _deliver(entries: Entries, net: Cell | None, strict: bool) -> Loaded:
+    loaded: Loaded = {}
+    for name, value in entries.items():
+        loaded[name] = item = value if isinstance(value, str) else Parameter(Tensor.from_numpy(value))
+        if isinstance(item, Parameter):
+            item.name = name
+    if net is not None:
+        load_param_into_net(net, loaded, strict)
+    return loaded
+
+
+def _prefixed(missing: Collection[str], unused: Collection[str], found: Collection[str]) -> dict[str, str]:
+    """Keys for the `missing` names, under the one prefix that serves most of them, or else the shortest.
+
+    A prefix under which a name that was `found` appears again marks other tensors, such as an optimizer's moments.
+    """
+    wanted, served = set(missing), Counter[str]()
+    splits = [(key[: at + 1], key[at + 1 :]) for key in unused for at, letter in enumerate(key) if letter == "."]
+    shadows = {prefix for prefix, name in splits if name in found}
+    served.update(prefix for prefix, name in splits if name in wanted and prefix not in shadows)
+    if not served:
+        return {}
+    best = max(served, key=lambda prefix: (served[prefix], -len(prefix)))
+    _log.warning("Loading %d parameters from the names that start with %r.", served[best], best)
+    return {name: prefix + name for prefix, name in splits if prefix == best and name in wanted}
+
+
+def _fitted(parameter: Parameter, given: Tensor | str, strict: bool) -> Value:
+    own = parameter._typed
+    problem = f"The parameter {parameter.name!r} is {own.dtype}{list(own.shape)}, but the checkpoint has"
+    if isinstance(given, str):
+        raise MismatchError(f"{problem} a string. Leave it out with choice_func.")
+    value = given._value
+    is_alike = any(own.dtype in kind and value.dtype in kind for kind in (dtypes.FLOATS, dtypes.INTEGERS))
+    fits = value.shape == own.shape or (value.size == own.size == 1 and not strict)
+    if not fits or (value.dtype != own.dtype and (strict or not is_alike)):
+        raise MismatchError(f"{problem} {value.type}. Check the network, or leave it out with choice_func.")
+    return ops.reshape(ops.cast(value, own.dtype), own.shape)

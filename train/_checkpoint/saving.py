@@ -1,0 +1,86 @@
+"""`save_checkpoint`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.random import Generator
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir.dtypes import Array
+from mindcc.ir.errors import ArgumentError
+from mindcc.train import _settings as check
+from mindcc.train._arguments import refuse_options
+from mindcc.train._checkpoint import files, resuming
+from mindcc.train._checkpoint.entries import Entries
+
+ASYNC_MODES = (False, True, "thread", "process")
+
+
+def save_checkpoint(
+    save_obj: Any,
+    ckpt_file_name: files.PathLike,
+    integrated_save: bool = True,
+    async_save: bool | str = False,
+    append_dict: Mapping[str, Any] | None = None,
+    *,
+    choice_func: Callable[[str], bool] | None = None,
+    crc_check: bool = False,
+    format: str | None = None,
+    **others: Any,
+) -> None:
+    """Saves a cell, a dict of tensors, or a list of parameters or of `{"name": ..., "data": ...}`.
+
+    `choice_func` picks among those by name; `append_dict` adds numbers, strings and tensors. With `async_save` the
+    values are taken now and written by a thread. Tensors are never split, so `integrated_save` changes nothing.
+    """
+    refuse_options("save_checkpoint", others)
+    in_background = bool(check.choice("async_save", async_save, ASYNC_MODES))
+    path, entries = files.resolve(ckpt_file_name, format), snapshot(save_obj, append_dict, choice_func)
+    files.in_turn(lambda: files.write(path, entries, crc_check), in_background)
+
+
+def snapshot(
+    subject: Any, extras: Mapping[str, Any] | None = None, choose: Callable[[str], bool] | None = None
+) -> Entries:
+    """The values as of now, which later steps leave alone."""
+    if not isinstance(extras, Mapping | None):
+        raise ArgumentError(f"append_dict must be a dict, not a {type(extras).__name__}.")
+    chosen = [(name, value) for name, value in _named(subject) if choose is None or choose(name)]
+    entries: Entries = {}
+    for name, value in [*chosen, *(extras or {}).items()]:
+        if not isinstance(name, str):
+            raise ArgumentError(f"The names in a checkpoint must be strings, not {name!r}.")
+        if name in entries:
+            advice = "Rename one; cell.update_parameters_name(prefix) does that for all of a cell's."
+            raise ArgumentError(f"Two things to be saved are both named {name!r}. {advice}")
+        entries[name] = _stored(name, value)
+    if not any(isinstance(value, str) or value.size for value in entries.values()):
+        raise ArgumentError("There is nothing to save: no parameter was given, or choice_func chose none.")
+    return entries
+
+
+def _named(subject: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(subject, Cell):
+        yield from resuming.to_save(subject)
+    elif isinstance(subject, Mapping):
+        yield from subject.items()
+    elif isinstance(subject, list | tuple):
+        for item in subject:
+            if not isinstance(item, Parameter) and not (isinstance(item, Mapping) and {"name", "data"} <= item.keys()):
+                raise ArgumentError('A list to be saved holds parameters, or dicts with "name" and "data".')
+            yield (item.name, item) if isinstance(item, Parameter) else (item["name"], item["data"])
+    else:
+        raise ArgumentError(f"save_checkpoint takes a cell, a dict or a list, not a {type(subject).__name__}.")
+
+
+def _stored(name: str, value: Any) -> Array | str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Generator):
+        value = value.get_state()
+    if not isinstance(value, Tensor | np.ndarray | np.generic | int | float):
+        raise ArgumentError(f"{name!r} is a {type(value).__name__}. Checkpoints hold tensors, numbers and strings.")
+    return (value if isinstance(value, Tensor) else Tensor(value)).asnumpy()

@@ -1,0 +1,36 @@
+"""Whatever is random in a pass over a dataset follows from a seed and the number of that pass."""
+
+import secrets
+from typing import TypeAlias
+
+import numpy as np
+
+from mindcc.frontend.core import random
+from mindcc.train import _settings as check
+
+Key: TypeAlias = tuple[int, ...]
+"""A seed, a pass, and then the way from the end of the pipeline to one of its stages."""
+
+_seed: int | None = None
+
+
+def set_seed(seed: int) -> None:
+    """Seeds shuffling and random transforms. Without this, they follow `mindcc.set_seed`."""
+    global _seed
+    _seed = check.whole("seed", seed, 0)
+
+
+def get_seed() -> int | None:
+    return random.get_seed() if _seed is None else _seed
+
+
+def seed_or(fallback: int) -> int:
+    return fallback if (seed := get_seed()) is None else seed
+
+
+def fresh_seed() -> int:
+    return secrets.randbits(31)
+
+
+def generator(key: Key) -> np.random.Generator:
+    return np.random.default_rng([len(key), *key])  # the length, since NumPy ignores trailing zeros

@@ -1,0 +1,1 @@
+"""The loops that drive compiled steps: `Model`, and data sinking."""

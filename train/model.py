@@ -1,0 +1,7 @@
+"""`Model`, as MindSpore's older scripts import it."""
+
+from mindcc.frontend.core.absent import refusing
+from mindcc.train._loop.model import Model
+
+__all__ = ["Model"]
+__getattr__ = refusing(__name__)
