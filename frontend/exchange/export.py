@@ -1,5 +1,6 @@
 """`export`: traces a cell or function, and writes the graph as MindIR."""
 
+import logging
 import os
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,6 +19,8 @@ from mindcc.frontend.mindir.writer import Nesting, write
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.ir.value import Type, Value
+
+_log = logging.getLogger(__name__)
 
 
 def export(
@@ -43,6 +46,8 @@ def export(
     if scope.current():
         raise UnsupportedError("export cannot be called under jit or grad. Call it from ordinary code.")
     traced = _trace(net, trees.map_leaves(_placeholder, _with_declared(net, inputs)))
+    if traced.assertions:
+        _log.warning("The exported model does not check its assertions on tensors: %s", "; ".join(traced.assertions))
     numbers: list[Value] = []
     nesting = _nesting(traced.result, len(traced.outputs), numbers)
     write(traced.graph(extra_outputs=numbers), path, nesting)

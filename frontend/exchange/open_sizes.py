@@ -46,7 +46,7 @@ def trace_with_open_sizes(attempt: Callable[[Sequence[Shape]], Traced], shapes: 
         search.widen(at, "high", _ENDLESS)
     for group in search.groups:
         if (group.low, group.high) != (1, _ENDLESS):
-            (at, axis), end = group.axes[0], "on" if group.high == _ENDLESS else f"to {group.high}"
+            (at, axis), end = group.axes[0], "up" if group.high == _ENDLESS else f"to {group.high}"
             name = search.traced.inputs[at].attrs["name"]
             _log.warning(
                 "The exported model holds only for sizes from %d %s on axis %d of %r.", group.low, end, axis, name

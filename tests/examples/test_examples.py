@@ -37,6 +37,11 @@ def test_python(capsys):
         exec(block, {})
 
 
+def test_exporting():
+    for block in blocks("export.md", "python"):
+        exec(block, {})
+
+
 def test_c():
     run_lines(re.findall(r"^ {5}((?:mindcc|cc) .*?)(?: \*/)?$", Path("examples/embed.c").read_text(), re.MULTILINE))
     assert call("build/embed").stdout == "digit 7\n"

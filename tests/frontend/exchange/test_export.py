@@ -1,0 +1,163 @@
+"""Exported cells and functions compute what they did in Python, whoever runs the file."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from support import exported
+from support.cases import evaluator
+from support.exported import MODELS, arrays, open_like, randn
+from support.programs import mindcc_command, run_executable
+from support.real_mindspore import run_in_mindspore
+
+import mindcc as ms
+from mindcc import Tensor, nn, ops
+from mindcc.codegen.generate import generate
+from mindcc.codegen.targets import TARGETS
+from mindcc.frontend import mindir
+from mindcc.frontend.core.tracing import trace
+from mindcc.runtime.compile import make_options
+
+each_model = pytest.mark.parametrize("make", MODELS, ids=lambda make: make.__name__)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "net.mindir"
+
+
+def assert_close(found, expected, atol=1e-5):
+    for got, wanted in zip(arrays(found), arrays(expected), strict=True):
+        np.testing.assert_allclose(got, wanted, 1e-4, atol, strict=True)
+
+
+def evaluated(path, *inputs):
+    return evaluator(mindir.read(path).graph([x.shape for x in inputs]))(*arrays(inputs))
+
+
+@each_model
+def test_the_file_computes_the_same_from_call_to_call(make, path):
+    net, inputs = make()
+    ms.export(net, *inputs, file_name=path)
+    run = evaluator(mindir.read(path).graph())
+    for _ in range(3):
+        assert_close(run(*arrays(inputs)), net(*inputs))
+
+
+@each_model
+def test_the_file_compiles_to_the_same_kernels(make, path):
+    def kernels(graph):
+        return Counter(step.kind for step in generate(graph, make_options("net", TARGETS["avx2"], 1)).steps)
+
+    net, inputs = make()
+    ms.export(net, *inputs, file_name=path)
+    traced = trace(net, inputs)
+    assert kernels(mindir.read(path).graph()) == kernels(traced.graph(traced.read_only))
+
+
+@pytest.mark.full
+def test_a_training_step_compiles_and_builds_from_its_file(path, tmp_path):
+    step, inputs = exported.training_step()
+    ms.export(step, *inputs, file_name=path)
+    state = {entry.before.attrs["name"] for entry in mindir.read(path).graph().state}
+    assert {"0.weight", "moment1.0.weight", "1.moving_mean", "generator_state"} <= state
+    model = ms.compile(path, threads=1)
+    losses = [model(*arrays(inputs)) for _ in range(5)]
+    assert_close(losses, [step(*inputs) for _ in range(5)])
+    assert losses[-1] < losses[0]
+    mindcc_command("emit", path, "-o", tmp_path / "project")
+    assert "net_save_state" in (tmp_path / "project" / "net.h").read_text()
+    mindcc_command("build", path, "-o", tmp_path / "step")
+    assert_close(run_executable([tmp_path / "step"], tmp_path, *arrays(inputs)), losses[0])
+
+
+def test_inputs_keep_their_names_and_other_arguments_are_built_in(tmp_path):
+    def combine(first, pair, scale):
+        return (first - pair[0]) * scale, [None, 2, (pair[1],)]
+
+    x = randn(3)
+    ms.export(combine, x, (x, np.float32([1, 2])), 0.5, file_name=str(tmp_path / "v1.2"), file_format="MINDIR")
+    path = tmp_path / "v1.2.mindir"
+    assert [given.name for given in mindir.read(path).inputs] == ["first", "pair0", "pair1"]
+    assert_close(evaluated(path, x, -x, x[:2]), [x, np.int64(2), x[:2]])
+
+
+def test_an_open_batch_needs_no_warning(path, caplog):
+    net, (x,) = exported.cnn()
+    net.set_inputs(open_like(x, 0))
+    ms.export(net, x, file_name=path)
+    assert not caplog.records
+    assert mindir.read(path).inputs[0].shape == (None, 3, 16, 16)
+    assert_close(evaluated(path, randn(5, 3, 16, 16)), net(randn(5, 3, 16, 16)))
+
+
+def test_an_open_image_has_a_least_size(path, caplog):
+    net = exported.seeded(
+        nn.SequentialCell(nn.Conv2d(1, 2, 5, pad_mode="valid"), nn.MaxPool2d(2, 2), nn.Conv2d(2, 2, 3, 2))
+    )
+    ms.export(net, Tensor(shape=[None, 1, None, None], dtype=ms.float32), file_name=path)
+    assert "from 6 up on axis 2" in caplog.text
+    for shape in (1, 1, 6, 31), (3, 1, 20, 9):
+        assert_close(evaluated(path, randn(*shape)), net(randn(*shape)))
+
+
+def test_axes_that_go_together_and_their_limit_are_found(path, caplog):
+    net, (ids, is_padding) = exported.transformer()
+    ms.export(net, open_like(ids, 0, 1), open_like(is_padding, 0, 1), file_name=path)
+    assert "from 1 to 12 on axis 1 of 'ids'" in caplog.text
+    assert_close(evaluated(path, ids[:1, :3], is_padding[:1, :3]), net(ids[:1, :3], is_padding[:1, :3]))
+    with pytest.raises(ms.Error, match=r"holds for 1\.\.12 on axis 1 of 'ids', but not for 13"):
+        mindir.read(path).graph([(2, 13), (2, 13)])
+
+
+def test_a_recurrence_over_an_open_length(path):
+    net, (x,) = exported.lstm()
+    ms.export(net, open_like(x, 0, 1), file_name=path)
+    assert_close(evaluated(path, randn(2, 9, 5)), net(randn(2, 9, 5)))
+
+
+def test_a_branch_on_an_open_size_is_never_frozen_silently(path):
+    def halve_long(x):
+        return x / 2 if x.shape[0] > 10 else x
+
+    ms.export(halve_long, Tensor(shape=[None], dtype=ms.float32), file_name=path)
+    assert_close(evaluated(path, randn(10)), randn(10))
+    try:
+        assert_close(evaluated(path, randn(11)), randn(11) / 2)
+    except ms.Error as error:
+        assert "holds for 1..10" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("net", "x", "options", "error", "message"),
+    [
+        (ops.relu, randn(2), {"file_format": "ONNX"}, NotImplementedError, "does not export to ONNX"),
+        (ops.relu, randn(2), {"file_format": "mindir"}, ValueError, 'must be "MINDIR"'),
+        (ops.relu, randn(2), {"enc_key": b"0" * 16}, NotImplementedError, "does not encrypt.*enc_key"),
+        (ops.relu, randn(2), {"dataset": []}, NotImplementedError, "no option `dataset`"),
+        (ops.relu, randn(2), {"file_name": ""}, ValueError, "must be the path of a file"),
+        (ops.relu, Tensor(shape=None, dtype=ms.float32), {}, NotImplementedError, "needs a rank"),
+        (nn.ReLU, randn(2), {}, TypeError, "takes a cell or a function"),
+        (lambda x: {"y": x}, randn(2), {}, NotImplementedError, "cannot return a dict"),
+        (nn.Dense(3, 3), Tensor(shape=[None, 2], dtype=ms.float32), {}, ValueError, "Dense"),
+    ],
+)
+def test_refusals_name_the_cause_and_write_nothing(net, x, options, error, message, path):
+    with pytest.raises(error, match=message) as caught:
+        ms.export(net, x, **{"file_name": path} | options)
+    assert isinstance(caught.value, ms.Error)
+    assert not list(path.parent.iterdir())
+
+
+@pytest.mark.full
+def test_mindspore_gets_our_numbers(tmp_path):
+    calls, expected = {}, {}
+    open_axes = {"cnn": (0, 2, 3), "transformer": (0, 1), "lstm": (0, 1), "control_flow": (0,), "training_step": (0,)}
+    for make in MODELS:
+        for kind, axes in ("fixed", ()), ("open", open_axes[make.__name__]):
+            (net, inputs), path = make(), tmp_path / f"{make.__name__}_{kind}.mindir"
+            ms.export(net, *(open_like(x, *axes) for x in inputs), file_name=path)
+            calls[path], expected[path] = [arrays(inputs)] * 3, [arrays(net(*inputs)) for _ in range(3)]
+    for path, results in run_in_mindspore(calls).items():
+        assert not isinstance(results, str), f"{path.name}: {results}"
+        assert_close(results, expected[path], atol=1e-4)  # MindSpore's Tanh is off by that much
