@@ -9,10 +9,10 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from mindcc.ir.errors import ShapeError
 
@@ -74,15 +74,25 @@ Atom: TypeAlias = Symbol | Function
 Monomial: TypeAlias = tuple[Atom, ...]
 
 
+_Result = TypeVar("_Result")
+
+
+def _deferring(method: Callable[[Formula, Dim], _Result]) -> Callable[[Formula, Dim], _Result]:
+    """Leaves the operator to a tensor on its right, which asks that by NumPy's protocol."""
+    return lambda size, other: NotImplemented if getattr(other, "__array_priority__", 0) > 0 else method(size, other)
+
+
 @dataclass(frozen=True, repr=False)
 class Formula:
     """A sum of products of atoms, each with its coefficient, in a canonical order. It is never just a number."""
 
     terms: tuple[tuple[Monomial, int], ...]
 
+    @_deferring
     def __add__(self, other: Dim) -> Dim:
         return from_terms(self.terms + terms(other))
 
+    @_deferring
     def __mul__(self, other: Dim) -> Dim:
         return from_terms((_sorted(a + b), i * j) for a, i in self.terms for b, j in terms(other))
 
@@ -91,33 +101,40 @@ class Formula:
     def __neg__(self) -> Dim:
         return self * -1
 
+    @_deferring
     def __sub__(self, other: Dim) -> Dim:
         return self + -other
 
     def __rsub__(self, other: Dim) -> Dim:
         return -self + other
 
+    @_deferring
     def __floordiv__(self, other: Dim) -> Dim:
         return divide(self, other)[0]
 
     def __rfloordiv__(self, other: Dim) -> Dim:
         return divide(other, self)[0]
 
+    @_deferring
     def __mod__(self, other: Dim) -> Dim:
         return divide(self, other)[1]
 
     def __rmod__(self, other: Dim) -> Dim:
         return divide(other, self)[1]
 
+    @_deferring
     def __le__(self, other: Dim) -> bool:
         return _decide(self, other)
 
+    @_deferring
     def __lt__(self, other: Dim) -> bool:
         return _decide(self + 1, other)
 
+    @_deferring
     def __ge__(self, other: Dim) -> bool:
         return _decide(other, self)
 
+    @_deferring
     def __gt__(self, other: Dim) -> bool:
         return _decide(other + 1, self)
 
