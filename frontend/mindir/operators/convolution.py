@@ -12,7 +12,7 @@ from mindcc.frontend.mindir.operators.geometry import (
     window_by_mode,
 )
 from mindcc.frontend.mindir.operators.table import translates
-from mindcc.ir import ops
+from mindcc.ir import dims, ops
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
@@ -86,6 +86,8 @@ def _conv3d_transposed(
     grown = tuple(size * step for size, step in zip(x.shape[2:], per_axis("stride", stride, 3), strict=True))
     window = window_by_mode(grown, _kernel(weight), stride, dilation, pad_mode, pad)
     image = grown if pad_mode == "same" else _transposed_image(x, window, output_padding[-3:])
+    if pad_mode == "valid":  # a window shorter than its stride leaves zeros behind it, even the last
+        image = tuple(map(dims.maximum, image, grown))
     return convolve_transposed(x, weight, window, group, image)
 
 
