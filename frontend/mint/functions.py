@@ -71,7 +71,7 @@ MINT.adopt(
     abs acos acosh addbmm addmm addmv arange arccos arccosh arcsin arcsinh arctan arctan2 arctanh argmax asin asinh atan
     atan2 atanh baddbmm bitwise_and bitwise_or bitwise_xor broadcast_to cdist ceil clamp clip cos cosh cross cumprod div
     divide dstack einsum eq erf erfc exp exp2 expm1 eye flip float_power floor floor_divide fmod full full_like ge
-    greater greater_equal gt histc hstack isclose isfinite isinf isnan isneginf le lerp less less_equal log log10 log1p
+    greater greater_equal gt hstack isclose isfinite isinf isneginf le lerp less less_equal log log10 log1p
     log2 logaddexp logaddexp2 logical_and logical_not logical_or logical_xor logsumexp lt masked_select matmul maximum
     minimum mm mul nan_to_num ne neg negative nonzero not_equal ones_like outer pow ravel reciprocal remainder reshape
     roll round rsqrt searchsorted sigmoid sign sin sinc sinh square sum swapaxes t take tan tanh tile tril triu trunc
@@ -92,6 +92,8 @@ MINT.define(
     sqrt=lambda input: F.sqrt(input),
     frac=lambda input: F.frac(input),
     bitwise_not=lambda input: F.invert(input),
+    isnan=lambda tensor: F.isnan(tensor),
+    histc=lambda input, bins=100, min=0, max=0: F.histc(input, bins, min, max),
     clone=lambda input: F.identity(input),
     where=_where,
     mean=lambda input, dim=None, keepdim=False, *, dtype=None: run("MeanExt", input, dim, keepdim, dtype),

@@ -6,16 +6,8 @@ from typing import Any
 
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import as_value, run, type_or
-from mindcc.ir import dims, dtypes, ops
-from mindcc.ir.errors import ShapeError
+from mindcc.ir import dtypes, ops
 from mindcc.ir.value import Value
-
-
-def _full(size: Any, fill_value: Any, *, dtype: Any = None) -> Value:
-    x: Value = run("FillV2", size, fill_value, dtype)
-    if any(dims.upper(length) < 0 for length in x.shape):
-        raise ShapeError(f"Sizes cannot be negative, but are {list(x.shape)}.")
-    return x
 
 
 def _arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Any = None) -> Any:
@@ -54,10 +46,10 @@ def _triangle_indices(triangle: str) -> Callable[..., Value]:
 
 
 F.define(
-    zeros=lambda size, dtype=None: _full(size, 0.0, dtype=dtype),
-    ones=lambda shape, dtype=None: _full(shape, 1.0, dtype=dtype),
-    full=_full,
-    fill=lambda type, shape, value: _full(shape, value, dtype=type),
+    zeros=lambda size, dtype=None: F.full(size, 0.0, dtype=dtype),
+    ones=lambda shape, dtype=None: F.full(shape, 1.0, dtype=dtype),
+    full=lambda size, fill_value, *, dtype=None: run("FillV2", size, fill_value, dtype),
+    fill=lambda type, shape, value: F.full(shape, value, dtype=type),
     zeros_like=lambda input, *, dtype=None: run("ZerosLike", input, dtype),
     ones_like=lambda input, *, dtype=None: run("OnesLike", input, dtype),
     full_like=lambda input, fill_value, *, dtype=None: run("FullLike", input, fill_value, dtype),
@@ -72,7 +64,7 @@ F.define(
     tuple_to_array=_tuple_to_array,
     hamming_window=_hamming_window,
     hann_window=lambda window_length, periodic=True, *, dtype=None: _hamming_window(
-        window_length, periodic, 0.5, 0.5, dtype=dtype
+        window_length, periodic, 0.5, 0.5, dtype=type_or(dtype, dtypes.float64)
     ),
     tril_indices=_triangle_indices("tril"),
     triu_indices=_triangle_indices("triu"),

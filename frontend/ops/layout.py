@@ -9,7 +9,6 @@ from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import as_value, refuse_unless, run
 from mindcc.ir import dims, ops
-from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas import rearranging
 from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_length, check_positive, check_rank
 from mindcc.ir.formulas.rearranging import length_of
@@ -105,13 +104,6 @@ def unflatten(x: Value, dim: int, sizes: Sequence[dims.Dim]) -> Value:
     return ops.reshape(x, replace_at(x.shape, axis_index(dim, x.rank), *sizes))
 
 
-def _reshape(input: Value, shape: Any) -> Value:
-    x: Value = run("Reshape", input, shape)
-    if any(dims.upper(size) < 0 for size in x.shape):
-        raise ShapeError(f"A shape can have one size of -1, and none below, unlike {list(shape)}.")
-    return x
-
-
 F.define_plain(
     shape=lambda input_x: input_x.shape,
     rank=lambda input_x: input_x.ndim,
@@ -122,7 +114,7 @@ F.define_plain(
     is_floating_point=lambda input: input.dtype in types.float_type,
 )
 F.define_views(
-    reshape=_reshape,
+    reshape=lambda input, shape: run("Reshape", input, shape),
     flatten=_flatten,
     ravel=lambda input: rearranging.flatten(input),
     expand_dims=lambda input_x, axis: run("ExpandDims", input_x, axis),

@@ -1,5 +1,6 @@
 """Tables of operations by name, and the bridge to the formulas of MindSpore's primitives."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -31,12 +32,12 @@ class Namespace(dict[str, Operation]):
     def define(self, **formulas: Callable[..., Any]) -> None:
         """Enters functions over values."""
         for name, formula in formulas.items():
-            self[name] = operation(_named(formula, name), _KINDS.get(name, ""))
+            self[name] = operation(_on_values(formula, name), _KINDS.get(name, ""))
 
     def define_views(self, **formulas: Callable[..., Value]) -> None:
         """Enters functions that only move the elements of their first argument."""
         for name, formula in formulas.items():
-            self[name] = view(_named(formula, name))
+            self[name] = view(_on_values(formula, name))
 
     def define_plain(self, **functions: Callable[..., Any]) -> None:
         """Enters functions over tensors."""
@@ -96,6 +97,21 @@ def _as_datum(argument: Any) -> Any:
     if isinstance(argument, tuple | list | range):
         return tuple([_as_datum(part) for part in argument])
     return numpy_type(argument).name if isinstance(argument, np.dtype | type) else argument
+
+
+def _on_values(formula: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """`formula`, which refuses an argument that it takes for a value, but that is none."""
+
+    @functools.wraps(_named(formula, name))
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return formula(*args, **kwargs)
+        except AttributeError as error:
+            if not hasattr(Value, error.name or ""):
+                raise
+            raise ArgumentError(f"A Tensor is needed, not a {type(error.obj).__name__}.") from None
+
+    return call
 
 
 def _named(function: Function, name: str) -> Function:

@@ -64,36 +64,20 @@ def total(x: Value, axis: Any = None, dtype: Any = None, keepdims: bool = False,
 
 
 def extreme(name: str) -> Callable[..., Any]:
-    def with_positions(x: Value, dim: int, keepdim: bool = False) -> Any:
-        return F[name](x, dim, keepdim)
-
-    def values(x: Value, axis: Any = None, keepdims: bool = False, *, return_indices: bool = False, **rest: Any) -> Any:
-        return F[name if return_indices else f"a{name}"](x, axis, keepdims, **rest)
-
     def method(x: Value, /, *args: Any, **kwargs: Any) -> Any:
-        """An axis given by position or as `dim` brings the positions too, unless the keywords are NumPy's."""
-        is_numpys = bool(kwargs.keys() - {"dim", "keepdim"})
-        return (values if is_numpys else either(with_positions, "dim", values))(x, *args, **kwargs)
+        """An axis given by position or as `dim` brings the positions too, unless a keyword is NumPy's."""
+        is_pytorchs = kwargs.keys() <= {"dim", "keepdim"} and isinstance(args[0] if args else kwargs.get("dim"), int)
+        with_positions = kwargs.pop("return_indices", is_pytorchs)
+        settings = {{"dim": "axis", "keepdim": "keepdims"}.get(key, key): setting for key, setting in kwargs.items()}
+        return F[name if with_positions else f"a{name}"](x, *args, **settings)
 
     return method
 
 
 def spread(name: str) -> Callable[..., Any]:
-    def method(
-        x: Value,
-        axis: Any = None,
-        ddof: int = 0,
-        keepdims: bool = False,
-        *,
-        correction: int | None = None,
-        keepdim: bool | None = None,
-    ) -> Any:
-        """Either of PyTorch's keywords brings its default correction, which is 1."""
-        if correction is not None or keepdim is not None:
-            ddof, keepdims = 1 if correction is None else correction, keepdims or bool(keepdim)
-        return F[name](x, axis, ddof, keepdims)
-
-    return method
+    return lambda x, axis=None, ddof=0, keepdims=False, *, correction=None: F[name](
+        x, axis, ddof if correction is None else correction, keepdims
+    )
 
 
 def repeat(x: Value, *repeats: Any, axis: int | None = None) -> Any:

@@ -21,7 +21,7 @@ from mindcc.frontend.ops.namespace import run
 from mindcc.frontend.ops.primitive_settings import SETTINGS
 from mindcc.frontend.ops.selection import coordinates_in, into
 from mindcc.ir import dtypes, ops
-from mindcc.ir.errors import ArgumentError, SettingError, UnsupportedError
+from mindcc.ir.errors import ArgumentError, SettingError, ShapeError, UnsupportedError
 from mindcc.ir.value import Value
 
 
@@ -52,9 +52,11 @@ class Primitive:
 
 def _from_table(op_type: str) -> Operation:
     def compute(*inputs: Any, **settings: Any) -> Any:
-        if op_type in _INDEXED and len(inputs) > 1:
-            _INDEXED[op_type](*inputs)
-        return run(op_type, *inputs, **settings)
+        _check_indices(op_type, *inputs)
+        result = run(op_type, *inputs, **settings)
+        if op_type in ("Conv2D", "Conv3D", "Conv3DTranspose"):
+            _check_filters(op_type, inputs[1], settings)
+        return result
 
     def compute_and_write(*inputs: Any, **settings: Any) -> Any:
         held = [Storage(x) if at in writes and isinstance(x, Value) else x for at, x in enumerate(inputs)]
@@ -75,11 +77,26 @@ def _from_table(op_type: str) -> Operation:
     return call if writes else operation(compute, op_type)
 
 
-_INDEXED: dict[str, Callable[..., object]] = {
-    "Gather": lambda x, indices, axis=0, *_: into(x, axis, indices),
-    "GatherD": lambda x, dim, index=0, *_: into(x, dim, index),
-    "GatherNd": lambda x, indices, *_: coordinates_in(x, indices),
-}
+def _check_indices(op_type: str, x: Any = None, first: Any = None, second: Any = None, *_: Any) -> None:
+    x = x.read() if isinstance(x, Storage) else x
+    if not isinstance(x, Value) or first is None:
+        return
+    if op_type.startswith(("GatherNd", "ScatterNd", "TensorScatter")):
+        coordinates_in(x, first)
+    elif op_type.startswith("Scatter"):
+        into(x, 0, first)
+    elif op_type in ("Gather", "GatherD") and second is not None:
+        into(x, *((second, first) if op_type == "Gather" else (first, second)))
+
+
+def _check_filters(op_type: str, weight: Value, settings: dict[str, Any]) -> None:
+    """A convolution takes its sizes from the weights, so those that it was made with must agree."""
+    count, depth, *window = (ops.channels_first(weight) if settings["data_format"] == "NHWC" else weight).shape
+    filters = depth * settings["group"] if op_type == "Conv3DTranspose" else count
+    sizes = settings["kernel_size"]
+    if settings["out_channel"] != filters or window != ([sizes] * len(window) if isinstance(sizes, int) else [*sizes]):
+        wanted = f"out_channel={settings['out_channel']} and kernel_size={sizes}"
+        raise ShapeError(f"The weights {weight.type} do not suit {wanted}.")
 
 
 @operation
@@ -106,6 +123,7 @@ _OWN: dict[str, Callable[..., Any]] = {
     "Dropout": _dropout,
     "Partial": partial,
     "ScalarToTensor": F.scalar_to_tensor,
+    "ScatterNd": F.scatter_nd,
     "Shape": F.shape,
     "StandardNormal": lambda shape, *, seed, seed2: F.standard_normal(shape, _seed(seed, seed2)),
     "StopGradient": stop_gradient,

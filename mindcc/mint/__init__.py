@@ -14,6 +14,6 @@ globals().update(_MINT)
 
 
 def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return importlib.import_module(f"{__name__}.{name}")
-    refuse(__name__, name)
+    if name not in _MODULES:
+        refuse(__name__, name)
+    return importlib.import_module(f"{__name__}.{name}")
