@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mindcc.codegen.project.layout import Project, Weights
+from mindcc.codegen.project.layout import MAIN, Project, Weights
 from mindcc.codegen.project.signature import Signature
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import ArgumentError, BuildError
@@ -94,24 +94,26 @@ def build_library(stage: Stage, target: Target) -> Record:
     They are separate entries, so that retrained weights need no compiler, and reach neither assembler nor linker.
     """
     machine.check_runnable(target)
-    Toolchain.find()  # fails before the slow steps
+    toolchain = Toolchain.for_running(target)  # fails before the slow steps
     cache = Cache()
     with cache.scratch() as folder:
         project = run_stage(stage, folder)
         cache.put_blob(project.weights, project.weights_digest)
-        library = shared_library(folder, library_sources(project))
+        library = cached_binary(
+            folder, library_sources(project) | ({MAIN: ()} if machine.emulator() else {}), toolchain
+        )
     return {"library": library.name, "weights": project.weights_digest, "signature": project.signature.to_json()}
 
 
-def shared_library(folder: Path, sources: Mapping[str, Sequence[str]]) -> Path:
-    """The cached library of a scratch folder's sources, compiled now if need be."""
-    cache, toolchain = Cache(), Toolchain.find()
+def cached_binary(folder: Path, sources: Mapping[str, Sequence[str]], toolchain: Toolchain) -> Path:
+    """A scratch folder's sources as a shared library or, with MAIN among them, a program. Compiled now if need be."""
+    cache = Cache()
     contents = {str(path.relative_to(folder)): file_digest(path) for path in folder.rglob("*.[ch]")}
     key = key_of("library", contents, sources, toolchain.identity)
     with cache.lock(key):
         if (record := cache.record(key)) and (library := cache.blob(record["library"])):
             return library
-        library = toolchain.link(folder, toolchain.compile(folder, sources), shared=True)
+        library = toolchain.link(folder, toolchain.compile(folder, sources), shared=MAIN not in sources)
         digest = file_digest(library)
         cache.put_blob(library, digest)
         cache.put_record(key, {"library": digest})

@@ -15,8 +15,9 @@ import numpy as np
 
 from mindcc.codegen.project.signature import Signature
 from mindcc.ir.errors import ArgumentError, BuildError
-from mindcc.runtime import memory
+from mindcc.runtime import machine, memory
 from mindcc.runtime.call import Result, make_call, pointer
+from mindcc.runtime.emulator import EmulatedLibrary
 
 if TYPE_CHECKING:
     from mindcc.ir.dtypes import Array
@@ -91,9 +92,11 @@ class Executable:
         pointers = ["void *"] * (len(signature.inputs) + len(signature.outputs) + len(signature.measured))
         parameters = ", ".join(["void *", *["int64_t"] * len(signature.ranged), *pointers])
         self.signature = signature
-        self._model = _OpenModel(
-            open_library(library, _DECLARATIONS % parameters), weights, signature.memory_bytes, threads
+        emulator = machine.emulator()
+        functions = (
+            EmulatedLibrary(emulator, library) if emulator else open_library(library, _DECLARATIONS % parameters)
         )
+        self._model = _OpenModel(functions, weights, signature.memory_bytes, threads)
         self.call = make_call(self._model, signature)
 
     def __call__(self, *values: object) -> Result:

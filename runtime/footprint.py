@@ -97,7 +97,7 @@ def measure(project: Project, object_names: Sequence[str]) -> Footprint:
 
 
 def _deepest_stack(objects: Sequence[_Object], homes: Mapping[str, tuple[_Object, int]]) -> float:
-    """Generated code has no recursion. A function whose address is taken may be called by any of the taker's callees."""
+    """Generated code has no recursion. A function whose address is taken may be called by the taker's callees."""
 
     @cache
     def depth(home: _Object, section: int) -> float:

@@ -3,10 +3,12 @@
 import importlib
 import os
 import platform
+import shlex
+import shutil
 from dataclasses import replace
 
 from mindcc.codegen.targets import TARGETS, Target
-from mindcc.ir.errors import ArgumentError, UnsupportedError
+from mindcc.ir.errors import ArgumentError, BuildError, UnsupportedError
 
 _PLANNED = ("cuda",)
 _BEST_FIRST = ("avx512", "avx2", "aarch64", "generic")
@@ -43,7 +45,24 @@ def narrowed(target: Target) -> Target:
     return replace(target, variants=tuple(x for x in target.variants if not missing_features(x))[:1])
 
 
+def emulator() -> tuple[str, ...]:
+    """The command under which compiled models run, if they do not run in this process."""
+    return words_in("MINDCC_EMULATOR")
+
+
+def words_in(variable: str) -> tuple[str, ...]:
+    text = os.environ.get(variable, "")
+    if os.sep in text and shutil.which(text):  # one path, which may hold spaces
+        return (text,)
+    try:
+        return tuple(shlex.split(text))
+    except ValueError as error:
+        raise BuildError(f"${variable} is not a list of shell words: {error}.") from None
+
+
 def check_runnable(target: Target) -> None:
+    if emulator() and not target.is_microcontroller:
+        return
     if missing := missing_features(target):
         raise UnsupportedError(
             f"This CPU cannot run the target {target.name!r}: it lacks {', '.join(missing)}. "

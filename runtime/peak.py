@@ -6,8 +6,9 @@ from mindcc.codegen.project.write import copy_runtime
 from mindcc.codegen.render import render
 from mindcc.codegen.targets import Target
 from mindcc.runtime.cache import Cache
-from mindcc.runtime.compile import shared_library
+from mindcc.runtime.compile import cached_binary
 from mindcc.runtime.executable import open_library
+from mindcc.runtime.toolchain import Toolchain
 
 _TURNS = 200_000
 _TRIES = 50
@@ -19,7 +20,7 @@ def peak_flops(target: Target) -> float:
     with Cache().scratch() as folder:
         (folder / "peak.c").write_text(render("project/peak.c.jinja", target=target, chains=chains))
         copy_runtime(folder, ["peak.c"])
-        path = shared_library(folder, {"peak.c": target.flags})
+        path = cached_binary(folder, {"peak.c": target.flags}, Toolchain.find())
     library = open_library(path, "float peak_loop(int64_t turns, float factor);")
     seconds = min(timeit.repeat(lambda: library.peak_loop(_TURNS, 0.5), number=1, repeat=_TRIES))
     return 2 * target.lanes * chains * _TURNS / seconds

@@ -16,7 +16,7 @@ from pathlib import Path
 from mindcc.codegen.project.layout import C_FLAGS
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import BuildError
-from mindcc.runtime.machine import is_foreign, usable_cpus
+from mindcc.runtime.machine import emulator, is_foreign, usable_cpus, words_in
 from mindcc.runtime.progress import progress
 
 _SHOWN_LINES = 20
@@ -43,18 +43,18 @@ class Toolchain:
                 "No C compiler was found. Install GCC or Clang (such as `apt install gcc`), "
                 "or `pip install 'mindcc[ziglang]'`, or name one in $CC."
             )
-        return Toolchain(compiler, _words("CFLAGS"))
+        return Toolchain(compiler, words_in("CFLAGS"))
 
     @staticmethod
     def for_product(target: Target) -> Toolchain:
         """What builds for other machines. Unless $CC is set, a foreign target gets its usual cross compiler."""
-        if is_foreign(target) and not _words("CC"):
+        if is_foreign(target) and not words_in("CC"):
             usual = _CROSS_COMPILERS[target.architecture]
             if not (program := shutil.which(usual)):
                 raise BuildError(
                     f"The target {target.name!r} needs a cross compiler. Install {usual}, or name one in $CC."
                 )
-            toolchain = Toolchain((str(Path(program).absolute()),), _words("CFLAGS"))
+            toolchain = Toolchain((str(Path(program).absolute()),), words_in("CFLAGS"))
         else:
             toolchain = Toolchain.find()
         if target.is_microcontroller:
@@ -63,12 +63,20 @@ class Toolchain:
             return replace(toolchain, compiler=(*toolchain.compiler, *_zig_baseline(toolchain)))
         return toolchain
 
+    @staticmethod
+    def for_running(target: Target) -> Toolchain:
+        """What builds a model that Python calls. Under an emulator it is a static program, needing no libraries."""
+        if not emulator():
+            return Toolchain.find()
+        toolchain = Toolchain.for_product(target)
+        return replace(toolchain, user_flags=("-static", *toolchain.user_flags))
+
     @property
     def identity(self) -> list[object]:
         """Changes whenever the output might. Looking at the programs' files is far quicker than asking them."""
         programs = [Path(found).resolve() for found in map(shutil.which, self.compiler) if found]
         stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in programs]
-        return [self.compiler, stamps, C_FLAGS, self.user_flags]
+        return [self.compiler, stamps, C_FLAGS, self.user_flags, bool(emulator())]
 
     def compile(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> list[str]:
         """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
@@ -95,7 +103,7 @@ class Toolchain:
         return _product(place / f"{name}.exe" if (place / f"{name}.exe").exists() else place / name)
 
     def archive(self, folder: Path, objects: Sequence[str]) -> Path:
-        archiver = _tool("AR", "ar") if _words("AR") else _own_archiver(self.compiler) or _tool("AR", "ar")
+        archiver = _tool("AR", "ar") if words_in("AR") else _own_archiver(self.compiler) or _tool("AR", "ar")
         if not archiver:
             raise BuildError("No archiver was found for a static library. Install binutils, or name one in $AR.")
         _run([*archiver, "rcs", "linked.a", *objects], folder)
@@ -107,7 +115,7 @@ class Toolchain:
 
 def _tool(variable: str, name: str) -> tuple[str, ...]:
     """The command in an environment variable, else the usual program, else Zig's, else nothing."""
-    if words := _words(variable):
+    if words := words_in(variable):
         if not (program := shutil.which(words[0])):
             raise BuildError(f"${variable} names {words[0]!r}, which is not a program here. Correct it, or unset it.")
         return (str(Path(program).absolute()), *words[1:])
@@ -135,16 +143,6 @@ def _own_archiver(compiler: Sequence[str]) -> tuple[str, ...]:
         return (*compiler[: compiler.index("cc", 1)], "ar")
     beside = shutil.which(compiler[0].removesuffix("gcc") + "ar") if compiler[0].endswith("-gcc") else None
     return (beside,) if beside else ()
-
-
-def _words(variable: str) -> tuple[str, ...]:
-    text = os.environ.get(variable, "")
-    if os.sep in text and shutil.which(text):  # one path, which may hold spaces
-        return (text,)
-    try:
-        return tuple(shlex.split(text))
-    except ValueError as error:
-        raise BuildError(f"${variable} is not a list of shell words: {error}.") from None
 
 
 def _run(command: Sequence[str], folder: Path) -> None:

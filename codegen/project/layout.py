@@ -10,7 +10,7 @@ from mindcc.codegen.targets import Target
 
 # Contraction would make the bits depend on the compiler; kernels ask for each fused multiply-add themselves.
 C_FLAGS = ("-std=c11", "-O2", "-ffp-contract=off", "-fno-math-errno")
-MAIN = "main.c"
+MAIN = "main.c"  # the executable; with LOADED weights, the server for an emulator
 
 
 class Weights(enum.Enum):

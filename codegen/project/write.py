@@ -64,10 +64,10 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
     if form is Weights.ARRAY:
         write(f"{name}_weights.c", "weights_array.c", lines=weights.initializer_lines(project.weights))
         project.weights.unlink()
+    write(MAIN, "serve.c" if form is Weights.LOADED else MAIN)
     if form is not Weights.LOADED:
-        write(MAIN, MAIN)
         write("CMakeLists.txt", "CMakeLists.txt", flags=C_FLAGS)
-    copy_runtime(folder, [*project.kernel_sources, model_source, *([] if form is Weights.LOADED else [MAIN])])
+    copy_runtime(folder, [*project.kernel_sources, model_source, MAIN])
     return project
 
 
