@@ -48,8 +48,8 @@ endfunction()
 
 # Describes everything that an emitted project depends on, and has CMake run again when a file among that changes.
 function(_mindcc_fingerprint result list_of_files arguments)
-  execute_process(COMMAND "${MINDCC_EXECUTABLE}" --version OUTPUT_VARIABLE fingerprint)
-  string(APPEND fingerprint "${arguments}\n")
+  get_property(version GLOBAL PROPERTY _mindcc_version)
+  set(fingerprint "${version}\n${arguments}\n")
   set(files "")
   if(EXISTS "${list_of_files}")
     file(READ "${list_of_files}" files)

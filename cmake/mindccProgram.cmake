@@ -5,5 +5,9 @@ find_program(MINDCC_EXECUTABLE mindcc
   NO_CMAKE_FIND_ROOT_PATH
   DOC "The mindcc command")
 
-execute_process(COMMAND "${MINDCC_EXECUTABLE}" --version OUTPUT_VARIABLE _mindcc_version ERROR_QUIET)
-string(REGEX MATCH "[0-9]+(\\.[0-9]+)+" _mindcc_version "${_mindcc_version}")
+get_property(_mindcc_version GLOBAL PROPERTY _mindcc_version)
+if(NOT _mindcc_version)
+  execute_process(COMMAND "${MINDCC_EXECUTABLE}" --version OUTPUT_VARIABLE _mindcc_version ERROR_QUIET)
+  string(REGEX MATCH "[0-9]+(\\.[0-9]+)+" _mindcc_version "${_mindcc_version}")
+  set_property(GLOBAL PROPERTY _mindcc_version "${_mindcc_version}")
+endif()

@@ -1,3 +1,7 @@
+import os
+import sys
+from pathlib import Path
+
 import pytest
 
 
@@ -13,3 +17,10 @@ def private_cache(tmp_path_factory):
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("MINDCC_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def cmake_package(monkeypatch):
+    """Lets find_package(mindcc) find this checkout, and the command of this environment."""
+    monkeypatch.setenv("mindcc_ROOT", str(Path(__file__).parents[1] / "cmake"))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

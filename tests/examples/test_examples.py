@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.cases import ROOT
-from support.programs import STRICT, call, mindcc_command
+from support.programs import STRICT, call, mindcc_command, run_example
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +49,20 @@ def test_c():
         Path("user.c").write_text(source)
         call("cc", *STRICT, "user.c", "-Ibuild", "build/libdigits.a", "-lm", "-pthread", "-o", "user")
         call("./user")
+
+
+@pytest.mark.parametrize(
+    ("example", "output"),
+    [
+        ("two_models", "seen 7, steadied 7\n" * 3 + "seen 1, steadied 7\n" + "seen 7, steadied 7\n" * 2),
+        pytest.param("cpp", "number 17\n", marks=pytest.mark.full),
+        ("firmware", "digit 7\n"),
+    ],
+    ids=["two_models", "cpp", "firmware"],
+)
+@pytest.mark.usefixtures("cmake_package")
+def test_cmake_applications(example, output):
+    assert run_example(Path("examples", example)) == output
 
 
 def test_the_command_line_and_the_demo():

@@ -1,4 +1,6 @@
 import gc
+import multiprocessing
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -101,6 +103,30 @@ def test_python_threads_take_turns():
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(np.concatenate(list(pool.map(work, range(4))))) == list(range(40))
+
+
+def test_a_child_that_was_forked_during_a_call_can_call():
+    x = parameter(2, 3)
+    model = compiled([x], [x * 2], threads=2)
+    with model._model.lock:  # as another thread would hold it
+        child = multiprocessing.get_context("fork").Process(target=lambda: os._exit(int(model(X).sum() != 2 * X.sum())))
+        child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+@pytest.mark.full
+def test_a_million_calls_leak_nothing():
+    def resident_pages_after(calls):
+        for _ in range(calls):
+            model(X)
+        return int(Path("/proc/self/statm").read_text().split()[1])
+
+    x = parameter(2, 3)
+    model = compiled([x], [x * 2], threads=2)
+    before = resident_pages_after(10_000)
+    assert resident_pages_after(1_000_000) - before < 64
 
 
 def test_a_model_lives_as_long_as_its_call_and_no_longer():

@@ -1,8 +1,11 @@
 /* pool.h, for the MC_MAX_THREADS of the build. */
+#define MC_GATHER_SECONDS patience
+static double patience;
 #include "pool.h"
 
 #include <fenv.h>
 #include <float.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -49,6 +52,48 @@ static void check_runs(int threads) {
   nap();
   check_relay(count, 3, true);
   nap();
+  mc_pool_close(&pool);
+}
+
+typedef struct {
+  void (*task)(void *);
+  void *argument;
+} errand;
+
+static void *do_errand(void *given) {
+  ((errand *)given)->task(((errand *)given)->argument);
+  return NULL;
+}
+
+/* An application's pool that runs `*width` tasks at once. */
+static void run_tasks(void *width, int count, void (*task)(void *), void *argument) {
+  pthread_t threads[MC_MAX_THREADS];
+  errand each = {task, argument};
+  for (int at_once; count > 0; count -= at_once) {
+    at_once = (int)mc_min(*(int *)width, count);
+    for (int i = 0; i < at_once; i++) CHECK(!pthread_create(&threads[i], NULL, do_errand, &each));
+    for (int i = 0; i < at_once; i++) CHECK(!pthread_join(threads[i], NULL));
+  }
+}
+
+/* Each task exactly once, however many threads came. */
+static void count_tasks(void *context, mc_worker *worker) {
+  int *done = context;
+  const mc_span share = mc_share(worker, 100);
+  for (int64_t i = share.begin; i < share.end; i++) done[i]++;
+  mc_barrier(worker);
+  for (int i = 0; i < 100; i++) CHECK(done[i] == 1);
+}
+
+static void check_lent_threads(void) {
+  int width = MC_MAX_THREADS, count = mc_pool_open_lent(&pool, 4, run_tasks, &width);
+  CHECK(count == mc_min(4, MC_MAX_THREADS));
+  patience = 1e3;
+  for (int run = 0; run < 6; run++) check_relay(count, run % 3, run == 5);
+  for (int run = 0; run < 60; run++) {
+    width = 1 + run % 4, patience = run % 3 * 1e-4;
+    mc_pool_run(&pool, count_tasks, (int[100]){0});
+  }
   mc_pool_close(&pool);
 }
 
@@ -157,6 +202,7 @@ int main(int argc, char **argv) {
   for (int count = 1; count <= MC_MAX_THREADS; count++)
     for (int i = 0; i < COUNT(tasks); i++) check_shares(count, tasks[i]);
   check_limits();
+  check_lent_threads();
   check_fork(false);
   if (argc < 2 || strcmp(argv[1], "no-fork")) check_fork(true);
   return 0;

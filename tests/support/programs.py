@@ -1,5 +1,6 @@
 """Small models and helpers for the tests of the runtime, the emitted project and the command line."""
 
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -55,6 +56,12 @@ def run_executable(command, folder, *inputs):
         np.save(path, array)
     call(*command, *paths, "-o", folder / "outputs")
     return [np.load(folder / "outputs" / f"out{at}.npy") for at in range(len(list(folder.glob("outputs/*.npy"))))]
+
+
+def run_example(folder):
+    """Runs the commands at the top of a folder's CMakeLists.txt, and returns what the last one prints."""
+    commands = re.findall(r"^#   (.*)", (folder / "CMakeLists.txt").read_text(), re.MULTILINE)
+    return [call(*shlex.split(command), input="").stdout for command in commands][-1]
 
 
 class CountingCompiler:

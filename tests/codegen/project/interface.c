@@ -47,10 +47,27 @@ static void check_state(net_model *a, net_model *b) {
   other_close(other);
 }
 
+static int status_of_open(void *memory, size_t bytes, int threads) {
+  net_model *model = (net_model *)second;
+  net_options options;
+  memset(&options, 0, sizeof options);
+  options.threads = threads;
+  const int status = net_open_with(&model, memory, bytes, &options);
+  assert(!model == (status != NET_STATUS_OK) && strcmp(net_strerror(status), net_strerror(-1)));
+  net_close(model);
+  assert(net_open_with(NULL, memory, bytes, &options) == NET_STATUS_NULL);
+  assert(net_open_with(&model, memory, bytes, NULL) == NET_STATUS_NULL);
+  return status;
+}
+
 int main(void) {
   static_assert(NET_MAX_THREADS == 3 && OTHER_MAX_THREADS == 16, "from --threads, and the default");
   assert(!net_open(NULL, NET_MEMORY_BYTES, 1) && !net_open(first, NET_MEMORY_BYTES - 1, 1));
   assert(!net_open(first, NET_MEMORY_BYTES, -1));
+  assert(status_of_open(NULL, NET_MEMORY_BYTES, 1) == NET_STATUS_NULL);
+  assert(status_of_open(first, NET_MEMORY_BYTES - 1, 1) == NET_STATUS_SMALL_MEMORY);
+  assert(status_of_open(first, NET_MEMORY_BYTES, -1) == NET_STATUS_BAD_OPTION);
+  assert(status_of_open(first, NET_MEMORY_BYTES, 2) == NET_STATUS_OK);
 
   memset(first, 0xff, sizeof first);
   net_model *a = net_open(first + 1, NET_MEMORY_BYTES, 100), *b = net_open(second, sizeof second, 0);

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.cases import fixture
+from support.cases import ROOT, fixture
 from support.mindir_builder import Builder
 from support.programs import BIAS, DIGITS, SEVEN, STRICT, biased, call, counter, mindcc_command, run_executable
 
@@ -89,7 +89,43 @@ def test_kernels_spread_over_a_few_files(tmp_path, monkeypatch):
     assert run_executable([plain_build(tmp_path / "c")], tmp_path, np.load(SEVEN))[0].argmax() == 7
 
 
-def test_the_weights_assemble_for_mach_o(tmp_path):
-    mindcc_command("emit", biased(tmp_path / "net.mindir"), "--target", "aarch64", "-o", folder := tmp_path / "c")
-    call("clang", "--target=arm64-apple-macos11", "-ffreestanding", "-c", "net_weights.c", cwd=folder)
-    assert BIAS.tobytes() in (folder / "net_weights.o").read_bytes()
+@pytest.mark.parametrize("sanitizer", ["address,undefined", "thread"])
+def test_instances_run_side_by_side_in_exactly_their_memory(tmp_path, sanitizer):
+    mindcc_command("emit", DIGITS, "--target", "generic", "--threads", 3, "--weights", "separate", "-o", tmp_path)
+    sources = [Path(__file__).with_name("instances.c"), *tmp_path.glob("digits*.c"), "-lm", "-pthread"]
+    flags = [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", f"-I{tmp_path}", f"-I{DIGITS.parent}"]
+    call("clang", *STRICT, *flags, *sources, "-o", tmp_path / "instances")
+    call(tmp_path / "instances", tmp_path / "digits.weights")
+
+
+def test_two_projects_as_subdirectories(tmp_path):
+    for name in ("first", "second"):
+        mindcc_command("emit", biased(tmp_path / f"{name}.mindir"), "--target", "generic", "-o", tmp_path / name)
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.16)
+        project(app C)
+        add_subdirectory(first)
+        add_subdirectory(second)
+        add_executable(first app.c)
+        target_link_libraries(first first::first second::second)
+        set_target_properties(first PROPERTIES OUTPUT_NAME app)
+    """)
+    (tmp_path / "app.c").write_text(
+        '#include "first.h"\n#include "second.h"\n'
+        "int main(void) { return first_run(0, 0, 0) + 10 * second_run(0, 0, 0); }\n"
+    )
+    call(cmake_build(tmp_path) / "app", status=11)
+
+
+@pytest.mark.full
+def test_resnet50_without_optimisation_runs_on_a_small_stack(tmp_path, monkeypatch):
+    path = ROOT / "build" / "bench" / "suite" / "resnet50.mindir"
+    with np.load(path.with_suffix(".npz")) as arrays:
+        x, expected = arrays["in0"], arrays["out0"]
+    monkeypatch.setenv("CFLAGS", "-O0")
+    mindcc_command("build", path, "--threads", 2, "-o", tmp_path / "model")
+    # The limit is also the size of each further thread's stack.
+    (got,) = run_executable(
+        ["env", "-i", "sh", "-c", 'ulimit -s 64 && exec "$0" "$@"', tmp_path / "model"], tmp_path, x
+    )
+    np.testing.assert_allclose(got, expected, 0, 5e-4 * np.abs(expected).max())

@@ -1,0 +1,119 @@
+"""The plans for x86-64, whose instruction sets share their weights, and for a microcontroller."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+from support import random_graphs
+from support.graphs import case_of, given, graph_of, normal
+from support.harness import Build, Harness, assert_close
+from torch.nn import functional
+
+from mindcc.codegen import ordering
+from mindcc.codegen.generate import generate
+from mindcc.codegen.program import Options
+from mindcc.codegen.targets import TARGETS
+from mindcc.ir import ops
+from mindcc.ir.graph import Graph, State
+
+X86, M4 = TARGETS["x86-64"], TARGETS["cortex-m4"]
+
+
+def check_random_graphs(build, seeds, folder):
+    cases = [random_graphs.draw(seed) for seed in seeds]
+    harness = Harness(cases, build, folder)
+    for at, case in enumerate(cases):
+        random_graphs.check(case, harness.run(at))
+
+
+def conv(shape, filters, window, strides=(1, 1), padding=(0, 0), dilations=(1, 1)):
+    x, w = normal(*shape), normal(filters, shape[1], *window)
+    settings = {"strides": strides, "padding": [(width, width) for width in padding], "dilations": dilations}
+
+    def layer(x):
+        return ops.channels_first(ops.conv(ops.channels_last(x), ops.constant(w.transpose(2, 3, 1, 0)), **settings))
+
+    expected = functional.conv2d(torch.tensor(x).double(), torch.tensor(w).double(), None, strides, padding, dilations)
+    return case_of(layer, x), expected.float().numpy()
+
+
+def check_convolutions(build, folder):
+    layers = [
+        conv((2, 3, 11, 9), 13, (5, 2), (2, 1), (3, 1)),
+        conv((1, 35, 13, 10), 37, (3, 3), padding=(1, 1)),
+        conv((1, 5, 9, 12), 17, (2, 3), (1, 3), (4, 0), (3, 2)),
+        conv((1, 19, 3, 5), 21, (1, 1)),
+    ]
+    harness = Harness([case for case, _ in layers], build, folder)
+    for at, (_, expected) in enumerate(layers):
+        assert_close(harness.run(at)[0][0], expected, 5e-6)
+
+
+@pytest.fixture(params=X86.variants, ids=lambda variant: variant.name)
+def one_instruction_set(request, monkeypatch):
+    variant = request.param
+    alone = replace(X86, variants=(variant,), header=variant.header, flags=variant.flags)
+    monkeypatch.setitem(TARGETS, variant.name, alone)
+    return Build(variant.name, "clang")
+
+
+def test_each_instruction_set_reads_the_shared_weights(one_instruction_set, tmp_path):
+    check_convolutions(one_instruction_set, tmp_path)
+
+
+@pytest.mark.full
+def test_random_graphs_for_each_instruction_set(one_instruction_set, tmp_path):
+    check_random_graphs(one_instruction_set, range(5000, 5100), tmp_path)
+
+
+def test_three_instruction_sets_take_one_copy_of_the_weights():
+    graph = graph_of(lambda x: x @ ops.constant(normal(64, 48)), given(9, 64))
+    program = generate(graph, Options("net", X86, 1))
+    assert {function.target.name for function in program.functions} == {"sse2", "avx2", "avx512"}
+    assert program.weight_bytes == 4 * 64 * 48
+
+
+def test_convolutions_for_a_microcontroller(tmp_path):
+    check_convolutions(Build("cortex-m4", "clang"), tmp_path)
+
+
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(6000, 6300), marks=pytest.mark.full)], ids=str)
+def test_random_graphs_for_a_microcontroller(seeds, tmp_path):
+    check_random_graphs(Build("cortex-m4", "clang"), seeds, tmp_path)
+
+
+def arena_bytes(graph):
+    return generate(graph, Options("net", M4, 1)).arena_bytes
+
+
+def product(x, columns, seed):
+    return x @ ops.constant(normal(x.shape[-1], columns) + seed)
+
+
+def test_the_order_takes_least_memory(monkeypatch):
+    """The branch with the large intermediate must go first, before the other's result is waiting."""
+
+    def branches(x):
+        return product(x, 64, 0) @ product(ops.tanh(product(x, 64, 1)), 4, 2)
+
+    graph, square, narrow = graph_of(branches, given(64, 64)), 4 * 64 * 64, 4 * 64 * 4
+    assert arena_bytes(graph) == square + narrow
+    monkeypatch.setattr(ordering, "for_least_memory", lambda graph, groups, *_: groups)
+    assert arena_bytes(graph) >= 2 * square
+
+
+def test_state_is_read_before_it_is_replaced():
+    """Otherwise the new value would have to wait in the arena."""
+    x, old = given(64, 64), given(64, 64)
+    new = product(x, 64, 0)
+    graph = Graph.of([x], [new * 2, ops.sum(old, 0)], [State(old, new, normal(64, 64))])
+    assert arena_bytes(graph) == 0
+
+
+def test_padding_takes_no_memory():
+    def twice(x):
+        for _ in range(2):
+            x = ops.conv(x, ops.constant(normal(3, 3, 8, 8)), strides=(1, 1), padding=[(1, 1)] * 2, dilations=(1, 1))
+        return x
+
+    assert arena_bytes(graph_of(twice, given(1, 4, 4, 8))) == 4 * 4 * 4 * 8
