@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
-from support import tracing
+from support import derivatives, tracing
 
 from mindcc.frontend.mindir.data import Storage
 from mindcc.frontend.mindir.operators import lookup, to_value
@@ -55,6 +55,25 @@ class Case:
         for op_type in self.op_types.split():
             function = lambda *values, op_type=op_type: translate(op_type, self.filled(values), **self.attributes)  # noqa: E731
             tracing.check(function, self.oracle, *self.arrays, varying=self.varying, tolerance=self.tolerance)
+
+    def differentiate(self):
+        """In float64, away from the kinks on which many inputs were chosen to lie, and within the domain."""
+        rng, floats = np.random.default_rng(0), [at for at, x in enumerate(self.arrays) if x.dtype in dtypes.FLOATS]
+        tame = [np.where(abs(x) < 20, x, 0.5) for x in (self.arrays[at].astype(float) for at in floats)]
+        near = [np.asarray(x * rng.uniform(0.97, 0.99, x.shape) + rng.uniform(1e-3, 3e-3, x.shape)) for x in tame]
+        choices = [near, *([np.asarray(rng.uniform(0.1, 0.9, x.shape) + low) for x in near] for low in (0, 1))]
+        for op_type in set(self.op_types.split()) - {"StopGradient"}:
+
+            def function(*values, op_type=op_type):
+                given = dict(enumerate(map(ops.constant, self.arrays))) | dict(zip(floats, values, strict=True))
+                results = translate(op_type, self.filled(given.values()), **self.attributes)
+                doubles = [x for x in results if x.dtype == dtypes.float64] or [ops.scalar(0, dtypes.float64)]
+                return [ops.where(ops.absolute(x) > 1e30, 0, x) for x in doubles]  # padding, or an empty maximum
+
+            loss = derivatives.traced(derivatives.scalar_of(function), near)
+            arrays = next(arrays for arrays in choices if np.isfinite(tracing.run(loss, arrays)[0]))
+            found = tracing.run(derivatives.traced(derivatives.gradient_of(function), arrays), arrays)
+            derivatives.assert_slopes(function, arrays, found, 1e-5)
 
     def damage(self):
         """Whatever becomes of one input or attribute, the outcome is a result or one of our errors."""

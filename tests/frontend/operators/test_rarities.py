@@ -97,6 +97,12 @@ def test_matches_the_oracle(case):
     case.check()
 
 
+@pytest.mark.full
+@each(CASES)
+def test_derivative(case):
+    case.differentiate()
+
+
 @one_of_each(CASES)
 def test_nonsense_is_refused(case):
     case.damage()

@@ -1,6 +1,7 @@
 """Reductions, ordering and losses."""
 
 import numpy as np
+import pytest
 import torch
 from support.operator_cases import (
     FLOAT32,
@@ -122,6 +123,12 @@ CASES = [
 @each(CASES)
 def test_matches_the_oracle(case):
     case.check()
+
+
+@pytest.mark.full
+@each(CASES)
+def test_derivative(case):
+    case.differentiate()
 
 
 @one_of_each(CASES)

@@ -6,7 +6,7 @@ import pkgutil
 import numpy as np
 import pytest
 from support.cases import ROOT
-from support.derivatives import CASES, arrays_for, assert_slopes, gradient_of, listed, scalar_of, traced
+from support.derivatives import CASES, N, arrays_for, assert_slopes, gradient_of, listed, scalar_of, traced
 from support.graphs import compiled
 from support.harness import HAS_AVX2, Build, Case
 from support.tracing import leaves
@@ -17,7 +17,7 @@ from mindcc.ir import ops
 from mindcc.ir.autodiff import jvp, or_zeros
 from mindcc.ir.autodiff.rules import FLAT, JOINT_RULES, RULES
 from mindcc.ir.evaluate import evaluate
-from mindcc.ir.graph import subgraphs
+from mindcc.ir.graph import subgraphs, symbols_of
 from mindcc.ir.operator import Composite
 from mindcc.ir.value import OPERATORS
 
@@ -62,16 +62,20 @@ def test_forward_mode(name):
 
 
 @pytest.mark.parametrize(
-    "build",
+    ("build", "symbolic"),
     [
-        Build("generic", "gcc"),
-        pytest.param(Build("avx2" if HAS_AVX2 else "generic", "gcc", ""), marks=pytest.mark.full),
+        (Build("generic", "gcc"), False),
+        pytest.param(Build("generic", "gcc"), True, marks=pytest.mark.full),
+        pytest.param(Build("avx2" if HAS_AVX2 else "generic", "gcc", ""), False, marks=pytest.mark.full),
     ],
     ids=str,
 )
-def test_compiled(build, tmp_path):
-    arrays = {name: arrays_for(name, np.float32) for name in CASES}
-    cases = {name: Case(traced(gradient_of(curved(name)), x), [(x, {})]) for name, x in arrays.items()}
+def test_compiled(build, symbolic, tmp_path):
+    arrays, cases = {name: arrays_for(name, np.float32) for name in CASES}, {}
+    for name, inputs in arrays.items():
+        graph = traced(gradient_of(curved(name)), inputs, symbolic)
+        sizes = {symbol: N for x in graph.inputs for symbol in symbols_of(x)}
+        cases[name] = Case(graph, [(inputs, sizes)], threads=2, name=name)
     for name, found in compiled(cases, build, tmp_path).items():
         print(name)
         assert_slopes(curved(name), arrays[name], found, 1e-4)
