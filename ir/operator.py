@@ -86,7 +86,7 @@ def constant(data: Any, dtype: DType | None = None) -> Value:
     """A value with known elements. It shares the memory of `data`, which must not change afterwards."""
     with np.errstate(all="ignore"):
         array = np.asarray(data)
-        if array.dtype == object and dtype in dtypes.NUMBERS:  # Python integers beyond 64 bits
+        if array.dtype == object and dtype is not None:  # Python integers beyond 64 bits
             array = array.astype(np.float64)
         array = array.astype(dtype or array.dtype, copy=False)
     if array.dtype not in dtypes.ALL:

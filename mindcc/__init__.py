@@ -11,12 +11,15 @@ __version__ = "0.1.0"
 _HOMES = {
     "_model": "compile",
     "ir.errors": "Error",
-    "frontend.core.context": ("GRAPH_MODE PYNATIVE_MODE eager get_context set_context set_device set_recursion_limit"),
+    "frontend.core.context": (
+        "COMPATIBLE GRAPH_MODE JitConfig LAX PYNATIVE_MODE STRICT eager get_context set_context set_deterministic "
+        "set_device set_recursion_limit"
+    ),
     "frontend.core.dtype": (
         "Type bfloat16 bool_ byte double dtype_to_nptype dtype_to_pytype float16 float32 float64 half int8 int16 int32 "
         "int64 intc intp long pytype_to_dtype short single ubyte uint8 uint16 uint32 uint64 uintc uintp ushort"
     ),
-    "frontend.core.jit": "jit lazy_inline mutable",
+    "frontend.core.jit": "jit jit_class lazy_inline mutable",
     "frontend.core.parameter": "Parameter ParameterTuple",
     "frontend.core.random": (
         "Generator default_generator get_rng_state get_seed initial_seed manual_seed seed set_rng_state set_seed"
@@ -40,7 +43,7 @@ _HOMES = {
     ),
     "train._scaling.managers": "DynamicLossScaleManager FixedLossScaleManager LossScaleManager",
 }
-_MODULES = "amp common context dataset dtype experimental mint nn ops train"
+_MODULES = "amp common context dataset device_context dtype experimental mint nn ops train"
 
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = ["__version__", *_HOME_OF, *_MODULES.split()]

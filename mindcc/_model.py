@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from mindcc import _shapes
 from mindcc._source import Recipe, Source
+from mindcc.codegen.targets import Target
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.runtime import arguments, machine
@@ -27,7 +28,7 @@ _MAX_OPEN_SPECIALISATIONS = 32  # each has its own memory and threads
 class CompiledModel:
     """A model as native code. It may be called from several threads, which then take turns."""
 
-    def __init__(self, engine: Executable | _Specialiser) -> None:
+    def __init__(self, engine: Executable | _Specialiser | _Asserting) -> None:
         self._call, self._reset = engine.call, engine.reset
 
     def __call__(self, *inputs: Any) -> Any:
@@ -35,29 +36,39 @@ class CompiledModel:
         return self._call(inputs)
 
     def reset(self) -> None:
-        """Returns the model's state, if it has any, to what its file holds."""
+        """Returns the model's state, if it has any, to what it was when it was compiled."""
         self._reset()
 
 
 def compile(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Callable[..., Any],
+    *examples: Any,
     target: str = "native",
     threads: int | None = None,
     shapes: _shapes.Shapes | None = None,
-    *,
     tune: bool = False,
 ) -> CompiledModel:
-    """Compiles a MindIR file, or loads the result of an earlier compilation from the cache.
+    """Compiles a MindIR file, or a cell or function for arguments like `examples`; or finds that in the cache.
 
     `threads` defaults to one for each usable CPU, up to 16. `shapes` gives inputs, by name, fixed or ranged sizes:
-    `{"x": (8, 3, 224, 224)}` or `{"ids": "1,n:1..512"}`. Sizes that neither it nor the file settles are taken from
+    `{"x": (8, 3, 224, 224)}` or `{"ids": "1,n:1..512"}`. Sizes that neither it nor a file settles are taken from
     each call, which then compiles the model for its shapes, once. `tune` times the candidate plans of the heavy kernels
     on this machine, which takes several builds the first time.
+
+    A cell's weights are built in as they are now. What it writes becomes the model's own state.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise ArgumentError(f"compile takes the path of a MindIR file, not a {type(path).__name__}.")
+    if isinstance(path, str | os.PathLike):
+        if len(examples) > 3 or (examples and not isinstance(examples[0], str)):
+            raise ArgumentError("A MindIR file needs no example inputs. To change its shapes, use shapes=.")
+        target, threads, shapes = (*examples, *(target, threads, shapes)[len(examples) :])  # given by position
+    elif not callable(path) or isinstance(path, type):
+        raise ArgumentError(
+            f"compile takes the path of a MindIR file, a cell or a function, not a {type(path).__name__}."
+        )
     resolved, request = machine.resolve_target(target), _shapes.parse_request(shapes)
     machine.check_runnable(resolved)
+    if not isinstance(path, str | os.PathLike):
+        return _compile_python(path, examples, request, resolved, threads, bool(tune))
     recipe = Recipe(Source(Path(path)), resolved, threads, bool(tune))
     if cached := recipe.load(request):
         return CompiledModel(cached)
@@ -66,6 +77,46 @@ def compile(
     if None in found:
         return CompiledModel(_Specialiser(recipe, inputs, request, found))
     return CompiledModel(recipe.build(request, _shapes.settled(inputs, found), last=True))
+
+
+def _compile_python(
+    function: Callable[..., Any],
+    examples: Sequence[Any],
+    request: _shapes.Request,
+    target: Target,
+    threads: int | None,
+    tune: bool,
+) -> CompiledModel:
+    from mindcc.frontend.core.dtype import numpy_type
+    from mindcc.frontend.core.standalone import Standalone
+    from mindcc.frontend.mindir import Input
+    from mindcc.runtime.traced import compile_owning
+
+    standalone, inputs = Standalone.of(function, examples), []
+    for name, example in standalone.inputs.items():
+        if name not in request and any(size < 0 for size in example.shape):
+            raise ArgumentError(
+                f"Input {name!r} has open sizes. Give them ranges, as in shapes={{{name!r}: '1..32,8'}}."
+            )
+        shape = tuple(None if name in request else size for size in example.shape)
+        inputs.append(Input(name, numpy_type(example.dtype), None if example.shape == (-2,) else shape))
+    graph, assertions = standalone.graph(_shapes.settled(inputs, _shapes.resolve(inputs, request)))
+    executable = compile_owning(graph, target, threads, tune)
+    return CompiledModel(_Asserting(executable, assertions) if assertions else executable)
+
+
+class _Asserting:
+    """A model whose last output tells which of its assertions has failed."""
+
+    def __init__(self, executable: Executable, assertions: Sequence[str]) -> None:
+        self._call, self.reset, self._assertions = executable.call, executable.reset, assertions
+
+    def call(self, values: Sequence[Any]) -> Result:
+        from mindcc.frontend.core.control import check_assertions
+
+        *outputs, failed = result if isinstance(result := self._call(values), tuple) else (result,)
+        check_assertions(self._assertions, int(failed))
+        return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 
 class _Specialiser:

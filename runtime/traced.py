@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
+from pathlib import Path
 
 from mindcc.codegen.buffers import aligned
-from mindcc.codegen.project.layout import Weights
+from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.ir.dtypes import Array
 from mindcc.ir.fingerprint import fingerprint
 from mindcc.ir.graph import Graph
+from mindcc.ir.operator import constant
 from mindcc.runtime import compile as runtime
 from mindcc.runtime import memory
 from mindcc.runtime.cache import Cache, key_of
@@ -20,10 +22,28 @@ from mindcc.runtime.identity import tools_identity
 def compile_borrowing(graph: Graph, target: Target, threads: int | None) -> Executable:
     """A model that works on its caller's state, which `Executable.lend` must give it before the first call."""
     options = replace(runtime.make_options(NAME, target, runtime.local_threads(threads)), borrows_state=True)
-    cache, key = Cache(), key_of("traced", fingerprint(graph), repr(options), tools_identity())
+    description = fingerprint(graph), repr(options)
+    return _cached(description, lambda folder: runtime.write(graph, options, folder, Weights.LOADED), target, threads)
+
+
+def compile_owning(graph: Graph, target: Target, threads: int | None, tune: bool) -> Executable:
+    """A model with a state of its own, as if it came from a file."""
+    options = runtime.make_options(NAME, target, runtime.local_threads(threads))
+    initial = fingerprint(Graph.of([], [constant(entry.initial) for entry in graph.state]))
+
+    def stage(folder: Path) -> Project:
+        from mindcc.runtime.tune import tuned
+
+        return runtime.write(graph, tuned(graph, options, threads) if tune else options, folder, Weights.LOADED)
+
+    return _cached([fingerprint(graph), initial, repr(options), tune], stage, target, threads)
+
+
+def _cached(description: object, stage: runtime.Stage, target: Target, threads: int | None) -> Executable:
+    cache, key = Cache(), key_of("traced", description, tools_identity())
     if (record := cache.record(key)) and (cached := runtime.load(record, threads)):
         return cached
-    record = runtime.build_library(lambda folder: runtime.write(graph, options, folder, Weights.LOADED), target)
+    record = runtime.build_library(stage, target)
     cache.put_record(key, record)
     return runtime.load_or_fail(record, threads)
 

@@ -126,6 +126,11 @@ class Cell(CellTree):
         vars(self)["requires_grad"] = requires_grad
         return self
 
+    def set_jit_config(self, jit_config: context.JitConfig) -> None:
+        """Whatever a `JitConfig` can ask for holds anyway."""
+        if not isinstance(jit_config, context.JitConfig):
+            raise ArgumentError(f"set_jit_config takes a JitConfig, not a {type(jit_config).__name__}.")
+
     def to_float(self, dst_type: Any) -> Self:
         """This cell and all below it cast their float inputs and parameters to `dst_type`, and nothing back."""
         if (dtype := numpy_type(dst_type)) not in (dtypes.float32, *dtypes.HALVES):
@@ -174,10 +179,10 @@ class _Inlined:
     """A cell as a function that runs it without deciding again whether to compile it."""
 
     def __init__(self, cell: Cell) -> None:
-        self._cell, self.construct = cell, cell.construct
+        self.__self__ = cell
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._cell._run(*args, **kwargs)
+        return self.__self__._run(*args, **kwargs)
 
 
 def cast_floats(tree: Any, dtype: DType) -> Any:

@@ -41,12 +41,16 @@ class CellTree:
         if scope.is_compiling() and vars(self)["_born"] < _root_serial() and _holds_unknowns(value):
             advice = "Make the attribute a Parameter and assign to that, or return the tensor."
             raise blamed(UnsupportedError(f"Compiled code cannot keep a tensor in the attribute {name!r}. {advice}"))
-        if name in vars(self) and _is_same(vars(self)[name], value):
+        if name in vars(self) and is_same_setting(vars(self)[name], value):
             return None
         self._forget(name, keep_place=value)
         self._adopt(name, value)
         vars(self)[name] = value
         return self._restamp()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The serial of a pickled cell means nothing in this process."""
+        vars(self).update(state, _born=next_serial())
 
     def __delattr__(self, name: str) -> None:
         object.__delattr__(self, name)
@@ -184,7 +188,7 @@ def _holds_unknowns(value: Any) -> bool:
     )
 
 
-def _is_same(old: object, new: object) -> bool:
+def is_same_setting(old: object, new: object) -> bool:
     return type(old) is type(new) and isinstance(new, int | float | str | None) and repr(old) == repr(new)
 
 

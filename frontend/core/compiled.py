@@ -6,6 +6,7 @@ from typing import Any
 from mindcc.frontend.core import scope, trees
 from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.context import settings
+from mindcc.frontend.core.control import check_assertions, refusal
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.core.tracing import Output, Traced
@@ -30,7 +31,7 @@ class Compiled:
         self._alarms = [tensor for tensor in self._written if isinstance(tensor, Alarm)]
         self._written_inputs = list(traced.written_inputs)
         self._leaves, self._structure = trees.flatten(traced.result)
-        graph = traced.graph(frozen, list(traced.written_inputs.values()))
+        graph = traced.graph(frozen, list(traced.written_inputs.values()), checked=True)
         self._executable = _compile(graph)
         self._executable.lend(_buffers([tensor for tensor in traced.state if tensor not in frozen]))
         for tensor in self._written:
@@ -38,25 +39,43 @@ class Compiled:
         for tensor in frozen:
             tensor._is_frozen = True
         self._stamps = {**traced.stamps, settings: settings._stamp(), **{x: x._stamp() for x in self._written}}
+        self._bindings, self._assertions = traced.bindings, traced.assertions
+        self._written_set = frozenset(self._written)
         self._checked_at, self._was_current = -1, False
 
     def is_current(self) -> bool:
         if self._checked_at != scope.epoch:
             self._checked_at = scope.epoch
             self._was_current = all(subject._stamp() == stamp for subject, stamp in self._stamps.items())
-        return self._was_current
+        return self._was_current and self._bindings.hold()
 
     def __call__(self, inputs: Sequence[Tensor]) -> Any:
+        if self._written or self._written_inputs:
+            self._check_overlap(inputs)
         try:
             arrays = _several(self._executable.call([tensor._array() for tensor in inputs]))
         finally:  # an interrupt arrives only after the run
             for tensor in self._written:
                 tensor._stored = None
+        if self._assertions:
+            check_assertions(self._assertions, int(arrays[-1]))
+            arrays = arrays[:-1]
         for at, array in zip(reversed(self._written_inputs), reversed(arrays), strict=False):
             inputs[at]._write(ops.constant(array))
         for alarm in self._alarms:
             alarm.check()
         return trees.unflatten(self._structure, [_returned(leaf, arrays) for leaf in self._leaves])
+
+    def _check_overlap(self, inputs: Sequence[Tensor]) -> None:
+        """The graph takes each input for a tensor of its own."""
+        bases = [tensor._view[0] if tensor._view else tensor for tensor in inputs]
+        written = [bases[at] for at in self._written_inputs]
+        is_shared = any(x in self._stamps or sum(base is x for base in bases) > 1 for x in written)
+        if is_shared or not self._written_set.isdisjoint(bases):
+            raise refusal(
+                "An argument shares its elements with another tensor that this function uses, and the function writes "
+                "one of them in place. Pass a copy, made with `.copy()`."
+            )
 
 
 def compute_compiled(values: Sequence[Value]) -> list[Value]:

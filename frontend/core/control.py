@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 from mindcc.frontend.core import scope
@@ -54,6 +54,12 @@ class Assertions:
         self.failed._write(ops.where(ops.equal(earlier, 0) & ~holds, len(self.places), earlier))
 
 
+def check_assertions(places: Sequence[str], failed: int) -> None:
+    """After a compiled call, for what it has made of `Assertions.failed`."""
+    if failed:
+        raise blamed(FailedAssertionError("An assertion does not hold."), line=places[failed - 1])
+
+
 def active() -> scope.Scope:
     found = scope.current()
     if found is None:
@@ -63,11 +69,7 @@ def active() -> scope.Scope:
 
 def regions() -> Iterator[Region]:
     """Those that are open, the innermost first."""
-    found = scope.current()
-    while found:
-        if isinstance(found, Region):
-            yield found
-        found = found.parent
+    return (found for found in scope.enclosing() if isinstance(found, Region))
 
 
 def check_current(expected: scope.Scope | None) -> None:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import dis
 import functools
-import inspect
+import itertools
+import sys
+import threading
 from collections.abc import Callable, Hashable, Sequence
-from types import CodeType, MethodType
+from dataclasses import dataclass
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -22,12 +24,15 @@ from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError, UnsupportedE
 _MOST_SIGNATURES = 64  # each has its own memory and threads
 _MOST_VARIANTS = 4  # of one signature: training and evaluation, say
 
+_uses = itertools.count()
+
 
 class Specialisations:
-    """The compiled forms of one function, the most recently used last."""
+    """The compiled forms of one function."""
 
     def __init__(self) -> None:
-        self._known: dict[Hashable, list[Compiled]] = {}
+        self._known: dict[Hashable, _Variants] = {}
+        self._lock = threading.RLock()
 
     def call(self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Runs `function` compiled; or, as part of whatever is being recorded already."""
@@ -49,19 +54,32 @@ class Specialisations:
             (leaf._value.type, inputs.setdefault(leaf, len(inputs))) if is_input(leaf) else _constant_key(leaf)
             for leaf in leaves
         ]
-        casts = precision.policy.get(), precision.compute_type.get()
-        key = (structure, casts, *signature, *map(_free_key, _free_variables(function)))
-        variants = self._known[key] = self._known.pop(key, [])
-        compiled = next((variant for variant in variants if variant.is_current()), None)
-        if compiled is None:
-            compiled = Compiled(trace(function, *trees.unflatten(structure, leaves)))
-            variants[:] = [compiled, *variants[: _MOST_VARIANTS - 1]]
+        owner = getattr(function, "__self__", None)  # a shallow copy of it shares this object
+        key = (structure, id(owner), precision.policy.get(), precision.compute_type.get(), *signature)
+        if variants := self._known.get(key):
+            variants.last_use = next(_uses)
+            for compiled in variants.compiled:
+                if compiled.is_current():
+                    return compiled, list(inputs)
+        with self._lock:
+            known = self._known[key].compiled if key in self._known else ()
+            found = next((compiled for compiled in known if compiled.is_current()), None)  # by another thread
+            if found is None:
+                found = Compiled(trace(function, *trees.unflatten(structure, leaves)))
+                self._known[key] = _Variants((found, *known[: _MOST_VARIANTS - 1]), owner, next(_uses))
             if len(self._known) > _MOST_SIGNATURES:
-                del self._known[next(iter(self._known))]
-        return compiled, list(inputs)
+                del self._known[min(self._known, key=lambda key: self._known[key].last_use)]
+        return found, list(inputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Specialisations, ()
+
+
+@dataclass
+class _Variants:
+    compiled: Sequence[Compiled]
+    owner: object  # kept alive, since the key holds its address
+    last_use: int
 
 
 class Jitted:
@@ -74,16 +92,27 @@ class Jitted:
         return self._specialisations.call(self._function, args, kwargs)
 
     def __get__(self, instance: Any, owner: type | None = None) -> Callable[..., Any]:
-        if instance is None:
-            return self
+        return self if instance is None else MethodType(self._method, instance)
 
+    @functools.cached_property
+    def _method(self) -> Callable[..., Any]:
         @functools.wraps(self._function)
         def method(instance: Any, /, *args: Any, **kwargs: Any) -> Any:
             check_declared(self._declared, args)
-            own = vars(instance).setdefault("_jitted", {}).setdefault(self._function.__qualname__, Specialisations())
+            own = self._specialisations
+            if hasattr(instance, "__dict__"):  # its compiled code then goes when it does
+                by_name, name = vars(instance).setdefault("_jitted", {}), self._function.__qualname__
+                own = by_name.get(name) or by_name.setdefault(name, Specialisations())
             return own.call(MethodType(self._function, instance), args, kwargs)
 
-        return MethodType(method, instance)
+        return method
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """A decorated function is pickled by its name, as it would be without `jit`."""
+        name = getattr(self, "__qualname__", "")
+        if getattr(sys.modules.get(self.__module__), name, None) is self:
+            return name
+        return Jitted, (self._function, self._declared)
 
 
 def jit(
@@ -94,6 +123,7 @@ def jit(
     jit_level: str = "O0",
     dynamic: int = 0,
     fullgraph: bool = False,
+    backend: str = "",
 ) -> Any:
     """Compiles a function, a method or a cell on its first call with each combination of shapes and Python values.
 
@@ -104,6 +134,8 @@ def jit(
         raise UnsupportedError(f"jit captures functions from their source, not by {capture_mode!r}. Leave that out.")
     if jit_level not in ("O0", "O1") or dynamic not in (0, 1) or not isinstance(fullgraph, bool):
         raise ArgumentError('jit takes jit_level "O0" or "O1", dynamic 0 or 1, and fullgraph True or False.')
+    if backend not in ("", "ms_backend"):
+        raise UnsupportedError(f"mindcc has no backend {backend!r}. Leave that out.")
     declared = (input_signature,) if isinstance(input_signature, Tensor) else input_signature
     if function is None:
         return lambda function: Jitted(function, declared)
@@ -135,6 +167,13 @@ def mutable(input_data: Any, dynamic_len: bool = False) -> Any:
         return _MutableInt(leaf) if type(leaf) is int else _MutableFloat(leaf) if type(leaf) is float else leaf
 
     return trees.map_leaves(mark, input_data)
+
+
+def jit_class(cls: type) -> type:
+    """Compiled code can use the objects of any class, so this only checks that `cls` is one."""
+    if not isinstance(cls, type):
+        raise ArgumentError(f"jit_class decorates a class, not a {type(cls).__name__}.")
+    return cls
 
 
 def lazy_inline(fn: Any = None, attrs: Any = None, policy: Any = None) -> Any:
@@ -189,28 +228,3 @@ def _constant_key(leaf: object) -> Hashable:
         fields, structure = trees.flatten(vars(leaf))
         return type(leaf), structure, *map(_constant_key, fields)
     raise blamed(ArgumentError(f"Compiled code cannot take a {type(leaf).__name__}. Pass tensors and plain values."))
-
-
-def _free_variables(function: Callable[..., Any]) -> list[object]:
-    """What the names that a function takes from its closure and its module stand for now."""
-    function = getattr(function, "__func__", function)
-    if not inspect.isfunction(function):
-        return []
-    enclosed = []
-    for cell in function.__closure__ or ():
-        try:
-            enclosed.append(cell.cell_contents)
-        except ValueError:  # not assigned yet
-            enclosed.append(None)
-    return [*enclosed, *(function.__globals__.get(name) for name in _global_names(function.__code__))]
-
-
-@functools.lru_cache(1024)
-def _global_names(code: CodeType) -> list[str]:
-    own = [found.argval for found in dis.get_instructions(code) if found.opname == "LOAD_GLOBAL"]
-    inner = [name for constant in code.co_consts if isinstance(constant, CodeType) for name in _global_names(constant)]
-    return list(dict.fromkeys([*own, *inner]))
-
-
-def _free_key(thing: object) -> Hashable:
-    return _constant_key(thing) if isinstance(thing, int | float | str | None) else _Identity(thing)

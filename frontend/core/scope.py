@@ -12,6 +12,7 @@ from mindcc.ir.ops.indexing import peek
 from mindcc.ir.value import Value, next_serial
 
 if TYPE_CHECKING:
+    from mindcc.frontend.core.bindings import Bindings
     from mindcc.frontend.core.control import Assertions
     from mindcc.frontend.core.tensor import Tensor
 
@@ -37,6 +38,7 @@ class Scope:
         self.writes: dict[Tensor, Value] = {}
         self.sharing: Sharing = self.parent.sharing if self.parent else Sharing(self.since)
         self.assertions: Assertions | None = None  # of a root that compiles
+        self.bindings: Bindings | None = None  # likewise
         self.wants_compilation = False  # of an eager root: code that should run compiled was called inside it
 
     def __enter__(self) -> Self:
@@ -84,6 +86,11 @@ def enclosing() -> Iterator[Scope]:
     while scope:
         yield scope
         scope = scope.parent
+
+
+def bindings() -> Bindings | None:
+    scope = current()
+    return scope.root.bindings if scope else None
 
 
 def is_compiling() -> bool:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import inspect
+import logging
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from mindcc.frontend.core import capture, trees
+from mindcc.frontend.core.bindings import Bindings
 from mindcc.frontend.core.blame import blamed
-from mindcc.frontend.core.cell_tree import CellTree
 from mindcc.frontend.core.control import Assertions
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.scope import Scope, Stamped
@@ -22,6 +23,8 @@ from mindcc.ir.graph import Graph, State
 from mindcc.ir.ops.markers import strip_markers, watch
 from mindcc.ir.specialise import specialise
 from mindcc.ir.value import Type, Value
+
+_log = logging.getLogger(__name__)
 
 
 def is_input(leaf: object) -> bool:
@@ -47,12 +50,25 @@ class Traced:
     written_inputs: Mapping[int, Value]  # what the function left in those that it wrote in place
     state: Mapping[Tensor, tuple[Value, Value]]  # before and after, for each outer tensor that it used
     stamps: Mapping[Stamped, Hashable]
+    bindings: Bindings
     assertions: Sequence[str]  # the lines of those that depend on tensors
     failed: Value  # 0, or which of them did not hold, counted from 1
 
-    def graph(self, frozen: Collection[Tensor] = (), extra_outputs: Sequence[Value] = ()) -> Graph:
-        """Ready to compile or export. The `frozen` tensors are built in, and the others are its state, in order."""
+    def graph(
+        self, frozen: Collection[Tensor] = (), extra_outputs: Sequence[Value] = (), checked: bool = False
+    ) -> Graph:
+        """Ready to compile or export. The `frozen` tensors are built in, and the others are its state, in order.
+
+        If it is `checked` and has assertions, `failed` is its last output, and a call that fails changes no state.
+        """
         state = [State(before, after, tensor._array()) for tensor, (before, after) in self.state.items()]
+        if self.assertions and checked:
+            passed, extra_outputs = ops.equal(self.failed, 0), [*extra_outputs, self.failed]
+            state = [
+                x if x.after is x.before else replace(x, after=ops.where(passed, x.after, x.before)) for x in state
+            ]
+        elif self.assertions:
+            _log.warning("The exported model does not check the assertion at %s", self.assertions[0])
         graph = Graph.of(self.inputs, [*self.outputs, *extra_outputs], state)
         known = set(graph.parameters)
         if any(value.op is ops.parameter and value not in known for value in graph.values):
@@ -107,13 +123,14 @@ def trace(
 ) -> Traced:
     """Only the types of the tensors among the arguments matter; `type_of` may give them symbolic sizes."""
     arguments = (tuple(args), dict(kwargs or {}))
-    names = _input_names(function, *arguments)
+    names = input_names(function, *arguments)
     types = {tensor: type_of(tensor) for tensor in names}
     variables: set[Tensor] = set()
     while True:
         with _Trace(variables) as recording:
-            if isinstance(owner := getattr(function, "__self__", None), CellTree):
-                recording.depend_on(owner)
+            bindings = recording.bindings = Bindings()
+            for thing in (function, getattr(function, "__self__", None), *trees.leaves(arguments)):
+                bindings.note_object(thing)
             assertions = recording.assertions = Assertions()
             inputs = [ops.parameter(types[tensor], name) for tensor, name in names.items()]
             inner = dict(zip(names, map(Tensor._of, inputs), strict=True))
@@ -127,7 +144,8 @@ def trace(
         variables |= recording.writes.keys()
     written = {at: final for at, final in enumerate(finals) if final is not inputs[at]}
     state = {tensor: (before, recording.writes.get(tensor, before)) for tensor, before in recording.before.items()}
-    return Traced(inputs, outputs, result, written, state, recording.stamps, assertions.places, failed)
+    bindings.finish()
+    return Traced(inputs, outputs, result, written, state, recording.stamps, bindings, assertions.places, failed)
 
 
 def _output_taker(outputs: list[Value]) -> Callable[[Any], Any]:
@@ -151,10 +169,12 @@ def _holds_tensors(thing: object) -> bool:
     return any(is_input(leaf) and not leaf._value.is_constant for leaf in trees.leaves(list(fields)))
 
 
-def _input_names(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[Tensor, str]:
+def input_names(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[Tensor, str]:
     """The distinct tensors among the arguments, in order, each named after the parameter that takes it."""
     try:
-        parameters = inspect.signature(getattr(function, "construct", function)).parameters.values()
+        called = getattr(function, "__wrapped__", function) if hasattr(function, "_specialisations") else function
+        cell = called if inspect.ismethod(called) else getattr(called, "__self__", called)
+        parameters = inspect.signature(getattr(cell, "construct", called)).parameters.values()
         known = [found.name for found in parameters if found.kind <= found.POSITIONAL_OR_KEYWORD]
     except (TypeError, ValueError):
         known = []
@@ -162,5 +182,8 @@ def _input_names(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapp
     names: dict[Tensor, str] = {}
     for label, argument in zip(labels, (*args, *kwargs.values()), strict=True):
         for at, tensor in enumerate(filter(is_input, trees.leaves(argument))):
-            names.setdefault(tensor, label if tensor is argument else f"{label}{at}")
+            name = label if tensor is argument else f"{label}{at}"
+            while name in names.values():
+                name += "_"
+            names.setdefault(tensor, name)
     return names

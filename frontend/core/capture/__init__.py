@@ -14,6 +14,8 @@ from collections.abc import Callable
 from types import CellType, CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
+from mindcc.frontend.core import scope
+from mindcc.frontend.core.bindings import contents
 from mindcc.frontend.core.capture import effects, expressions, flow, loops, source
 from mindcc.frontend.core.capture.rewriting import RUNTIME, rewritten
 from mindcc.frontend.core.tensor import Tensor
@@ -44,10 +46,12 @@ def _converted_function(function: FunctionType) -> FunctionType:
     code: CodeType | None = function.__code__
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     if not source.is_library(function.__globals__.get("__name__")):
+        if bindings := scope.bindings():
+            bindings.note_function(function, source.global_names(function.__code__))
         code, cells[RUNTIME] = _converted_code(function), _RUNTIME
     elif (wrapped := getattr(function, "__wrapped__", None)) and (inner := converted(wrapped)) is not wrapped:
         # A library's decorator around a function of the user's.
-        cells = {name: CellType(inner) if _holds(cell, wrapped) else cell for name, cell in cells.items()}
+        cells = {name: CellType(inner) if contents(cell) is wrapped else cell for name, cell in cells.items()}
     else:
         return function
     if code is None:
@@ -56,13 +60,6 @@ def _converted_function(function: FunctionType) -> FunctionType:
     twin = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, closure)
     twin.__kwdefaults__ = function.__kwdefaults__
     return twin
-
-
-def _holds(cell: CellType, thing: object) -> bool:
-    try:
-        return cell.cell_contents is thing
-    except ValueError:
-        return False
 
 
 def _converted_code(function: FunctionType) -> CodeType | None:

@@ -40,6 +40,8 @@ class Activation:
         self.is_running = True
         self.open: list[Fork | Region] = []
         self.new_ways = itertools.count(RETURNED + 1)
+        if bindings := scope.bindings():
+            bindings.note_locals(self._cells.values())
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,48 @@
+"""A cell or function as a graph that owes nothing more to Python: its weights are built in, and its state is its own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mindcc.frontend.core import scope, trees
+from mindcc.frontend.core.dtype import numpy_type
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.core.tracing import Output, input_names, is_input, trace
+from mindcc.ir.dims import Shape
+from mindcc.ir.errors import UnsupportedError
+from mindcc.ir.graph import Graph
+from mindcc.ir.value import Type
+
+
+@dataclass(frozen=True)
+class Standalone:
+    function: Callable[..., Any]
+    arguments: Sequence[Any]
+    inputs: Mapping[str, Tensor]  # each only declares its shape and type
+
+    @staticmethod
+    def of(function: Callable[..., Any], examples: Sequence[Any]) -> "Standalone":
+        """Without examples, a cell's declared inputs serve."""
+        if scope.current():
+            raise UnsupportedError("compile cannot be called under jit or grad. Call it from ordinary code.")
+        declared = getattr(function, "_declared_inputs", None) or ()
+        arguments = trees.map_leaves(_placeholder, tuple(examples or declared))
+        return Standalone(function, arguments, {name: x for x, name in input_names(function, arguments, {}).items()})
+
+    def graph(self, shapes: Sequence[Shape]) -> tuple[Graph, Sequence[str]]:
+        """Also the lines of its assertions. If it has any, its last output is `Traced.failed`."""
+        types = {x: Type(numpy_type(x.dtype), shape) for x, shape in zip(self.inputs.values(), shapes, strict=True)}
+        traced = trace(self.function, self.arguments, type_of=types.__getitem__)
+        leaves = [leaf for leaf in trees.leaves(traced.result) if leaf is not None]
+        if strangers := [x for x in leaves if not isinstance(x, Output | int | float | np.generic | np.ndarray)]:
+            raise UnsupportedError(f"A compiled model returns arrays only, not a {type(strangers[0]).__name__}.")
+        outputs = [traced.outputs[x.index] if isinstance(x, Output) else Tensor(x)._value for x in leaves]
+        return replace(traced, outputs=outputs).graph(set(traced.read_only), checked=True), traced.assertions
+
+
+def _placeholder(leaf: Any) -> Any:
+    """Each is an input of its own, even if one tensor serves as the example for several."""
+    leaf = Tensor(leaf) if isinstance(leaf, np.ndarray | np.generic) else leaf
+    return Tensor(shape=None if leaf.shape == (-2,) else leaf.shape, dtype=leaf.dtype) if is_input(leaf) else leaf

@@ -1,0 +1,13 @@
+"""Settings of the CPU."""
+
+from mindcc.device_context.cpu import op_tuning
+
+__all__ = ["device_count", "is_available", "op_tuning"]
+
+
+def device_count() -> int:
+    return 1
+
+
+def is_available() -> bool:
+    return True
