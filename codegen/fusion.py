@@ -1,8 +1,9 @@
 """Decides which values are stored, and which kernel computes each.
 
 Going backward, a view or an elementwise value is left to be computed in place if a single *stage* needs it, at one
-index. Every other value is a stage itself. Going forward, an elementwise stage then joins the latest group that it
-reads from, if it reads that group element for element: this makes epilogues, with any number of outputs.
+index, or if it is *light*. Every other value is a stage itself. Going forward, an elementwise stage then joins the
+latest group that it reads from, if it reads that group element for element: this makes epilogues, with any number of
+outputs.
 """
 
 from __future__ import annotations
@@ -15,6 +16,8 @@ from typing import NamedTuple
 
 from mindcc.codegen import kernel_ops
 from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, growth, keeps_order
+from mindcc.codegen.levels import by_level
+from mindcc.codegen.light import light_values
 from mindcc.ir import ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.graph import Graph
@@ -75,9 +78,11 @@ class Access(NamedTuple):
     path: tuple[Hashable, ...] = ()  # tells apart the different indices at which one stage needs a value
 
 
-def fuse(graph: Graph) -> list[Group]:
-    """The groups of `graph`, in an order in which they can run."""
-    return _Grouping(graph, _Staging(graph)).groups
+def fuse(graph: Graph, state: set[Value]) -> list[Group]:
+    """The groups of `graph`, in an order in which they can run. `state` are the parameters that results replace."""
+    is_training = not graph.sizes and any(value.rank > 1 for value in state)
+    order = by_level(graph, state, _is_heavy) if is_training else graph.values
+    return _Grouping(graph, _Staging(graph), order).groups
 
 
 class _Staging:
@@ -89,7 +94,7 @@ class _Staging:
         self.pieces: defaultdict[Value, list[Piece]] = defaultdict(list)
         self.reads: defaultdict[Stage, list[tuple[Value, bool]]] = defaultdict(list)
         self.computed: defaultdict[Stage, list[Value]] = defaultdict(list)
-        self.epilogues = _possible_epilogues(graph)
+        self.epilogues, self.light = _possible_epilogues(graph), light_values(graph)
         for value in reversed(graph.values):
             if value in self.accesses or value in self.pinned:  # else it only tells an `opaque` when to run
                 self.visit(value, list(self.accesses.pop(value, ())))
@@ -118,6 +123,8 @@ class _Staging:
             return all(len(access.path) < MAX_VIEWS and self.has_room(access.stage, 2) for access in accesses)
         if value.op in (ops.iota, ops.dimension):
             return all(access.reach != Reach.ADDRESSED for access in accesses)
+        if value in self.light and len({access.stage for access in accesses}) == len(accesses):
+            return all(reach <= Reach.MOVED and self.has_room(stage) for stage, reach, _ in accesses)
         stage, reach, _ = accesses[0]
         if value in self.epilogues and not (reach == Reach.SAME and _is_pointwise(stage)):
             return False
@@ -151,13 +158,13 @@ class _Staging:
 
 
 class _Grouping:
-    def __init__(self, graph: Graph, staging: _Staging) -> None:
+    def __init__(self, graph: Graph, staging: _Staging, order: list[Value]) -> None:
         self.staging = staging
         self.groups: list[Group] = []
         self.position: dict[Value, int] = {}
         self.earliest = 0  # no stage moves before the measuring of a size, or before an `opaque`
         counts = {count for _, count in graph.sizes}
-        for value in graph.values:
+        for value in order:
             if value.op is ops.result and value in staging.stages:
                 self.position[value] = self.position[value.args[0]]
             elif value in staging.stages:
@@ -199,6 +206,12 @@ def _is_pointwise(stage: Stage) -> bool:
     if isinstance(stage, Piece):
         return True
     return isinstance(stage.op, View | ops.Elementwise) or stage.op in (ops.iota, ops.dimension, ops.gather)
+
+
+def _is_heavy(value: Value) -> bool:
+    return not (
+        _is_pointwise(value) or value.op in (ops.pad, ops.concat, ops.parameter, ops.result) or value.is_constant
+    )
 
 
 def _reach(value: Value, position: int) -> Reach:

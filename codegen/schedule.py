@@ -47,7 +47,7 @@ class _Block:
         self.slots: dict[tuple[Value, int], Buffer] = {}
         self.destinations = self.distinct_results(graph, results)
         self.graph = replace(graph, inputs=graph.parameters, outputs=tuple(self.destinations), state=())
-        groups = fusion.fuse(self.graph)
+        groups = fusion.fuse(self.graph, {entry.before for entry in graph.state if entry.after is not entry.before})
         if scheduler.target.is_microcontroller:
             groups = ordering.for_least_memory(self.graph, groups, self.buffers, self.destinations)
         self.groups = find_chains(self.graph, groups, scheduler.target, scheduler.max_threads)

@@ -5,6 +5,7 @@
 #include "scalar.h"
 #include "sort.h"
 #include "vec_math.h"
+#include "vec_storage.h"
 #include "winograd.h"
 
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__
@@ -42,7 +43,7 @@ MC_INLINE mc_upcoming mc_share_of_panel(const float *base, int64_t offset, int64
 MC_INLINE int64_t mc_pace(int64_t row_floats, int64_t parts) { return (4 * row_floats + parts - 1) / parts; }
 
 /* `row`, but the compiler cannot tell. Seeing that windows overlap, it would keep pixels in registers that sums need. */
-MC_INLINE const float *mc_opaque(const float *row) {
+MC_INLINE const void *mc_opaque(const void *row) {
 #if defined(__GNUC__)
   __asm__("" : "+r"(row));
 #endif

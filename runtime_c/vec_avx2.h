@@ -121,4 +121,53 @@ MC_INLINE vf32 vmantissa(vf32 x) {
   return _mm256_or_ps(_mm256_and_ps(x, _mm256_castsi256_ps(_mm256_set1_epi32(0x007fffff))), vsplat(1.0f));
 }
 
+#define MC_HAS_OWN_CONVERSIONS 1
+
+MC_INLINE vf32 vsplat_f16(uint16_t half) { return _mm256_cvtph_ps(_mm_set1_epi16((short)half)); }
+MC_INLINE vf32 vfrom_f16(const uint16_t *p) { return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i_u *)p)); }
+MC_INLINE void vto_f16(uint16_t *p, vf32 v) { _mm_storeu_si128((__m128i_u *)p, _mm256_cvtps_ph(v, 0)); }
+
+MC_INLINE vf32 vfrom_bf16(const uint16_t *p) {
+  return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i_u *)p)), 16));
+}
+
+MC_INLINE __m128i mc_low_halves(__m256i v) {
+  return _mm_packus_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1));
+}
+
+MC_INLINE void vto_bf16(uint16_t *p, vf32 v) {
+  const __m256i bits = _mm256_castps_si256(v);
+  const __m256i odd = _mm256_and_si256(_mm256_srli_epi32(bits, 16), _mm256_set1_epi32(1));
+  const __m256i rounded = _mm256_add_epi32(_mm256_add_epi32(bits, odd), _mm256_set1_epi32(0x7fff));
+  const __m256i quiet = _mm256_or_si256(bits, _mm256_set1_epi32(0x400000));
+  const __m256i chosen = _mm256_blendv_epi8(rounded, quiet, _mm256_castps_si256(vne(v, v)));
+  _mm_storeu_si128((__m128i_u *)p, mc_low_halves(_mm256_srli_epi32(chosen, 16)));
+}
+
+MC_INLINE vf32 vfrom_bytes(const uint8_t *p) {
+  return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i_u *)p)));
+}
+
+MC_INLINE void vto_bytes(uint8_t *p, vmask v) {
+  const __m128i halves = mc_low_halves(_mm256_srli_epi32(_mm256_castps_si256(v), 31));
+  _mm_storel_epi64((__m128i_u *)p, _mm_packus_epi16(halves, halves));
+}
+
+MC_INLINE void vtranspose(vf32 square[LANES]) {
+  vf32 pairs[LANES], fours[LANES];
+  UNROLL for (int i = 0; i < LANES; i += 2) {
+    pairs[i] = _mm256_unpacklo_ps(square[i], square[i + 1]);
+    pairs[i + 1] = _mm256_unpackhi_ps(square[i], square[i + 1]);
+  }
+  UNROLL for (int i = 0; i < LANES; i += 2) {
+    const int from = i / 4 * 4 + i % 4 / 2;
+    fours[i] = _mm256_shuffle_ps(pairs[from], pairs[from + 2], 0x44);
+    fours[i + 1] = _mm256_shuffle_ps(pairs[from], pairs[from + 2], 0xee);
+  }
+  UNROLL for (int i = 0; i < LANES / 2; i++) {
+    square[i] = _mm256_insertf128_ps(fours[i], _mm256_castps256_ps128(fours[i + 4]), 1);
+    square[i + 4] = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x31);
+  }
+}
+
 #endif

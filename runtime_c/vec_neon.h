@@ -86,4 +86,36 @@ MC_INLINE vf32 vexponent(vf32 x) {
 
 MC_INLINE vf32 vmantissa(vf32 x) { return vbslq_f32(vdupq_n_u32(0x007fffff), x, vsplat(1.0f)); }
 
+#define MC_HAS_OWN_CONVERSIONS 1
+
+MC_INLINE vf32 vsplat_f16(uint16_t half) { return vcvt_f32_f16(vreinterpret_f16_u16(vdup_n_u16(half))); }
+MC_INLINE vf32 vfrom_f16(const uint16_t *p) { return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(p))); }
+MC_INLINE void vto_f16(uint16_t *p, vf32 v) { vst1_u16(p, vreinterpret_u16_f16(vcvt_f16_f32(v))); }
+MC_INLINE vf32 vfrom_bf16(const uint16_t *p) { return vreinterpretq_f32_u32(vshll_n_u16(vld1_u16(p), 16)); }
+
+MC_INLINE void vto_bf16(uint16_t *p, vf32 v) {
+  const uint32x4_t bits = vreinterpretq_u32_f32(v), odd = vandq_u32(vshrq_n_u32(bits, 16), vdupq_n_u32(1));
+  const uint32x4_t rounded = vaddq_u32(vaddq_u32(bits, odd), vdupq_n_u32(0x7fff));
+  vst1_u16(p, vshrn_n_u32(vbslq_u32(veq(v, v), rounded, vorrq_u32(bits, vdupq_n_u32(0x400000))), 16));
+}
+
+MC_INLINE vf32 vfrom_bytes(const uint8_t *p) {
+  const uint32x4_t wide = {p[0], p[1], p[2], p[3]};
+  return vcvtq_f32_u32(wide);
+}
+
+MC_INLINE void vto_bytes(uint8_t *p, vmask v) {
+  const uint16x4_t halves = vmovn_u32(vshrq_n_u32(v, 31));
+  const uint8x8_t bytes = vmovn_u16(vcombine_u16(halves, halves));
+  __builtin_memcpy(p, &bytes, LANES);
+}
+
+/* Two perfect shuffles of the rows. */
+MC_INLINE void vtranspose(vf32 square[LANES]) {
+  UNROLL for (int round = 0; round < 2; round++) {
+    const float32x4x2_t upper = vzipq_f32(square[0], square[2]), lower = vzipq_f32(square[1], square[3]);
+    square[0] = upper.val[0], square[1] = upper.val[1], square[2] = lower.val[0], square[3] = lower.val[1];
+  }
+}
+
 #endif

@@ -6,7 +6,8 @@ from mindcc.codegen.indexing import unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar.expression import Store
 from mindcc.codegen.scalar.printer import print_stores
-from mindcc.ir import dims, dtypes
+from mindcc.codegen.scalar.spelling import VECTOR_TYPES
+from mindcc.ir import dims
 from mindcc.ir.dims import Dim
 
 
@@ -29,7 +30,7 @@ def plan(builder: Builder) -> Kernel:
         row, column = scope.counter("row", rows), scope.counter("column", columns)
         corner = [at + before for at, (before, _) in zip(unflatten(row.dim, x.shape[:axis]), widths, strict=False)]
         offset = whole.address((*corner, start, *[0] * (x.rank - axis - 1))) + column.dim
-        along = column if x.dtype == dtypes.float32 else None
+        along = column if x.dtype in VECTOR_TYPES else None
         body = print_stores(scope, [Store(whole, offset, builder.element(fill, ()))], builder.lanes(along))
         step, lanes = ("LANES", builder.live_lanes(column)) if along else ("1", "1")
         return Slab(scope.dim(rows), scope.dim(columns), step, lanes, body)

@@ -6,14 +6,15 @@ A is never packed: a tile broadcasts its elements from wherever they lie. A task
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mindcc.codegen import tiles
+from mindcc.codegen import c_syntax, tiles
 from mindcc.codegen.indexing import Index, base_of, counters_of, flatten, split_terms, unflatten
 from mindcc.codegen.kernels import register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
 from mindcc.codegen.kernels.register_tile import RegisterTile
+from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.elements import Elements
 from mindcc.codegen.scalar.expression import Load, operations
-from mindcc.ir import dims
+from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim, Symbol
 
 _LEAST_TILES = 9  # that share the fetching of a large panel
@@ -28,6 +29,7 @@ class Plan:
     panels: str
     vectors: int
     row: str
+    row_type: str
     tile: RegisterTile
     next_panel: str
     depth: str
@@ -91,7 +93,7 @@ class _Contraction:
 
     def sharers(self) -> int:
         """The fewest tiles that read one panel in a row, or 0 if the weights need no prefetching."""
-        if self.weights_are_small or self.builder.job.bands:
+        if self.weights_are_small or self.builder.job.bands or self.b.dtype != dtypes.float32:
             return 0
         return self.tiles // self.blocks if isinstance(self.tiles, int) and isinstance(self.blocks, int) else 1
 
@@ -113,6 +115,7 @@ class _Contraction:
         b_outer = tuple(0 if size == 1 else at for at, size in zip(batch_index, self.b.shape, strict=False))
         b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, flatten(depth, self.depth), j.dim))
 
+        splat = spelling.vector_access("splat", a.dtype)
         heights = register_tile.heights(self.rows, self.height)
         work = operations(store.value for store in builder.stores((*outer, n.dim), "sum", n))
         plan = Plan(
@@ -122,8 +125,14 @@ class _Contraction:
             panels=scope.term(self.panels),
             vectors=self.vectors,
             row=f"mc_opaque({row})" if len(steps) > 1 and self.vectors > 1 else row,
+            row_type=c_syntax.storage_type(a.dtype),
             tile=register_tile.register_tile(
-                builder, steps, heights, scope.dim(step_offset), builder.declare("b", b, j), self.sharers()
+                builder,
+                steps,
+                heights,
+                f"{splat}(row[r][{scope.dim(step_offset)}])",
+                builder.declare("b", b, j),
+                self.sharers(),
             ),
             next_panel=self.next_panel(b, panel, [*steps, j]),
             depth=scope.dim(dims.product(self.depth)),

@@ -33,7 +33,7 @@ class Size:
 
 @dataclass(frozen=True)
 class RegisterTile:
-    """Sums, over `loops`, the element `a` of each row times the vector `b`, which `load_b` declares."""
+    """Sums, over `loops`, `a`, an element of row `r` in every lane, times `b`, which `load_b` declares."""
 
     sizes: list[Size]
     loops: list[Loop]

@@ -80,7 +80,9 @@ def plan(builder: Builder) -> Kernel:
         panels=panels,
         width=width,
         most_rows=most_rows,
-        tile=register_tile.register_tile(builder, [k], heights, "k", builder.declare("b", weight, j), sharers),
+        tile=register_tile.register_tile(
+            builder, [k], heights, "vsplat(row[r][k])", builder.declare("b", weight, j), sharers
+        ),
         filters=int(value.shape[3]),
         lanes=builder.live_lanes(n),
         epilogue=builder.epilogue((b.dim, y.dim, x.dim, n.dim), "result", n),

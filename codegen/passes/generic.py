@@ -6,7 +6,7 @@ from mindcc.ir.operator import Composite, replace_at
 from mindcc.ir.rewrite import IsPrivate, rule
 from mindcc.ir.value import Value
 
-_CLAIMED_LATER = (ops.softmax, ops.standardize, ops.pool)
+_CLAIMED_LATER = (ops.softmax, ops.standardize, ops.pool, ops.conv_weight_grad)
 _LONGEST_SUM = 4096
 _PARTIAL_SUM = 512
 
@@ -16,7 +16,7 @@ def drop_empty_work(value: Value, _: IsPrivate) -> Value | None:
     """An empty result needs no computing, and a sum over nothing is known."""
     if value.size == 0:
         return ops.full(value.shape, 0, value.dtype)
-    if value.op in (ops.matmul, ops.conv) and any(arg.size == 0 for arg in value.args):
+    if value.op in (ops.matmul, ops.conv, ops.conv_weight_grad) and any(arg.size == 0 for arg in value.args):
         return ops.full(value.shape, 0, value.dtype)
     if value.op in (ops.reduce, ops.pool) and value.args[0].size == 0:
         return ops.full(value.shape, ops.identity(value.attrs["combiner"], value.dtype), value.dtype)
@@ -25,7 +25,7 @@ def drop_empty_work(value: Value, _: IsPrivate) -> Value | None:
     return None
 
 
-@rule(ops.matmul, ops.conv, ops.reduce, ops.accumulate, ops.pool, ops.softmax, ops.standardize)
+@rule(ops.matmul, ops.conv, ops.reduce, ops.accumulate, *_CLAIMED_LATER)
 def widen_halves(value: Value, _: IsPrivate) -> Value | None:
     """Half floats accumulate in float32, and are rounded once."""
     if value.dtype not in dtypes.HALVES:

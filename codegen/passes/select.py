@@ -5,7 +5,7 @@ from functools import cache
 from mindcc.codegen import kernel_ops
 from mindcc.codegen.indexing import view_strides
 from mindcc.codegen.kernel_ops import contract, copy
-from mindcc.codegen.passes import packing, winograd
+from mindcc.codegen.passes import operands, packing, weight_gradients, winograd
 from mindcc.codegen.passes.generic import conv_patches
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
@@ -13,7 +13,6 @@ from mindcc.ir.dims import Dim
 from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
 
-_FEW_CHANNELS = 4  # so few planes of a channels-first image can be read in place
 _WIDEST_WINDOW = 16
 _ROWS_TO_REPAY_PACKING = 24
 
@@ -23,6 +22,7 @@ def rules(target: Target) -> tuple[Rule, ...]:
     return (
         rule(ops.matmul)(select.matmul),
         rule(ops.conv)(select.conv),
+        rule(ops.conv_weight_grad)(lambda value, _: weight_gradients.select(target, value)),
         slide_pool,
         absorb_transpose,
     )
@@ -46,8 +46,10 @@ class _Selector:
         if not b.is_constant and view_strides(b)[-2] == 1 and (rows == 1 or b.shape[-1] == 1):
             return None  # dot products of what lies in memory already: packing would cost more than they do
         strides = view_strides(a)
-        if None in strides or (strides[-1] != 1 and dims.upper(b.shape[-1]) > 8 * self.target.lanes):
+        is_wide = dims.upper(b.shape[-1]) > 8 * self.target.lanes
+        if None in strides or (is_wide and (strides[-1] != 1 or operands.unwidened(a) is not a)):
             a = copy(a)
+        a = operands.unwidened(a)
         panels = self.pack_matrix(b, packing.panel_width(self.target, value, rows, b.shape[-1]))
         panels = ops.expand_dims(_stored_if_cheaper(panels, rows), -4)
         return contract(ops.broadcast(a, (*value.shape[:-1], a.shape[-1])), panels, columns=b.shape[-1])
@@ -61,7 +63,7 @@ class _Selector:
         pixels, filters = value.shape[:-1], w.shape[-1] // groups
         if tile := winograd.best_tile(self.target, value):
             width = packing.panel_width(self.target, value, winograd.tile_count(value, tile), filters)
-            x, panels = _with_adjacent_channels(x), self.pack_for_winograd(w, tile, width)
+            x, panels = operands.with_adjacent_channels(x), self.pack_for_winograd(w, tile, width)
             return kernel_ops.winograd(x, panels, shape=value.shape, tile=tile, padding=value.attrs["padding"])
         rows = dims.upper(dims.product(pixels))
         panels = self.pack_filters(w, groups, packing.panel_width(self.target, value, rows, filters))
@@ -69,9 +71,7 @@ class _Selector:
         if gated := _split_gate(value, is_private):
             x, gate = gated
             panels = panels * ops.reshape(gate, (*gate.shape[:-1], 1, 1, gate.shape[-1], 1))
-        if None in view_strides(x) or dims.upper(x.shape[-1]) > _FEW_CHANNELS:
-            x = _with_adjacent_channels(x)
-        patches = conv_patches(value, x)
+        patches = conv_patches(value, operands.image(x))
         patches = ops.move_axis(ops.reshape(patches, (*patches.shape[:-1], groups, w.shape[-2])), -2, len(pixels))
         return ops.reshape(contract(patches, panels, columns=filters), value.shape)
 
@@ -80,7 +80,7 @@ class _Selector:
 def slide_pool(value: Value, _: IsPrivate) -> Value | None:
     if value.dtype != dtypes.float32 or not _can_slide(value, value.attrs["window"]):
         return None
-    return kernel_ops.slide(_with_adjacent_channels(value.args[0]), shape=value.shape, **value.attrs)
+    return kernel_ops.slide(operands.with_adjacent_channels(value.args[0]), shape=value.shape, **value.attrs)
 
 
 @rule(ops.transpose)
@@ -102,10 +102,10 @@ def _depthwise(conv: Value) -> Value | None:
     repeated = ops.reshape(
         ops.broadcast(ops.expand_dims(x, -1), (*x.shape, w.shape[-1] // x.shape[-1])), (*x.shape[:-1], w.shape[-1])
     )
-    weights = _with_adjacent_channels(ops.squeeze(w, -2))
+    weights = operands.with_adjacent_channels(ops.squeeze(w, -2))
     settings = {name: conv.attrs[name] for name in ("strides", "dilations", "padding")}
     return kernel_ops.slide(
-        _with_adjacent_channels(repeated),
+        operands.with_adjacent_channels(repeated),
         weights,
         combiner="add",
         shape=conv.shape,
@@ -135,10 +135,4 @@ def _split_gate(conv: Value, is_private: IsPrivate) -> tuple[Value, Value] | Non
 
 def _stored_if_cheaper(panels: Value, rows: int) -> Value:
     """Panels that change from run to run are read in place if that is possible, and few rows would share a copy."""
-    strides = view_strides(panels)
-    return panels if None not in strides and strides[-1] == 1 and rows < _ROWS_TO_REPAY_PACKING else copy(panels)
-
-
-def _with_adjacent_channels(x: Value) -> Value:
-    strides = view_strides(x)
-    return x if None not in strides and (strides[-1] == 1 or x.shape[-1] == 1) else copy(x)
+    return operands.in_place_if_possible(panels) if rows < _ROWS_TO_REPAY_PACKING else copy(panels)

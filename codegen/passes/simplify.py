@@ -42,6 +42,15 @@ def merge_biases(value: Value, is_private: IsPrivate) -> Value | None:
     return None
 
 
+@rule(ops.cast)
+def drop_round_trip(value: Value, _: IsPrivate) -> Value | None:
+    """Widening a float loses nothing, so a cast that follows may as well start from the narrow one."""
+    (wide,) = value.args
+    if wide.op is ops.cast and wide.dtype == dtypes.float32 and wide.args[0].dtype in dtypes.HALVES:
+        return ops.cast(wide.args[0], value.dtype)
+    return None
+
+
 def _split_bias(value: Value, is_private: IsPrivate) -> tuple[Value, Value | None]:
     match value:
         case Value(ops.add, (product, bias)) if is_private(value) and _is_per_column(bias, product):
@@ -64,4 +73,4 @@ def _is_finite(value: Value) -> bool:
     return value.data is not None and bool(np.isfinite(compact(value.data)).all())
 
 
-RULES = (drop_broadcast, fold_scale_into_weights, merge_biases)
+RULES = (drop_broadcast, drop_round_trip, fold_scale_into_weights, merge_biases)

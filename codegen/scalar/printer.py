@@ -50,8 +50,11 @@ class Lanes:
             return True
         if isinstance(node, Load):
             steady = node.guard is None or self.along not in node.guard.symbols
-            return node.dtype == dtypes.float32 and steady and self.are_adjacent(node.offset)
-        return isinstance(node, Apply) and node.op in spelling.VECTOR_FUNCTIONS.get(node.args[-1].dtype, ())
+            return node.dtype in spelling.VECTOR_TYPES and steady and self.are_adjacent(node.offset)
+        return isinstance(node, Apply) and spelling.has_vector_form(node.op, node.args[-1].dtype, node.dtype)
+
+    def suit_store(self, store: Store) -> bool:
+        return store.value.dtype in spelling.VECTOR_TYPES and self.are_adjacent(store.offset)
 
 
 def print_value(scope: Scope, name: str, value: Expression, lanes: Lanes | None = None) -> str:
@@ -124,8 +127,8 @@ class _Printer:
     def store(self, store: Store, named: bool) -> str:
         """The statement that stores; what it needs is already among the lines."""
         value = store.value
-        if value.dtype in dtypes.HALVES and isinstance(value, Literal):  # moved as bits, to keep a NaN's payload
-            text = f"{int(value.number.view(np.uint16)):#x}"
+        if value.dtype in dtypes.HALVES and isinstance(value, Literal):
+            text = _bits(value)
         elif value.dtype in dtypes.HALVES and isinstance(value, Load):
             text = self.declare("uint16_t", self.guarded(value, self.element(value), "0"))
         else:
@@ -154,21 +157,26 @@ class _VectorPrinter(_Printer):
         if not self.lanes.suit(node):
             return self.by_lane(node)
         if isinstance(node, Load):
-            pointer = _advance(self.scope.pointer(node.buffer), self.offset(node.offset))
-            return self.uniform.guarded(node, f"vload_part({pointer}, lanes)", "vzero()")
+            zero = "vmask_splat(false)" if node.dtype == dtypes.bool_ else "vzero()"
+            return self.uniform.guarded(
+                node, f"{spelling.vector_access('load', node.dtype)}({self.start(node)}, lanes)", zero
+            )
         if isinstance(node, Apply):
-            function, args = self.choose(node)
-            return f"{function}({', '.join(self.text(arg) for arg in args)})"
+            return spelling.vector_rounded(node.op, self.apply(node), node.dtype)
         return super().spell(node)
 
-    def choose(self, node: Apply) -> tuple[str, Sequence[Expression]]:
-        """The cheapest vector function for `node`, and its arguments."""
+    def start(self, load: Load) -> str:
+        return _advance(self.scope.pointer(load.buffer), self.offset(load.offset))
+
+    def apply(self, node: Apply) -> str:
+        """By the cheapest vector function, and before any rounding to a half float."""
         for first, second in (node.args, node.args[::-1]) if len(node.args) == 2 else ():
-            if node.op == "add" and isinstance(first, Apply) and first.op == "multiply" and self.uses[first] == 1:
-                return "vfma", (*first.args, second)
+            is_product = isinstance(first, Apply) and first.op == "multiply" and first.dtype == dtypes.float32
+            if node.op == "add" and is_product and self.uses[first] == 1:
+                return f"vfma({', '.join(self.text(arg) for arg in (*first.children, second))})"
             if node.op in ("maximum", "minimum") and isinstance(second, Literal) and not np.isnan(second.number):
-                return "vat_least" if node.op == "maximum" else "vat_most", (first, second)
-        return spelling.VECTOR_FUNCTIONS[node.args[-1].dtype][node.op], node.args
+                return f"{'vat_least' if node.op == 'maximum' else 'vat_most'}({self.text(first)}, {self.text(second)})"
+        return spelling.vector(node.op, [self.text(arg) for arg in node.args], node.args[-1].dtype, node.dtype)
 
     def by_lane(self, node: Expression) -> str:
         name, printer = self.scope.fresh("t"), self.lane_printer([node])
@@ -188,14 +196,8 @@ class _VectorPrinter(_Printer):
         return printer
 
     def store_all(self, stores: Sequence[Store]) -> None:
-        whole, scattered = [], []
-        for store in stores:
-            if store.value.dtype == dtypes.float32 and self.lanes.are_adjacent(store.offset):
-                text = self.text(store.value, named=len(stores) > 1)
-                pointer = _advance(self.scope.pointer(store.buffer, write=True), self.offset(store.offset))
-                whole.append(f"vstore_part({pointer}, {text}, lanes);")
-            else:
-                scattered.append(store)
+        whole = [self.store(store, named=len(stores) > 1) for store in stores if self.lanes.suit_store(store)]
+        scattered = [store for store in stores if not self.lanes.suit_store(store)]
         if scattered:
             values = [store.value for store in scattered]
             printer = self.lane_printer(values)
@@ -203,8 +205,20 @@ class _VectorPrinter(_Printer):
             self.lines += _lane_loop(printer.lines)
         self.lines += whole
 
+    def store(self, store: Store, named: bool) -> str:
+        value, function = store.value, spelling.vector_access("store", store.value.dtype)
+        is_lone = not named and self.lanes.along in value.symbols and self.lanes.suit(value)
+        if value.dtype in dtypes.HALVES and isinstance(value, Literal):
+            function, text = "vfill_halves", _bits(value)
+        elif value.dtype in dtypes.HALVES and is_lone and isinstance(value, Load) and not value.guard:
+            function, text = "vcopy_halves", self.start(value)
+        else:  # the store rounds by itself
+            text = self.apply(value) if is_lone and isinstance(value, Apply) else self.text(value, named)
+        pointer = _advance(self.scope.pointer(store.buffer, write=True), self.offset(store.offset))
+        return f"{function}({pointer}, {text}, lanes);"
+
     def nearest_vectors(self, roots: Sequence[Expression]) -> list[Expression]:
-        """The topmost float32 parts of `roots` that have a vector form."""
+        """The topmost float parts of `roots` that have a vector form."""
         found: list[Expression] = []
         seen, pending = set(), list(roots)
         while pending:
@@ -212,11 +226,16 @@ class _VectorPrinter(_Printer):
             if node in seen or self.lanes.along not in node.symbols:
                 continue
             seen.add(node)
-            if isinstance(node, Apply) and node.dtype == dtypes.float32 and self.lanes.suit(node):
+            if isinstance(node, Apply) and dtypes.working(node.dtype) == dtypes.float32 and self.lanes.suit(node):
                 found.append(node)
             else:
                 pending += node.children
         return found
+
+
+def _bits(half: Literal) -> str:
+    """Half floats that are only moved are moved as bits, to keep a NaN's payload."""
+    return f"{int(half.number.view(np.uint16)):#x}"
 
 
 def _lane_loop(lines: Sequence[str]) -> list[str]:

@@ -51,7 +51,12 @@ VECTOR_FUNCTIONS = {
         "bitwise_not": "vmask_not",
     },
 }
-"""By the element type of the last argument."""
+"""By the working type of the last argument."""
+
+VECTOR_TYPES = (dtypes.float32, *dtypes.HALVES, dtypes.bool_)
+"""Half floats are widened as they are loaded, and bools become masks."""
+
+_EXACT = ("where", "maximum", "minimum", "negative", "absolute", "floor", "ceil", "trunc", "rint")
 
 
 def scalar(op: str, args: Sequence[str], takes: DType, gives: DType) -> str:
@@ -77,6 +82,32 @@ def stored(value: str, dtype: DType) -> str:
 
 def rounded(value: str, dtype: DType) -> str:
     return loaded(stored(value, dtype), dtype)
+
+
+def has_vector_form(op: str, takes: DType, gives: DType) -> bool:
+    if op == "cast":
+        return takes in VECTOR_TYPES and gives in VECTOR_TYPES
+    return op in VECTOR_FUNCTIONS.get(dtypes.working(takes), ())
+
+
+def vector(op: str, args: Sequence[str], takes: DType, gives: DType) -> str:
+    """`op` on vectors. A half-float result is not yet rounded."""
+    if op != "cast":
+        return f"{VECTOR_FUNCTIONS[dtypes.working(takes)][op]}({', '.join(args)})"
+    if dtypes.bool_ not in (takes, gives):
+        return args[0]
+    return f"vne({args[0]}, vzero())" if gives == dtypes.bool_ else f"vselect({args[0]}, vsplat(1.0f), vzero())"
+
+
+def vector_rounded(op: str, value: str, dtype: DType) -> str:
+    return f"vround_{_HALF_SUFFIXES[dtype]}({value})" if dtype in dtypes.HALVES and op not in _EXACT else value
+
+
+def vector_access(verb: str, dtype: DType) -> str:
+    """The function that loads or stores some lanes, or splats an element in memory."""
+    if dtype == dtypes.float32:
+        return "vsplat" if verb == "splat" else f"v{verb}_part"
+    return f"v{verb}_{_HALF_SUFFIXES.get(dtype, 'bool')}"
 
 
 def _on_floats(op: str, args: Sequence[str], dtype: DType) -> str:

@@ -27,6 +27,27 @@ def conv(kind, shape, filters, window, stride=1, padding=0, dilation=1, groups=1
     return case_of(layer, x, threads=2), functional.conv2d(x64, w64, None, stride, padding, dilation, groups), kind
 
 
+def weight_gradient(kind, shape, filters, window, stride=1, padding=0, dilation=1, groups=1):
+    x, weights = normal(*shape), (filters, shape[1] // groups, window, window)
+    geometry = (stride, padding, dilation, groups)
+    grad = normal(*functional.conv2d(torch.tensor(x), torch.zeros(weights), None, *geometry).shape)
+    settings = {"strides": (stride,) * 2, "padding": ((padding,) * 2,) * 2, "dilations": (dilation,) * 2}
+
+    def layer(x, grad):
+        images = ops.channels_last(x), ops.channels_last(grad)
+        return ops.transpose(
+            ops.conv_weight_grad(*images, window=(window,) * 2, groups=groups, **settings), (3, 2, 0, 1)
+        )
+
+    expected = torch.nn.grad.conv2d_weight(torch.tensor(x).double(), weights, torch.tensor(grad).double(), *geometry)
+    return case_of(layer, x, grad, threads=3), expected, kind
+
+
+def transposed(shape, axes):
+    x = normal(*shape)
+    return case_of(lambda x: ops.transpose(x, axes) * 2, x, threads=2), torch.tensor(x).permute(axes) * 2, "transpose"
+
+
 def max_pool(shape, window, stride, padding):
     settings = {"window": (window,) * 2, "strides": (stride,) * 2, "padding": ((padding,) * 2,) * 2}
 
@@ -60,6 +81,12 @@ LAYERS = [
     (conv, "winograd", (1, 33, 29, 31), 33, 3),
     (conv, "depthwise", (2, 19, 11, 21), 19, 5, 2, 2, 1, 19),
     (conv, "depthwise", (1, 5, 3, 2), 10, 3, 1, 2, 2, 5),
+    (weight_gradient, "conv", (6, 3, 13, 11), 7, 5, 2, 2),
+    (weight_gradient, "conv", (2, 6, 36, 31), 32, 3, 1, 2, 2, 2),
+    (weight_gradient, "conv", (3, 19, 5, 4), 21, 1),
+    (weight_gradient, "reduce", (2, 9, 8, 7), 18, 3, 2, 1, 1, 9),
+    (transposed, (37, 21), (1, 0)),
+    (transposed, (3, 5, 2, 19), (2, 3, 0, 1)),
     (max_pool, (2, 11, 13, 19), 3, 2, 1),
     (softmax, 3, 1),
     (softmax, 5, 77),

@@ -11,7 +11,7 @@ import pytest
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 CPU = Path("/proc/cpuinfo").read_text().split()
-AVX2 = ("-mavx2", "-mfma")
+AVX2 = ("-mavx2", "-mfma", "-mf16c")
 AVX512 = ("-mavx512f",) if "avx512f" in CPU else (*AVX2, f"-I{HERE / 'simde'}")
 FLAGS = {"portable": ("-std=c99",), "scalar": ("-std=c99",), "sse2": (), "avx2": AVX2, "avx512": AVX512, "neon": ()}
 ARM = "aarch64-linux-gnu-gcc"
@@ -40,6 +40,11 @@ def flags(target):
 @every_target
 def test_vocabulary_agrees_with_scalar_c(build_c, target, compiler):
     build_c("vectors", compiler, *flags(target))()
+
+
+@every_target
+def test_conversions_agree_with_scalar_c(build_c, target, compiler):
+    build_c("storage", compiler, *flags(target))()
 
 
 @every_target

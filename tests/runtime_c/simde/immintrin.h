@@ -19,6 +19,8 @@
 #include <simde/x86/avx512/max.h>
 #include <simde/x86/avx512/min.h>
 #include <simde/x86/avx512/mul.h>
+#include <simde/x86/avx512/or.h>
+#include <simde/x86/avx512/set.h>
 #include <simde/x86/avx512/set1.h>
 #include <simde/x86/avx512/setzero.h>
 #include <simde/x86/avx512/slli.h>
@@ -72,6 +74,23 @@ SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_join(__m256 low, __m256 high) {
   return simde__m512_from_private((simde__m512_private){.m256 = {low, high}});
 }
 
+SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_permute2(simde__m512 a, simde__m512i order, simde__m512 b) {
+  const simde__m512i_private from = simde__m512i_to_private(order);
+  SHIM_RETURN_LANES(simde__m512_to_private(from.i32[i] & 16 ? b : a).f32[from.i32[i] & 15]);
+}
+
+SIMDE_FUNCTION_ATTRIBUTES simde__m512i shim_widen(__m256i v) {
+  simde__m512i_private result;
+  for (int i = 0; i < 16; i++) result.u32[i] = (uint16_t)((__v16hi)v)[i];
+  return simde__m512i_from_private(result);
+}
+
+SIMDE_FUNCTION_ATTRIBUTES __m256i shim_narrow(simde__m512i v) {
+  __v16hi result = {0};
+  for (int i = 0; i < 16; i++) result[i] = (short)simde__m512i_to_private(v).i32[i];
+  return (__m256i)result;
+}
+
 #define SHIM_COMPARE(a, b, half, test) _mm256_movemask_ps(_mm256_cmp_ps(shim_half(a, half), shim_half(b, half), test))
 
 #undef _mm512_abs_ps
@@ -83,6 +102,18 @@ SIMDE_FUNCTION_ATTRIBUTES simde__m512 shim_join(__m256 low, __m256 high) {
 #undef _mm512_ternarylogic_epi32
 #undef _mm512_cmp_ps_mask
 #undef _mm512_roundscale_ps
+#undef _mm512_permutex2var_ps
+#undef _mm512_cvtepu16_epi32
+#undef _mm512_cvtepi32_epi16
+#undef _mm512_cvtph_ps
+#undef _mm512_maskz_cvtps_ph
+#define _mm512_permutex2var_ps shim_permute2
+#define _mm512_cvtepu16_epi32 shim_widen
+#define _mm512_cvtepi32_epi16 shim_narrow
+#define _mm512_cvtph_ps(v) \
+  shim_join(_mm256_cvtph_ps(_mm256_castsi256_si128(v)), _mm256_cvtph_ps(_mm256_extracti128_si256(v, 1)))
+#define _mm512_maskz_cvtps_ph(all, v, mode) \
+  _mm256_set_m128i(_mm256_cvtps_ph(shim_half(v, 1), mode), _mm256_cvtps_ph(shim_half(v, 0), mode))
 #define _mm512_abs_ps shim_abs
 #define _mm512_maskz_loadu_ps shim_maskz_loadu
 #define _mm512_mask_storeu_ps shim_mask_storeu
