@@ -1,29 +1,26 @@
 """Pooling of channels-first images. An index counts the cells of one channel in row-major order."""
 
 from dataclasses import replace
+from typing import Any
 
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.formulas.checks import check_least_rank, check_positive, check_shape
-from mindcc.ir.formulas.convolution import convolve_transposed
 from mindcc.ir.formulas.windows import Window
 from mindcc.ir.ops.movement import Padding, padded_shape
+from mindcc.ir.ops.pool_gradients import max_pool_grad, sum_pool_grad
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
 
 
 def pool(x: Value, combiner: Combiner, window: Window) -> Value:
     window.image_of(x)
-    result = ops.pool(
-        ops.channels_last(x),
-        combiner=combiner,
-        window=window.sizes,
-        strides=window.strides,
-        padding=window.padding,
-        dilations=window.dilations,
-    )
-    return ops.channels_first(result)
+    return ops.channels_first(ops.pool(ops.channels_last(x), combiner=combiner, **_geometry(window)))
+
+
+def _geometry(window: Window) -> dict[str, Any]:
+    return {"window": window.sizes, "strides": window.strides, "padding": window.padding, "dilations": window.dilations}
 
 
 def average_pool(x: Value, window: Window, counted: Padding | None = None) -> Value:
@@ -34,8 +31,8 @@ def average_pool(x: Value, window: Window, counted: Padding | None = None) -> Va
 def average_pool_gradient(grad: Value, x: Value, window: Window) -> Value:
     image = window.image_of(x)
     check_shape("The gradient of the pool", grad, (*x.shape[:2], *window.places(image)))
-    ones = ops.full((x.shape[1], 1, *window.sizes), 1, grad.dtype)
-    return convolve_transposed(grad * (1 / _cell_counts(x, window, None)), ones, window, int(x.shape[1]), image)
+    shares = ops.channels_last(grad * (1 / _cell_counts(x, window, None)))
+    return ops.channels_first(sum_pool_grad(shares, image=image, **_geometry(window)))
 
 
 def _cell_counts(x: Value, window: Window, counted: Padding | None) -> Value:
@@ -61,10 +58,9 @@ def max_pool_with_indices(x: Value, window: Window) -> tuple[Value, Value]:
 
 
 def max_pool_gradient(grad: Value, x: Value, window: Window) -> Value:
-    _, indices = max_pool_with_indices(x, window)
-    check_shape("The gradient of the pool", grad, indices.shape)
-    flat = ops.full((*x.shape[:2], dims.product(x.shape[2:])), 0, grad.dtype)
-    return ops.reshape(ops.scatter(flat, _flat_image(indices, 2), _flat_image(grad, 2), 2, "add"), x.shape)
+    out = pool(x, "maximum", window)
+    check_shape("The gradient of the pool", grad, out.shape)
+    return ops.channels_first(max_pool_grad(*map(ops.channels_last, (grad, x, out)), **_geometry(window)))
 
 
 def adaptive_average_pool(x: Value, image: Shape) -> Value:
@@ -121,7 +117,8 @@ def _even_window(x: Value, image: Shape) -> Window | None:
 
 def _adaptive_cells(length: Dim, size: Dim) -> tuple[Value, Value]:
     """The cells [size, widest] from the start of each window on, and the ends [size, 1] of the windows."""
-    widest = dims.upper(dims.minimum(length, dims.ceil_div(length, size) + 1))
+    widest = dims.minimum(length, dims.ceil_div(length, size) + 1)
+    widest = widest if dims.is_open(widest) else dims.upper(widest)
     scaled = ops.reshape(ops.iota(length=size), (size, 1)) * length
     return scaled / size + ops.iota(length=widest), (scaled + (length + size - 1)) / size
 

@@ -11,6 +11,7 @@ import numpy as np
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Shape
 from mindcc.ir.dtypes import Array
+from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.operator import Composite, constant
 from mindcc.ir.ops import reduction
 from mindcc.ir.ops.elementwise import equal, where
@@ -19,19 +20,23 @@ from mindcc.ir.value import Value
 
 Sizes = tuple[int, ...]
 
+_MOST_TAPS = 1 << 24  # float32 tells no more apart
+
 
 @Composite
 def max_pool_grad(
     grad: Value, x: Value, out: Value, *, window: Sizes, strides: Sizes, padding: Padding, dilations: Sizes
 ) -> Value:
     """Gives each element of `grad` to the first cell of its window in `x` that holds the maximum, `out`."""
-    rank, dtype = len(window), dtypes.working(x.dtype)
-    patches = windows(pad(x, -math.inf, widths=[(0, 0), *padding, (0, 0)]), window, strides, dilations)
+    rank, dtype = len(window), dtypes.float64 if x.dtype == dtypes.float64 else dtypes.float32
+    patches = windows(
+        pad(x, reduction.identity("maximum", x.dtype), widths=[(0, 0), *padding, (0, 0)]), window, strides, dilations
+    )
     peaks = reshape(out, (*out.shape[:-1], *[1] * rank, out.shape[-1]))
+    taps = _taps(grad.shape[1:-1], window, strides, dilations)
     # Taps are numbered in floats, which the kernels have vectors of.
     numbers = constant(np.arange(math.prod(window)).reshape(*window, 1), dtype)
     winners = reduction.combine(where(patches < peaks, math.inf, numbers), "minimum", range(rank + 1, 2 * rank + 1))
-    taps = _taps(window, strides, dilations)
     wins = equal(_covering(winners, taps), constant(taps, dtype))
     return _as_image(where(wins, _covering(grad, taps), 0), x.shape[1:-1], padding)
 
@@ -41,7 +46,7 @@ def sum_pool_grad(
     grad: Value, *, image: Shape, window: Sizes, strides: Sizes, padding: Padding, dilations: Sizes
 ) -> Value:
     """Gives each element of `grad` to every cell of its window, in an input of the spatial shape `image`."""
-    taps = _taps(window, strides, dilations)
+    taps = _taps(grad.shape[1:-1], window, strides, dilations)
     shares = _covering(grad, taps)
     if (taps < 0).any():
         return _as_image(where(constant(taps >= 0), shares, 0), image, padding)
@@ -49,13 +54,17 @@ def sum_pool_grad(
     return _as_image(broadcast(shares, shape), image, padding)
 
 
-def _taps(window: Sizes, strides: Sizes, dilations: Sizes) -> Array:
+def _taps(places: Shape, window: Sizes, strides: Sizes, dilations: Sizes) -> Array:
     """[1, (1, phase) for each axis, *covering windows, 1]: the number of the tap that falls on a pixel, or -1."""
-    reaches = [((size - 1) * gap) // stride + 1 for size, gap, stride in zip(window, dilations, strides, strict=True)]
+    spans = [(size - 1) * dilation + 1 for size, dilation in zip(window, dilations, strict=True)]
+    # A lone window, as in global pooling, overlaps nothing whatever its stride.
+    strides = tuple(span if count == 1 else stride for count, span, stride in zip(places, spans, strides, strict=True))
+    reaches = [-(-span // stride) for span, stride in zip(spans, strides, strict=True)]
+    if math.prod((*strides, *reaches)) > _MOST_TAPS:
+        raise UnsupportedError(f"A pool of {list(window)} with strides {list(strides)} is too large to differentiate.")
     taps = np.full((*strides, *reaches), -1)
-    for number, tap in enumerate(np.ndindex(*window)):
-        behind, phase = np.divmod(np.multiply(tap, dilations), strides)
-        taps[(*phase, *(np.subtract(reaches, 1) - behind))] = number
+    behind, phases = np.divmod(np.indices(window).reshape(len(window), -1).T * dilations, strides)
+    taps[(*phases.T, *(np.subtract(reaches, 1) - behind).T)] = np.arange(math.prod(window))
     return taps.reshape(1, *(size for stride in strides for size in (1, stride)), *reaches, 1)
 
 

@@ -158,6 +158,9 @@ CASES = {
         f"tiling pool {name}": (_pool(name, (2, 2), (2, 2), ((0, 0),) * 2), (2, N, 4, 3)) for name in ("add", "maximum")
     },
     **{f"sparse pool {name}": (_pool(name, (2,), (3,), ((0, 0),)), (N, 9, 2)) for name in ("add", "maximum")},
+    **{
+        f"global pool {name}": (_pool(name, (3, 2), (1, 1), ((0, 0),) * 2), (N, 3, 4, 2)) for name in ("add", "maximum")
+    },
     "max_pool_grad": (_max_pool_grad, (N, 3, 2), (N, 6, 2)),
     "sum_pool_grad": (lambda y: sum_pool_grad(y, image=(6,), **geometry((2,), ((1, 0),), window=(3,))), (N, 3, 2)),
     "activations": (

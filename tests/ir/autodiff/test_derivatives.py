@@ -24,6 +24,7 @@ from mindcc.ir.value import OPERATORS
 # These take no floats or give none, apart from `result`, which the sweep handles itself.
 WITHOUT_SLOPE = """constant parameter iota dimension argsort result equal not_equal less less_equal bitwise_and
     bitwise_or bitwise_xor bitwise_not"""
+SAMPLE = ["batch norm", "split", "take", "dense", "conv", "pool maximum", "cond", "lstm", "while_loop", "recomputed"]
 
 
 def curved(name):
@@ -62,16 +63,18 @@ def test_forward_mode(name):
 
 
 @pytest.mark.parametrize(
-    ("build", "symbolic"),
+    ("build", "symbolic", "names"),
     [
-        (Build("generic", "gcc"), False),
-        pytest.param(Build("generic", "gcc"), True, marks=pytest.mark.full),
-        pytest.param(Build("avx2" if HAS_AVX2 else "generic", "gcc", ""), False, marks=pytest.mark.full),
+        pytest.param(Build("generic", "gcc"), False, SAMPLE, id="sample"),
+        pytest.param(Build("generic", "gcc"), False, CASES, id="all", marks=pytest.mark.full),
+        pytest.param(Build("generic", "gcc"), True, CASES, id="symbolic", marks=pytest.mark.full),
+        pytest.param(
+            Build("avx2" if HAS_AVX2 else "generic", "gcc", ""), False, CASES, id="optimised", marks=pytest.mark.full
+        ),
     ],
-    ids=str,
 )
-def test_compiled(build, symbolic, tmp_path):
-    arrays, cases = {name: arrays_for(name, np.float32) for name in CASES}, {}
+def test_compiled(build, symbolic, names, tmp_path):
+    arrays, cases = {name: arrays_for(name, np.float32) for name in names}, {}
     for name, inputs in arrays.items():
         graph = traced(gradient_of(curved(name)), inputs, symbolic)
         sizes = {symbol: N for x in graph.inputs for symbol in symbols_of(x)}
