@@ -136,6 +136,7 @@ class PReLU(Cell):
         super().__init__()
         init = Tensor(w, float32) if isinstance(w, list | np.ndarray) else w
         self.w = weights(init, (settings.whole("channel", channel),), float32)
+        self.w.name = "a"  # until a parent names it by its path
 
     def construct(self, x: Tensor) -> Any:
         return activations.prelu(x, self.w)

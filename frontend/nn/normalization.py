@@ -25,6 +25,10 @@ class _RunningNorm(Cell):
         self.eps, self.momentum = settings.number("eps", eps, 0), settings.share("momentum", momentum)
         for name, init in zip(("moving_mean", "moving_variance", "gamma", "beta"), inits, strict=True):
             setattr(self, name, weights(init, (num_features,), dtype, trainable=affine and "moving" not in name))
+        self.moving_mean.name, self.moving_variance.name = (
+            "mean",
+            "variance",
+        )  # until a parent names them by their paths
 
     def extend_repr(self) -> str:
         return f"num_features={self.num_features}, eps={self.eps}, momentum={self.momentum}"
@@ -151,6 +155,13 @@ class LayerNorm(Cell):
     def construct(self, input_x: Tensor) -> Any:
         axes = self.begin_norm_axis, self.begin_params_axis
         return normalization.layer_norm_from(input_x, self.gamma, self.beta, *axes, self.epsilon)
+
+    def layer_norm(self, x: Tensor, gamma: Tensor, beta: Tensor) -> tuple[Any, ...]:
+        """The result, the mean and the variance. Subclasses written for MindSpore call this."""
+        result = normalization.layer_norm_from(
+            x, gamma, beta, self.begin_norm_axis, self.begin_params_axis, self.epsilon
+        )
+        return result, *normalization.moments_from(x, self.begin_norm_axis)
 
     def extend_repr(self) -> str:
         return f"normalized_shape={self.normalized_shape}, epsilon={self.epsilon}"

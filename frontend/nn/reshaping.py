@@ -8,7 +8,7 @@ from mindcc.frontend.core.dtype import float32
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import settings
 from mindcc.frontend.nn.applied import Applied
-from mindcc.frontend.nn.functional import images, linear
+from mindcc.frontend.nn.functional import images, linear, resizing
 from mindcc.frontend.nn.functional.geometry import Geometry
 
 
@@ -32,7 +32,7 @@ class Unflatten(Applied, function=images.unflatten):
         super().__init__(axis=axis, unflattened_size=unflattened_size)
 
 
-class Upsample(Applied, function=images.interpolate):
+class Upsample(Applied, function=resizing.interpolate):
     def __init__(
         self,
         size: Any = None,

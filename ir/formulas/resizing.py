@@ -15,6 +15,8 @@ from mindcc.ir.value import Value
 Alignment: TypeAlias = Literal["asymmetric", "align_corners", "half_pixel"]
 """Cell `i` of `m` lies at `i * n / m`, `i * (n - 1) / (m - 1)` or `(i + 0.5) * n / m - 0.5` among `n`."""
 
+_TABLE_PHASES = 1024  # the length of the table in which MindSpore looks up the weights of ResizeBicubic
+
 
 @dataclass(frozen=True)
 class _Axis:
@@ -101,6 +103,12 @@ def resize_cubic(
         return axis.blend(x, first, weights)
 
     return _each_axis(resize, x, _axes(x, image, alignment, scales))
+
+
+def resize_cubic_by_table(x: Value, image: Shape, alignment: Alignment, scales: Sequence[float] | None = None) -> Value:
+    """MindSpore's ResizeBicubic. With half pixels the coefficient is -0.5, and taps outside the image are left out."""
+    is_centred = alignment == "half_pixel"
+    return resize_cubic(x, image, alignment, scales, -0.5 if is_centred else -0.75, is_centred, _TABLE_PHASES)
 
 
 def _cubic_weight(distance: Value, coefficient: float) -> Value:

@@ -125,6 +125,7 @@ from mindcc.frontend.nn.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
+from mindcc.nn import cell, loss
 from mindcc.train._metrics import (
     F1,
     MAE,
@@ -171,7 +172,7 @@ from mindcc.train._wrappers.losses import WithEvalCell, WithLossCell
 from mindcc.train._wrappers.steps import TrainOneStepCell, TrainOneStepWithLossScaleCell
 
 __all__ = [  # noqa: RUF022
-    "Cell", "GraphCell",
+    "Cell", "cell", "loss", "GraphCell",
     "CELU", "ELU", "FastGelu", "GELU", "GLU", "HShrink", "HSigmoid", "HSwish", "Hardtanh", "LeakyReLU", "LogSigmoid",
     "LogSoftmax", "Mish", "PReLU", "RReLU", "ReLU", "ReLU6", "SeLU", "SiLU", "Sigmoid", "SoftShrink", "Softmax",
     "Softmax2d", "Softmin", "Softsign", "Tanh", "Tanhshrink", "Threshold", "get_activation",

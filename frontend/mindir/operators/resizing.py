@@ -12,12 +12,11 @@ from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.errors import ModelError
 from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import unstack
-from mindcc.ir.formulas.resizing import Alignment, resize_cubic, resize_linear, resize_nearest
+from mindcc.ir.formulas.resizing import Alignment, resize_cubic, resize_cubic_by_table, resize_linear, resize_nearest
 from mindcc.ir.formulas.sampling import Interpolation, Outside, grid_sample
 from mindcc.ir.value import Value
 
 _MAX_DENOMINATOR = 10_000
-_PHASES = 1024  # the length of the table in which MindSpore looks up the weights of ResizeBicubic
 
 
 @translates("ResizeNearestNeighbor", "ResizeNearestNeighborV2")
@@ -40,8 +39,7 @@ def _bilinear(x: Real, size: Shape, align_corners: bool = False, half_pixel_cent
 @translates("ResizeBicubic")
 def _bicubic(x: Real, size: Shape, align_corners: bool = False, half_pixel_centers: bool = False) -> Value:
     """With half-pixel centres the coefficient is -0.5 instead of -0.75, and taps outside the image are left out."""
-    image, alignment = _image(x, size, 2), _alignment(align_corners, half_pixel_centers)
-    return resize_cubic(x, image, alignment, None, -0.5 if half_pixel_centers else -0.75, half_pixel_centers, _PHASES)
+    return resize_cubic_by_table(x, _image(x, size, 2), _alignment(align_corners, half_pixel_centers))
 
 
 @translates("ResizeLinear1D")

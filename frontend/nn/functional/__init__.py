@@ -35,13 +35,11 @@ from mindcc.frontend.nn.functional.images import (
     channel_shuffle,
     fold,
     grid_sample,
-    interpolate,
     mirror_pad,
     pad,
     pixel_shuffle,
     pixel_unshuffle,
     unfold,
-    upsample,
 )
 from mindcc.frontend.nn.functional.linear import bias_add, bidense, dense, embedding, one_hot
 from mindcc.frontend.nn.functional.losses import (
@@ -84,6 +82,7 @@ from mindcc.frontend.nn.functional.pooling import (
     max_unpool2d,
     max_unpool3d,
 )
+from mindcc.frontend.nn.functional.resizing import interpolate, upsample
 
 __all__ = [  # noqa: RUF022
     "celu", "elu", "fast_gelu", "gelu", "glu", "hardshrink", "hardsigmoid", "hardswish", "hardtanh", "leaky_relu",

@@ -1,16 +1,15 @@
 """Padding, resizing and rearranging of channels-first images."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from mindcc.frontend.nn import settings
 from mindcc.frontend.nn.functional.geometry import Geometry
 from mindcc.frontend.nn.functional.typed import exact, real
 from mindcc.ir import dims, ops
-from mindcc.ir.dims import Dim, Shape
-from mindcc.ir.errors import ArgumentError, ShapeError
-from mindcc.ir.formulas import pooling, rearranging, resizing, sampling
+from mindcc.ir.dims import Shape
+from mindcc.ir.errors import ArgumentError
+from mindcc.ir.formulas import rearranging, sampling
 from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_length, check_rank
 from mindcc.ir.formulas.padding import Border, pad_border
 from mindcc.ir.operator import axis_index, replace_at
@@ -18,13 +17,12 @@ from mindcc.ir.value import Value
 
 _BORDERS: dict[str, Border] = {"reflect": "reflect", "replicate": "edge", "circular": "circular"}
 PAD_MODES = "CONSTANT", "REFLECT", "SYMMETRIC"
-_SMOOTH_RANKS = {"linear": 3, "bilinear": 4, "bicubic": 4, "trilinear": 5}
 
 
 @exact()
 def pad(input_x: Value, padding: Any, mode: str = "constant", value: Value | float | None = None) -> Value:
     """`padding` has two widths for each of the last axes, from the very last on. Negative widths crop."""
-    flat = _sizes("padding", padding)
+    flat = known_sizes("padding", padding)
     check_length(f"The padding of {input_x.type}", flat, *range(0, 2 * input_x.rank + 1, 2))
     widths = [(0, 0)] * (input_x.rank - len(flat) // 2) + list(zip(flat[::2], flat[1::2], strict=True))[::-1]
     if settings.choice("mode", mode, ("constant", *_BORDERS)) == "constant":
@@ -47,44 +45,6 @@ def pad_axes(x: Value, paddings: Any, mode: str) -> Value:
 
 def mirror_pad(input_x: Any, paddings: Any, mode: str) -> Any:
     return pad_axes(input_x, paddings, settings.choice("mode", mode, ("REFLECT", "SYMMETRIC")))
-
-
-@exact()
-def interpolate(
-    input: Value,
-    size: Any = None,
-    scale_factor: Any = None,
-    mode: str = "nearest",
-    align_corners: bool | None = None,
-    recompute_scale_factor: bool | None = None,
-) -> Value:
-    """Resizes the axes after the channels, to `size` or by `scale_factor`."""
-    settings.choice("mode", mode, ("nearest", "nearest-exact", "area", *_SMOOTH_RANKS))
-    ranks = [_SMOOTH_RANKS[mode]] if mode in _SMOOTH_RANKS else [3, 4, 5]
-    check_rank(f"The input of a {mode} resize", input, *ranks)
-    if (size is None) == (scale_factor is None):
-        settings.reject("Give either `size` or `scale_factor`.")
-    if align_corners is not None and mode not in _SMOOTH_RANKS:
-        settings.reject(f"`align_corners` has no meaning in the mode {mode!r}. Leave it at None.")
-    scales = None
-    if size is None:
-        scales = [settings.positive("scale_factor", x) for x in _per_axis("scale_factor", scale_factor, input)]
-        size = tuple(map(_scaled, input.shape[2:], scales))
-    image = _sizes("size", _per_axis("size", size, input))
-    scales = None if recompute_scale_factor or align_corners else scales
-    if mode.startswith("nearest"):
-        return resizing.resize_nearest(input, image, "asymmetric" if mode == "nearest" else "half_pixel", scales)
-    return _blend(input, image, mode, "align_corners" if align_corners else "half_pixel", scales)
-
-
-upsample = interpolate
-
-
-@real()
-def _blend(x: Value, image: Shape, mode: str, alignment: resizing.Alignment, scales: list[float] | None) -> Value:
-    if mode == "area":
-        return pooling.adaptive_average_pool(x, image)
-    return (resizing.resize_cubic if mode == "bicubic" else resizing.resize_linear)(x, image, alignment, scales)
 
 
 @real("GridSampler2D")
@@ -134,7 +94,7 @@ def fold(
     """The reverse of `unfold`, in which what overlaps is summed."""
     check_rank("The input of fold", input, 3)
     window = Geometry.of(2, kernel_size, stride, "pad", padding, dilation).window
-    cells, image = window.sizes[0] * window.sizes[1], _sizes("output_size", output_size)
+    cells, image = window.sizes[0] * window.sizes[1], known_sizes("output_size", output_size)
     check_divides("The number of cells in a window", cells, input.shape[1])
     return rearranging.fold(unflatten(input, 1, (input.shape[1] // cells, cells)), image * (3 - len(image)), window)
 
@@ -153,26 +113,10 @@ def unflatten(x: Value, axis: int, sizes: Shape) -> Value:
     return ops.reshape(x, replace_at(x.shape, axis_index(axis, x.rank), *sizes))
 
 
-def _sizes(name: str, given: Any) -> Shape:
+def known_sizes(name: str, given: Any) -> Shape:
     if isinstance(given, Value):
         if given.data is None:
             raise ArgumentError(f"`{name}` must be known while the graph is built. Pass integers.")
         given = given.data.tolist()
     entries = given if isinstance(given, Sequence) else (given,)
     return tuple(x if isinstance(x, dims.Formula) else settings.whole(name, x, -float("inf")) for x in entries)
-
-
-def _per_axis(name: str, given: Any, x: Value) -> Any:
-    if isinstance(given, Value):
-        given = _sizes(name, given)
-    entries = tuple(given) if isinstance(given, Sequence) else (given,) * (x.rank - 2)
-    if len(entries) != x.rank - 2:
-        raise ShapeError(f"`{name}` needs an entry for each of the {x.rank - 2} axes after the channels, not {given}.")
-    return entries
-
-
-def _scaled(length: Dim, scale: float) -> Dim:
-    if isinstance(length, int):
-        return int(length * scale)
-    ratio = Fraction(scale).limit_denominator(10_000)
-    return length * ratio.numerator // ratio.denominator

@@ -51,13 +51,13 @@ def huber_loss(input: Value, target: Value, reduction: str = "mean", delta: floa
     return smooth_l1_loss(input, target, settings.positive("delta", delta), reduction) * delta
 
 
-@promoting()
+@real()
 def binary_cross_entropy(logits: Value, labels: Value, weight: Value | None = None, reduction: str = "mean") -> Value:
     """Despite their name, `logits` are probabilities."""
     return reduced(losses.binary_cross_entropy(logits, _alike(labels, logits)), reduction, weight)
 
 
-@promoting("BCEWithLogitsLoss")
+@real("BCEWithLogitsLoss")
 def binary_cross_entropy_with_logits(
     input: Value, target: Value, weight: Value | None = None, pos_weight: Value | None = None, reduction: str = "mean"
 ) -> Value:

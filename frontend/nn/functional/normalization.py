@@ -12,9 +12,9 @@ from mindcc.ir.formulas import normalization
 from mindcc.ir.formulas.arithmetic import is_finite
 from mindcc.ir.formulas.checks import check_least_rank
 from mindcc.ir.formulas.normalization import affine, channel_affine, count_along
-from mindcc.ir.formulas.rearranging import flatten, length_of
+from mindcc.ir.formulas.rearranging import flatten
 from mindcc.ir.formulas.reductions import norm
-from mindcc.ir.operator import check_dtype
+from mindcc.ir.operator import axis_index, check_dtype
 from mindcc.ir.ops.markers import stop_gradient
 from mindcc.ir.value import Value
 
@@ -104,12 +104,17 @@ def layer_norm(
 @real("LayerNorm")
 def layer_norm_from(x: Value, gamma: Value, beta: Value, norm_axis: int, params_axis: int, epsilon: float) -> Value:
     """Normalises over the axes from `norm_axis` on. `gamma` and `beta` span those from `params_axis` on."""
-    length_of(x, norm_axis), length_of(x, params_axis)
+    norm_axis, params_axis = axis_index(norm_axis, x.rank), axis_index(params_axis, x.rank)
     if x.shape[params_axis:] != gamma.shape:
         hint = " For several axes, set begin_norm_axis and begin_params_axis." if gamma.rank > 1 else ""
         found = list(x.shape[params_axis:])
         raise ShapeError(f"LayerNorm expects its input to end in {list(gamma.shape)} but got {found}.{hint}")
     return layer_norm(x, x.shape[norm_axis:], gamma, beta, epsilon)
+
+
+@real()
+def moments_from(x: Value, axis: int) -> tuple[Value, Value]:
+    return normalization.moments(x, range(axis_index(axis, x.rank), x.rank))
 
 
 @real("GroupNorm")

@@ -5,7 +5,7 @@ from typing import Any
 from mindcc.frontend.core.operation import Operation
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import settings
-from mindcc.frontend.nn.functional import activations, dropping, images, losses, normalization, pooling
+from mindcc.frontend.nn.functional import activations, dropping, images, losses, normalization, pooling, resizing
 from mindcc.frontend.nn.functional import linear as products
 from mindcc.frontend.nn.functional.convolution import CONVOLUTION, window_sizes
 from mindcc.frontend.nn.functional.geometry import Geometry
@@ -122,6 +122,7 @@ def _average_pool(rank: int) -> Operation:
 conv1d, conv2d, conv3d = map(_convolution, (1, 2, 3))
 avg_pool1d, avg_pool2d, avg_pool3d = map(_average_pool, (1, 2, 3))
 linear = products.dense
+interpolate = upsample = resizing.mint_interpolate
 
 
 def max_pool2d(

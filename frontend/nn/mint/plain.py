@@ -3,7 +3,7 @@
 from typing import Any
 
 from mindcc.frontend.core.tensor import Tensor
-from mindcc.frontend.nn import settings
+from mindcc.frontend.nn import reshaping, settings
 from mindcc.frontend.nn.applied import Applied
 from mindcc.frontend.nn.functional import activations, images, pooling
 from mindcc.frontend.nn.mint import functional
@@ -76,7 +76,7 @@ class Fold(Applied, function=images.fold):
 class MaxPool2d(Applied, function=pooling.max_pool2d):
     def __init__(
         self,
-        kernel_size: Any,
+        kernel_size: Any = 1,
         stride: Any = None,
         padding: Any = 0,
         dilation: Any = 1,
@@ -120,6 +120,9 @@ class AvgPool2d(_AvgPool, function=functional.avg_pool2d): ...
 
 
 class AvgPool3d(_AvgPool, function=functional.avg_pool3d): ...
+
+
+class Upsample(reshaping.Upsample, function=functional.interpolate): ...
 
 
 class _Dropout(Applied):

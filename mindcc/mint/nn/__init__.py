@@ -38,6 +38,7 @@ from mindcc.frontend.nn.mint.plain import (
     Softmax,
     Threshold,
     Unfold,
+    Upsample,
 )
 from mindcc.frontend.nn.mint.weighted import (
     BatchNorm1d,
@@ -73,7 +74,6 @@ from mindcc.frontend.nn.reshaping import (
     ReplicationPad1d,
     ReplicationPad2d,
     ReplicationPad3d,
-    Upsample,
     ZeroPad2d,
 )
 from mindcc.mint.nn import functional

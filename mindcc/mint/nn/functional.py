@@ -18,7 +18,6 @@ from mindcc.frontend.nn.functional import (
     hardshrink,
     hardsigmoid,
     hardswish,
-    interpolate,
     layer_norm,
     logsigmoid,
     max_unpool2d,
@@ -32,7 +31,6 @@ from mindcc.frontend.nn.functional import (
     softplus,
     softshrink,
     unfold,
-    upsample,
 )
 from mindcc.frontend.nn.functional.activations import tanh
 from mindcc.frontend.nn.functional.attention import scaled_dot_product_attention
@@ -53,6 +51,7 @@ from mindcc.frontend.nn.mint.functional import (
     flatten,
     glu,
     hardtanh,
+    interpolate,
     kl_div,
     l1_loss,
     leaky_relu,
@@ -68,6 +67,7 @@ from mindcc.frontend.nn.mint.functional import (
     smooth_l1_loss,
     softmax,
     threshold,
+    upsample,
 )
 
 __all__ = [
