@@ -84,7 +84,8 @@ class HyperMap(Map):
         is_nested = any(isinstance(x, tuple | list) for x in sequences)
         return super()._map(function, sequences) if is_nested else _called(function, sequences)
 
-    _apply = _map
+    def _apply(self, function: Callable[..., Any], members: Sequence[Any]) -> Any:
+        return self._map(function, members)
 
 
 def partial(function: Callable[..., Any], *args: Any) -> Callable[..., Any]:

@@ -45,7 +45,7 @@ def view(x: Value, *shape: Any) -> Any:
 def flatten(x: Value, *args: Any, order: str = "C", start_dim: int = 0, end_dim: int = -1) -> Any:
     if args and isinstance(args[0], str):
         order, args = args[0], args[1:]
-    first, last = (*args, *(start_dim, end_dim)[len(args) :])
+    first, last = args + (start_dim, end_dim)[len(args) :]
     return F.flatten(x, order, start_dim=first, end_dim=last)
 
 

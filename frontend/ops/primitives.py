@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from mindcc.frontend.core import dtype as types
+from mindcc.frontend.core.absent import AbsentNameError
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.custom_gradients import stop_gradient
 from mindcc.frontend.core.operation import Operation, operation
@@ -44,6 +45,11 @@ class Primitive:
 
     def __call__(self, *inputs: Any) -> Any:
         return self._compute(*inputs, **{name: getattr(self, name) for name in self.__signature__.parameters})
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("add_prim_attr", "recompute", "set_device", "shard"):
+            raise blamed(AbsentNameError(f"MindSpore has Primitive.{name}, but mindcc does not. Drop the call."))
+        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.__signature__.parameters)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from mindcc.frontend.mindir.operators.promotion import in_type
+from mindcc.frontend.mindir.operators.promotion import common_type, in_type
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import as_value, run, type_or
 from mindcc.ir import dtypes, ops
@@ -89,6 +89,13 @@ def _renorm(input: Value, p: float, axis: int, maxnorm: float) -> Value:
     return input * ops.where(norms > maxnorm, maxnorm / (norms + 1e-7), 1)
 
 
+def _cosine_similarity(x1: Value, x2: Value, dim: int = 1, eps: float = 1e-8) -> Any:
+    shape = ops.broadcast_shapes(x1.shape, x2.shape)
+    a, b = (ops.widen(ops.broadcast(x, shape)) for x in (x1, x2))
+    lengths = F.mul(*(ops.maximum(_vector_norm(x, 2, dim), eps) for x in (a, b)))
+    return ops.cast(F.vecdot(a, b, axis=dim) / lengths, common_type([x1, x2]))
+
+
 def _differences(x: Value, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Value:
     x = F.cat([part for part in (prepend, x, append) if part is not None], axis)
     for _ in range(n):
@@ -149,6 +156,7 @@ F.define(
     renorm=_renorm,
     dist=lambda input, other, p=2: _vector_norm(F.sub(input, other), p),
     cdist=lambda x1, x2, p=2.0: run("Cdist", x1, x2, p),
+    cosine_similarity=_cosine_similarity,
     cumsum=_running_sum,
     cumprod=_running_product,
     cummax=lambda input, axis: run("Cummax", input, axis),

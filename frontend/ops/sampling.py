@@ -10,8 +10,10 @@ from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.formulas import random
 from mindcc.ir.formulas.checks import check_positive, check_rank
-from mindcc.ir.formulas.indexing import top_k
+from mindcc.ir.formulas.indexing import one_hot, top_k
+from mindcc.ir.operator import axis_index
 from mindcc.ir.ops.indexing import peek
+from mindcc.ir.ops.markers import stop_gradient
 from mindcc.ir.value import Value
 
 
@@ -85,6 +87,18 @@ def _categorical(logits: Value, num_sample: int, seed: int = 0, dtype: Any = dty
     return ops.cast(multinomial(weights, num_sample, True, seed or None), type_or(dtype))
 
 
+def _gumbel_softmax(logits: Value, tau: float = 1.0, hard: bool = False, dim: int = -1) -> Value:
+    """A hard sample is one-hot, but has the gradient of the soft one."""
+    _require(F.gt(tau, 0), f"`tau` must be positive, but is {tau}.")
+    x = ops.widen(logits)
+    noise = -ops.log(-ops.log(ops.maximum(uniform(x.shape, None, x.dtype), 1e-30)))
+    sample = ops.softmax((x + noise) / tau, axis=axis_index(dim, x.rank))
+    if hard:
+        chosen = one_hot(F.argmax(sample, dim), x.shape[dim], dim)
+        sample = sample - stop_gradient(sample) + ops.cast(chosen, x.dtype)
+    return ops.cast(sample, logits.dtype)
+
+
 F.define(
     rand=lambda *size, dtype=None, seed=None: uniform(gathered(size), seed, dtype),
     randn=lambda *size, dtype=None, seed=None: normal(gathered(size), seed, dtype),
@@ -102,6 +116,7 @@ F.define(
         multinomial(input, num_samples, replacement, seed), dtypes.int32
     ),
     random_categorical=_categorical,
+    gumbel_softmax=_gumbel_softmax,
     randperm=_random_permutation,
     shuffle=lambda x, seed=None: ops.take(x, permutation(x.shape[0], seed), 0),
 )

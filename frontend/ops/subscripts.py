@@ -82,7 +82,7 @@ class _Key:
         kept: list[int | None] = []
         indices: dict[int, Value] = {}
         for entry in entries if ... in entries else [*entries, ...]:
-            if _is_mask(entry) and not entry.rank:
+            if isinstance(entry, Value) and _is_mask(entry) and not entry.rank:
                 indices[len(kept)], entry = ops.true_positions(entry), None
             if entry is None:
                 kept.append(None)
@@ -136,7 +136,7 @@ def _entry(entry: Any) -> Any:
 def _bound(bound: Any) -> Dim | Value | None:
     if isinstance(bound, Value) and bound.size == 1 and bound.dtype in dtypes.INTEGERS:
         bound = to_host(bound)
-        return indexing.as_int64(bound) if isinstance(bound, Value) else bound  # type: ignore[return-value]
+        return indexing.as_int64(bound) if isinstance(bound, Value) else bound
     if not isinstance(bound, Dim | None):
         raise ArgumentError(f"The bounds of a slice must be integers, not {bound!r}.")
     return bound

@@ -175,6 +175,7 @@ LIKE_NUMPY = dict(
     ops.tril_indices(3, 4, 1) => np.stack(np.tril_indices(3, 1, 4))
     ops.dot(t, w) => np.dot(t, w); ops.tensor_dot(t, w, ((0, 2), (0, 1))) => np.tensordot(t, w, ((0, 2), (0, 1)))
     ops.tensor_dot(t, m, 1) => t @ m; ops.batch_dot(t, w) => t @ w; ops.batch_dot(x, y, 1) => (x * y).sum(1)[:, None]
+    ops.cosine_similarity(x, v[None]) => x @ v / np.linalg.norm(x, axis=1) / np.linalg.norm(v)
     ops.kron(x, v) => np.kron(x, v); ops.vecdot(x, y) => (x * y).sum(1); ops.addn([x, y, u]) => x + y + u
     ops.hamming_window(6, False) => np.hamming(6); ops.hann_window(5) => np.hanning(6)[:5]; ~i => i == 0
     ops.logspace(0.0, 2.0, 3) => [1, 10, 100]; ops.tuple_to_array((1, 2)) => [1, 2]; ops.cast(2, ms.float16) => 2

@@ -32,7 +32,9 @@ def test_bad_calls(case):
         in_framework(ms, expression)
 
 
-@pytest.mark.parametrize("name", ["ops.svd", "ops.functional.svd", "ops.operations.Svd", "mint.polar", "x.svd"])
+@pytest.mark.parametrize(
+    "name", ["ops.svd", "ops.functional.svd", "ops.operations.Svd", "mint.polar", "ops.Add().shard", "x.svd"]
+)
 def test_absent_names_say_so(name):
     with pytest.raises(AttributeError, match="MindSpore has"):
         in_framework(ms, name)

@@ -42,6 +42,7 @@ def test_continuous_laws(draw, law):
         (lambda: ops.Dropout(0.25)(ops.ones(COUNT))[0], [3, 0, 0, 0, 1]),
         (lambda: ops.multinomial(Tensor(WEIGHTS), COUNT), WEIGHTS),
         (lambda: mint.multinomial(Tensor(WEIGHTS).expand(COUNT, 5), 2)[:, 0], WEIGHTS),
+        (lambda: ops.gumbel_softmax(Tensor(WEIGHTS).log().expand(COUNT, 5), hard=True).nonzero()[:, 1], WEIGHTS),
         (lambda: ops.random_categorical(Tensor(WEIGHTS[None]).log(), COUNT)[0], WEIGHTS),
     ],
 )

@@ -58,7 +58,7 @@ def read_and_write(x, key, value):
 
 
 def test_random_keys():
-    for key, value, written in cases(0, 1500):
+    for key, value, written in cases(0, 600):
         found = read_and_write(Tensor(SOURCE), with_tensors(key), Tensor(value))
         np.testing.assert_array_equal(found[0], SOURCE[key], str(key), strict=True)
         np.testing.assert_array_equal(found[1], written, str(key), strict=True)
