@@ -1,7 +1,7 @@
 # find_package(mindcc) defines
 #
 #   mindcc_add_model(<target> MODEL <file> [NAME <name>] [TARGET <cpu>] [THREADS <n>]
-#                    [SHAPES <input>=<sizes>...] [WEIGHTS built-in|separate])
+#                    [SHAPES <input>=<sizes>...] [WEIGHTS built-in|separate] [OPERATORS <path>...])
 #
 # which makes <target> a static library with the model's header. The options are those of `mindcc emit`.
 cmake_policy(PUSH)
@@ -67,10 +67,10 @@ endfunction()
 
 # The model is emitted while CMake configures, because it decides which source files there are.
 function(mindcc_add_model _mindcc_target)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "MODEL;NAME;TARGET;THREADS;WEIGHTS" "SHAPES")
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "MODEL;NAME;TARGET;THREADS;WEIGHTS" "SHAPES;OPERATORS")
   if(DEFINED given_UNPARSED_ARGUMENTS OR DEFINED given_KEYWORDS_MISSING_VALUES OR NOT DEFINED given_MODEL)
-    message(FATAL_ERROR "mindcc_add_model(${_mindcc_target}) needs MODEL, and takes NAME, TARGET, THREADS, SHAPES "
-                        "and WEIGHTS, each with a value. It got: ${ARGN}")
+    message(FATAL_ERROR "mindcc_add_model(${_mindcc_target}) needs MODEL, and takes NAME, TARGET, THREADS, SHAPES, "
+                        "WEIGHTS and OPERATORS, each with a value. It got: ${ARGN}")
   endif()
   if(NOT DEFINED given_TARGET)
     _mindcc_default_cpu(given_TARGET)
@@ -84,6 +84,10 @@ function(mindcc_add_model _mindcc_target)
       string(TOLOWER "--${option}" flag)
       list(APPEND arguments "${flag}=${given_${option}}")
     endif()
+  endforeach()
+  foreach(path IN LISTS given_OPERATORS)
+    get_filename_component(path "${path}" ABSOLUTE)
+    list(APPEND arguments "--operators=${path}")
   endforeach()
   foreach(shape IN LISTS given_SHAPES)
     list(APPEND arguments "--shape=${shape}")

@@ -19,6 +19,7 @@ from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, growth, keeps_
 from mindcc.codegen.levels import by_level
 from mindcc.codegen.light import light_values
 from mindcc.ir import ops
+from mindcc.ir.custom import custom
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View, replace_at
@@ -142,7 +143,7 @@ class _Staging:
             self.need(piece.value, Access(piece, Reach.SAME))
         first_operand = len(self.pieces[value])
         for position, arg in enumerate(value.args[first_operand:]):
-            if value.op in CONTROL:
+            if value.op in (*CONTROL, custom):
                 self.pinned.add(arg)
             reach = Reach.ADDRESSED if value.op in _TUNED else Reach.REPEATED if value.op is ops.pad else Reach.MOVED
             self.need(arg, Access(value, reach, (position,)))

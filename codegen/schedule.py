@@ -9,11 +9,13 @@ from mindcc.codegen.chains import Chain, find_chains
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.indexing import counter
 from mindcc.codegen.kernels import chain
-from mindcc.codegen.kernels.builder import Job, Kernel
+from mindcc.codegen.kernels.builder import Builder, Job, Kernel
+from mindcc.codegen.kernels.custom import plan as plan_custom
 from mindcc.codegen.kernels.dispatch import plan_kernel
 from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
+from mindcc.ir.custom import custom
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View
 from mindcc.ir.value import Value, origin
@@ -112,6 +114,8 @@ class _Block:
             yield self.scheduler.call(chain.plan(group, [*map(self.job, group.groups)], self.scheduler.target))
         elif group.anchor and group.anchor.op in fusion.CONTROL:
             yield self.control(group.anchor)
+        elif group.anchor and group.anchor.op is custom:
+            yield self.custom_call(group.anchor)
         elif not group.anchor or group.anchor.op is not ops.concat:
             yield from self.launch(self.job(group))
 
@@ -127,6 +131,15 @@ class _Block:
     def launch(self, job: Job) -> Iterator[Call]:
         if dims.upper(dims.product(job.shape)) > 0:
             yield self.scheduler.call(plan_kernel(job, self.scheduler.target))
+
+    def custom_call(self, value: Value) -> Step:
+        """The user's code needs even a broadcast constant written out."""
+        inputs = [
+            self.buffer(x if x.data is None or all(x.data.strides) else ops.constant(x.data.copy())) for x in value.args
+        ]
+        outputs = [self.slot(value, index) for index in range(len(value.type.parts))]
+        job = Job(value, (), {}, [], (value.origin or value.attrs["routine"].name,))
+        return self.scheduler.call(plan_custom(Builder(job, self.scheduler.target), inputs, outputs))
 
     def control(self, value: Value) -> Step:
         schedule, attrs = self.scheduler.schedule, value.attrs

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mindcc.ir import dims, ops
+from mindcc.ir.custom import Routine, Settings, custom
 from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Composite, Primitive, parameter, run
@@ -69,6 +70,10 @@ def _custom_gradient(arrays: list[Array], sizes: Sizes, count: int, pullback: ob
     return arrays[:count]
 
 
+def _custom(arrays: list[Array], sizes: Sizes, routine: Routine, settings: Settings) -> list[Array]:
+    return routine.run(arrays, settings)
+
+
 def _cond(arrays: list[Array], sizes: Sizes, if_true: Graph, if_false: Graph) -> list[Array]:
     return evaluate(if_true if arrays[0] else if_false, arrays[1:], sizes)
 
@@ -94,6 +99,7 @@ def _scan(arrays: list[Array], sizes: Sizes, body: Graph, length: int, carried: 
 _CONTROL: dict[object, Callable[..., Any]] = {
     ops.result: _result,
     custom_gradient: _custom_gradient,
+    custom: _custom,
     ops.cond: _cond,
     ops.while_loop: _while_loop,
     ops.scan: _scan,

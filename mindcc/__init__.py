@@ -29,6 +29,7 @@ _HOMES = {
     "frontend.core.tape": "_no_grad",
     "frontend.core.vectorising": "jacfwd jacrev vmap",
     "frontend.core.tensor": "Tensor from_dlpack tensor",
+    "frontend.custom.registry": "custom_operator register_operators",
     "frontend.exchange.export": "export",
     "frontend.exchange.graph_cell": "load",
     "frontend.exchange.messages": "load_mindir save_mindir",
@@ -57,7 +58,7 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module(f"mindcc.{name}")
     from mindcc.frontend.core.absent import refuse
 
-    refuse(__name__, name)
+    return refuse(__name__, name)
 
 
 def __dir__() -> list[str]:

@@ -16,7 +16,7 @@ from mindcc.ir.dims import Shape
 from mindcc.runtime import compile as runtime
 from mindcc.runtime.cache import Cache, file_digest, key_of
 from mindcc.runtime.executable import NAME, Executable
-from mindcc.runtime.identity import tools_identity
+from mindcc.runtime.identity import stand_ins, tools_identity
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
@@ -85,7 +85,7 @@ class Recipe:
         return runtime.load_or_fail(record, self._threads)
 
     def _key(self, description: object) -> str:
-        return key_of("recipe", self._digest, self._options, description, tools_identity())
+        return key_of("recipe", self._digest, self._options, description, stand_ins, tools_identity())
 
 
 def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) -> Options:

@@ -9,6 +9,9 @@ import numpy as np
 
 from mindcc.runtime.toolchain import Toolchain
 
+stand_ins: dict[str, str] = {}
+"""A description of the custom operator that is registered for each of these operators of MindIR."""
+
 
 def tools_identity() -> object:
     return _own_digest(), np.__version__, Toolchain.find().identity

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mindcc.codegen.program import ALIGNMENT, Function, Options, Program
-from mindcc.codegen.project import interface, weights
+from mindcc.codegen.project import custom, interface, weights
 from mindcc.codegen.project.layout import C_FLAGS, MAIN, Project, Weights, weights_file
 from mindcc.codegen.project.statuses import STATUSES
 from mindcc.codegen.render import render
+from mindcc.ir.custom import routines
 from mindcc.ir.graph import Graph
 
 RUNTIME_C = Path(__file__).parent.parent.parent / "runtime_c"
@@ -37,13 +38,14 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
         weights.write_separate_weights(program, weights_path, identity)
     else:
         digest = weights.write_weights(program, weights_path)
+    called = list(routines(graph))
     project = Project(
         folder,
         name,
         options.target,
         api.signature,
         kernel_sources={f"{name}_kernels_{at + 1}.c": part[0].target for at, part in enumerate(parts)},
-        other_sources=(model_source, *weights_sources),
+        other_sources=(model_source, *weights_sources, *custom.write_sources(folder, name, (x.file for x in called))),
         form=form,
         weight_bytes=weights.stored_bytes(program),
         weights_digest=digest,
@@ -56,7 +58,7 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
 
     write(project.header.name, "model.h", statuses=STATUSES)
     write(model_source, "model.c", program=program, statuses=STATUSES, identity=identity)
-    write(f"{name}_kernels.h", "kernels.h", functions=program.functions)
+    write(f"{name}_kernels.h", "kernels.h", functions=program.functions, custom=custom.declarations(name, called))
     for (source, target), functions in zip(project.kernel_sources.items(), parts, strict=True):
         write(source, "kernels.c", functions=functions, target=target)
     if form is Weights.INCLUDED:

@@ -10,6 +10,8 @@ one (`jit`, `grad`, a captured branch or loop) the same code builds a graph, and
 | `operation`, `precision`, `blame` | Calling an operator: unwrapping, casts for mixed precision, errors that name a line |
 | `scope`, `trees` | Reads and writes while a graph is recorded; nested arguments |
 | `tracing`, `compiled`, `jit`, `capture` | From a function to a graph, to C, and back to tensors |
+| `control`, `sharing` | Code under a tensor condition; writes to tensors that such a condition has chosen |
+| `bindings`, `standalone` | The Python variables that a graph depends on; a graph that depends on none |
 | `tape`, `gradients`, `custom_gradients`, `vectorising` | Differentiation: its scopes, `grad`, `bprop` and hooks, `vmap` |
 | `random` | Generators and seeds |
 | `alarm` | Errors that compiled code raises after its call |

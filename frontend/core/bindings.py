@@ -1,4 +1,4 @@
-"""The global and enclosed variables that a trace has seen, so that its code is not used once one of them has changed."""
+"""The global and enclosed variables that a trace has seen. Its code is not used once one of them has changed."""
 
 from __future__ import annotations
 

@@ -63,9 +63,9 @@ class CellTree:
         for members in (vars(self).get("_cells", ()), vars(self).get("_params", ())):
             if name in members:
                 return members[name]
-        if not absent.is_mindspores("mindcc.nn.Cell", name):
-            return object.__getattribute__(self, name)
-        absent.refuse("mindcc.nn.Cell", name)
+        if absent.is_mindspores("mindcc.nn.Cell", name):
+            absent.refuse("mindcc.nn.Cell", name)
+        return object.__getattribute__(self, name)
 
     def _forget(self, name: str, keep_place: object = None) -> None:
         if name in self._params:

@@ -79,7 +79,7 @@ class Compiled:
 
 
 def compute_compiled(values: Sequence[Value]) -> list[Value]:
-    """Values that depend on no input, as constants. Their code is cached by the graph's form, whatever it starts from."""
+    """Values that depend on no input, as constants. Their code is cached by the graph's form, not by its data."""
     order = list(walk(values))
     new = {value: ops.parameter(value.type) for value in order if _may_vary(value)}
     starts, inputs = [value.data for value in new], list(new.values())

@@ -99,8 +99,8 @@ def with_bprop(forward: Forward, bprop: Callable[..., Any], weights: Sequence[Te
             by_weights: Any = {}
             if weights and isinstance(returned, tuple) and len(returned) == 2 and isinstance(returned[1], dict):
                 returned, by_weights = returned
-            shares = _shares(returned, given, "bprop") + [None] * len(tensors_in(named))
-            return shares + _shares([by_weights.get(weight) for weight in weights], own, "bprop")
+            shares = shares_of(returned, given, "bprop") + [None] * len(tensors_in(named))
+            return shares + shares_of([by_weights.get(weight) for weight in weights], own, "bprop")
 
         return _marked(result, inputs, pullback)
 
@@ -125,7 +125,7 @@ def with_backward_hooks(forward: Forward, cell: object, before: Hooks, after: Ho
             arrived[0] = given
             if not any(wanted[len(outputs) :]):  # no gradient will reach the inputs
                 leave((None,) * len(args))
-            return _shares(given, _with_tensors(several, outputs), "A backward hook") + [None] * len(inputs)
+            return shares_of(given, _with_tensors(several, outputs), "A backward hook") + [None] * len(inputs)
 
         marked = _intercepted(args, leave) if after else args
         inputs = _floats(marked)
@@ -144,7 +144,7 @@ def _intercepted(tree: Any, change: Callable[[Any], Any]) -> Any:
         if changed is None:
             return grads
         like = _with_tensors(tree, inputs)
-        return _shares(changed, like if isinstance(like, tuple) else (like,), "A backward hook")
+        return shares_of(changed, like if isinstance(like, tuple) else (like,), "A backward hook")
 
     return _marked(tree, values_of(tensors_in(tree)), pullback)
 
@@ -159,7 +159,7 @@ def _floats_from(marked: Sequence[Value], plain: Sequence[Value]) -> list[Value]
     return [new if old.dtype in dtypes.FLOATS else old for old, new in zip(plain, marked, strict=True)]
 
 
-def _shares(returned: Any, inputs: Sequence[Any], subject: str) -> list[Value | None]:
+def shares_of(returned: Any, inputs: Sequence[Any], subject: str) -> list[Value | None]:
     """The user's gradients for `inputs`, as one for each tensor among those."""
     entries = returned if isinstance(returned, tuple | list) else (returned,)
     if len(entries) != len(inputs):
@@ -171,7 +171,7 @@ def _shares(returned: Any, inputs: Sequence[Any], subject: str) -> list[Value | 
         elif isinstance(given, Tensor):
             shares.append(as_gradient(entry, given._value, f"{subject}'s gradient {at}"))
         else:
-            shares += _shares(trees.leaves(entry), trees.leaves(given), subject)
+            shares += shares_of(trees.leaves(entry), trees.leaves(given), subject)
     return shares
 
 

@@ -1,4 +1,4 @@
-"""A cell or function as a graph that owes nothing more to Python: its weights are built in, and its state is its own."""
+"""A cell or function as a graph that is free of Python: its weights are built in, and its state is its own."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace

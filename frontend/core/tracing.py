@@ -36,7 +36,7 @@ def is_input(leaf: object) -> bool:
 
 @dataclass(frozen=True)
 class Output:
-    """Stands in a traced function's result for an output of its graph: a tensor, or a size that Python gets as `int`."""
+    """Stands in a function's result for an output of its graph: a tensor, or a size that Python gets as `int`."""
 
     index: int
     is_size: bool = False
@@ -123,18 +123,18 @@ def trace(
 ) -> Traced:
     """Only the types of the tensors among the arguments matter; `type_of` may give them symbolic sizes."""
     arguments = (tuple(args), dict(kwargs or {}))
-    names = input_names(function, *arguments)
+    names, (leaves, structure) = input_names(function, *arguments), trees.flatten(arguments)
     types = {tensor: type_of(tensor) for tensor in names}
     variables: set[Tensor] = set()
     while True:
         with _Trace(variables) as recording:
             bindings = recording.bindings = Bindings()
-            for thing in (function, getattr(function, "__self__", None), *trees.leaves(arguments)):
+            for thing in (function, getattr(function, "__self__", None), *leaves):
                 bindings.note_object(thing)
             assertions = recording.assertions = Assertions()
             inputs = [ops.parameter(types[tensor], name) for tensor, name in names.items()]
             inner = dict(zip(names, map(Tensor._of, inputs), strict=True))
-            given, named = trees.map_leaves(lambda leaf: inner[leaf] if is_input(leaf) else leaf, arguments)
+            given, named = trees.unflatten(structure, [inner[leaf] if is_input(leaf) else leaf for leaf in leaves])
             outputs: list[Value] = []
             result = trees.map_leaves(_output_taker(outputs), capture.converted(function)(*given, **named))
             finals, failed = [tensor._value for tensor in inner.values()], assertions.failed._value

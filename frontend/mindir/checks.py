@@ -34,7 +34,7 @@ def check_operators(module: Module) -> None:
     if not missing:
         return
     listed = "; ".join(f"{quote(operator)} at {_places(nodes)}" for operator, nodes in sorted(missing.items()))
-    advice = "Rewrite these parts of the model with other operators."
+    advice = "Rewrite these parts of the model with other operators, or supply them in C (--operators)."
     if callbacks := [operator for operator, nodes in missing.items() if any(map(_calls_python, nodes))]:
         advice = f"{' and '.join(callbacks)} would call Python code, which is not in the file. {advice}"
     raise UnsupportedError(f"Unsupported operator{'s' * (len(missing) > 1)}: {listed}. {advice}")

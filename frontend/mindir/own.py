@@ -25,6 +25,7 @@ from mindcc.ir.value import OPERATORS, Value
 
 ATTRIBUTE = "mindcc"
 PREFIX = "mindcc."
+CUSTOM_PREFIX = "mindcc.custom."  # and the name of a C function, which the file does not hold
 VERSION = 1
 """Files hold the names and settings of `ir.ops`. Whoever changes the meaning of one counts this up."""
 

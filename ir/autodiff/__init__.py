@@ -3,11 +3,22 @@
 `sweep` walks backward over a graph and applies the rules, which the other modules add to the table in `rules`.
 """
 
-from mindcc.ir.autodiff import control, convolution, elementwise, indexing, layers, markers, movement, products, totals
+from mindcc.ir.autodiff import (
+    control,
+    convolution,
+    custom,
+    elementwise,
+    indexing,
+    layers,
+    markers,
+    movement,
+    products,
+    totals,
+)
 from mindcc.ir.autodiff.markers import recomputed
 from mindcc.ir.autodiff.rules import is_differentiable, joint_vjp, or_zeros, vjp
 from mindcc.ir.autodiff.sweep import Hook, backward, gradients, jvp
 
 __all__ = ["Hook", "backward", "gradients", "is_differentiable", "joint_vjp", "jvp", "or_zeros", "recomputed", "vjp"]
 
-_RULE_MODULES = (control, convolution, elementwise, indexing, layers, markers, movement, products, totals)
+_RULE_MODULES = (control, convolution, custom, elementwise, indexing, layers, markers, movement, products, totals)

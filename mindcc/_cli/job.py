@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import mindcc
 from mindcc import _shapes
 from mindcc._source import Source, tuned_if
 from mindcc.codegen.project import names
@@ -32,6 +33,8 @@ class Job:
 
     @staticmethod
     def of(args: Namespace) -> Job:
+        for path in args.operators:
+            mindcc.register_operators(path)
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
         request = _shapes.parse_request(_split_shapes(args.shape))
         threads = runtime.local_threads(args.threads) if args.command in ("run", "verify", "bench") else args.threads

@@ -130,4 +130,12 @@ def _add_shared_options(command: argparse.ArgumentParser) -> None:
         metavar="INPUT=SIZES",
         help="an input's shape, as in x=1,3,224,224; a size may be a range, as in ids=1,n:1..512",
     )
+    shared.add_argument(
+        "--operators",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="PATH",
+        help="custom operators: a C file, or a folder",
+    )
     shared.add_argument("--tune", action="store_true", help="time the heavy kernels' candidate plans on this machine")

@@ -37,6 +37,12 @@ def test_python(capsys):
         exec(block, {})
 
 
+@pytest.mark.parametrize("page", ["jit.md", "custom-operators.md"])
+def test_pages_whose_source_is_captured(page):
+    Path("page.py").write_text("\n".join(blocks(page, "python")))
+    runpy.run_path("page.py")
+
+
 def test_exporting():
     for block in blocks("export.md", "python"):
         exec(block, {})

@@ -11,7 +11,7 @@ RESULT = "return x, y, z, k"
 
 
 class Writer:
-    """`x`, `y` and `z` are vectors, of which `z` is only written in place; `n` is an integer tensor, `p` a Parameter."""
+    """`x`, `y` and `z` are vectors, and `z` is only written in place; `n` is an integer tensor, `p` a Parameter."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)

@@ -3,7 +3,7 @@
 | Module | Its job |
 |---|---|
 | `source`, `rewriting` | From code to a syntax tree, which is made to call the modules below, and back |
-| `flow`, `loops`, `expressions` | What those calls do: as Python would where it knows the condition, else run all sides |
+| `flow`, `loops`, `expressions` | Those calls: as in Python where it knows the condition, else all sides run |
 | `fork`, `turns`, `merging` | Making a `cond` or a loop of that, and tensors of the variables that differ |
 | `effects` | Refusing changes to Python's objects under a tensor condition |
 """

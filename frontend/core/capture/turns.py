@@ -1,4 +1,4 @@
-"""The body of a loop as a graph. Python runs it again and again, until it is known all that changes from turn to turn."""
+"""The body of a loop as a graph. Python runs it again and again, until all that changes between turns is known."""
 
 from collections.abc import Sequence
 

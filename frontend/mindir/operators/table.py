@@ -129,10 +129,11 @@ class Translation:
 
 
 TABLE: dict[str, Translation] = {}
+STAND_INS: dict[str, Translation] = {}  # the user's custom operators
 
 
 def lookup(op_type: str) -> Translation | None:
-    return TABLE.get(op_type)
+    return TABLE.get(op_type) or STAND_INS.get(op_type)
 
 
 def translates(*op_types: str) -> Callable[[Entry], Entry]:

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from mindcc.frontend.mindir import own
 from mindcc.frontend.mindir.writer.dialect import function_call, mindspore_call, noted_formula
 from mindcc.frontend.mindir.writer.nodes import Function, Name
 from mindcc.frontend.mindir.writer.sizes import SIZE_TYPE, Sizes
 from mindcc.ir import dims, ops
+from mindcc.ir.custom import custom
 from mindcc.ir.dims import Dim, Symbol
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph
@@ -60,10 +63,13 @@ class Body:
             settings = dict(attrs)
             operator, transposed = settings.pop("stands_for"), settings.pop("transposed")
             return self._noted(args[0], *self._note(operator, args[1:], settings, transposed))
+        if value.op is custom:
+            settings_given = (np.array(number) for _, number in attrs["settings"])
+            return op(own.CUSTOM_PREFIX + attrs["routine"].label, *args, *settings_given)
         if value.op.name not in own.OWN:
             raise UnsupportedError(f"The operator {value.op.name} at {value.origin!r} cannot be written to MindIR.")
         note, operands = self._note(value.op, args, attrs, False)
-        return op(own.PREFIX + note.operator, operands, **{own.ATTRIBUTE: str(note)})
+        return self.function.op(own.PREFIX + note.operator, operands, declared=value.type, **{own.ATTRIBUTE: str(note)})
 
     def _filled(self, outline: Any, args: Iterator[Name]) -> Any:
         if isinstance(outline, tuple):

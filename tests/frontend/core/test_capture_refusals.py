@@ -26,15 +26,9 @@ def refused(message):
 
 @refused(r"'y' is float32\[2\] on one way and float32\[1\] on another")
 def shapes_differ(x):
-    y = x
-    if x[0] <= 0:
-        x = -x
-    else:
-        pass
+    y = x[:1]
     if x[1] > 0:
         y = x
-    else:
-        y = x[:1]
     return y + 1  # here
 
 
@@ -50,8 +44,9 @@ def assigned_once(x):
 
 @refused(r"The result is float32\[2\] on one way and None on another")
 def falls_off(x):
-    if x[0] > 0:  # here
+    if x[0] > 0:
         return x
+    return None  # here
 
 
 @refused(r"This expression is float32\[2\] on one way and int32\[2\]")

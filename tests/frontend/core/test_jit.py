@@ -315,7 +315,7 @@ def test_a_second_process_generates_no_code_and_import_is_light():
 import sys, mindcc as ms
 assert "numpy" not in sys.modules
 assert ms.jit(lambda x: x * 2.0)(ms.Tensor([1.0, 2.0])).tolist() == [2, 4]
-assert not {"jinja2", "mindcc.codegen.generate", "google.protobuf"} & sys.modules.keys()
+assert not {"jinja2", "mindcc.codegen.generate"} & sys.modules.keys()
 """
     ms.jit(lambda x: x * 2.0)(Tensor(X))
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,0 +1,34 @@
+"""The user's own C files within a project."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from mindcc.codegen.render import render
+from mindcc.ir.custom import CFile, Routine
+
+
+def macro(routine: Routine) -> str:
+    """What kernels call it, since they do not know the model's name."""
+    return "CUSTOM_" + hashlib.sha256(f"{routine.file.digest} {routine.name}".encode()).hexdigest()[:12]
+
+
+def symbol(name: str, file: CFile, function: str) -> str:
+    return f"{name}_{function}_{file.digest[:8]}"
+
+
+def declarations(name: str, routines: Iterable[Routine]) -> dict[str, tuple[str, str]]:
+    """The symbol and the parameters, by macro."""
+    return {macro(x): (symbol(name, x.file, x.name), ", ".join(x.parameter_types)) for x in routines}
+
+
+def write_sources(folder: Path, name: str, files: Iterable[CFile]) -> list[str]:
+    sources = []
+    for file in {file.digest: file for file in files}.values():
+        sources.append(f"{name}_custom_{len(sources) + 1}.c")
+        symbols = {function: symbol(name, file, function) for function in file.functions}
+        label = re.sub(r"[^\w.-]", "_", file.name, flags=re.ASCII)
+        text = render("project/custom.c.jinja", label=label, symbols=symbols, text=file.text)
+        (folder / sources[-1]).write_text(text, encoding="utf-8")
+    return sources
