@@ -26,7 +26,7 @@ from mindcc.ir.operator import View, replace_at
 from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
-_TUNED = (kernel_ops.contract, kernel_ops.convolve, kernel_ops.slide, kernel_ops.winograd)
+_TUNED = (kernel_ops.contract, kernel_ops.convolve, kernel_ops.slide, kernel_ops.winograd, kernel_ops.winograd_weights)
 _TAKE_EPILOGUES = (*_TUNED, ops.reduce, ops.softmax, ops.standardize)
 CONTROL = (ops.cond, ops.while_loop, ops.scan)
 
@@ -227,7 +227,10 @@ def _reach(value: Value, position: int) -> Reach:
 def _possible_epilogues(graph: Graph) -> set[Value]:
     """The values that follow element for element from an anchor. There they cost least, while its result is at hand."""
     found: set[Value] = set()
+    users = Counter(arg for value in graph.values for arg in set(value.args))
     for value in graph.values:
+        if value.op is ops.multiply and users[value] == 1 and all(users[arg] > 1 for arg in value.args):
+            continue  # both factors are stored for others, so a sum of it needs no third tensor
         sources = (arg for at, arg in enumerate(value.args) if arg in found and _reach(value, at) == Reach.SAME)
         if value.op in _TAKE_EPILOGUES or (_is_pointwise(value) and value.op is not opaque and any(sources)):
             found.add(value)

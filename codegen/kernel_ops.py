@@ -1,6 +1,6 @@
 """Operators that exist only to name a tuned kernel. They are float32, and never evaluated or exported."""
 
-from mindcc.ir import dtypes, ops
+from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.operator import Primitive, bind
 from mindcc.ir.ops.movement import Padding
@@ -59,3 +59,14 @@ def convolve(
 def winograd(x: Value, panels: Value, *, shape: Shape, tile: tuple[int, int], padding: Padding) -> Value:
     """A 3x3 convolution in tiles of `tile` pixels. Its weights come transformed: [panels, points, channels, width]."""
     return bind(winograd, Type(dtypes.float32, shape), x, panels, shape=shape, tile=tile, padding=padding)
+
+
+@Primitive
+def winograd_weights(x: Value, grad: Value, *, chunk: int, padding: Padding) -> Value:
+    """A 3x3 convolution's weight gradient, for each `chunk` of its 4x4 tiles: [chunks, 3, 3, channels, filters]."""
+    shape = (dims.ceil_div(tile_count(grad.shape, (4, 4)), chunk), 3, 3, x.shape[-1], grad.shape[-1])
+    return bind(winograd_weights, Type(dtypes.float32, shape), x, grad, chunk=chunk, padding=padding)
+
+
+def tile_count(images: Shape, tile: tuple[int, int]) -> Dim:
+    return images[0] * dims.ceil_div(images[1], tile[0]) * dims.ceil_div(images[2], tile[1])

@@ -22,6 +22,8 @@ MC_UNALIGNED("vmovdqa32", "vmovdqu32");
 MC_UNALIGNED("vmovdqa64", "vmovdqu64");
 #endif
 
+enum { MC_LINE_FLOATS = 16 };
+
 /* `v` with `fill` in all but its first `lanes` lanes. */
 MC_INLINE vf32 vfill(vf32 v, int64_t lanes, float fill) {
   return lanes == LANES ? v : vselect(vmask_first(lanes), v, vsplat(fill));

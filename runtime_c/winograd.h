@@ -46,4 +46,24 @@ MC_INLINE void mc_collect_4(vf32 *v) {
   v[3] = vfma(vsplat(0.5f), near_odd, vfma(vsplat(2), far_odd, v[5]));
 }
 
+/* The transpose of `mc_collect_4`: four neighbouring gradients as one value for each point. */
+MC_INLINE void mc_distribute_4(vf32 *v) {
+  const vf32 near_even = vfma(vsplat(0.5f), v[2], v[0]), near_odd = vfma(vsplat(0.5f), v[3], v[1]);
+  const vf32 far_even = vfma(vsplat(2), v[2], v[0]), far_odd = vfma(vsplat(2), v[3], v[1]);
+  v[5] = v[3];
+  v[1] = vfma(vsplat(MC_SQRT_HALF), near_odd, near_even);
+  v[2] = vfnma(vsplat(MC_SQRT_HALF), near_odd, near_even);
+  v[3] = vfma(vsplat(MC_SQRT_TWO), far_odd, far_even);
+  v[4] = vfnma(vsplat(MC_SQRT_TWO), far_odd, far_even);
+}
+
+/* The transpose of the weights' transform: the products at the points as the gradients of three taps. */
+MC_INLINE void mc_collect_taps_4(vf32 *v) {
+  const vf32 near_even = vmul(vadd(v[1], v[2]), vsplat(-2.0f / 3)), far_even = vmul(vadd(v[3], v[4]), vsplat(1.0f / 6));
+  const vf32 near_odd = vmul(vsub(v[1], v[2]), vsplat(-2.0f / 3 * MC_SQRT_HALF));
+  v[0] = vadd(v[0], vadd(near_even, far_even));
+  v[1] = vfma(vsub(v[3], v[4]), vsplat(MC_SQRT_TWO / 6), near_odd);
+  v[2] = vfma(vsplat(0.5f), near_even, vfma(vsplat(2), far_even, v[5]));
+}
+
 #endif

@@ -12,7 +12,7 @@ from mindcc.codegen.indexing import Index, counters_of, reshape_index, stride_al
 from mindcc.codegen.kernels.tidy import tidy
 from mindcc.codegen.render import render
 from mindcc.codegen.scalar.elements import Elements
-from mindcc.codegen.scalar.expression import Expression, Store, Variable, nodes, offsets
+from mindcc.codegen.scalar.expression import Expression, Load, Store, Variable, computed_in, nodes, offsets
 from mindcc.codegen.scalar.printer import Lanes, print_stores, print_value
 from mindcc.codegen.scalar.scope import Scope
 from mindcc.codegen.targets import Target
@@ -88,6 +88,20 @@ class Builder:
     def epilogue(self, index: Index, result: str = "", along: Symbol | None = None) -> str:
         """`stores` in C: for one vector `along` a counter, or for one element."""
         return print_stores(self.scope, self.stores(index, result, along), self.lanes(along))
+
+    def far_addresses(self, index: Index, varying: Sequence[Symbol]) -> list[str]:
+        """What the epilogue of `index` loads and stores in tensors that outgrow L2, as arguments of `mc_prefetch`."""
+        stores = self.stores(index)
+        loads = [node for node in nodes(store.value for store in stores) if isinstance(node, Load)]
+        places = [(store.buffer, store.offset, True) for store in stores] + [(x.buffer, x.offset, False) for x in loads]
+        found = [
+            f"{self.scope.pointer(buffer, written)}, {self.scope.dim(offset * buffer.dtype.itemsize)}"
+            for buffer, offset, written in places
+            if buffer.storage.bytes > self.target.l2_bytes
+            and dims.symbols(offset) >= set(varying)
+            and not computed_in(offset)
+        ]
+        return list(dict.fromkeys(found))
 
     def declare(self, name: str, value: Expression, along: Symbol | None = None) -> str:
         return print_value(self.scope, name, value, self.lanes(along))

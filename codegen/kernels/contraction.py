@@ -35,6 +35,7 @@ class Plan:
     depth: str
     lanes: str
     epilogue: str
+    prefetches: list[str]  # the addresses that the epilogue will need, of tensors that are too large for L2
     staged: bool  # the epilogue reads the sums from memory
 
 
@@ -115,7 +116,8 @@ class _Contraction:
         b_outer = tuple(0 if size == 1 else at for at, size in zip(batch_index, self.b.shape, strict=False))
         b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, flatten(depth, self.depth), j.dim))
 
-        splat = spelling.vector_access("splat", a.dtype)
+        splat = f"{spelling.vector_access('splat', a.dtype)}(row[r][{scope.dim(step_offset)}])"
+        operands = register_tile.Operands(splat, builder.declare("b", b, j), self.width)
         heights = register_tile.heights(self.rows, self.height)
         work = operations(store.value for store in builder.stores((*outer, n.dim), "sum", n))
         plan = Plan(
@@ -126,18 +128,12 @@ class _Contraction:
             vectors=self.vectors,
             row=f"mc_opaque({row})" if len(steps) > 1 and self.vectors > 1 else row,
             row_type=c_syntax.storage_type(a.dtype),
-            tile=register_tile.register_tile(
-                builder,
-                steps,
-                heights,
-                f"{splat}(row[r][{scope.dim(step_offset)}])",
-                builder.declare("b", b, j),
-                self.sharers(),
-            ),
+            tile=register_tile.register_tile(builder, steps, heights, operands, self.sharers()),
             next_panel=self.next_panel(b, panel, [*steps, j]),
             depth=scope.dim(dims.product(self.depth)),
             lanes="LANES" if self.columns % self.width == 0 else f"mc_min(LANES, {scope.dim(self.columns)} - n)",
             epilogue=builder.epilogue((*outer, n.dim), "sum", n),
+            prefetches=builder.far_addresses((*outer, n.dim), [m, n]),
             staged=len(work) > _LONGEST_DIRECT_EPILOGUE or any(x.is_costly for x in work),
         )
         tasks = dims.product(self.batch_shape) * self.blocks * self.panels

@@ -3,7 +3,18 @@
 from collections.abc import Callable
 
 from mindcc.codegen import kernel_ops
-from mindcc.codegen.kernels import border, contraction, convolve, lines, pointwise, reduction, rows, sliding, winograd
+from mindcc.codegen.kernels import (
+    border,
+    contraction,
+    convolve,
+    lines,
+    pointwise,
+    reduction,
+    rows,
+    sliding,
+    winograd,
+    winograd_weights,
+)
 from mindcc.codegen.kernels.builder import Builder, Job, Kernel
 from mindcc.codegen.targets import Target
 from mindcc.ir import ops
@@ -14,6 +25,7 @@ _PLANS: dict[object, Callable[[Builder], Kernel]] = {
     kernel_ops.convolve: convolve.plan,
     kernel_ops.slide: sliding.plan,
     kernel_ops.winograd: winograd.plan,
+    kernel_ops.winograd_weights: winograd_weights.plan,
     ops.reduce: reduction.plan,
     ops.softmax: rows.plan,
     ops.standardize: rows.plan,

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
-from mindcc.codegen.indexing import unflatten
+from mindcc.codegen.indexing import Index, unflatten
+from mindcc.codegen.kernel_ops import copy
 from mindcc.codegen.kernels import transposing
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
 from mindcc.codegen.scalar.expression import Apply, Store, nodes
 from mindcc.codegen.scalar.printer import Lanes
 from mindcc.ir import dims
+from mindcc.ir.dims import Dim, Shape
 
 _CHUNK = 2048  # elements of one task
+_SUITED_FOR_EACH_OTHER = 5
+_ROWS_IN_STEP = 8
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ def plan(builder: Builder) -> Kernel:
     inner = runs[-1]
     outer = shape[: len(shape) - len(inner)]
     row, column = scope.counter("row", dims.product(outer)), scope.counter("column", dims.product(inner))
-    index = (*unflatten(row.dim, outer), *unflatten(column.dim, inner))
+    index = (*_row_index(builder, runs[:-1], row.dim), *unflatten(column.dim, inner))
     stores = builder.stores(index)
     along = column if _vectors_pay(stores, Lanes(column, builder.target.lanes)) else None
     if (read_along := transposing.run_to_read_along(builder, runs, stores)) is not None:
@@ -51,9 +55,27 @@ def plan(builder: Builder) -> Kernel:
     )
 
 
+def _row_index(builder: Builder, runs: list[Shape], row: Dim) -> Index:
+    """Rows go in order. But packing, which swaps the last two runs, reads a few rows of its source in step."""
+    outer = tuple(size for run in runs for size in run)
+    is_large = any(buffer.type.max_bytes > builder.target.l2_bytes // 2 for _, buffer in builder.job.writes)
+    if len(runs) < 2 or builder.job.writes[0][0].op is not copy or not is_large:
+        return unflatten(row, outer)
+    panels, depth = map(dims.product, runs[-2:])
+    if depth % _ROWS_IN_STEP != 0 or dims.symbols(panels * depth):
+        return unflatten(row, outer)
+    front, group, panel, member = unflatten(
+        row, (dims.product(outer) // (panels * depth), depth // _ROWS_IN_STEP, panels, _ROWS_IN_STEP)
+    )
+    places = (front, panel, group * _ROWS_IN_STEP + member)
+    shapes = (outer[: len(outer) - len(runs[-2]) - len(runs[-1])], *runs[-2:])
+    return tuple(at for place, shape in zip(places, shapes, strict=True) for at in unflatten(place, shape))
+
+
 def _vectors_pay(stores: list[Store], lanes: Lanes) -> bool:
-    """If nothing has to go lane by lane, or if a costly function makes up for what does."""
-    everything = list(nodes(store.value for store in stores))
-    whole = all(map(lanes.suit_store, stores))
-    varying = [node for node in everything if isinstance(node, Apply) and lanes.along in node.symbols]
-    return (whole and all(map(lanes.suit, everything))) or any(n.is_costly and lanes.suit(n) for n in varying)
+    """If little has to go lane by lane, or if a costly function makes up for what does."""
+    varying = [node for node in nodes(store.value for store in stores) if lanes.along in node.symbols]
+    suited = [node for node in varying if lanes.suit(node)]
+    if any(isinstance(node, Apply) and node.is_costly for node in suited):
+        return True
+    return all(map(lanes.suit_store, stores)) and len(suited) >= _SUITED_FOR_EACH_OTHER * (len(varying) - len(suited))

@@ -7,6 +7,7 @@ sums as soon as they can hoist something of the epilogue out of a loop around it
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mindcc.codegen import tiles
 from mindcc.codegen.indexing import flatten
@@ -31,9 +32,15 @@ class Size:
     prefetches: int  # for each unrolled run of steps; a single row reads B as fast as it can come anyhow
 
 
+class Operands(NamedTuple):
+    a: str  # an element of row `r`, in every lane
+    load_b: str  # declares the vector `b`
+    width: int  # of a panel of B
+
+
 @dataclass(frozen=True)
 class RegisterTile:
-    """Sums, over `loops`, `a`, an element of row `r` in every lane, times `b`, which `load_b` declares."""
+    """Sums `a` times `b` over `loops`."""
 
     sizes: list[Size]
     loops: list[Loop]
@@ -49,12 +56,12 @@ class RegisterTile:
 
 
 def register_tile(
-    builder: Builder, counters: Sequence[Symbol], heights: Sequence[int], a: str, load_b: str, sharers: int
+    builder: Builder, counters: Sequence[Symbol], heights: Sequence[int], operands: Operands, sharers: int
 ) -> RegisterTile:
     """Unless `sharers` is 0, that many tiles or more read one panel of B, and each prefetches its share of the next."""
     extents = tuple(symbol.high + 1 for symbol in counters)
     unroll = next((steps for steps in _UNROLLED_STEPS if extents[-1] % steps == 0), 1)
-    row_bytes = 4 * int(builder.anchor.args[1].shape[-1])
+    row_bytes = 4 * operands.width
     prefetches = math.ceil(row_bytes * unroll / sharers / _LINE_BYTES) if sharers else 0
 
     def size(is_wide: str, vectors: int, rows: int) -> Size:
@@ -64,12 +71,12 @@ def register_tile(
         return Size(" && ".join(filter(None, (is_wide, is_high))), rows, vectors, ways, prefetches if rows > 1 else 0)
 
     return RegisterTile(
-        sizes=[size(*width, rows) for width in _widths(builder) for rows in heights],
+        sizes=[size(*width, rows) for width in _widths(builder, operands.width) for rows in heights],
         loops=[builder.loop(symbol) for symbol in counters],
         rolled=_rolled_loops(extents) if extents[-1] == unroll else len(extents),
         unroll=unroll,
-        a=a,
-        load_b=load_b,
+        a=operands.a,
+        load_b=operands.load_b,
         steps_done=builder.scope.term(flatten([symbol.dim for symbol in counters], extents)),
     )
 
@@ -86,10 +93,10 @@ def heights(rows: Dim, most: int) -> list[int]:
     return sorted({round_(count / parts) for count, parts in cuts for round_ in (math.floor, math.ceil)}, reverse=True)
 
 
-def _widths(builder: Builder) -> list[tuple[str, int]]:
+def _widths(builder: Builder, width: int) -> list[tuple[str, int]]:
     """The last panel may need fewer vectors than the others."""
     columns, lanes = builder.anchor.shape[-1], builder.target.lanes
-    vectors = int(builder.anchor.args[1].shape[-1]) // lanes
+    vectors = width // lanes
     if not isinstance(columns, int):
         return [("", vectors)]
     full, rest = divmod(math.ceil(columns / lanes), vectors)

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 
 from mindcc.codegen import tiles
+from mindcc.codegen.kernel_ops import tile_count
 from mindcc.codegen.kernels import register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel, evened
 from mindcc.codegen.kernels.register_tile import RegisterTile
 from mindcc.codegen.scalar.elements import Elements
 from mindcc.ir import dims
-from mindcc.ir.dims import Dim
+from mindcc.ir.dims import Dim, Shape, Symbol
 
 _LINE_FLOATS = 16
 _LEAST_SHARERS = 4  # register tiles that share the fetching of weights which do not stay in L2
@@ -29,16 +30,23 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Image:
+    """How the input is cut into tiles, and where their transforms go: [points, tiles, channels], with these strides."""
+
     down: Axis
     across: Axis
-    count: str
-    groups: str
     channels: int
     channel_lanes: str
     channel_stride: int
     point_stride: int
     load: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    image: Image
+    count: str
+    groups: str
     weights: str
     panels: int
     width: int
@@ -51,52 +59,60 @@ class Plan:
 
 def plan(builder: Builder) -> Kernel:
     value, scope, target = builder.anchor, builder.scope, builder.target
-    (image, weights), size = value.args, value.attrs["tile"]
+    weights, size = value.args[1], value.attrs["tile"]
     panels, points, channels, width = map(int, weights.shape)
-    count = value.shape[0] * dims.ceil_div(value.shape[1], size[0]) * dims.ceil_div(value.shape[2], size[1])
+    count = tile_count(value.shape, size)
     most_rows = tiles.most_rows(target, tiles.vectors_of(target, value))
     channel_stride = math.ceil(channels / target.lanes) * target.lanes
     group_size = _group_size(builder, dims.upper(count), most_rows, 4 * points * (channel_stride + width))
-    groups, point_stride = dims.ceil_div(count, group_size), _odd_lines(group_size * channel_stride)
+    groups = dims.ceil_div(count, group_size)
 
     b, y, x, n = map(scope.counter, "byxn", value.shape)
-    source_y, source_x, c = map(scope.counter, ("source_y", "source_x", "c"), image.shape[1:])
     panel, point, k, j = map(scope.counter, ("panel", "point", "k", "j"), weights.shape)
     weight = Elements(builder.job.reads).load(weights, (panel.dim, point.dim, k.dim, j.dim))
     stays = weights.type.max_bytes <= target.l2_bytes // 4
     sharers = 0 if stays else math.ceil(min(group_size, max(dims.bounds(count)[0], 1)) / most_rows)
     heights = _heights(count, group_size, most_rows)
+    operands = register_tile.Operands("vsplat(row[r][k])", builder.declare("b", weight, j), width)
     plan = Plan(
-        down=_axis(builder, 0),
-        across=_axis(builder, 1),
+        image=plan_image(builder, value.shape, size, b, group_size, channel_stride),
         count=scope.dim(count),
         groups=scope.term(groups),
-        channels=channels,
-        channel_lanes=builder.live_lanes(c),
-        channel_stride=channel_stride,
-        point_stride=point_stride,
-        load=builder.declare("pixel", builder.element(image, (b.dim, source_y.dim, source_x.dim, c.dim)), c),
         weights=scope.pointer(weight.buffer),
         panels=panels,
         width=width,
         most_rows=most_rows,
-        tile=register_tile.register_tile(
-            builder, [k], heights, "vsplat(row[r][k])", builder.declare("b", weight, j), sharers
-        ),
+        tile=register_tile.register_tile(builder, [k], heights, operands, sharers),
         filters=int(value.shape[3]),
         lanes=builder.live_lanes(n),
         epilogue=builder.epilogue((b.dim, y.dim, x.dim, n.dim), "result", n),
     )
-    scratch = 4 * points * (point_stride + group_size * width)
+    scratch = 4 * points * (plan.image.point_stride + group_size * width)
     flops = 2 * value.size * 9 * channels  # counted as direct, so that speeds compare
     kind = f"winograd{size[0]}x{size[1]}"
     return builder.finish(kind, "winograd", plan, tasks=groups * panels, flops=flops, scratch=scratch)
 
 
-def _axis(builder: Builder, axis: int) -> Axis:
+def plan_image(
+    builder: Builder, result: Shape, tile: tuple[int, int], b: Symbol, group_size: int, channel_stride: int
+) -> Image:
+    """Of the anchor's first argument, for a convolution whose result has the shape `result`."""
+    image, scope = builder.anchor.args[0], builder.scope
+    source_y, source_x, c = map(scope.counter, ("source_y", "source_x", "c"), image.shape[1:])
+    return Image(
+        down=_axis(builder, 0, tile[0], result[1]),
+        across=_axis(builder, 1, tile[1], result[2]),
+        channels=int(image.shape[3]),
+        channel_lanes=builder.live_lanes(c),
+        channel_stride=channel_stride,
+        point_stride=odd_lines(group_size * channel_stride),
+        load=builder.declare("pixel", builder.element(image, (b.dim, source_y.dim, source_x.dim, c.dim)), c),
+    )
+
+
+def _axis(builder: Builder, axis: int, outputs: int, length: Dim) -> Axis:
     value, scope = builder.anchor, builder.scope
-    outputs, before = value.attrs["tile"][axis], value.attrs["padding"][axis][0]
-    length, source_length = value.shape[axis + 1], value.args[0].shape[axis + 1]
+    before, source_length = value.attrs["padding"][axis][0], value.args[0].shape[axis + 1]
     count = dims.ceil_div(length, outputs)
     last = (count - 1) * outputs
     inside = [max(dims.bounds(room)[0], 0) for room in (source_length + before - last, length - last)]
@@ -120,6 +136,6 @@ def _heights(count: Dim, group_size: int, most_rows: int) -> list[int]:
     return sorted({height for size in sizes for height in register_tile.heights(size, most_rows)}, reverse=True)
 
 
-def _odd_lines(floats: int) -> int:
+def odd_lines(floats: int) -> int:
     """Rounds up to an odd number of cache lines, so that the points of a tile fall into different sets."""
     return (math.ceil(floats / _LINE_FLOATS) | 1) * _LINE_FLOATS

@@ -31,6 +31,8 @@ def sink_transpose(value: Value, _: IsPrivate) -> Value | None:
     leader = _leader(value)
     if leader is None or leader.op is not ops.transpose or value.op is copy:
         return None
+    if base_of(leader).op is ops.conv_weight_grad:  # it is on its way to weights and moments, in their layout
+        return value.with_args([copy(arg) if arg is leader else arg for arg in value.args])
     axes = leader.attrs["axes"]
     inverse = _inverse(axes)
     attrs = dict(value.attrs)

@@ -3,8 +3,8 @@
 The pixels are cut into chunks that stay in the cache and that threads can share, and the chunks' products are added up.
 """
 
-from mindcc.codegen.kernel_ops import contract
-from mindcc.codegen.passes import operands, packing
+from mindcc.codegen.kernel_ops import contract, winograd_weights
+from mindcc.codegen.passes import operands, packing, winograd
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
@@ -19,6 +19,9 @@ def select(target: Target, value: Value) -> Value | None:
     groups, rank = attrs.get("groups", 1), len(window)
     if value.dtype != dtypes.float32:
         return None
+    if tiles := winograd.chunk_for_weight_gradient(target, value):
+        images = map(operands.with_adjacent_channels, (x, grad))
+        return ops.sum(winograd_weights(*images, chunk=tiles, padding=attrs["padding"]), 0)
     padded = ops.pad(operands.image(x), widths=[(0, 0), *attrs["padding"], (0, 0)])
     patches = ops.windows(padded, attrs["window"], attrs["strides"], attrs["dilations"])
     if depth == 1 and groups > 1:

@@ -23,6 +23,7 @@ _MEMORY_BYTES_PER_CYCLE = 6.0
 _CACHE_BYTES_PER_CYCLE = 16.0
 _TRANSFORM_CYCLES = 3.0  # for one vector of one point, either way
 _TILE_OVERHEAD = 3  # the start and the end of a register tile, in steps of depth
+_CHUNK_TILES, _SMALL_LAYER = (32, 64), 64 * 64  # a larger layer has larger partial results, so it makes fewer
 _MARGIN = 0.9  # direct convolution is more exact, so it wins a close call
 
 
@@ -57,8 +58,24 @@ def best_tile(target: Target, conv: Value) -> tuple[int, int] | None:
 
 
 def tile_count(conv: Value, tile: tuple[int, int]) -> int:
-    batch, height, width, _ = map(dims.upper, conv.shape)
-    return batch * math.ceil(height / tile[0]) * math.ceil(width / tile[1])
+    return dims.upper(kernel_ops.tile_count(conv.shape, tile))
+
+
+def chunk_for_weight_gradient(target: Target, value: Value) -> int | None:
+    """How many tiles a task of `winograd_weights` should sum, or None if the direct product is best."""
+    (x, grad), attrs = value.args, value.attrs
+    if value.shape[:-2] != (3, 3) or x.shape[-1] != value.shape[-2] or {*attrs["strides"], *attrs["dilations"]} != {1}:
+        return None
+    if dims.symbols(value.size) or any(dims.symbols(before) or before < 0 for before, _ in attrs["padding"]):
+        return None
+    (channels, filters), count = map(int, value.shape[-2:]), tile_count(grad, (4, 4))
+    step = tiles.cycles(target, channels, filters, tiles.ranked_vectors(target, channels, filters)[0])
+    vectors = math.ceil(channels / target.lanes) + math.ceil(filters / target.lanes)
+    wanted = _CHUNK_TILES[channels * filters > _SMALL_LAYER]
+    chunk = math.ceil(count / math.ceil(count / wanted) / 4) * 4
+    cycles = math.ceil(count / chunk) * 36 * ((chunk + 2 * _TILE_OVERHEAD) * step + chunk * vectors * _TRANSFORM_CYCLES)
+    direct = dims.upper(dims.product(grad.shape[:-1])) * tiles.cycles(target, 9 * channels, filters, 2)
+    return chunk if cycles < _MARGIN * direct and not target.is_microcontroller else None
 
 
 def pack_filters(w: Value, tile: tuple[int, int], width: int) -> Value:

@@ -79,7 +79,7 @@ def standardize(x: Value, *, axes: tuple[int, ...], epsilon: float) -> Value:
     check_dtype("standardize", dtypes.FLOATS, x)
     wide = widen(x)
     centred = wide - mean(wide, axes, keepdims=True)
-    return cast(centred / sqrt(mean(centred * centred, axes, keepdims=True) + epsilon), x.dtype)
+    return cast(centred * (1 / sqrt(mean(centred * centred, axes, keepdims=True) + epsilon)), x.dtype)
 
 
 @Composite

@@ -84,6 +84,8 @@ LAYERS = [
     (weight_gradient, "conv", (6, 3, 13, 11), 7, 5, 2, 2),
     (weight_gradient, "conv", (2, 6, 36, 31), 32, 3, 1, 2, 2, 2),
     (weight_gradient, "conv", (3, 19, 5, 4), 21, 1),
+    (weight_gradient, "winograd", (5, 19, 15, 18), 27, 3, 1, 1),
+    (weight_gradient, "winograd", (2, 32, 14, 14), 40, 3),
     (weight_gradient, "reduce", (2, 9, 8, 7), 18, 3, 2, 1, 1, 9),
     (transposed, (37, 21), (1, 0)),
     (transposed, (3, 5, 2, 19), (2, 3, 0, 1)),
