@@ -71,7 +71,7 @@ class Cell(CellTree):
             if (replaced := traceable(hook)(self, args)) is not None:
                 args = replaced if isinstance(replaced, tuple) else (replaced,)
         if self._compute_type is not None:
-            args, kwargs = cast_floats((args, kwargs), self._compute_type)
+            args, kwargs = (_cast_when_read if self._cells else cast_floats)((args, kwargs), self._compute_type)
         result = self._forward(args, kwargs)
         for hook in self._forward_hooks:
             if (replaced := traceable(hook)(self, args, result)) is not None:
@@ -195,3 +195,16 @@ def cast_floats(tree: Any, dtype: DType) -> Any:
         return leaf if value is leaf._value else Tensor._of(value)
 
     return trees.map_leaves(cast, tree)
+
+
+def _cast_when_read(tree: Any, dtype: DType) -> Any:
+    """As in MindSpore, a cell with children sees its inputs as they came, and a float32 child gets them unrounded."""
+
+    def mark(leaf: Any) -> Any:
+        if not isinstance(leaf, Tensor) or leaf._typed.dtype == dtype or leaf._typed.dtype not in dtypes.FLOATS:
+            return leaf
+        marked = Tensor._of(leaf._value)
+        marked._follows_to_float = True
+        return marked
+
+    return trees.map_leaves(mark, tree)

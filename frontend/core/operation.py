@@ -10,7 +10,6 @@ import numpy as np
 from mindcc.frontend.core import precision, trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.dtype import Type, numpy_type
-from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Selection, Tensor
 from mindcc.ir import ops
 from mindcc.ir.errors import Error
@@ -90,7 +89,7 @@ def wrap(result: Any) -> Any:
 
 
 def _is_cast_when_read(tensor: Tensor) -> bool:
-    return precision.compute_type.get() is not None and isinstance(tensor, Parameter)
+    return precision.compute_type.get() is not None and tensor._follows_to_float
 
 
 def _inside(selection: Selection) -> Selection:

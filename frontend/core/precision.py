@@ -22,7 +22,7 @@ class Policy(Protocol):
 policy: ContextVar[Policy | None] = ContextVar("policy", default=None)
 
 compute_type: ContextVar[DType | None] = ContextVar("compute_type", default=None)
-"""What `to_float` gave the running cell: operations read float parameters in this type."""
+"""What `to_float` gave the running cell: operations read float parameters and inputs in this type."""
 
 
 def cast_float(value: Value, dtype: DType | None) -> Value:

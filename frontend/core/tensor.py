@@ -61,6 +61,7 @@ class Tensor:
     _declared: tuple[tuple[int | None, ...] | None, DType] | None = None
     _gradient_hooks: Hooks | None = None
     _is_number = False  # it stands for Python numbers that differ from branch to branch
+    _follows_to_float = False  # operations read it in the type that `to_float` gave the running cell
     _version = 0
     _is_frozen = False  # compiled code has its elements built in
     _thaws = 0  # how often they have changed after that

@@ -1,6 +1,6 @@
 """`nn.Optimizer`, and the frame that mindcc's own subclasses of it share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from mindcc.ir.formulas.arithmetic import scaled
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 from mindcc.train._optimizers import groups
-from mindcc.train._optimizers.rules import gradient_values
+from mindcc.train._optimizers.rules import gradient_values, listed
 from mindcc.train._optimizers.schedules import RateList
 from mindcc.train._updates import companion, only_if, read, scalar, variable, write
 
@@ -29,9 +29,8 @@ class Optimizer(Cell):
 
     def __init__(self, learning_rate: Any, parameters: Any, weight_decay: Any = 0.0, loss_scale: float = 1.0) -> None:
         super().__init__(auto_prefix=False)
-        if isinstance(parameters, Iterable) and not isinstance(parameters, Tensor | set):
-            parameters = list(parameters)
-        self.is_group = isinstance(parameters, list) and any(isinstance(item, dict) for item in parameters)
+        parameters = listed(parameters)
+        self.is_group = any(isinstance(item, dict) for item in parameters)
         default = groups.Treatment(groups.as_rate(learning_rate, "learning_rate"), groups.as_decay(weight_decay))
         treatments = (groups.of_groups if self.is_group else groups.of_weights)(parameters, default)
         self.loss_scale = check.positive("loss_scale", loss_scale)
@@ -71,8 +70,10 @@ class Optimizer(Cell):
         return rates[param]
 
     def decay_weight(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """The decay is multiplied by `loss_scale`, which `scale_grad` then takes out of it and the gradient alike."""
         values = gradient_values(gradients, self.parameters)
-        return tuple(map(Tensor._of, map(_with_decay, values, map(read, self.parameters), self._decays())))
+        decays = (decay and scaled(decay, self.loss_scale) for decay in self._decays())
+        return tuple(map(Tensor._of, map(_with_decay, values, map(read, self.parameters), decays)))
 
     def gradients_centralization(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
         pairs = zip(gradients, self.grad_centralization_flags, strict=True)

@@ -12,7 +12,7 @@ from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError, SettingError
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
-from mindcc.train._optimizers.rules import checked_weights, gradient_values
+from mindcc.train._optimizers.rules import checked_weights, gradient_values, listed
 from mindcc.train._updates import companion, read, scalar, variable, write
 
 State: TypeAlias = dict[str, Parameter]
@@ -42,10 +42,8 @@ class Optimizer(Cell):
         super().__init__(auto_prefix=False)
         self.defaults, self.parameters = dict(defaults), ParameterTuple()
         self.param_groups: list[Group] = []
-        if isinstance(params, Iterable) and not isinstance(params, Tensor | set):
-            params = list(params)
-        has_groups = isinstance(params, list) and any(isinstance(item, dict) for item in params)
-        for group in params if has_groups else [{"params": params}]:
+        params = listed(params)
+        for group in params if any(isinstance(item, dict) for item in params) else [{"params": params}]:
             self.add_param_group(group)
 
     def add_param_group(self, param_group: dict[str, Any]) -> None:

@@ -1,9 +1,10 @@
 """Pieces of updates that several optimizers share. Each advances the state that it is given."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
@@ -13,11 +14,16 @@ from mindcc.ir.value import Operand, Value
 from mindcc.train._updates import read, write
 
 
+def listed(given: Any) -> list[Any]:
+    """An optimizer's parameters or groups, whose order matters."""
+    if isinstance(given, Tensor | Cell | str | set | dict) or not isinstance(given, Iterable):
+        raise ArgumentError(f"An optimizer takes a list, such as net.trainable_params(), not a {type(given).__name__}.")
+    return list(given)
+
+
 def checked_weights(given: Any, known: Sequence[Parameter] = ()) -> list[Parameter]:
     """Distinct float parameters, at least one, and none of them among the `known`."""
-    if isinstance(given, Tensor | str | set) or not hasattr(given, "__iter__"):
-        raise ArgumentError(f"An optimizer takes a list, such as net.trainable_params(), not a {type(given).__name__}.")
-    weights, seen = list(given), set(known)
+    weights, seen = listed(given), set(known)
     if not weights:
         raise SettingError("An optimizer got an empty list of parameters. Are all of the network's frozen?")
     for weight in weights:

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mindcc.frontend.core import control, trees
+from mindcc.frontend.core.operation import unwrap
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dtypes import DType
@@ -148,7 +149,7 @@ class Merger:
             raise _Mismatch(f"may have changed with another tensor, at {self._sharing.stale[base]}, on one way")
         if any(map(self._is_inner, leaf.shape)):
             raise _Mismatch("gets a size that depends on the data on one way")
-        return _Slot(leaf._value.type, leaf._is_number, set(self._sharing.origins(base)))
+        return _Slot(unwrap(leaf).type, leaf._is_number, set(self._sharing.origins(base)))
 
 
 def slot_types(pattern: State) -> list[Type]:
