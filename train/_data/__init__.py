@@ -3,7 +3,7 @@
 | Module | Its job |
 |---|---|
 | `chunks`, `seeds` | What flows; where the randomness of a pass comes from |
-| `dataset`, `stages` | `Dataset` and its methods; what each does to the flow |
+| `dataset`, `stages`, `iterator` | `Dataset` and its methods; what each does to the flow; reading it |
 | `sources`, `mnist` | Where rows come from |
 | `transforms`, `vision` | What `map` applies |
 | `feed` | Any dataset or iterable as the batches of a training loop |

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from mindcc.train import _settings as check
 from mindcc.train._arguments import as_list, function, refuse_options
 from mindcc.train._data import seeds, stages
 from mindcc.train._data.chunks import Chunk, Row, chunks_of, rows_of
+from mindcc.train._data.iterator import DatasetIterator, as_tensor
 from mindcc.train._data.seeds import Key
 from mindcc.train._data.stages import Flow
 from mindcc.train._data.transforms import flattened
@@ -28,6 +29,8 @@ class Dataset:
     Everything runs in the caller's thread, so `num_parallel_workers` changes nothing.
     """
 
+    _is_sized = True  # without a pass
+
     def __init__(self, names: Sequence[str], seed: int, batch_size: int = 1, repeats: int = 1) -> None:
         if not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
             raise ArgumentError(f"The columns of a dataset need names that differ, not {list(names)}.")
@@ -40,6 +43,8 @@ class Dataset:
         raise NotImplementedError
 
     def _count(self) -> int:
+        if self._repeats < 0:
+            raise ArgumentError("A dataset that is repeated for ever and then filtered has no size. Filter it first.")
         return sum(len(chunk[0]) for chunk in self._flow((self._seed, 0)))
 
     def _subset(self, places: Array) -> Dataset:
@@ -55,6 +60,9 @@ class Dataset:
     def _rows(self, seed: int, number: int) -> Iterator[Row]:
         """The rows of one pass."""
         return rows_of(self._flow((seed, number)))
+
+    def _next_pass(self) -> Iterator[Row]:
+        return self._rows(self._seed, next(self._passes))
 
     def _places(self, columns: str | Sequence[str]) -> list[int]:
         for name in (names := as_list(columns)):
@@ -140,9 +148,9 @@ class Dataset:
         if count == -1:
             return self
         stop = check.whole("count", count)
-        is_endless = self._repeats < 0
+        may_be_endless = self._repeats < 0 or not self._is_sized
         return self._through(
-            lambda flow, _: stages.window(flow, 0, stop), None if is_endless else lambda n: min(n, stop), repeats=1
+            lambda flow, _: stages.window(flow, 0, stop), None if may_be_endless else lambda n: min(n, stop), repeats=1
         )
 
     def skip(self, count: int) -> Dataset:
@@ -215,13 +223,15 @@ class Dataset:
     ) -> DatasetIterator:
         """Gives each row as a list of tensors. Each loop over it is one more pass, `num_epochs` of them at most."""
         order, convert = self._places(columns or self._names), np.array if output_numpy else as_tensor
-        return DatasetIterator(self, num_epochs, lambda row: [convert(row[at]) for at in order])
+        return DatasetIterator(self._next_pass, num_epochs, lambda row: [convert(row[at]) for at in order])
 
     def create_dict_iterator(
         self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = True
     ) -> DatasetIterator:
         convert = np.array if output_numpy else as_tensor
-        return DatasetIterator(self, num_epochs, lambda row: dict(zip(self._names, map(convert, row), strict=True)))
+        return DatasetIterator(
+            self._next_pass, num_epochs, lambda row: dict(zip(self._names, map(convert, row), strict=True))
+        )
 
     def __iter__(self) -> Iterator[list[Tensor]]:
         return self.create_tuple_iterator(num_epochs=1)
@@ -274,6 +284,7 @@ class _Stage(Dataset):
         kept = {"names": source._names, "batch_size": source._batch_size, "repeats": source._repeats}
         super().__init__(seed=source._own_seed, **(kept | differences))
         self._make_flow, self._known_count = flow, count
+        self._is_sized = source._is_sized and count is not None
 
     def _flow(self, key: Key) -> Flow:
         return self._make_flow(key)
@@ -296,34 +307,6 @@ class _RowWise(_Stage):
 
     def _subset(self, places: Array) -> Dataset:
         return _RowWise(self._source._subset(places), self._change, self._names)
-
-
-class DatasetIterator:
-    """After it has come to the end of a pass, it starts on the next."""
-
-    def __init__(self, dataset: Dataset, num_epochs: int, convert: Callable[[Row], Any]) -> None:
-        self._dataset, self._convert = dataset, convert
-        self._passes_left = -1 if num_epochs == -1 else check.whole("num_epochs", num_epochs)
-        self._rows: Iterator[Row] | None = None
-
-    def __iter__(self) -> Self:
-        return self
-
-    def __next__(self) -> Any:
-        if self._rows is None:
-            if not self._passes_left:
-                raise ArgumentError("This iterator has made all its passes. Raise num_epochs, or create another.")
-            self._passes_left -= 1
-            self._rows = self._dataset._rows(self._dataset._seed, next(self._dataset._passes))
-        if (row := next(self._rows, None)) is None:
-            self._rows = None
-            raise StopIteration
-        return self._convert(row)
-
-
-def as_tensor(column: Array) -> Any:
-    """Text stays an array, since tensors hold only numbers."""
-    return Tensor(column) if column.dtype.kind not in "OSU" else column.copy()
 
 
 def zip_datasets(datasets: Sequence[Dataset]) -> Dataset:

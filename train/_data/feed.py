@@ -1,12 +1,12 @@
 """Any dataset, or any iterable of arrays, as the batches of a loop that can stop and go on at any step."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir.errors import ArgumentError
-from mindcc.train._arguments import as_list
+from mindcc.train._arguments import as_array, as_list
 from mindcc.train._data.chunks import Row
 from mindcc.train._data.dataset import Dataset
 
@@ -18,7 +18,7 @@ class Feed:
         if not isinstance(dataset, Iterable) or isinstance(dataset, str | bytes | Mapping):
             raise ArgumentError(f"Expected a dataset or an iterable of batches, not a {type(dataset).__name__}.")
         self._dataset = dataset
-        self.size = len(dataset) if isinstance(dataset, Sized) else None
+        self.size = _length(dataset)
         self.move_to(dataset._seed if isinstance(dataset, Dataset) else 0, 0, 0)
 
     def move_to(self, seed: int, passes: int, taken: int) -> None:
@@ -61,4 +61,14 @@ def as_tensors(batch: Row) -> list[Tensor]:
 
 
 def _as_row(batch: Any) -> Row:
-    return tuple([Tensor(x)._array() for x in (batch.values() if isinstance(batch, Mapping) else as_list(batch))])
+    columns = batch.values() if isinstance(batch, Mapping) else as_list(batch)
+    return tuple([Tensor(as_array(x) if hasattr(x, "__array__") else x)._array() for x in columns])
+
+
+def _length(dataset: Any) -> int | None:
+    if isinstance(dataset, Dataset):
+        return len(dataset)
+    try:
+        return len(dataset)
+    except TypeError:
+        return None

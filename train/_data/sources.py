@@ -44,6 +44,7 @@ class Source(Dataset):
         if sampler is not None and (shuffle or num_shards or length is None):
             raise ArgumentError("A sampler needs a source that can be indexed, and excludes shuffle and shards.")
         self._length, self._limit = length, check.whole("num_samples", num_samples or 0, 0) or None
+        self._is_sized = length is not None
         self._shuffles = sampler is None and shuffle is not False
         self._sampler = list(sampler) if isinstance(sampler, Iterator) else sampler
 
