@@ -91,4 +91,4 @@ def _nesting(result: Any, first_number: int, numbers: list[Value]) -> Nesting:
         return first_number + len(numbers) - 1
     if not isinstance(result, Output | None):
         raise UnsupportedError(f"A MindIR model cannot return a {type(result).__name__}. Return tensors, or tuples.")
-    return result and result.index
+    return None if result is None else result.index

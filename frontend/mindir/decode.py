@@ -41,6 +41,7 @@ class _Decoder:
             self.primitives[name] = text(primitive.op_type), self.settings(primitive.attribute)
         main, *functions = map(self.function, graphs)
         return Module(
+            producer=text(self.message.producer_name),
             release=text(self.message.model_version),
             main=main,
             input_types=tuple(map(_input_type, self.arguments(self.message.graph))),

@@ -60,7 +60,7 @@ class Model:
         self.operators = Counter(
             node.operator for node in module.nodes() if ROLES.get(node.operator) in (None, Role.OWN)
         )
-        self.release = module.release
+        self.producer, self.release = module.producer, module.release
         self.files = module.files
         self._module, self._weight_names = module, _weight_names(module)
         self.weights = {name: module.weights[full_name] for full_name, name in self._weight_names.items()}

@@ -70,6 +70,7 @@ class Function:
 class Module:
     """A whole file. Its constants and weights are visible in every function."""
 
+    producer: str
     release: str
     main: Function
     input_types: tuple[TensorType, ...]

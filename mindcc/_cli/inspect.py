@@ -33,7 +33,8 @@ def execute(job: Job, args: Namespace) -> None:
 
 
 def _print_file(job: Job, model: Model) -> None:
-    print(printable(f"{job.source.path.name}: MindIR from MindSpore {model.release}"), end="\n\n")
+    source = "mindcc" if model.producer == "mindcc" else f"MindSpore {model.release}"
+    print(printable(f"{job.source.path.name}: MindIR from {source}"), end="\n\n")
     print_table(["operators", "count"], model.operators.most_common(), numbers_from=1)
     print()
 

@@ -1,8 +1,10 @@
 """Graphs that are written as MindIR mean the same to our reader and to MindSpore."""
 
+import contextlib
 import json
 from collections import Counter
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -289,3 +291,21 @@ def test_mindspore_draws_our_random_numbers(path):
     graph = Graph.of([x], [ops.where(kept, x, 0)], [State(offset, offset + 1, np.array(3))])
     calls, run = [[floats(40, 50)]] * 2, evaluator(graph)
     np.testing.assert_array_equal(run_in_mindspore({write(graph, path): calls})[path], [run(*x) for x in calls])
+
+
+@seeds(range(60), range(60, 1500))
+def test_any_note_gives_a_sound_graph_or_an_error(seeds, path):
+    strange = [-1, 0, 1, 2, 7, 2**70, True, None, "add", "x", 0.5, [], [0], [[1, 1]], {"size": 0}, {"dtype": "int8"}]
+
+    def damaged(entry):
+        if isinstance(entry, dict):
+            return {name: damaged(part) for name, part in entry.items()}
+        if draw.random() < 0.04:
+            return draw.choice([*strange, draw.choice(sorted(own.NAMES))])
+        return [damaged(part) for part in entry] if isinstance(entry, list) else entry
+
+    for seed in seeds:
+        draw, graph = Random(seed), random_graphs.draw(seed).graph
+        change_notes(write(graph, path), lambda _, note: damaged(note))
+        with contextlib.suppress(Error):
+            verify(mindir.read(path).graph([x.shape for x in graph.inputs]))

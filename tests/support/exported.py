@@ -76,10 +76,8 @@ class Halving(nn.Cell):
             if self.turns % 7 == 0:
                 break
         if x.sum() > 0:
-            x = x * 3
-        else:
-            x = self.step(x)
-        return x, self.turns * 1
+            return x * 3, self.turns * 1
+        return self.step(x), self.turns * 2
 
 
 def control_flow():

@@ -12,10 +12,12 @@ import itertools
 
 import numpy as np
 
+from mindcc.frontend.mindir.records import Token
 from mindcc.frontend.mindir.schema import Kind, ModelMessage
 from mindcc.frontend.mindir.tensors import DATA_TYPES
+from mindcc.frontend.mindir.writer.encoding import set_tensor, set_value
 
-TOKEN = object()
+TOKEN = Token.TOKEN
 _DATA_TYPE = {dtype: number for number, dtype in reversed(DATA_TYPES.items())}
 
 
@@ -36,7 +38,7 @@ class GraphBuilder:
 
     def constant(self, value):
         name, node = self._node("Constant", ())
-        _set_value(node.attribute.add(name=b"value"), value)
+        set_value(node.attribute.add(name=b"value"), value)
         return name
 
     def op(self, op_type, *operands, declared=None, scope="", **attributes):
@@ -44,7 +46,7 @@ class GraphBuilder:
         entry = f"{op_type}:{next(self.model.numbers)}"
         primitive = self.model.message.primitives.add(name=entry.encode(), op_type=op_type.encode())
         for key, value in attributes.items():
-            _set_value(primitive.attribute.add(name=key.encode()), value)
+            set_value(primitive.attribute.add(name=key.encode()), value)
         name, node = self._node(f"REF::{entry}", operands)
         node.domain = scope.encode()
         if declared is not None:
@@ -87,7 +89,7 @@ class Builder(GraphBuilder):
 
     def weight(self, name, array):
         full_name = Name(f"{self.name}:{name}")
-        _set_tensor(self.graph.parameter.add(name=full_name.encode()), np.asarray(array))
+        set_tensor(self.graph.parameter.add(name=full_name.encode()), np.asarray(array))
         return full_name
 
     def function(self, *inputs):
@@ -105,11 +107,6 @@ def _set_type(tensor, dtype, shape):
     tensor.dims.extend([-2] if shape is None else [-1 if size is None else size for size in shape])
 
 
-def _set_tensor(tensor, array):
-    _set_type(tensor, array.dtype, array.shape)
-    tensor.raw_data = array.tobytes()
-
-
 def _declare(attribute, declared):
     if isinstance(declared, list):
         attribute.type = Kind.TUPLE
@@ -118,30 +115,3 @@ def _declare(attribute, declared):
     else:
         attribute.type = Kind.TENSORS
         _set_type(attribute.tensors.add(), *declared)
-
-
-def _set_value(attribute, value, is_element=False):
-    def set_scalar(kind, singular, repeated, content):
-        attribute.type = kind
-        if is_element:
-            getattr(attribute, repeated).append(content)
-        else:
-            setattr(attribute, singular, content)
-
-    match value:
-        case np.ndarray() | np.generic():
-            attribute.type = Kind.TENSORS
-            _set_tensor(attribute.tensors.add(), np.asarray(value))
-        case bool() | int():
-            set_scalar(Kind.BOOL if isinstance(value, bool) else Kind.INT64, "i", "ints", int(value))
-        case float():
-            set_scalar(Kind.FLOAT, "f", "floats", value)
-        case str():
-            set_scalar(Kind.STRING, "s", "strings", value.encode())
-        case tuple() | list():
-            attribute.type = Kind.TUPLE
-            for element in value:
-                _set_value(attribute.values.add(), element, is_element=True)
-        case _:
-            assert value is None or value is TOKEN, f"{value!r} cannot be a constant"
-            attribute.type = Kind.NONE if value is None else Kind.UMONAD

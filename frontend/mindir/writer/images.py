@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from mindcc.codegen.passes.generic import conv_as_sum
 from mindcc.frontend.mindir.writer.dialect import call, is_call, noted
 from mindcc.frontend.mindir.writer.elementwise import widened
@@ -126,7 +124,7 @@ def average_pool(value: Value, _: IsPrivate) -> Value | None:
     match value.args:
         case (total, share) if is_call(total, "Mul") and is_call(total.args[0], "AvgPool") and share.rank == 0:
             average, count = total.args
-            if count.data is not None and share.data is not None and np.array_equal(share.data, (1 / count).data):
+            if share.data is not None and share.data == (1 / count).data:
                 return average
     return None
 

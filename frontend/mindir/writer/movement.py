@@ -9,6 +9,7 @@ from mindcc.ir.rewrite import IsPrivate, rule
 from mindcc.ir.value import Value
 
 _SPELLED_OUT_BYTES = 256
+_MOST_AXES = 8  # beyond which BroadcastTo crashes
 
 
 @rule(ops.constant)
@@ -16,12 +17,29 @@ def repetitive_constant(value: Value, _: IsPrivate) -> Value | None:
     assert value.data is not None
     if value.data.nbytes <= _SPELLED_OUT_BYTES or compact(value.data).size == value.data.size:
         return None
-    return call("BroadcastTo", value.type, ops.constant(compact(value.data)), value.shape)
+    once = ops.constant(compact(value.data))
+    return call("BroadcastTo", value.type, once, value.shape) if value.rank <= _MOST_AXES else None
+
+
+@rule(ops.reshape, ops.transpose, ops.broadcast, ops.concat, ops.section)
+def move_wider(value: Value, _: IsPrivate) -> Value | None:
+    return None if value.dtype in MOVABLE else widened(value, value.dtype)
+
+
+@rule(ops.broadcast, ops.section)
+def drop_unit_axes(value: Value, _: IsPrivate) -> Value | None:
+    """The gradients of 3-D layers have more axes than MindSpore's kernels take, but some are of length 1."""
+    (x,) = value.args
+    units = [axis for axis in range(x.rank) if x.shape[axis] == value.shape[axis] == 1]
+    if x.rank <= _MOST_AXES or not units:
+        return None
+    attrs = {name: [n for axis, n in enumerate(entries) if axis not in units] for name, entries in value.attrs.items()}
+    return ops.reshape(value.op(ops.squeeze(x, units), **attrs), value.shape)
 
 
 @rule(ops.broadcast)
-def broadcast(value: Value, _: IsPrivate) -> Value:
-    return call("BroadcastTo", value.type, value.args[0], value.shape)
+def broadcast(value: Value, _: IsPrivate) -> Value | None:
+    return call("BroadcastTo", value.type, value.args[0], value.shape) if value.rank <= _MOST_AXES else None
 
 
 @rule(ops.concat)
@@ -30,28 +48,30 @@ def concat(value: Value, _: IsPrivate) -> Value:
 
 
 @rule(ops.section)
-def section(value: Value, _: IsPrivate) -> Value | None:
-    """MindSpore's CPU kernel gets some negative strides wrong, so an axis is reversed first."""
+def reversed_section(value: Value, _: IsPrivate) -> Value | None:
+    """MindSpore's CPU kernel gets some negative strides wrong, so such an axis is reversed first."""
+    (x,), starts, steps = value.args, list(value.attrs["starts"]), value.attrs["steps"]
+    if not (backward := tuple(axis for axis, step in enumerate(steps) if step < 0)):
+        return None
+    for axis in backward:
+        starts[axis] = x.shape[axis] - 1 - starts[axis]
+    flipped = call("ReverseV2", x.type, x, backward)
+    return noted(value, ops.section(flipped, starts, [*map(abs, steps)], value.shape))
+
+
+@rule(ops.section)
+def section(value: Value, _: IsPrivate) -> Value:
+    """Bounds that are open need a note: a reader clamps them, and would arrive at other formulas for the sizes."""
     (x,), starts, steps = value.args, value.attrs["starts"], value.attrs["steps"]
-    if backward := tuple(axis for axis, step in enumerate(steps) if step < 0):
-        if value.dtype not in MOVABLE:
-            return widened(value, value.dtype)
-        starts = [
-            size - 1 - start if step < 0 else start for start, step, size in zip(starts, steps, x.shape, strict=True)
-        ]
-        return noted(
-            value, ops.section(call("ReverseV2", x.type, x, backward), starts, [*map(abs, steps)], value.shape)
-        )
-    spans = zip(starts, steps, value.shape, strict=True)
-    ends: list[Dim] = [start + dims.maximum((size - 1) * step + 1, 0) for start, step, size in spans]
-    to_the_end = [axis for axis in range(x.rank) if ends[axis] == x.shape[axis] and mentions_symbols(ends[axis])]
-    ends = [0 if axis in to_the_end else end for axis, end in enumerate(ends)]
-    sliced = call("StridedSlice", value.type, x, starts, ends, steps, 0, sum(1 << axis for axis in to_the_end), 0, 0, 0)
-    is_cut = [
-        mentions_symbols((old, new, start)) and old != new
-        for old, new, start in zip(x.shape, value.shape, starts, strict=True)
-    ]
-    return noted(value, sliced) if any(is_cut) or mentions_symbols(starts) else sliced
+    ends: list[Dim] = []
+    end_mask = 0
+    for axis, (start, step, size) in enumerate(zip(starts, steps, value.shape, strict=True)):
+        is_whole = mentions_symbols(size) and size == x.shape[axis] and step == 1
+        ends.append(0 if is_whole else start + dims.maximum((size - 1) * step + 1, 0))
+        end_mask |= is_whole << axis
+    sliced = call("StridedSlice", value.type, x, starts, ends, steps, 0, end_mask, 0, 0, 0)
+    cut = tuple(length for axis, length in enumerate(x.shape) if not end_mask >> axis & 1)
+    return noted(value, sliced) if mentions_symbols((starts, tuple(ends), cut)) else sliced
 
 
 @rule(ops.pad)
@@ -61,8 +81,11 @@ def pad(value: Value, _: IsPrivate) -> Value:
     if is_zero and value.dtype in MOVABLE and not mentions_symbols(widths):
         return call("Pad", value.type, x, paddings=widths)
     for axis, pair in enumerate(widths):
-        before, after = (ops.broadcast(fill, replace_at(x.shape, axis, width)) for width in pair)
-        x = ops.concat(before, x, after, axis=axis)
+        spare = [int(isinstance(width, dims.Formula)) for width in pair]  # MindSpore cannot broadcast to size 0
+        before, after = (
+            ops.broadcast(fill, replace_at(x.shape, axis, a + b)) for a, b in zip(pair, spare, strict=True)
+        )
+        x = ops.narrow(ops.concat(before, x, after, axis=axis), axis, spare[0], value.shape[axis])
     return noted(value, x)
 
 
@@ -86,4 +109,16 @@ def dimension(value: Value, _: IsPrivate) -> Value:
     return call("ScalarToTensor", value.type, value.attrs["size"], type_id(value.dtype))
 
 
-RULES = (repetitive_constant, broadcast, concat, section, pad, windows, iota, dimension)
+RULES = (
+    repetitive_constant,
+    move_wider,
+    drop_unit_axes,
+    broadcast,
+    concat,
+    reversed_section,
+    section,
+    pad,
+    windows,
+    iota,
+    dimension,
+)

@@ -116,16 +116,19 @@ def test_a_recurrence_over_an_open_length(path):
     assert_close(evaluated(path, randn(2, 9, 5)), net(randn(2, 9, 5)))
 
 
-def test_a_branch_on_an_open_size_is_never_frozen_silently(path):
-    def halve_long(x):
-        return x / 2 if x.shape[0] > 10 else x
+def test_a_branch_on_an_open_size_stays_a_branch(path):
+    def scale(x):
+        return x / 2 if x.shape[0] > 10 else x * 3 if x.shape[0] == 1 else x
 
-    ms.export(halve_long, Tensor(shape=[None], dtype=ms.float32), file_name=path)
-    assert_close(evaluated(path, randn(10)), randn(10))
-    try:
-        assert_close(evaluated(path, randn(11)), randn(11) / 2)
-    except ms.Error as error:
-        assert "holds for 1..10" in str(error)
+    ms.export(scale, Tensor(shape=[None], dtype=ms.float32), file_name=path)
+    for size, factor in (1, 3), (10, 1), (11, 0.5):
+        assert_close(evaluated(path, randn(size)), randn(size) * factor)
+
+
+def test_an_adaptive_pool_over_an_open_image(path):
+    net = nn.AdaptiveAvgPool2d(3)
+    ms.export(net, Tensor(shape=[1, 2, None, None], dtype=ms.float32), file_name=path)
+    assert_close(evaluated(path, randn(1, 2, 8, 20)), net(randn(1, 2, 8, 20)))
 
 
 @pytest.mark.parametrize(
@@ -161,3 +164,35 @@ def test_mindspore_gets_our_numbers(tmp_path):
     for path, results in run_in_mindspore(calls).items():
         assert not isinstance(results, str), f"{path.name}: {results}"
         assert_close(results, expected[path], atol=1e-4)  # MindSpore's Tanh is off by that much
+
+
+def layers():
+    image, line, volume = (2, 4, 8, 8), (2, 4, 9), (2, 4, 4, 5, 5)
+    return [
+        (nn.Conv1d(4, 6, 3), line), (nn.Conv1dTranspose(4, 6, 3, 2), line), (nn.Conv3d(4, 6, 3), volume),
+        (nn.Conv3dTranspose(4, 2, 2, 2), volume), (nn.Conv2d(4, 6, 3, group=2, dilation=2), image),
+        (nn.Conv2dTranspose(4, 6, 3, 2, "pad", 1, output_padding=1, group=2), image),
+        (nn.MaxPool1d(3, 2), line), (nn.MaxPool2d(3, 2, "same"), image), (nn.MaxPool3d(2, 2), volume),
+        (nn.AvgPool1d(3, 2), line), (nn.AvgPool2d(3, 2, "same"), image), (nn.AvgPool3d(2, 2), volume),
+        (nn.AdaptiveAvgPool2d(3), image), (nn.AdaptiveMaxPool2d(3), image), (nn.GroupNorm(2, 4), image),
+        (nn.LayerNorm((8,)), image), (nn.ReflectionPad2d(2), image), (nn.GELU(False), image),
+        (nn.TransformerEncoderLayer(9, 3, 8).set_train(), line), (lambda x: x[x > 0], line),
+        (lambda x: ops.topk(x, 3)[0], line), (lambda x: x[:, ::-2, 1:].astype(ms.bfloat16).T.float(), line),
+    ]  # fmt: skip
+
+
+@pytest.mark.full
+def test_mindspore_gets_our_gradients(tmp_path):
+    calls, expected = {}, {}
+    for at, (layer, shape) in enumerate(layers()):
+        weights, x = layer.trainable_params() if isinstance(layer, nn.Cell) else None, randn(*shape)
+        function = ms.value_and_grad(lambda x, layer=layer: ops.sin(layer(x)).sum(), 0, weights or None)
+        for axes in (), (0,) if isinstance(layer, nn.TransformerEncoderLayer) else (0, 2):
+            path = tmp_path / f"{at}_{len(axes)}.mindir"
+            ms.export(function, open_like(x, *axes), file_name=path)
+            with ms.eager():
+                calls[path], expected[path] = [arrays([x])], function(x)
+            assert_close(evaluated(path, x), expected[path], atol=1e-4)
+    for path, results in run_in_mindspore(calls).items():
+        assert not isinstance(results, str), f"{path.name}: {results}"
+        assert_close(results, expected[path], atol=1e-4)
