@@ -5,7 +5,7 @@ from typing import Any
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import settings
-from mindcc.frontend.nn.functional import losses, margins
+from mindcc.frontend.nn.functional import ctc, losses, margins
 
 
 class LossBase(Cell):
@@ -197,6 +197,16 @@ class TripletMarginLoss(LossBase):
     def construct(self, x: Tensor, positive: Tensor, negative: Tensor, margin: Any = None) -> Any:
         margin = self.margin if margin is None else margin
         return margins.triplet_margin_loss(x, positive, negative, margin, self.p, self.eps, self.swap, self.reduction)
+
+
+class CTCLoss(LossBase):
+    def __init__(self, blank: int = 0, reduction: str = "mean", zero_infinity: bool = False) -> None:
+        super().__init__(reduction)
+        self.blank, self.zero_infinity = blank, zero_infinity
+
+    def construct(self, log_probs: Tensor, targets: Tensor, input_lengths: Any, target_lengths: Any) -> Any:
+        options = self.blank, self.reduction, self.zero_infinity
+        return ctc.ctc_loss(log_probs, targets, input_lengths, target_lengths, *options)[0]
 
 
 class RMSELoss(LossBase):

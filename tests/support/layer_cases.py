@@ -254,6 +254,11 @@ LOSSES = [
     *_alike((ROWS, SIGNS), "nn.HingeEmbeddingLoss(0.5)"),
     *_alike((ROWS, OTHER, SIGNS), "nn.MarginRankingLoss(0.5)"),
     *_alike((ROWS, OTHER, SIGNS[:, 0].astype(np.int32)), "nn.CosineEmbeddingLoss(0.1)"),
+    *_cases((normal(6, 4, 5), np.array([[1, 1, 2], [4, 3, 0], [2, 2, 2], [0, 0, 0]], np.int32)), {
+        f"lambda x, y: nn.CTCLoss(0, {how!r}, True)(ops.log_softmax(x), y, (6, 4, 4, 3), (3, 2, 3, 0))":
+            f"lambda x, y: F.ctc_loss(x.log_softmax(2), y, (6, 4, 4, 3), (3, 2, 3, 0), 0, {how!r}, True)"
+        for how in ("mean", "none")
+    }),
     *_alike((ROWS, OTHER, THIRD), "nn.TripletMarginLoss(swap=True)"),
 ]  # fmt: skip
 

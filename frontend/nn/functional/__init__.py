@@ -30,6 +30,7 @@ from mindcc.frontend.nn.functional.activations import (
     threshold,
 )
 from mindcc.frontend.nn.functional.convolution import conv1d, conv2d, conv3d, conv3d_transpose, conv_transpose2d
+from mindcc.frontend.nn.functional.ctc import ctc_loss
 from mindcc.frontend.nn.functional.dropping import dropout, dropout1d, dropout2d, dropout3d, rrelu
 from mindcc.frontend.nn.functional.images import (
     channel_shuffle,
@@ -89,6 +90,7 @@ __all__ = [  # noqa: RUF022
     "log_softmax", "logsigmoid", "mish", "prelu", "relu", "relu6", "selu", "sigmoid", "silu", "softmax", "softmin",
     "softplus", "softshrink", "softsign", "swiglu", "tanhshrink", "threshold",
     "conv1d", "conv2d", "conv3d", "conv3d_transpose", "conv_transpose2d",
+    "ctc_loss",
     "dropout", "dropout1d", "dropout2d", "dropout3d", "rrelu",
     "channel_shuffle", "fold", "grid_sample", "interpolate", "mirror_pad", "pad", "pixel_shuffle", "pixel_unshuffle",
     "unfold", "upsample",

@@ -23,7 +23,10 @@ NAMES = [
     *(f"ops.{name}" for name in functional.__all__),
     *(f"mint.nn.{name}" for name in ms.mint.nn.__all__ if name != "functional"),
 ]
-WRONG_ON_CPU = "ClipByNorm(1)"  # it leaves some rows longer than the limit
+WRONG_IN_MINDSPORE = (
+    "ClipByNorm(1)",  # it leaves some rows longer than the limit
+    "CTCLoss(0,'none',True)",  # it ignores `zero_infinity`
+)
 
 
 @pytest.fixture(scope="module")
@@ -57,5 +60,7 @@ def test_first_values_have_the_same_spread(answers):
 def test_results_and_statistics_are_the_same(answers):
     assert len(answers["results"]) > 140
     for case, theirs, ours in answers["results"]:
-        for got, wanted in zip(ours, theirs, strict=True) if WRONG_ON_CPU not in case else ():
+        if any(wrong in case for wrong in WRONG_IN_MINDSPORE):
+            continue
+        for got, wanted in zip(ours, theirs, strict=True):
             np.testing.assert_allclose(got, wanted, 1e-4, 1e-4, err_msg=case, strict=True)

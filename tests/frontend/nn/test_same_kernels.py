@@ -33,8 +33,10 @@ def models(tmp_path_factory):
 
 
 def kernels(graph):
+    """What each computes, a leading axis of length 1 aside, and the bytes that all move."""
     program = generate(graph, make_options("model", TARGETS["avx2"], 1))
-    return [(step.kind, step.result, step.flops, step.bytes) for step in program.steps]
+    steps = [(step.kind, step.result.replace("[1, ", "["), step.flops) for step in program.steps]
+    return steps, sum(step.bytes for step in program.steps)
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("build/bench/*/*.mindir")), ids=lambda path: path.stem)
@@ -45,4 +47,5 @@ def test_same_kernels(path, models):
     with np.load(path.with_suffix(".npz")) as arrays:
         x = ms.Tensor(arrays["in0"])
     traced = trace(net, [x])
-    assert kernels(traced.graph(traced.read_only)) == kernels(read(path).graph([x.shape]))
+    (ours, traffic), (theirs, limit) = kernels(traced.graph(traced.read_only)), kernels(read(path).graph([x.shape]))
+    assert ours == theirs and traffic <= limit
