@@ -28,7 +28,7 @@ def build_train_network(
     check.instance("network", network, Cell)
     check.choice("level", level, LEVELS)
     check.only("boost_level", boost_level, "O0")
-    options = {
+    options: dict[str, Any] = {
         "cast_model_type": float16 if level in ("O2", "O3") else float32,
         "keep_batchnorm_fp32": level == "O2",
         "loss_scale_manager": DynamicLossScaleManager() if level == "O2" else None,

@@ -60,7 +60,7 @@ class Optimizer(Cell):
         """The decay of the coming step; with groups, a tuple with that of each parameter."""
         return self._current(self.weight_decay)
 
-    def get_lr_parameter(self, param: Parameter | Sequence[Parameter]) -> Any:
+    def get_lr_parameter(self, param: Parameter | list[Parameter] | tuple[Parameter, ...]) -> Any:
         """The parameter or the schedule that holds the rate of `param`, or a list of them for a list."""
         if isinstance(param, list | tuple):
             return [self.get_lr_parameter(one) for one in param]

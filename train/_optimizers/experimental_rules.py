@@ -69,7 +69,7 @@ class Adam(Stepper):
         mean, square = _moments(gradient, state, group)
         if group["amsgrad"]:
             square = rules.peak(state["max_exp_avg_sq"], square)
-        return weight - rate / first * mean / (ops.sqrt(square * (1 / second)) + group["eps"])
+        return weight - rate / first * mean / ops.add(ops.sqrt(square * (1 / second)), group["eps"])
 
 
 class AdamW(Adam):
@@ -163,7 +163,8 @@ class Adagrad(Stepper):
 
     def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         total = write(state["accum"], read(state["accum"]) + gradient * gradient)
-        return weight - rate / (1 + (step - 1) * group["lr_decay"]) * gradient / (ops.sqrt(total) + group["eps"])
+        rate = rate / (1 + (step - 1) * group["lr_decay"])
+        return weight - rate * gradient / ops.add(ops.sqrt(total), group["eps"])
 
 
 class Adadelta(Stepper):
@@ -211,7 +212,7 @@ class RMSprop(Stepper):
 
     def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         means = state["mean_grad"] if group["centered"] else None
-        direction = gradient / (
+        direction: Value = gradient / (
             ops.sqrt(rules.spread(state["mean_square"], means, gradient, group["alpha"])) + group["eps"]
         )
         if group["momentum"]:

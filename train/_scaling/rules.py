@@ -37,9 +37,9 @@ def tensors_in(inputs: Any) -> list[Tensor]:
     return found
 
 
-def unscaled(tensor: Tensor, scale: Value) -> Value:
+def unscaled(value: Value, scale: Value) -> Value:
     """In at least float32. It divides, because the reciprocal of the greatest scales would be flushed to zero."""
-    value = ops.widen(tensor._value)
+    value = ops.widen(value)
     return value / ops.cast(scale, value.dtype)
 
 

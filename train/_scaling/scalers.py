@@ -38,7 +38,7 @@ class _Scaler(LossScaler):
         return _mapped(lambda x: read(x) * ops.cast(read(self.scale_value), read(x).dtype), inputs)
 
     def unscale(self, inputs: Any) -> Any:
-        return _mapped(lambda x: rules.unscaled(x, read(self.scale_value)), inputs)
+        return _mapped(lambda x: rules.unscaled(x._value, read(self.scale_value)), inputs)
 
 
 class StaticLossScaler(_Scaler):

@@ -11,6 +11,7 @@ from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.ops.composite import HyperMap
 from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError
+from mindcc.ir.ops.markers import opaque
 from mindcc.train import _settings as check
 from mindcc.train._scaling import rules
 from mindcc.train._updates import only_if, scalar, variable, write
@@ -82,8 +83,10 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         loss, gradients = differentiate(self.network, inputs, Tensor._of(scale), self.weights)
         gradients = self.grad_reducer(gradients)
         overflow = self.process_loss_scale(self.get_overflow_status(None, gradients))
-        gradients = tuple(Tensor._of(rules.unscaled(gradient, scale)) for gradient in gradients)
-        only_if(~scalar("overflow", overflow, dtypes.bool_), lambda: self.optimizer(gradients))
+        is_sound = ~scalar("overflow", overflow, dtypes.bool_)
+        # No part of an update may be fused into the kernel of its gradient, for it could not then be done in place.
+        gradients = tuple(Tensor._of(rules.unscaled(opaque(x._value, is_sound), scale)) for x in gradients)
+        only_if(is_sound, lambda: self.optimizer(gradients))
         return loss, overflow, used
 
     def set_sense_scale(self, sens: Tensor) -> None:

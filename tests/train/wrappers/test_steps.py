@@ -10,6 +10,7 @@ from mindcc import amp, nn, ops
 from mindcc.codegen.generate import generate
 from mindcc.experimental import optim
 from mindcc.frontend.core import trees
+from mindcc.frontend.core.tracing import trace
 from mindcc.ir import ops as ir
 from mindcc.runtime import machine
 from mindcc.runtime.compile import make_options
@@ -141,6 +142,26 @@ def test_gradients_pass_through_the_reducer_before_the_verdict():
     step.grad_reducer = lambda gradients: [gradient * np.inf for gradient in gradients]
     with ms.eager():
         assert step(*batch())[1]
+
+
+@pytest.mark.parametrize("kind", ["plain", "scaled"])
+def test_a_weight_and_its_moments_are_updated_in_one_pass(kind):
+    net = nn.Dense(100, 64, has_bias=False)
+    step = STEPS[kind](net, nn.Adam(net.trainable_params()))
+    program = generate(trace(step, batch(100)).graph(), make_options("step", machine.resolve_target("native"), 1))
+    counts = [x.result.count("float32[64, 100]") for x in program.steps if "Adam" in x.layers]
+    assert [count for count in counts if count] == [3]
+
+
+def test_an_exported_step_skips_as_its_cell_does(tmp_path):
+    net = mlp()
+    step = scaled_step(net, nn.Adam(net.trainable_params(), [0.1] * 3))
+    ms.export(step, *batch(), file_name=str(tmp_path / "step"), file_format="MINDIR")
+    model = ms.compile(tmp_path / "step.mindir")
+    for x, y in (batch(), poisoned(), batch(), batch()):
+        with ms.eager():
+            wanted = list(map(float, step(x, y)))
+        np.testing.assert_allclose(list(map(float, model(x.asnumpy(), y.asnumpy()))), wanted, 1e-5)
 
 
 def test_frozen_layers_cost_no_gradient_code_or_memory(monkeypatch):
