@@ -60,7 +60,9 @@ def compile(
     if isinstance(path, str | os.PathLike):
         if len(examples) > 3 or (examples and not isinstance(examples[0], str)):
             raise ArgumentError("A MindIR file needs no example inputs. To change its shapes, use shapes=.")
-        target, threads, shapes = (*examples, *(target, threads, shapes)[len(examples) :])  # given by position
+        options: list[Any] = [target, threads, shapes]
+        options[: len(examples)] = examples  # they were given by position
+        target, threads, shapes = options
     elif not callable(path) or isinstance(path, type):
         raise ArgumentError(
             f"compile takes the path of a MindIR file, a cell or a function, not a {type(path).__name__}."

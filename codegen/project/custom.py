@@ -24,7 +24,7 @@ def declarations(name: str, routines: Iterable[Routine]) -> dict[str, tuple[str,
 
 
 def write_sources(folder: Path, name: str, files: Iterable[CFile]) -> list[str]:
-    sources = []
+    sources: list[str] = []
     for file in {file.digest: file for file in files}.values():
         sources.append(f"{name}_custom_{len(sources) + 1}.c")
         symbols = {function: symbol(name, file, function) for function in file.functions}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
-from mindcc.frontend.core import blame, context, custom_gradients, precision, scope, trees
+from mindcc.frontend.core import blame, context, custom_gradients, precision, replay, scope, trees
 from mindcc.frontend.core.cell_tree import CellTree
 from mindcc.frontend.core.dtype import numpy_type
 from mindcc.frontend.core.hooks import HookHandle, Hooks
@@ -57,6 +57,8 @@ class Cell(CellTree):
         policy = precision.policy.set((outer := precision.policy.get()) and outer.within(self))
         try:
             with origin(self._path or kind):
+                if self.requires_grad and self._training:
+                    return replay.remembering(self, (args, kwargs), lambda: self._run_with_hooks(args, kwargs))
                 return self._run_with_hooks(args, kwargs)
         except Error as error:
             blame.blamed(error)
@@ -122,8 +124,8 @@ class Cell(CellTree):
         return self
 
     def set_grad(self, requires_grad: bool = True) -> Self:
-        """Any cell can be differentiated, so this only sets the attribute."""
-        vars(self)["requires_grad"] = requires_grad
+        """Any cell can be differentiated. After this, a call and then its gradient count as one run in training."""
+        self.requires_grad = requires_grad
         return self
 
     def set_jit_config(self, jit_config: context.JitConfig) -> None:

@@ -38,7 +38,8 @@ class Compiled:
             tensor._thaw()
         for tensor in frozen:
             tensor._is_frozen = True
-        self._stamps = {**traced.stamps, settings: settings._stamp(), **{x: x._stamp() for x in self._written}}
+        also: list[scope.Stamped] = [settings, *self._written]
+        self._stamps = {**traced.stamps, **{subject: subject._stamp() for subject in also}}
         self._bindings, self._assertions = traced.bindings, traced.assertions
         self._written_set = frozenset(self._written)
         self._checked_at, self._was_current = -1, False

@@ -31,7 +31,7 @@ class Region(scope.Scope):
         self.visible = (
             [frame.f_globals, *(x for name, x in frame.f_locals.items() if name.isidentifier())] if frame else []
         )
-        self.older_objects: dict[int, object] | None = None  # all that `visible` leads to, once that is asked for
+        self.older_objects: dict[int, object] = {}  # all that `visible` leads to, once that is asked for
         if sum(region.place == self.place for region in regions()) >= _DEEPEST_RECURSION:
             raise refusal("Recursion that ends on a tensor condition cannot be compiled. Write it as a `while` loop.")
         self.__enter__()
@@ -92,7 +92,11 @@ def truth(test: Any) -> Truth:
 
 
 def as_object(condition: Truth) -> bool | Tensor:
-    return condition if isinstance(condition, bool) else Tensor._of(condition)
+    if isinstance(condition, bool):
+        return condition
+    flag = Tensor._of(condition)
+    flag._is_number = True
+    return flag
 
 
 def refusal(message: str) -> UnsupportedError:

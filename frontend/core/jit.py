@@ -24,6 +24,8 @@ from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError, UnsupportedE
 _MOST_SIGNATURES = 64  # each has its own memory and threads
 _MOST_VARIANTS = 4  # of one signature: training and evaluation, say
 
+_PLAIN = frozenset([Tensor, bool, int, float, str])
+
 _uses = itertools.count()
 
 
@@ -31,14 +33,14 @@ class Specialisations:
     """The compiled forms of one function."""
 
     def __init__(self) -> None:
-        self._known: dict[Hashable, _Variants] = {}
+        self._known: dict[object, _Variants] = {}
         self._lock = threading.RLock()
 
     def call(self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Runs `function` compiled; or, as part of whatever is being recorded already."""
         if active := scope.current():
             active.root.wants_compilation = context.may_compile()
-            return (capture.converted(function) if scope.is_compiling() else function)(*args, **kwargs)
+            return (capture.converted(function) if scope.has_unknowns() else function)(*args, **kwargs)
         if not context.may_compile():
             return function(*args, **kwargs)
         compiled, inputs = self.find(function, args, kwargs)
@@ -47,8 +49,11 @@ class Specialisations:
     def find(
         self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
     ) -> tuple[Compiled, list[Tensor]]:
-        leaves, structure = trees.flatten((args, kwargs))
-        leaves = [Tensor(leaf) if isinstance(leaf, _BECOMES_TENSOR) else leaf for leaf in leaves]
+        if not kwargs and _PLAIN.issuperset(map(type, args)):
+            leaves, structure = args, _flat_structure(len(args))
+        else:
+            leaves, structure = trees.flatten((args, kwargs))
+            leaves = [Tensor(leaf) if isinstance(leaf, _BECOMES_TENSOR) else leaf for leaf in leaves]
         inputs: dict[Tensor, int] = {}
         signature = [
             (leaf._value.type, inputs.setdefault(leaf, len(inputs))) if is_input(leaf) else _constant_key(leaf)
@@ -202,6 +207,11 @@ def check_declared(declared: Sequence[Any] | None, args: Sequence[Any]) -> None:
             raise blamed(ShapeError(problem))
 
 
+@functools.cache
+def _flat_structure(count: int) -> trees.Structure:
+    return trees.flatten(((None,) * count, {}))[1]
+
+
 class _Identity:
     """A key that stands for one object, whatever that takes `==` to mean."""
 
@@ -215,7 +225,7 @@ class _Identity:
         return isinstance(other, _Identity) and other.subject is self.subject
 
 
-def _constant_key(leaf: object) -> Hashable:
+def _constant_key(leaf: object) -> object:
     if isinstance(leaf, Tensor):
         return _Identity(leaf)
     if isinstance(leaf, float | np.generic | slice):  # `==` would confuse 0.0 with -0.0, and never find NaN

@@ -98,6 +98,11 @@ def is_compiling() -> bool:
     return scope is not None and scope.root.is_compiling
 
 
+def has_unknowns() -> bool:
+    """Whether Python may meet tensors whose values it cannot know. Under `vmap`, that is so even eagerly."""
+    return is_compiling() or any(scope.lane for scope in enclosing())
+
+
 def depend_on(subject: Stamped) -> None:
     """Notes that the graph being traced, if any, holds only while the stamp of `subject` stays as it is."""
     if scope := current():

@@ -167,4 +167,4 @@ def values_of(tree: Any) -> Any:
 
 
 def traceable(function: Callable[..., Any]) -> Callable[..., Any]:
-    return capture.converted(function) if scope.is_compiling() else function
+    return capture.converted(function) if scope.has_unknowns() else function

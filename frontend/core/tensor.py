@@ -40,9 +40,32 @@ def _methods() -> Mapping[str, Callable[..., Any]]:
 
 def _forwarded(name: str) -> Callable[..., Any]:
     def method(*args: Any) -> Any:
+        if (args[0]._is_number or getattr(args[-1], "_is_number", False)) and not name.endswith("item__"):
+            return _like_numbers(name, args)
         return _methods()[name](*args)
 
     return method
+
+
+def _like_numbers(name: str, args: Sequence[Any]) -> Any:
+    """Python's numbers adopt a tensor's type, and give numbers among themselves. So do tensors that stand for them."""
+    typed = [x._value.dtype for x in args if isinstance(x, Tensor) and not x._is_number]
+
+    def adopted(x: Any) -> Any:
+        if not (isinstance(x, Tensor) and x._is_number):
+            return x
+        own = x._value.dtype
+        if typed:
+            fits = typed[0] in (dtypes.FLOATS if own in dtypes.FLOATS else dtypes.NUMBERS)
+            return Tensor(x, typed[0]) if fits else x
+        if name.endswith("truediv__"):
+            return Tensor(x, dtypes.float32)
+        return Tensor(x, dtypes.int64) if own == dtypes.bool_ and not name.endswith(("and__", "or__")) else x
+
+    result = _methods()[name](*map(adopted, args))
+    if isinstance(result, Tensor) and not typed and not result.shape:
+        result._is_number = True
+    return result
 
 
 class Tensor:
@@ -382,5 +405,5 @@ def _initialised(shape: Sequence[Any], dtype: DType, init: Callable[[Array], obj
 
 def _written_through(whole: Value, selection: Selection, part: Value) -> Value:
     places = selection(ops.reshape(ops.iota(length=whole.size), whole.shape))
-    flat = (ops.reshape(x, (x.size,)) for x in (whole, places, part))
-    return ops.reshape(ops.scatter(*flat, axis=0), whole.shape)  # type: ignore[misc]
+    flat, places, part = (ops.reshape(x, (x.size,)) for x in (whole, places, part))
+    return ops.reshape(ops.scatter(flat, places, part, axis=0), whole.shape)

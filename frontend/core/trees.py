@@ -26,6 +26,7 @@ def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
 
 
 def _take_apart(tree: Any, found: list[Any]) -> Structure:
+    kind: type
     if isinstance(tree, tuple | list):
         kind = type(tree) if hasattr(tree, "_fields") else tuple if isinstance(tree, tuple) else list
         return kind, (), tuple([_take_apart(part, found) for part in tree])
@@ -43,4 +44,5 @@ def _put_together(structure: Structure, leaves: Iterator[Any]) -> Any:
     parts = [_put_together(part, leaves) for part in inner]
     if issubclass(kind, dict):
         return kind(zip(keys, parts, strict=True))
-    return kind(*parts) if hasattr(kind, "_fields") else kind(parts)
+    make: Any = kind
+    return make(*parts) if hasattr(kind, "_fields") else make(parts)

@@ -124,7 +124,8 @@ def size(formula: ast.expr, known: Mapping[str, Any]) -> Dim:
 def _declared(node: ast.expr) -> Declared:
     axes: Sequence[ast.expr] = ()
     if isinstance(node, ast.Subscript):
-        node, axes = node.value, node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        node = node.value
     if (name := ast.unparse(node)) not in _DTYPES:
         raise ArgumentError(f"{name!r} is not an element type. Use one of {', '.join(_DTYPES)}.")
     stars = [axis for axis in axes if isinstance(axis, ast.Starred) and isinstance(axis.value, ast.Name)]

@@ -72,7 +72,7 @@ def _converted_code(function: FunctionType) -> CodeType | None:
             _codes.clear()
         try:
             tree = source.definition_of(code, function.__globals__)
-            _codes[key] = tree and source.compiled(rewritten(tree, code), code, [RUNTIME])
+            _codes[key] = source.compiled(rewritten(tree, code), code, [RUNTIME]) if tree else None
         except SyntaxError:  # it is nested as deeply as Python allows already
             _codes[key] = None
     return _codes[key]
@@ -83,6 +83,10 @@ def _callee(function: Any) -> Any:
         return _BUILTINS[id(function)]
     twin = converted(function)
     return effects.checked(function) if twin is function else twin
+
+
+def _bool(test: Any = False, /) -> Any:
+    return expressions.condition(test)
 
 
 def _length(sized: Any, /) -> Any:
@@ -105,7 +109,7 @@ def _extreme(builtin: Callable[..., Any], kind: str, of_sizes: Callable[..., Any
 
 
 _BUILTINS: dict[int, Callable[..., Any]] = {
-    id(bool): lambda test=False, /: expressions.condition(test),
+    id(bool): _bool,
     id(len): _length,
     id(max): _extreme(max, "Gt", dims.maximum),
     id(min): _extreme(min, "Lt", dims.minimum),

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mindcc.frontend.core import control
+from mindcc.frontend.core.blame import users_frame
 from mindcc.frontend.core.capture.source import is_library
 from mindcc.frontend.core.cell_tree import CellTree
 from mindcc.frontend.core.tensor import UNKNOWN, Tensor
@@ -32,8 +33,8 @@ def mutated(subject: Subject, attribute: str = "") -> Subject:
     )
     if region is None or is_write:
         return subject
-    if region.older_objects is None:
-        region.older_objects = _reachable(region.visible)
+    frame = users_frame()
+    _add_reachable(region.older_objects, [*region.visible, frame and frame.f_globals])
     owner = subject.base if isinstance(subject, np.ndarray) and subject.base is not None else subject
     if isinstance(subject, ModuleType | type) or not region.older_objects.keys().isdisjoint([id(subject), id(owner)]):
         what = f"The attribute {attribute!r}" if attribute else f"A {type(subject).__name__}"
@@ -75,20 +76,22 @@ def printed(*things: object, **options: Any) -> None:
     print(*things, **options)
 
 
-def _reachable(roots: Iterable[object]) -> dict[int, object]:
+def _add_reachable(found: dict[int, object], roots: Iterable[object]) -> None:
     """What the user's code can get at. Old objects never change under a condition, so they lead to no new one."""
-    found: dict[int, object] = {}
     pending = list(roots)
     while pending:
         thing = pending.pop()
-        if id(thing) not in found and not isinstance(thing, int | float | str):
+        if id(thing) not in found and type(thing) not in (int, float, str):
             found[id(thing)] = thing
             if _is_transparent(thing):
                 pending += gc.get_referents(thing)
-    return found
 
 
-def _is_transparent(thing: object) -> bool:
-    if isinstance(thing, ModuleType | FunctionType | type):
-        return not is_library(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__)
-    return isinstance(thing, CellTree) or not str(type(thing).__module__).startswith("mindcc.")
+def _is_transparent(thing: Any) -> bool:
+    """`isinstance` is avoided, since it would wake lazy proxies."""
+    kind = type(thing)
+    if issubclass(kind, ModuleType):  # an installed one is vast, and counts only while its own code runs
+        return not is_library(vars(thing).get("__name__")) and "-packages" not in str(vars(thing).get("__file__"))
+    if issubclass(kind, FunctionType | type):
+        return not is_library(str(getattr(thing, "__module__", "")))
+    return issubclass(kind, CellTree) or not str(kind.__module__).startswith("mindcc.")

@@ -154,6 +154,7 @@ def asserted(test: Any) -> bool:
     if isinstance(holds, bool):
         return holds
     assertions = control.active().root.assertions
-    assert assertions
+    if assertions is None:
+        raise control.refusal("Under vmap, only compiled code can check an `assert` on tensor values. Use jit.")
     assertions.add(holds)
     return True

@@ -7,11 +7,13 @@ import ast
 import itertools
 from collections.abc import Iterator, Sequence
 from types import CodeType
-from typing import Any
+from typing import Any, TypeVar
 
 from mindcc.frontend.core.capture.source import Definition
 
 RUNTIME, _ACTIVATION = "<capture>", "<activation>"
+
+Node = TypeVar("Node", bound=ast.stmt | ast.expr)
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _JUMPS = (ast.Return, ast.Break, ast.Continue)
@@ -220,7 +222,7 @@ def _short_circuit(node: ast.BoolOp, operands: Sequence[ast.expr]) -> ast.expr:
     return result
 
 
-def _at(old: ast.stmt | ast.expr, new: Any) -> Any:
+def _at(old: ast.stmt | ast.expr, new: Node) -> Node:
     """`new` on the first line of `old`: Python ascribes the call of a method to the last line of its node."""
     if not hasattr(new, "lineno"):
         new.lineno = new.end_lineno = old.lineno

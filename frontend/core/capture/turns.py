@@ -1,6 +1,7 @@
 """The body of a loop as a graph. Python runs it again and again, until all that changes between turns is known."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from mindcc.frontend.core import control
 from mindcc.frontend.core.blame import users_line
@@ -60,7 +61,7 @@ class Turns:
         finals = []
         if self._inputs:
             body, captured = self._body([*self._inputs, index], self._outputs)
-            settings = {"length": indices.shape[0], "carried": len(self._inputs), "sliced": 1}
+            settings: dict[str, Any] = {"length": indices.shape[0], "carried": len(self._inputs), "sliced": 1}
             finals = ops.results(ops.scan(*self._starts(), indices, *captured, body=body, **settings))
         self._activation.restore(self._finish(finals))
 

@@ -260,6 +260,36 @@ def test_conditions_on_open_sizes():
     agrees(function, *ROWS, rows=(1, 8))
 
 
+@pytest.mark.parametrize("dtype", [np.float16, np.int32])
+def test_numbers_that_became_tensors_still_compute_like_numbers(dtype):
+    def function(x):
+        k, scale, flag = (-3, 0.5, True) if x > 0 else (5, 1.5, False)
+        return (k / 2, 7 / k, k // 2, k % 2, k * 0.5, flag + flag, -flag, flag | False), (
+            x * (k + 1),
+            scale * x,
+            x - flag,
+        )
+
+    evaluated = agrees(function, dtype(2), dtype(-2))
+    assert [x.dtype for x in evaluated(dtype(2))[1]] == [x.asnumpy().dtype for x in function(ms.Tensor(dtype(2)))[1]]
+
+
+def test_layers_with_state_and_random_numbers():
+    def outcome(run):
+        ms.set_seed(1)
+        norm, dropout = ms.nn.BatchNorm1d(2).set_train(), ms.nn.Dropout(p=0.5).set_train()
+
+        def function(x, n):
+            for _ in range(n):
+                x = x + (norm(x) if x.sum() > 6 else dropout(x))
+            return x
+
+        function = run(function)
+        return [function(ms.Tensor(ROWS[0]), ms.Tensor(n)) for n in (4, 0, 2)], norm.moving_mean
+
+    assert_same(outcome(ms.jit), outcome(lambda function: function))
+
+
 def test_a_number_takes_the_type_of_the_tensor_that_it_meets():
     def function(x):
         total = 0
@@ -273,6 +303,23 @@ def test_a_number_takes_the_type_of_the_tensor_that_it_meets():
 @pytest.mark.parametrize("function", [early_returns, shrink, lambda x: (inside_with_and_try(x), 0)])
 def test_gradients(function):
     agrees(ms.grad(lambda x: function(x)[0] ** 2), *VECTORS)
+
+
+def test_a_branch_under_vmap_is_captured_even_eagerly():
+    function = ms.vmap(lambda item: item * 2 if item > 0 else -item)
+    assert function(ms.Tensor([-7.0, 2.0])).tolist() == [7, 4]
+    agrees(function, *VECTORS)
+
+
+def test_a_tensor_is_filled_by_index_and_a_measured_size_is_looped_over():
+    def function(x):
+        rows, at = ms.ops.zeros((4, 2)), 0
+        for item in x[x > 0]:
+            while at < 4 and item > 1:
+                rows[at], item, at = x * item, item / 2, at + 1
+        return rows, at
+
+    agrees(function, *VECTORS)
 
 
 def test_gradient_of_a_scan_by_a_weight():
