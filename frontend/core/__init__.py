@@ -15,6 +15,7 @@ are held back.
 | `bindings`, `standalone` | The Python variables that a graph depends on; a graph that depends on none |
 | `tape`, `gradients`, `custom_gradients`, `vectorising` | Scopes for `grad`; `grad`; `bprop` and hooks; `vmap` |
 | `random` | Generators and seeds |
+| `replay` | A call followed by its gradient, as one run |
 | `alarm` | Errors that compiled code raises after its call |
 | `context`, `absent` | Process-wide settings; errors for names that only MindSpore has |
 

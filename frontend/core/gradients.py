@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from types import MethodType
 from typing import Any
 
-from mindcc.frontend.core import context, scope, trees
+from mindcc.frontend.core import context, replay, scope, trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.jit import Jitted, Specialisations
 from mindcc.frontend.core.parameter import Parameter
@@ -46,6 +46,8 @@ class _Gradient:
         return getattr(inner, "__func__", inner) if isinstance(inner, _Gradient | MethodType) else inner
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        inputs = args[:-1] if self.sens_param and "sens" not in kwargs else args
+        replay.rewind(self.fn, (inputs, {name: x for name, x in kwargs.items() if name != "sens"}))
         if (isinstance(self.fn, Jitted) or context.is_graph_mode()) and context.may_compile() and not scope.current():
             return self.specialisations.call(self, args, kwargs)
         tape = Tape(_listed(self.weights))

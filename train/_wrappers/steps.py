@@ -37,7 +37,7 @@ class TrainOneStepCell(Cell):
         super().__init__(auto_prefix=False)
         if not (callable(network) and callable(optimizer) and hasattr(optimizer, "parameters")):
             raise ArgumentError(f"{type(self).__name__} takes a network that returns its loss, then an optimizer.")
-        self.network, self.optimizer = network, optimizer
+        self.network, self.optimizer = network.set_grad() if isinstance(network, Cell) else network, optimizer
         self.weights = ParameterTuple(optimizer.parameters)
         self.sens = 1.0 if sens is None else sens
         self.return_grad = check.flag("return_grad", return_grad)

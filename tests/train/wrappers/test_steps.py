@@ -83,6 +83,19 @@ def test_a_step_is_one_call_of_c_and_agrees_with_eager(kind, monkeypatch):
     assert states[1]["global_step"] == (5 if kind == "plain" else 4)
 
 
+@both_ways
+def test_a_call_and_then_its_gradient_are_one_run(is_compiled):
+    found = []
+    for kind in (nn.TrainOneStepWithLossScaleCell, Clipping):
+        ms.set_seed(0)
+        net = nn.SequentialCell(nn.Dropout(p=0.5), normed_mlp())
+        step = scaled_step(net, nn.SGD(net.trainable_params(), 0.0), kind)
+        with running(is_compiled and kind is Clipping):
+            losses = [float(step(*batch())[0]) for _ in range(3)]
+        found.append(snapshot(net) | {"losses": losses})
+    assert_close(*found)
+
+
 class Counting(nn.Optimizer):
     """Its state is partly a plain tensor."""
 
