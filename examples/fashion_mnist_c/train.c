@@ -108,6 +108,7 @@ int main(int argc, char **argv) {
     shuffle(&training, &seed);
     totals sum = run_epoch(model, &training, true);
     printf("epoch %d: loss %.4f, %d of %d steps skipped\n", epoch, sum.loss / sum.batches, sum.skipped, sum.batches);
+    fflush(stdout);
   }
   totals sum = run_epoch(model, &test, false);
   printf("test accuracy %.2f%%\n", 100.0 * sum.right / (sum.batches * BATCH));

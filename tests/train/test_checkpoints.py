@@ -35,7 +35,10 @@ def contents(subject):
 
 def of_every_type():
     numbers = np.arange(6).reshape(2, 3)
-    return {dtype.name: ms.Tensor(numbers.astype(dtype)).T for dtype in dtypes.ALL} | {"scalar": ms.Tensor(2.5)}
+    return {dtype.name: ms.Tensor(numbers.astype(dtype)).T for dtype in dtypes.ALL} | {
+        "real": ms.Tensor(2.5),
+        "count": ms.Tensor(7),
+    }
 
 
 def test_the_bytes_are_mindspores(tmp_path):
@@ -64,6 +67,12 @@ def test_pytorch_reads_and_writes_our_safetensors(tmp_path):
     assert (loaded["w"].dtype, loaded["w"].tolist()) == (ms.bfloat16, [[1.5, -2]])
     ms.save_checkpoint(loaded, path)
     assert safetensors.torch.load_file(path)["w"].tolist() == [[1.5, -2]]
+
+
+def test_the_crc_of_safetensors_is_mindspores(tmp_path):
+    given = {"w": ms.Tensor([3], ms.int32), "epoch": 7, "b": True}
+    ms.save_checkpoint(given, tmp_path / "w.safetensors", crc_check=True)
+    assert b'"crc_num":"2582797654"' in (tmp_path / "w.safetensors").read_bytes()
 
 
 def test_extras_and_choices(tmp_path):
@@ -219,6 +228,7 @@ def test_both_ways_with_mindspore(tmp_path):
     net = network(0)
     given = net.parameters_dict() | of_every_type()
     ms.save_checkpoint(given, tmp_path / "ours.ckpt", append_dict={"note": "größe"}, crc_check=True)
+    del given["bfloat16"]  # MindSpore cannot compute its CRC in this format
     ms.save_checkpoint(given, tmp_path / "ours.safetensors", crc_check=True)
     answer = call(PYTHON, "-P", "-c", COPY_IN_MINDSPORE, cwd=tmp_path).stdout.split()[-1]
     assert float(answer) == pytest.approx(float(net(ms.Tensor([[1.0, 2.0]]))), rel=1e-5)

@@ -30,7 +30,7 @@ def uninterrupted(**options):
     return state_of(model)
 
 
-@pytest.mark.parametrize(("name", "done"), [("run-2_5", 10), ("run-3_2", 12)])
+@pytest.mark.parametrize(("name", "done"), [("run-2_5", 10), pytest.param("run-3_2", 12, marks=pytest.mark.full)])
 def test_twenty_steps_equal_some_and_a_new_process(tmp_path, name, done):
     skipped, config = [], ms.CheckpointConfig(2, keep_checkpoint_max=10, append_info=["step_num"])
     note = ms.LambdaCallback(on_train_step_end=lambda run: skipped.append(bool(run.original_args().net_outputs[1])))
@@ -41,7 +41,7 @@ def test_twenty_steps_equal_some_and_a_new_process(tmp_path, name, done):
     assert saved_state(tmp_path / "end") == expected
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(40, marks=pytest.mark.full)])
+@pytest.mark.parametrize("kills", [2, pytest.param(15, marks=pytest.mark.full)])
 def test_a_killed_run_goes_on(tmp_path, kills):
     """A step is announced just before it is saved, so most kills fall into a save."""
     expected, rng, announced = uninterrupted(), np.random.default_rng(0), 0

@@ -28,8 +28,8 @@ class SummaryRecord:
     def __init__(self, log_dir: PathLike, file_prefix: str = "events", file_suffix: str = "_MS", **others: Any) -> None:
         refuse_options("SummaryRecord", others)
         try:
-            from tensorboardX.proto.event_pb2 import Event
-            from tensorboardX.record_writer import RecordWriter
+            from tensorboardX.proto.event_pb2 import Event  # type: ignore[import-untyped]
+            from tensorboardX.record_writer import RecordWriter  # type: ignore[import-untyped]
         except ImportError:
             raise UnsupportedError("Summaries need tensorboardX. Install mindcc[tensorboard].") from None
         name = file_stem("The prefix and the suffix", f"{file_prefix}.out.tfevents.{time.time_ns()}{file_suffix}")

@@ -16,7 +16,7 @@ from mindcc.train._checkpoint.entries import CheckpointError, DamageError, Entri
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-FORMATS = {"ckpt": ckpt, "safetensors": safetensors}
+FORMATS = ("ckpt", "safetensors")
 
 _log = logging.getLogger("mindcc")
 _writer = ThreadPoolExecutor(1, "mindcc-checkpoint")  # Python waits for it before it exits
@@ -39,7 +39,7 @@ def resolve(name: PathLike, format: str | None) -> Path:
 
 def write(path: Path, entries: Entries, with_crc: bool) -> None:
     with replacing(path) as draft:
-        FORMATS[path.suffix[1:]].write(draft, entries, with_crc)
+        (ckpt.write if path.suffix == ".ckpt" else safetensors.write)(draft, entries, with_crc)
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
 
@@ -49,8 +49,7 @@ def read(path: Path, expects_crc: bool = False) -> Entries:
     if not path.is_file():
         raise CheckpointError(f"There is no checkpoint {str(path)!r}. Check the name.")
     try:
-        entries: Entries
-        entries, has_crc = FORMATS[path.suffix[1:]].read(path)
+        entries, has_crc = (ckpt.read if path.suffix == ".ckpt" else safetensors.read)(path)
     except OSError as error:
         raise CheckpointError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from None
     except DamageError as damage:

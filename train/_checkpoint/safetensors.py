@@ -12,6 +12,7 @@ from mindcc.ir.errors import ArgumentError
 from mindcc.train._checkpoint.entries import DamageError, Entries
 
 _CRC = "crc_num"
+_MOST_ZEROS, _BLOCK_BYTES = 1 << 32, 1 << 20
 
 
 def write(path: Path, entries: Entries, with_crc: bool) -> None:
@@ -45,5 +46,15 @@ def read(path: Path) -> tuple[Entries, bool]:
 def _crc(arrays: Mapping[str, Array]) -> str:
     crc = 0
     for name in sorted(arrays):
-        crc = zlib.crc32(arrays[name].ravel().view(np.uint8).data, zlib.crc32(name.encode(), crc))
+        crc = zlib.crc32(name.encode(), crc)
+        for block in _as_checked(arrays[name]):
+            crc = zlib.crc32(block, crc)
     return str(crc)
+
+
+def _as_checked(array: Array) -> list[bytes | memoryview]:
+    """For an integer scalar, MindSpore's CRC covers that many zero bytes, and not the number's own."""
+    if array.ndim or array.dtype not in dtypes.INTEGERS or not 0 <= int(array) < _MOST_ZEROS:
+        return [array.ravel().view(np.uint8).data]
+    blocks, rest = divmod(int(array), _BLOCK_BYTES)
+    return [*[bytes(_BLOCK_BYTES)] * blocks, bytes(rest)]

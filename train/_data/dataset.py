@@ -281,7 +281,7 @@ class _Stage(Dataset):
     def __init__(
         self, source: Dataset, flow: Callable[[Key], Flow], count: Callable[[], int] | None, **differences: Any
     ) -> None:
-        kept = {"names": source._names, "batch_size": source._batch_size, "repeats": source._repeats}
+        kept: dict[str, Any] = {"names": source._names, "batch_size": source._batch_size, "repeats": source._repeats}
         super().__init__(seed=source._own_seed, **(kept | differences))
         self._make_flow, self._known_count = flow, count
         self._is_sized = source._is_sized and count is not None

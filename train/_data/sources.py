@@ -144,7 +144,7 @@ class GeneratorDataset(Source):
         self._types = [numpy_type(dtype) for dtype in as_list(column_types)]
         if self._types and len(self._types) != len(self._names):
             raise ArgumentError(f"There are {len(self._names)} columns, but {len(self._types)} types.")
-        self._source = _Remembered(source) if length is None and _is_one_shot(source) else source
+        self._source: Any = _Remembered(source) if length is None and _is_one_shot(source) else source
 
     def _fetch(self, order: Array) -> Flow:
         return self._converted(self._source[at] for at in order.tolist())

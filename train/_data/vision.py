@@ -97,7 +97,7 @@ class Resize(_Spatial):
 
     def __init__(self, size: int | Sequence[int], interpolation: Inter = Inter.BILINEAR) -> None:
         self.size, self._keeps_ratio = _pair(size), len(as_list(size)) == 1
-        self.interpolation = check.choice("interpolation", interpolation, Inter)
+        self.interpolation = check.choice("interpolation", interpolation, list(Inter))
 
     def _change(self, images: Array, rng: np.random.Generator) -> Array:
         old, new = images.shape[1:3], self.size
@@ -105,9 +105,9 @@ class Resize(_Spatial):
             new = (old[0] * new[0] // min(old), old[1] * new[1] // min(old))
         if self.interpolation == Inter.NEAREST:
             rows, columns = (np.arange(to) * size // to for size, to in zip(old, new, strict=True))
-            return images.take(rows, 1).take(columns, 2)
+            return images[:, rows[:, None], columns]
         blended = _blend(_blend(images.astype(np.result_type(images, np.float32)), 1, new[0]), 2, new[1])
-        return (np.rint(blended) if images.dtype.kind in "biu" else blended).astype(images.dtype, copy=False)
+        return np.asarray(np.rint(blended) if images.dtype.kind in "biu" else blended, images.dtype)
 
 
 class Pad(_Spatial):
@@ -118,7 +118,7 @@ class Pad(_Spatial):
     ) -> None:
         sides = [check.whole("padding", side, 0) for side in as_list(padding)]
         self.padding = sides * (4 // check.choice("The length of padding", len(sides), (1, 2, 4)))
-        self.fill_value, self.padding_mode = fill_value, check.choice("padding_mode", padding_mode, Border)
+        self.fill_value, self.padding_mode = fill_value, check.choice("padding_mode", padding_mode, list(Border))
 
     def _change(self, images: Array, rng: np.random.Generator) -> Array:
         left, top, right, bottom = self.padding
@@ -165,7 +165,7 @@ class RandomCrop(_Spatial):
             if not self.pad_if_needed:
                 raise ShapeError(f"Cannot crop {self.size} from {images.shape[1:3]}. Pass pad_if_needed=True.")
             images = Pad((wide, tall), self._pad.fill_value, self._pad.padding_mode)._change(images, rng)
-        crops = np.lib.stride_tricks.sliding_window_view(images, self.size, (1, 2))  # type: ignore[call-overload]
+        crops = np.lib.stride_tricks.sliding_window_view(images, self.size, (1, 2))
         top, left = (rng.integers(places, size=len(images)) for places in crops.shape[1:3])
         return np.moveaxis(crops[np.arange(len(images)), top, left], 1, -1)
 
