@@ -3,6 +3,7 @@
 from functools import cache
 
 from mindcc.codegen import kernel_ops
+from mindcc.codegen.kernels import rows
 from mindcc.codegen.kernels.builder import evened
 from mindcc.codegen.passes import packing
 from mindcc.codegen.targets import Target
@@ -11,6 +12,7 @@ from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
 
 _MOST_FILTERS = 16
+_LONGEST_ROW = 4096
 
 
 def rules(target: Target) -> tuple[Rule, ...]:
@@ -29,4 +31,13 @@ def rules(target: Target) -> tuple[Rule, ...]:
         settings = {name: attrs[name] for name in ("strides", "dilations", "padding")}
         return kernel_ops.convolve(x, panels, shape=value.shape, window=window, **settings)
 
-    return (convolve_in_place,) if target.is_microcontroller else ()
+    return (convolve_in_place, inline_long_rows) if target.is_microcontroller else ()
+
+
+@rule(ops.softmax, ops.standardize)
+def inline_long_rows(value: Value, _: IsPrivate) -> Value | None:
+    """With one lane, the row kernels keep a single running sum, which a long row would round too often."""
+    axis = rows.first_axis(value)
+    if axis is None or dims.upper(dims.product(value.shape[axis:])) <= _LONGEST_ROW:
+        return None
+    return value.op.function(*value.args, **value.attrs)

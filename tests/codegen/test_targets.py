@@ -77,7 +77,7 @@ def test_convolutions_for_a_microcontroller(tmp_path):
     check_convolutions(Build("cortex-m4", "clang"), tmp_path)
 
 
-@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(6000, 6300), marks=pytest.mark.full)], ids=str)
+@pytest.mark.parametrize("seeds", [[*range(8), 6076], pytest.param(range(6000, 6300), marks=pytest.mark.full)])
 def test_random_graphs_for_a_microcontroller(seeds, tmp_path):
     check_random_graphs(Build("cortex-m4", "clang"), seeds, tmp_path)
 
