@@ -44,7 +44,7 @@ class _Search:
     def __init__(
         self, groups: Sequence[Group], given: Mapping[Value, Buffer], destinations: Mapping[Value, Buffer]
     ) -> None:
-        self.writes = [{*group.stored, *(piece.whole for piece in group.pieces)} for group in groups]
+        self.writes = [set(_written(group)) for group in groups]
         self.reads = [set(map(_whole, group.reads)) for group in groups]
         self.writers, self.readers = _users(self.writes), _users(self.reads)
         self.results = set(map(_whole, destinations))
@@ -79,6 +79,13 @@ class _Search:
         if value in self.replaced:
             return bool(self.readers[self.replaced[value]] & ~done)
         return value not in self.results
+
+
+def _written(group: Group) -> Iterator[Value]:
+    yield from group.stored
+    yield from (piece.whole for piece in group.pieces)
+    if group.anchor and group.anchor.type.parts:  # a loop, a branch or a custom operator, read through its results
+        yield group.anchor
 
 
 def _users(values_of_groups: Sequence[set[Value]]) -> defaultdict[Value, int]:

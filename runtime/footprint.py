@@ -4,7 +4,6 @@ import math
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +11,8 @@ from mindcc.codegen.project.layout import Project, Weights
 from mindcc.ir.errors import BuildError
 
 _LITTLE_ENDIAN_ELF32 = b"\x7fELF\x01\x01"
-_SYMBOL_TABLE, _RELOCATIONS = 2, 9  # kinds of section
-_OCCUPIES_MEMORY, _IS_CODE = 2, 4  # flags of a section
+_SYMBOL_TABLE, _ZEROS, _RELOCATIONS = 2, 8, 9  # kinds of section
+_IS_WRITABLE, _OCCUPIES_MEMORY, _IS_CODE = 1, 2, 4  # flags of a section
 _FUNCTION = 2  # a kind of symbol
 _CALLS = (10, 30)  # kinds of relocation: R_ARM_THM_CALL and R_ARM_THM_JUMP24
 
@@ -26,7 +25,8 @@ class Footprint:
     weights: int
     memory: int
     tensors: int
-    stack: int | None  # None if the compiler does not tell
+    variables: int  # only custom operators have any
+    stack: int | None  # None if there is no bound, or the compiler does not tell
     library_calls: list[str]  # which neither `code` nor `stack` counts
 
 
@@ -82,7 +82,8 @@ class _Object:
 def measure(project: Project, object_names: Sequence[str]) -> Footprint:
     objects = [_Object(project.folder / name) for name in object_names]
     homes = {symbol.name: (x, symbol.section) for x in objects for symbol in x.symbols if symbol.section}
-    flash = sum(section.size for x in objects for section in x.sections if section.flags & _OCCUPIES_MEMORY)
+    loaded = [section for x in objects for section in x.sections if section.flags & _OCCUPIES_MEMORY]
+    flash = sum(section.size for section in loaded if section.kind != _ZEROS)
     wanted = {symbol.name for x in objects for symbol in x.symbols if not symbol.section}
     tensors = project.signature.inputs + project.signature.outputs
     stack = _deepest_stack(objects, homes)
@@ -91,28 +92,33 @@ def measure(project: Project, object_names: Sequence[str]) -> Footprint:
         weights=project.weights.stat().st_size,
         memory=project.signature.memory_bytes,
         tensors=sum(math.prod(tensor.bounds) * tensor.dtype.itemsize for tensor in tensors),
+        variables=sum(section.size for section in loaded if section.flags & _IS_WRITABLE),
         stack=int(stack) if math.isfinite(stack) else None,
         library_calls=sorted(wanted - homes.keys() - {""}),
     )
 
 
 def _deepest_stack(objects: Sequence[_Object], homes: Mapping[str, tuple[_Object, int]]) -> float:
-    """Generated code has no recursion. A function whose address is taken may be called by the taker's callees."""
+    """A function whose address is taken may be called by the taker's callees."""
+    depths: dict[tuple[_Object, int], float] = {}
 
-    @cache
     def depth(home: _Object, section: int) -> float:
         if section >= len(home.sections) or not home.sections[section].flags & _IS_CODE:
             return 0
-        return home.frame(section) + deepest_use(home, section, True) + deepest_use(home, section, False)
+        if (home, section) not in depths:
+            depths[home, section] = math.inf  # which a recursion finds
+            below = deepest_use(home, section, called=True) + deepest_use(home, section, called=False)
+            depths[home, section] = home.frame(section) + below
+        return depths[home, section]
 
     def deepest_use(home: _Object, section: int, called: bool) -> float:
         used = [(home, x.section) if x.section else homes.get(x.name) for x in home.uses(section, called)]
-        return max((depth(*place) for place in used if place and place != (home, section)), default=0)
+        return max((depth(*place) for place in used if place and (called or place != (home, section))), default=0)
 
     return max(depth(x, symbol.section) for x in objects for symbol in x.symbols if symbol.is_function)
 
 
-def _read_frames(path: Path) -> list[tuple[str, int]]:
-    """Each line of -fstack-usage is `file:line:function`, the bytes of its frame, and their kind."""
+def _read_frames(path: Path) -> list[tuple[str, float]]:
+    """Each line of -fstack-usage is `file:line:function`, the bytes of its frame, and whether it may grow."""
     lines = [line.split("\t") for line in path.read_text().splitlines()] if path.exists() else []
-    return [(place.rpartition(":")[2], int(size)) for place, size, _ in lines]
+    return [(place.rpartition(":")[2], math.inf if kind == "dynamic" else int(size)) for place, size, kind in lines]

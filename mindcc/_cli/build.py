@@ -22,6 +22,7 @@ def _report(footprint: Footprint, name: str) -> None:
         ("flash", "weights", footprint.weights),
         ("RAM", f"{name.upper()}_MEMORY_BYTES", footprint.memory),
         ("RAM", "inputs and outputs", footprint.tensors),
+        *[("RAM", "variables of custom operators", footprint.variables)] * bool(footprint.variables),
         ("stack", "deepest call", footprint.stack),
     ]
     cells = [(where, what, "unknown" if size is None else f"{size:,}") for where, what, size in rows]

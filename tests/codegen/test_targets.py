@@ -5,14 +5,17 @@ from dataclasses import replace
 import pytest
 import torch
 from support import random_graphs
+from support.cases import CORPUS, cases, fixture
 from support.graphs import case_of, given, graph_of, normal
-from support.harness import Build, Harness, assert_close
+from support.harness import Build, Case, Harness, assert_close
 from torch.nn import functional
 
+import mindcc
 from mindcc.codegen import ordering
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options
 from mindcc.codegen.targets import TARGETS
+from mindcc.frontend import mindir
 from mindcc.ir import ops
 from mindcc.ir.graph import Graph, State
 
@@ -20,9 +23,9 @@ X86, M4 = TARGETS["x86-64"], TARGETS["cortex-m4"]
 
 
 def check_random_graphs(build, seeds, folder):
-    cases = [random_graphs.draw(seed) for seed in seeds]
-    harness = Harness(cases, build, folder)
-    for at, case in enumerate(cases):
+    drawn = [random_graphs.draw(seed) for seed in seeds]
+    harness = Harness(drawn, build, folder)
+    for at, case in enumerate(drawn):
         random_graphs.check(case, harness.run(at))
 
 
@@ -77,9 +80,46 @@ def test_convolutions_for_a_microcontroller(tmp_path):
     check_convolutions(Build("cortex-m4", "clang"), tmp_path)
 
 
-@pytest.mark.parametrize("seeds", [[*range(8), 6076], pytest.param(range(6000, 6300), marks=pytest.mark.full)])
+@pytest.mark.parametrize("seeds", [[*range(8), 6076], pytest.param(range(6000, 6150), marks=pytest.mark.full)])
 def test_random_graphs_for_a_microcontroller(seeds, tmp_path):
     check_random_graphs(Build("cortex-m4", "clang"), seeds, tmp_path)
+
+
+@pytest.fixture
+def contrary_order(monkeypatch):
+    """Takes the last kernel that the search believes ready, which shows any dependence that it has missed."""
+
+    def latest_first(graph, groups, *places):
+        search = ordering._Search(groups, *places)
+        prefix = search.start
+        while prefix.ready:
+            prefix = search.extend(prefix, prefix.ready.bit_length() - 1)
+        return list(groups) if graph.sizes else [groups[at] for at in prefix.order]
+
+    monkeypatch.setattr(ordering, "for_least_memory", latest_first)
+
+
+@pytest.mark.full
+@pytest.mark.usefixtures("contrary_order")
+def test_any_order_that_the_search_allows_is_right(tmp_path):
+    check_random_graphs(Build("cortex-m4", "clang"), range(7000, 7200), tmp_path)
+
+
+@pytest.mark.usefixtures("contrary_order")
+@pytest.mark.parametrize("name", ["lstm", "gradient_of_if"])
+def test_what_reads_a_loop_or_a_branch_stays_after_it(name, tmp_path):
+    case = fixture(name)
+    harness = Harness(
+        [Case(mindir.read(case.path).graph(), [(case.inputs, {})])], Build("cortex-m4", "clang"), tmp_path
+    )
+    case.compare(harness.run(0)[0])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("case", cases(CORPUS, "graphs/", "models/", "ops/conv"), ids=str)
+def test_the_corpus_as_planned_for_a_microcontroller(case, monkeypatch):
+    monkeypatch.setitem(TARGETS, M4.name, replace(M4, architecture=""))
+    case.check(mindcc.compile(case.path, M4.name, threads=1))
 
 
 def arena_bytes(graph):

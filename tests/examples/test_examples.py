@@ -71,6 +71,17 @@ def test_cmake_applications(example, output):
     assert run_example(Path("examples", example)) == output
 
 
+@pytest.mark.full
+@pytest.mark.usefixtures("cmake_package")
+def test_the_page_on_embedding():
+    call("sh", "-ec", "".join(blocks("embedding.md", "sh")))
+    head = "cmake_minimum_required(VERSION 3.16)\nproject(app C)\nadd_executable(app embed.c)\n"
+    Path("examples/CMakeLists.txt").write_text(head + "".join(blocks("embedding.md", "cmake")))
+    call("cmake", "-S", "examples", "-B", "app")
+    call("cmake", "--build", "app")
+    assert call("app/app").stdout == "digit 7\n"
+
+
 def test_the_command_line_and_the_demo():
     run_lines("".join(blocks("cli.md", "sh")).splitlines())
     np.testing.assert_allclose(np.load("build/answer/out0.npy"), np.load("examples/seven_expected.npy"), 1e-4, 1e-7)
