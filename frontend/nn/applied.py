@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from mindcc.frontend.core.cell import Cell
 
 
-class Applied(Cell):
-    """Calls the class's `function` with its inputs, followed by its `options`, which are attributes of the cell."""
+class Configured(Cell):
+    """`_apply` calls the class's `function` with the inputs and then the `options`, which become attributes."""
 
     _function: ClassVar[Callable[..., Any]]
 
@@ -24,11 +24,15 @@ class Applied(Cell):
     def _apply(self, *inputs: Any) -> Any:
         return type(self)._function(*inputs, *(getattr(self, name) for name in self._options))
 
-    def construct(self, x: Any) -> Any:
-        return self._apply(x)
-
     def extend_repr(self) -> str:
         return ", ".join(f"{name}={getattr(self, name)!r}" for name in self._options)
+
+
+class Applied(Configured):
+    """One with a single input."""
+
+    def construct(self, x: Any) -> Any:
+        return self._apply(x)
 
 
 class Plain(Applied):

@@ -79,7 +79,7 @@ class TruncatedNormal(Normal):
         self.a, self.b = settings.number("a", a), settings.number("b", b, a)
 
     def _initialize(self, arr: Array) -> None:
-        drawn = host_generator().normal(self.mean, self.sigma, arr.shape)
+        drawn = np.array(host_generator().normal(self.mean, self.sigma, arr.shape))
         outside = (drawn < self.a) | (drawn > self.b)
         if self.sigma and outside.any():
             from statistics import NormalDist
@@ -173,7 +173,7 @@ class Sparse(Normal):
     def _initialize(self, arr: Array) -> None:
         _check_rank("Sparse", arr.shape, 2, 2)
         super()._initialize(arr)
-        arr[host_generator().random(arr.shape).argsort(0) < math.ceil(self.sparsity * len(arr))] = 0
+        arr[np.argsort(host_generator().random(arr.shape), 0) < math.ceil(self.sparsity * len(arr))] = 0
 
 
 _BY_NAME: dict[str, type[Initializer]] = {"zeros": Zero, "ones": One} | {

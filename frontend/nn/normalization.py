@@ -7,7 +7,7 @@ from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.dtype import float32
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import settings
-from mindcc.frontend.nn.applied import Applied
+from mindcc.frontend.nn.applied import Applied, Configured
 from mindcc.frontend.nn.functional import images, normalization
 from mindcc.frontend.nn.initializers import weights
 from mindcc.ir.errors import ArgumentError
@@ -204,7 +204,7 @@ class LRN(Applied, function=normalization.lrn):
         super().__init__(depth_radius=depth_radius, bias=bias, alpha=alpha, beta=beta, norm_region=norm_region)
 
 
-class ClipByNorm(Applied, function=normalization.clip_by_norm):
+class ClipByNorm(Configured, function=normalization.clip_by_norm):
     """Scales a tensor down where its Euclidean norm over `axis`, by default all axes, exceeds `clip_norm`."""
 
     def __init__(self, axis: Any = None) -> None:

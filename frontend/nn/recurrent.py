@@ -15,7 +15,7 @@ from mindcc.ir.formulas import rearranging
 from mindcc.ir.operator import axis_index
 
 _NAMES = "weight_ih", "weight_hh", "bias_ih", "bias_hh"
-_move_axis, _stack, _unstack = map(operation, (ops.move_axis, ops.stack, rearranging.unstack))
+_move_axis, _stack, _unstack = operation(ops.move_axis), operation(ops.stack), operation(rearranging.unstack)
 
 
 class _Recurrent(Cell):

@@ -26,7 +26,7 @@ def _relu(input: Value) -> Value:
 
 
 @exact()
-def relu6(x: Value) -> Value:
+def relu6(x: Value) -> Any:
     return hardtanh(x, 0, 6)
 
 
@@ -152,17 +152,17 @@ def swiglu(input: Value, dim: int = -1) -> Value:
 
 
 @exact("Softmax")
-def softmax(input: Value, axis: int = -1, *, dtype: DType | None = None) -> Value:
+def softmax(input: Value, axis: int = -1, *, dtype: DType | None = None) -> Any:
     return _along(input if dtype is None else ops.cast(input, dtype), axis, logarithm=False)
 
 
 @exact("Softmax")
-def softmin(x: Value, axis: int = -1, *, dtype: DType | None = None) -> Value:
+def softmin(x: Value, axis: int = -1, *, dtype: DType | None = None) -> Any:
     return softmax(-x, axis, dtype=dtype)
 
 
 @exact("LogSoftmax")
-def log_softmax(logits: Value, axis: int = -1) -> Value:
+def log_softmax(logits: Value, axis: int = -1) -> Any:
     return _along(logits, axis, logarithm=True)
 
 

@@ -1,5 +1,7 @@
 """Dense products, biases and look-ups in tables."""
 
+from typing import Any
+
 from mindcc.frontend.nn import settings
 from mindcc.frontend.nn.functional.typed import exact, promoting
 from mindcc.ir import dims, dtypes, ops
@@ -37,7 +39,7 @@ def add_bias(x: Value, bias: Value | None, axis: int) -> Value:
 
 
 @exact("BiasAdd")
-def bias_add(input_x: Value, bias: Value) -> Value:
+def bias_add(input_x: Value, bias: Value) -> Any:
     """Adds `bias` along axis 1."""
     if input_x.dtype in dtypes.INTEGERS and bias.dtype in dtypes.INTEGERS:
         return input_x + per_channel(bias, input_x)

@@ -1,6 +1,7 @@
 """Losses of classification and regression."""
 
 import math
+from typing import Any
 
 from mindcc.frontend.nn import settings
 from mindcc.frontend.nn.functional.linear import check_indices
@@ -24,7 +25,7 @@ def reduced(x: Value, reduction: str, weight: Value | None = None) -> Value:
 
 
 @promoting()
-def mse_loss(input: Value, target: Value, reduction: str = "mean") -> Value:
+def mse_loss(input: Value, target: Value, reduction: str = "mean") -> Any:
     error = input - ops.cast(target, input.dtype)
     return reduced(error * error, reduction)
 
@@ -35,24 +36,24 @@ def rmse_loss(input: Value, target: Value) -> Value:
 
 
 @promoting()
-def l1_loss(input: Value, target: Value, reduction: str = "mean") -> Value:
+def l1_loss(input: Value, target: Value, reduction: str = "mean") -> Any:
     return reduced(ops.absolute(input - ops.cast(target, input.dtype)), reduction)
 
 
 @promoting("SmoothL1Loss")
-def smooth_l1_loss(input: Value, target: Value, beta: float = 1.0, reduction: str = "none") -> Value:
+def smooth_l1_loss(input: Value, target: Value, beta: float = 1.0, reduction: str = "none") -> Any:
     if settings.number("beta", beta, 0) == 0:
         return l1_loss(input, target, reduction)
     return reduced(losses.smooth_l1(input - ops.cast(target, input.dtype), beta), reduction)
 
 
 @promoting()
-def huber_loss(input: Value, target: Value, reduction: str = "mean", delta: float = 1.0) -> Value:
+def huber_loss(input: Value, target: Value, reduction: str = "mean", delta: float = 1.0) -> Any:
     return smooth_l1_loss(input, target, settings.positive("delta", delta), reduction) * delta
 
 
 @real()
-def binary_cross_entropy(logits: Value, labels: Value, weight: Value | None = None, reduction: str = "mean") -> Value:
+def binary_cross_entropy(logits: Value, labels: Value, weight: Value | None = None, reduction: str = "mean") -> Any:
     """Despite their name, `logits` are probabilities."""
     return reduced(losses.binary_cross_entropy(logits, _alike(labels, logits)), reduction, weight)
 
@@ -60,13 +61,13 @@ def binary_cross_entropy(logits: Value, labels: Value, weight: Value | None = No
 @real("BCEWithLogitsLoss")
 def binary_cross_entropy_with_logits(
     input: Value, target: Value, weight: Value | None = None, pos_weight: Value | None = None, reduction: str = "mean"
-) -> Value:
+) -> Any:
     pos_weight = pos_weight and ops.cast(pos_weight, input.dtype)
     return reduced(losses.binary_cross_entropy_with_logits(input, _alike(target, input), pos_weight), reduction, weight)
 
 
 @promoting("KLDivLoss")
-def kl_div(logits: Value, labels: Value, reduction: str = "mean", *, log_target: bool = False) -> Value:
+def kl_div(logits: Value, labels: Value, reduction: str = "mean", *, log_target: bool = False) -> Any:
     """`logits` are log-probabilities. "batchmean" divides the sum by the length of the first axis."""
     terms = losses.kl_divergence(logits, _alike(labels, logits), log_target)
     if settings.choice("reduction", reduction, (*REDUCTIONS, "batchmean")) == "batchmean":
@@ -109,7 +110,7 @@ def cross_entropy(
     ignore_index: int | None = -100,
     reduction: str = "mean",
     label_smoothing: float = 0.0,
-) -> Value:
+) -> Any:
     """The classes lie along axis 1. `target` holds their indices, or probabilities in the shape of `input`."""
     check_least_rank("The logits", input, 1)
     axis = min(input.rank - 1, 1)
@@ -122,7 +123,7 @@ def cross_entropy(
 
 
 @real()
-def softmax_cross_entropy(logits: Value, labels: Value, sparse: bool, reduction: str) -> Value:
+def softmax_cross_entropy(logits: Value, labels: Value, sparse: bool, reduction: str) -> Any:
     check_rank("The logits", logits, 2)
     if sparse:
         return cross_entropy(logits, labels, None, None, reduction)
@@ -134,7 +135,7 @@ def softmax_cross_entropy(logits: Value, labels: Value, sparse: bool, reduction:
 @promoting()
 def poisson_nll_loss(
     input: Value, target: Value, log_input: bool = True, full: bool = False, eps: float = 1e-8, reduction: str = "mean"
-) -> Value:
+) -> Any:
     target = ops.cast(target, input.dtype)
     terms = ops.exp(input) - target * input if log_input else input - target * ops.log(input + eps)
     if full:
@@ -147,7 +148,7 @@ def poisson_nll_loss(
 @promoting()
 def gaussian_nll_loss(
     x: Value, target: Value, var: Value, full: bool = False, eps: float = 1e-6, reduction: str = "mean"
-) -> Value:
+) -> Any:
     variance = ops.maximum(var, settings.positive("eps", eps))
     terms = (ops.log(variance) + mse_loss(x, target, "none") / variance) * 0.5
     return reduced(terms + math.log(2 * math.pi) / 2 if full else terms, reduction)

@@ -1,5 +1,7 @@
 """Losses that ask for a margin between scores or distances."""
 
+from typing import Any
+
 from mindcc.frontend.nn import settings
 from mindcc.frontend.nn.functional.linear import check_indices
 from mindcc.frontend.nn.functional.losses import binary_cross_entropy_with_logits, reduced
@@ -12,21 +14,21 @@ from mindcc.ir.value import Value
 
 
 @real("SoftMarginLoss")
-def soft_margin_loss(input: Value, target: Value, reduction: str = "mean") -> Value:
+def soft_margin_loss(input: Value, target: Value, reduction: str = "mean") -> Any:
     return reduced(ops.softplus(-input * ops.cast(target, input.dtype)), reduction)
 
 
 @real()
 def multilabel_soft_margin_loss(
     input: Value, target: Value, weight: Value | None = None, reduction: str = "mean"
-) -> Value:
+) -> Any:
     return reduced(ops.mean(binary_cross_entropy_with_logits(input, target, weight, None, "none"), -1), reduction)
 
 
 @real("MultiMarginLoss")
 def multi_margin_loss(
     input: Value, target: Value, p: int = 1, margin: float = 1, weight: Value | None = None, reduction: str = "mean"
-) -> Value:
+) -> Any:
     check_rank("The scores", input, 2)
     check_shape("The labels", target, input.shape[:1])
     check_indices("The loss", target, input.shape[1], "classes")
@@ -39,19 +41,19 @@ def multi_margin_loss(
 @promoting()
 def margin_ranking_loss(
     input1: Value, input2: Value, target: Value, margin: float = 0.0, reduction: str = "mean"
-) -> Value:
+) -> Any:
     return reduced(ops.relu((input2 - input1) * ops.cast(target, input1.dtype) + margin), reduction)
 
 
 @real()
-def hinge_embedding_loss(inputs: Value, targets: Value, margin: float = 1.0, reduction: str = "mean") -> Value:
+def hinge_embedding_loss(inputs: Value, targets: Value, margin: float = 1.0, reduction: str = "mean") -> Any:
     return reduced(_by_sign(targets, inputs, ops.relu(margin - inputs)), reduction)
 
 
 @promoting()
 def cosine_embedding_loss(
     input1: Value, input2: Value, target: Value, margin: float = 0.0, reduction: str = "mean"
-) -> Value:
+) -> Any:
     squares = (ops.sum(input1 * input1, -1) + 1e-12) * (ops.sum(input2 * input2, -1) + 1e-12)
     cosine = ops.sum(input1 * input2, -1) / ops.sqrt(squares)
     return reduced(_by_sign(target, 1 - cosine, ops.relu(cosine - margin)), reduction)
@@ -67,7 +69,7 @@ def triplet_margin_loss(
     eps: float = 1e-6,
     swap: bool = False,
     reduction: str = "mean",
-) -> Value:
+) -> Any:
     def distance(first: Value, second: Value) -> Value:
         return norm(first - second + eps, p, -1, keepdims=False)
 

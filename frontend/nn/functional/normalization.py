@@ -102,7 +102,7 @@ def layer_norm(
 
 
 @real("LayerNorm")
-def layer_norm_from(x: Value, gamma: Value, beta: Value, norm_axis: int, params_axis: int, epsilon: float) -> Value:
+def layer_norm_from(x: Value, gamma: Value, beta: Value, norm_axis: int, params_axis: int, epsilon: float) -> Any:
     """Normalises over the axes from `norm_axis` on. `gamma` and `beta` span those from `params_axis` on."""
     norm_axis, params_axis = axis_index(norm_axis, x.rank), axis_index(params_axis, x.rank)
     if x.shape[params_axis:] != gamma.shape:

@@ -4,7 +4,7 @@ from typing import Any
 
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import reshaping, settings
-from mindcc.frontend.nn.applied import Applied
+from mindcc.frontend.nn.applied import Applied, Configured
 from mindcc.frontend.nn.functional import activations, images, pooling
 from mindcc.frontend.nn.mint import functional
 
@@ -139,7 +139,7 @@ class Dropout(_Dropout, function=functional.dropout): ...
 class Dropout2d(_Dropout, function=functional.dropout2d): ...
 
 
-class _Loss(Applied):
+class _Loss(Configured):
     def construct(self, input: Tensor, target: Tensor) -> Any:
         return self._apply(input, target)
 
