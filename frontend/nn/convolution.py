@@ -35,12 +35,12 @@ class _Convolution(Cell):
         self.weight = weights(weight_init, shape, dtype, fan_in)
         self.bias = weights(bias_init, (outputs,), dtype, fan_in) if has_bias else None
 
-    def _product(self, x: Tensor) -> Any:
+    def _product(self, x: Tensor, weight: Tensor) -> Any:
         convolve = convolution.CONVOLUTION[self._geometry.rank]
-        return convolve(x, self.weight, self._geometry, self.group, self.data_format == "NHWC")
+        return convolve(x, weight, self._geometry, self.group, self.data_format == "NHWC")
 
     def construct(self, x: Tensor) -> Any:
-        x = self._product(x)
+        x = self._product(x, self.weight)
         return x if self.bias is None else linear.add_bias(x, self.bias, -1 if self.data_format == "NHWC" else 1)
 
     def extend_repr(self) -> str:
@@ -54,9 +54,9 @@ class _Transposed(_Convolution):
 
     _extras: tuple[int, ...] = ()
 
-    def _product(self, x: Tensor) -> Any:
+    def _product(self, x: Tensor, weight: Tensor) -> Any:
         convolve = convolution.TRANSPOSED[self._geometry.rank]
-        return convolve(x, self.weight, self._geometry, self.group, self._extras or (0,) * self._geometry.rank)
+        return convolve(x, weight, self._geometry, self.group, self._extras or (0,) * self._geometry.rank)
 
 
 class Conv1d(_Convolution):
@@ -103,6 +103,10 @@ class Conv2d(_Convolution):
         super().__init__(2, kernel_size, stride, pad_mode, padding, dilation)
         self.data_format = settings.choice("data_format", data_format, ("NCHW", "NHWC"))
         self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+
+    def conv2d(self, x: Tensor, weight: Tensor) -> Any:
+        """The convolution with other weights, and without the bias. Subclasses written for MindSpore call this."""
+        return self._product(x, weight)
 
 
 class Conv3d(_Convolution):

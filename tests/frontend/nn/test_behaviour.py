@@ -68,6 +68,11 @@ def test_a_subclass_of_layer_norm_gets_its_statistics():
     ]
 
 
+def test_a_subclass_of_conv2d_convolves_with_other_weights():
+    layer = nn.Conv2d(1, 1, 2, has_bias=True)
+    assert layer.conv2d(ops.ones((1, 1, 2, 2)), ops.ones((1, 1, 2, 2))).tolist() == [[[[4, 2], [2, 1]]]]
+
+
 def test_inplace_writes_the_input():
     x = Tensor([-1.0, 7.0])
     assert mint.nn.ReLU6(inplace=True)(x) is x and x.tolist() == [0, 6]
