@@ -177,6 +177,8 @@ def test_progress_is_shown_only_on_a_terminal(monkeypatch, capsys):
         (lambda: plain_model().train(2, batches(), initial_epoch=2), "initial_epoch"),
         (lambda: plain_model().train(1, 5), "iterable"),
         (lambda: plain_model().train(1, []), "no batch"),
+        (lambda: plain_model().train(1, batches().project("data")), "has 1 columns"),
+        (lambda: plain_model().eval([(1, 2, 3)]), "has 3 columns"),
         (lambda: plain_model().train(1, batches(), ms.LossMonitor), "subclass of Callback"),
     ],
 )

@@ -95,6 +95,14 @@ def test_random_numbers_go_with_the_optimizer(tmp_path):
     assert draw() == following
 
 
+def test_the_rates_of_an_experimental_optimizer_are_saved(tmp_path):
+    first, second = (ms.experimental.optim.AdamW([ms.Parameter(1.0, "w")], lr=0.5) for _ in range(2))
+    first.param_groups[0]["lr"] = 0.25
+    ms.save_checkpoint(first, tmp_path / "adam")
+    ms.load_checkpoint(tmp_path / "adam", second)
+    assert float(second.param_groups[0]["lr"]) == 0.25
+
+
 @pytest.fixture
 def exported(tmp_path):
     model, batch = eventful_model(0), blobs(4)

@@ -14,10 +14,10 @@ from mindcc.train._data.dataset import Dataset
 class Feed:
     """`seed`, `passes` and `taken` say where it stands: `taken` batches into the pass that follows `passes` others."""
 
-    def __init__(self, dataset: Any) -> None:
+    def __init__(self, dataset: Any, is_for_loss: bool = False) -> None:
         if not isinstance(dataset, Iterable) or isinstance(dataset, str | bytes | Mapping):
             raise ArgumentError(f"Expected a dataset or an iterable of batches, not a {type(dataset).__name__}.")
-        self._dataset = dataset
+        self._dataset, self._is_for_loss = dataset, is_for_loss
         self.size = _length(dataset)
         self.move_to(dataset._seed if isinstance(dataset, Dataset) else 0, 0, 0)
 
@@ -29,6 +29,11 @@ class Feed:
         if self._batches is None:
             self._batches = islice(self._open(), self.taken, None)
         for batch in self._batches:
+            if self._is_for_loss and len(batch) != 2:
+                raise ArgumentError(
+                    f"With a loss_fn, a batch must be the data and the label, but this one has {len(batch)} columns. "
+                    "Choose two with project(), or compute the loss in the network."
+                )
             self.taken += 1
             yield batch
         if not self.taken:

@@ -19,6 +19,7 @@ from mindcc.train._data.dataset import Dataset
 from mindcc.train._data.feed import Feed, as_tensors
 from mindcc.train._loop import networks
 from mindcc.train._loop.sink import Sink, compiled_call, steps_per_epoch
+from mindcc.train._wrappers.losses import WithEvalCell
 
 
 class Model:
@@ -127,7 +128,7 @@ class Model:
         return compiled_call(self._network.set_train(False))(*predict_data)
 
     def _start(self, dataset: Any, steps: int, initial_epoch: int) -> Position:
-        position = Position(Feed(dataset), steps, initial_epoch)
+        position = Position(Feed(dataset, is_for_loss=self._loss_fn is not None), steps, initial_epoch)
         feed, length = position.feed, position.epoch_length
         if length and isinstance(dataset, Dataset) and (done := dataset.get_init_step()):
             position.steps = done
@@ -202,7 +203,8 @@ class Model:
         self, audience: Audience, dataset: Any, is_sunk: bool, training: RunContext | None = None
     ) -> tuple[dict[str, Any], list[float]]:
         """The metrics, and the loss of each batch where that is known."""
-        cell, feed, losses = self._evaluator().set_train(False), Feed(dataset), []
+        cell, losses = self._evaluator().set_train(False), []
+        feed = Feed(dataset, is_for_loss=type(cell) is WithEvalCell)
         args = RunArguments(training.original_args() if training else {})
         args.update(mode="eval", batch_num=feed.size, cur_step_num=0, net_outputs=None, valid_dataset=dataset)
         args.update(
