@@ -13,7 +13,7 @@ def convolve(x: Value, weight: Value, window: Window, groups: int) -> Value:
     window.image_of(x)
     result = ops.conv(
         ops.channels_last(x),
-        _filters_last(weight, window),
+        filters_last(weight, window),
         strides=window.strides,
         padding=window.padding,
         dilations=window.dilations,
@@ -27,7 +27,7 @@ def convolve_transposed(x: Value, weight: Value, window: Window, groups: int, im
     window.image_of(x)
     check_length("The image of a transposed convolution", image, len(window.sizes))
     check_parts("A transposed convolution with these strides", math.prod(window.strides) * 4 + max(window.sizes))
-    filters = _filters_last(weight, window)
+    filters = filters_last(weight, window)
     check_shape("The input of the transposed convolution", x, (x.shape[0], weight.shape[0], *x.shape[2:]))
     result = ops.conv_input_grad(
         ops.channels_last(x),
@@ -66,7 +66,7 @@ def weight_gradient(x: Value, grad: Value, window: Window, groups: int) -> Value
     return ops.transpose(result, (-1, -2, *range(len(window.sizes))))
 
 
-def _filters_last(weight: Value, window: Window) -> Value:
+def filters_last(weight: Value, window: Window) -> Value:
     check_rank("The weight of the convolution", weight, len(window.sizes) + 2)
     check_shape("The weight of the convolution", weight, (*weight.shape[:2], *window.sizes))
     return ops.transpose(weight, (*range(2, weight.rank), 1, 0))

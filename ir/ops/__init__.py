@@ -75,6 +75,15 @@ from mindcc.ir.ops.movement import (
     windows,
     with_rank,
 )
+from mindcc.ir.ops.quantization import (
+    dequantize,
+    integer_conv,
+    integer_matmul,
+    quantize,
+    requantize,
+    unpack_nibbles,
+    widen_half,
+)
 from mindcc.ir.ops.reduction import accumulate, argsort, combine, identity, mean, position_of, reduce, sum
 
 __all__ = [  # noqa: RUF022
@@ -90,5 +99,6 @@ __all__ = [  # noqa: RUF022
     "channels_first", "channels_last", "conv", "conv_input_grad", "conv_weight_grad", "matmul",
     "along", "broadcast", "broadcast_shapes", "concat", "expand_dims", "flip", "move_axis", "narrow", "pad", "reshape",
     "section", "slice_axis", "squeeze", "stack", "swap_axes", "transpose", "windows", "with_rank",
+    "dequantize", "integer_conv", "integer_matmul", "quantize", "requantize", "unpack_nibbles", "widen_half",
     "accumulate", "argsort", "combine", "identity", "mean", "position_of", "reduce", "sum",
 ]  # fmt: skip

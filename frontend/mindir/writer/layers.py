@@ -5,6 +5,7 @@ from mindcc.frontend.mindir.writer.dialect import REALS, call, noted
 from mindcc.frontend.mindir.writer.elementwise import widened
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.operator import Composite, mentions_symbols
+from mindcc.ir.ops.quantization import Quantized
 from mindcc.ir.rewrite import IsPrivate, rule
 from mindcc.ir.value import Type, Value
 
@@ -87,7 +88,9 @@ def softmax(value: Value, _: IsPrivate) -> Value | None:
 
 
 @rule(Composite)
-def inline(value: Value, _: IsPrivate) -> Value:
+def inline(value: Value, _: IsPrivate) -> Value | None:
+    if isinstance(value.op, Quantized):
+        return None
     return noted(value, value.op.function(*value.args, **value.attrs))
 
 
