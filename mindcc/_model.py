@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +14,14 @@ from mindcc import _shapes
 from mindcc._source import Recipe, Source
 from mindcc.codegen.targets import Target
 from mindcc.ir.dims import Shape
+from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.runtime import arguments, machine
 from mindcc.runtime.call import Result
 from mindcc.runtime.executable import Executable
 
 if TYPE_CHECKING:
-    from mindcc.frontend.mindir import Input
+    from mindcc.frontend.model_file import Input
 
 _MAX_OPEN_SPECIALISATIONS = 32  # each has its own memory and threads
 
@@ -46,32 +47,37 @@ def compile(
     target: str = "native",
     threads: int | None = None,
     shapes: _shapes.Shapes | None = None,
+    constants: Mapping[str, Any] | None = None,
     tune: bool = False,
 ) -> CompiledModel:
-    """Compiles a MindIR file, or a cell or function for arguments like `examples`; or finds that in the cache.
+    """Compiles a MindIR or ONNX file, or a cell or function for arguments like `examples`; or finds it in the cache.
 
     `threads` defaults to one for each usable CPU, up to 16. `shapes` gives inputs, by name, fixed or ranged sizes:
     `{"x": (8, 3, 224, 224)}` or `{"ids": "1,n:1..512"}`. Sizes that neither it nor a file settles are taken from
     each call, which then compiles the model for its shapes, once. `tune` times the candidate plans of the heavy kernels
     on this machine, which takes several builds the first time.
 
+    `constants` builds inputs of a file in, by name, such as those that decide a shape. Calls then leave them out.
+
     A cell's weights are built in as they are now. What it writes becomes the model's own state.
     """
     if isinstance(path, str | os.PathLike):
         if len(examples) > 3 or (examples and not isinstance(examples[0], str)):
-            raise ArgumentError("A MindIR file needs no example inputs. To change its shapes, use shapes=.")
+            raise ArgumentError("A model's file needs no example inputs. To change its shapes, use shapes=.")
         options: list[Any] = [target, threads, shapes]
         options[: len(examples)] = examples  # they were given by position
         target, threads, shapes = options
     elif not callable(path) or isinstance(path, type):
         raise ArgumentError(
-            f"compile takes the path of a MindIR file, a cell or a function, not a {type(path).__name__}."
+            f"compile takes the path of a MindIR or ONNX file, a cell or a function, not a {type(path).__name__}."
         )
     resolved, request = machine.resolve_target(target), _shapes.parse_request(shapes)
     machine.check_runnable(resolved)
     if not isinstance(path, str | os.PathLike):
+        if constants:
+            raise ArgumentError("constants= is for a model's file. Let the cell or function hold the value instead.")
         return _compile_python(path, examples, request, resolved, threads, bool(tune))
-    recipe = Recipe(Source(Path(path)), resolved, threads, bool(tune))
+    recipe = Recipe(Source(Path(path), _copied(constants)), resolved, threads, bool(tune))
     if cached := recipe.load(request):
         return CompiledModel(cached)
     inputs = recipe.parse().inputs
@@ -79,6 +85,16 @@ def compile(
     if None in found:
         return CompiledModel(_Specialiser(recipe, inputs, request, found))
     return CompiledModel(recipe.build(request, _shapes.settled(inputs, found), last=True))
+
+
+def _copied(constants: Mapping[str, Any] | None) -> dict[str, Array]:
+    """A later call may compile again, and must find what was given now."""
+    if not isinstance(constants, Mapping | None):
+        raise ArgumentError(f"constants must map input names to arrays, not be a {type(constants).__name__}.")
+    try:
+        return {str(name): np.array(content) for name, content in (constants or {}).items()}
+    except (ValueError, TypeError) as error:
+        raise ArgumentError(f"One of the constants is not an array: {error}") from None
 
 
 def _compile_python(
@@ -91,7 +107,7 @@ def _compile_python(
 ) -> CompiledModel:
     from mindcc.frontend.core.dtype import numpy_type
     from mindcc.frontend.core.standalone import Standalone
-    from mindcc.frontend.mindir import Input
+    from mindcc.frontend.model_file import Input
     from mindcc.runtime.traced import compile_owning
 
     standalone, inputs = Standalone.of(function, examples), []

@@ -5,13 +5,14 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
 
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.errors import ArgumentError, ShapeError
 
 if TYPE_CHECKING:
-    from mindcc.frontend.mindir import Input
+    from mindcc.frontend.model_file import Input
 
 Shapes: TypeAlias = Mapping[str, str | Sequence[SupportsIndex | str]]
 Request: TypeAlias = dict[str, list[str]]
@@ -45,17 +46,21 @@ def resolve(inputs: Sequence[Input], request: Request) -> list[Shape | None]:
     if unknown := [name for name in request if name not in names]:
         raise ArgumentError(f"The model has no input {unknown[0]!r}. It has: {', '.join(map(repr, names)) or 'none'}.")
     labels = _labels(request)
-    shapes: list[Shape | None] = []
-    for given in inputs:
-        if given.name in request:
-            shape = tuple(_size(text, f"{given.name}_{at}", labels) for at, text in enumerate(request[given.name]))
-            _check_override(given, shape)
-            shapes.append(shape)
-        elif given.shape is None or None in given.shape:
-            shapes.append(None)
-        else:
-            shapes.append(tuple(size or 0 for size in given.shape))
-    return shapes
+    asked: dict[str, Shape] = {}
+    named: dict[str, Dim] = {}
+    for given in (given for given in inputs if given.name in request):
+        shape = tuple(_size(text, f"{given.name}_{at}", labels) for at, text in enumerate(request[given.name]))
+        _check_override(given, shape)
+        asked[given.name] = shape
+        named = {label: size for label, size in zip(given.labels, shape, strict=False) if label} | named
+    return [asked[given.name] if given.name in asked else _implied(given, named) for given in inputs]
+
+
+def _implied(given: Input, named: Mapping[str, Dim]) -> Shape | None:
+    """The declared shape, in which an open axis has the size that was asked for another of its name."""
+    pairs = zip_longest(given.shape or (), given.labels, fillvalue="")
+    sizes = [size if isinstance(size, int) else named.get(label) for size, label in pairs]
+    return None if given.shape is None or None in sizes else tuple(size for size in sizes if size is not None)
 
 
 def settled(inputs: Sequence[Input], shapes: Sequence[Shape | None]) -> list[Shape]:
@@ -63,38 +68,26 @@ def settled(inputs: Sequence[Input], shapes: Sequence[Shape | None]) -> list[Sha
     for given, shape in zip(inputs, shapes, strict=True):
         if shape is None:
             raise ArgumentError(
-                f"Input {given.name!r} is {declared_type(given)}, with sizes that the file leaves open. "
+                f"Input {given.name!r} is {given.declared}, with sizes that the file leaves open. "
                 f"Give them as --shape {given.name}=SIZE,SIZE,...; a size can be a range, such as 1..32."
             )
     return [shape for shape in shapes if shape is not None]
 
 
 def check_fit(given: Input, shape: Shape) -> None:
-    if not _fits(given, shape):
-        raise ShapeError(f"Input {given.name!r} expects {declared_type(given)}, but got the shape {list(shape)}.")
-
-
-def _fits(given: Input, shape: Shape) -> bool:
-    """Whether the file declares an input as taking `shape`."""
-    if given.shape is None:
-        return True
-    return len(shape) == len(given.shape) and all(b in (None, a) for a, b in zip(shape, given.shape, strict=True))
-
-
-def declared_type(given: Input) -> str:
-    sizes = ["..."] if given.shape is None else ["?" if size is None else str(size) for size in given.shape]
-    return f"{given.dtype}[{', '.join(sizes)}]"
+    if not given.takes(shape):
+        raise ShapeError(f"Input {given.name!r} expects {given.declared}, but got the shape {list(shape)}.")
 
 
 def _check_override(given: Input, shape: Shape) -> None:
     if given.shape is not None and len(shape) != len(given.shape):
-        raise ShapeError(f"Input {given.name!r} is {declared_type(given)}, so its shape cannot be {list(shape)}.")
-    if not _fits(given, shape):
+        raise ShapeError(f"Input {given.name!r} is {given.declared}, so its shape cannot be {list(shape)}.")
+    if not given.takes(shape):
         _log.warning(
             "Input %r was exported as %s. What the model computed from those sizes stays as it was exported; "
             "export it with unknown sizes to be sure.",
             given.name,
-            declared_type(given),
+            given.declared,
         )
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,19 +21,24 @@ from mindcc.runtime.identity import stand_ins, tools_identity
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
-    from mindcc.frontend.mindir import Model
+    from mindcc.frontend.model_file import ModelFile
+    from mindcc.ir.dtypes import Array
     from mindcc.ir.graph import Graph
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """`constants` are inputs that are built in."""
+
+    def __init__(self, path: Path, constants: Mapping[str, Array] | None = None) -> None:
+        self.path, self.constants = path, constants or {}
 
     @cached_property
-    def model(self) -> Model:
-        from mindcc.frontend.mindir import read
+    def model(self) -> ModelFile:
+        from mindcc.frontend.formats import read
 
-        return read(self.path)
+        model = read(self.path)
+        model.bind(self.constants)
+        return model
 
     def settled_shapes(self, request: _shapes.Request) -> list[Shape]:
         return _shapes.settled(self.model.inputs, _shapes.resolve(self.model.inputs, request))
@@ -50,7 +56,7 @@ class Recipe:
     def __init__(self, source: Source, target: Target, threads: int | None, tune: bool) -> None:
         self._source, self._target, self._threads, self._tune = source, target, threads, tune
         self._max_threads = runtime.local_threads(threads)
-        self._options = [repr(target), self._max_threads, tune]
+        self._options = [repr(target), self._max_threads, tune, _digests(source.constants)]
         self._started = time.time_ns()
         self._digest = _digest(source.path)
         self._folder = source.path.absolute().parent
@@ -64,7 +70,7 @@ class Recipe:
         files = {name: _digest(self._folder / name) for name in record["files"]} if self._files is None else self._files
         return runtime.load(record, self._threads) if files == record["files"] else None
 
-    def parse(self) -> Model:
+    def parse(self) -> ModelFile:
         """Reads the file, and notes what exactly was read."""
         model, path = self._source.model, self._source.path
         self._files = {os.path.relpath(file, self._folder): _digest(file) for file in model.files}
@@ -94,6 +100,10 @@ def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) 
     from mindcc.runtime.tune import tuned
 
     return tuned(graph, options, threads)
+
+
+def _digests(constants: Mapping[str, Array]) -> list[str]:
+    return [f"{name!r} {x.dtype} {x.shape} {sha256(x.tobytes()).hexdigest()}" for name, x in sorted(constants.items())]
 
 
 def _digest(path: Path) -> str | None:

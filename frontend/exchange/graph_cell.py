@@ -1,4 +1,4 @@
-"""`load` and `GraphCell`: a MindIR file as a cell like any other."""
+"""`load` and `GraphCell`: a MindIR or ONNX file as a cell like any other."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from mindcc.frontend import mindir
+from mindcc.frontend import formats
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.operation import unwrap, wrap
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.exchange import paths
-from mindcc.frontend.mindir.records import TensorType
+from mindcc.frontend.model_file import Input, ModelFile
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError
 from mindcc.ir.value import Value
@@ -22,9 +22,9 @@ _log = logging.getLogger(__name__)
 
 
 class LoadedGraph:
-    """The content of a MindIR file, for `nn.GraphCell`. It never changes."""
+    """The content of a model's file, for `nn.GraphCell`. It never changes."""
 
-    def __init__(self, model: mindir.Model) -> None:
+    def __init__(self, model: ModelFile) -> None:
         self._model = model
 
     def __deepcopy__(self, memo: object) -> LoadedGraph:
@@ -32,9 +32,9 @@ class LoadedGraph:
 
 
 def load(file_name: str | os.PathLike[str], **options: Any) -> LoadedGraph:
-    """Reads a MindIR file, whether mindcc or MindSpore wrote it."""
+    """Reads a MindIR file, whether mindcc or MindSpore wrote it, or an ONNX file."""
     paths.refuse_options("load", options)
-    return LoadedGraph(mindir.read(paths.as_path(file_name)))
+    return LoadedGraph(formats.read(paths.as_path(file_name)))
 
 
 class GraphCell(Cell):
@@ -81,16 +81,14 @@ class GraphCell(Cell):
                 parameter.set_data(given[name])
 
 
-def _checked(given: Any, wanted: mindir.Input) -> Value:
+def _checked(given: Any, wanted: Input) -> Value:
     """What the file computed from its fixed sizes would be wrong for others."""
     value = unwrap(given)
     if isinstance(value, int | float) and (wanted.dtype in dtypes.FLOATS or not isinstance(value, float)):
         value = ops.constant(value, wanted.dtype)
     if not isinstance(value, Value):
         raise ArgumentError(f"The input {wanted.name!r} must be a tensor, not a {type(given).__name__}.")
-    problem = (
-        f"The input {wanted.name!r} is {TensorType(wanted.dtype, wanted.shape)} in the file, but got {value.type}."
-    )
+    problem = f"The input {wanted.name!r} is {wanted.declared} in the file, but got {value.type}."
     if value.dtype != wanted.dtype:
         raise DTypeError(f"{problem} Cast it.")
     if not wanted.takes(value.shape):

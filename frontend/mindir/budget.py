@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
-
-from mindcc.frontend.mindir.records import Module
 from mindcc.ir import limits
 from mindcc.ir.errors import ModelError
 
@@ -16,10 +13,8 @@ _BYTES_PER_STORED_BYTE = 16
 
 
 class Budget:
-    def __init__(self, module: Module) -> None:
-        node_count = sum(1 + len(function.nodes) for function in module.graphs) + len(module.constants)
-        stored = [x for x in (*module.weights.values(), *module.constants.values()) if isinstance(x, np.ndarray)]
-        self.byte_limit = _FREE_BYTES + _BYTES_PER_STORED_BYTE * sum(array.nbytes for array in stored)
+    def __init__(self, node_count: int, stored_bytes: int) -> None:
+        self.byte_limit = _FREE_BYTES + _BYTES_PER_STORED_BYTE * stored_bytes
         self.limit = min(_FREE_STEPS + _STEPS_PER_NODE * node_count, 4 * limits.MAX_NODES)
         self.spent = 0
         self.folded_bytes = 0

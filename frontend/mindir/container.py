@@ -5,26 +5,19 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
+from mindcc.frontend.data_files import foreign_kind, read_message
 from mindcc.frontend.mindir.schema import ModelMessage
 from mindcc.ir.errors import ModelError, UnsupportedError
 
 _NEWEST_VERSION = 3
-_MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 _CIPHERS = {b"\xd8\x5e\x3a\x7f": "AES-GCM", b"\xd9\x5e\x3a\x7f": "AES-CBC", b"\xda\x5e\x3a\x7f": "SM4-CBC"}
-_FOREIGN_STARTS = {
-    b"PK\3\4": "a zip archive",
-    b"\x1f\x8b": "a gzip archive",
-    b"\x93NUMPY": "a NumPy array",
-    b"version https://git-lfs": "a Git LFS pointer",
-    b"\x08": "an ONNX model",
-}
 _HEAD_BYTES = 64
 _EXPORT_HINT = 'Export the model with mindspore.export(..., file_format="MINDIR").'
 
 
 def load_message(path: Path) -> Any:
     """The file's protobuf message. Errors leave it to the caller to name the file."""
-    content = _read_bytes(path)
+    content = read_message(path, "MindIR")
     head, message = content[:_HEAD_BYTES], ModelMessage()
     if cipher := _CIPHERS.get(head[:4]):
         raise ModelError(f"The file is encrypted ({cipher}). Export the model again without enc_key.")
@@ -44,22 +37,6 @@ def load_message(path: Path) -> Any:
     return message
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        size = path.stat().st_size
-        if not path.is_file():
-            raise ModelError(f"This is {'a directory' if path.is_dir() else 'a device or pipe'}, not a MindIR file.")
-        if size == 0:
-            raise ModelError("The file is empty.")
-        if size > _MAX_FILE_BYTES:
-            raise ModelError("The file is larger than 2 GiB, which no MindIR file is: large weights lie beside it.")
-        return path.read_bytes()
-    except (FileNotFoundError, ValueError):
-        raise ModelError("The file does not exist.") from None
-    except OSError as error:
-        raise ModelError(f"The file cannot be read: {error.strerror}.") from None
-
-
 def _lacks_its_end(message: Any) -> bool:
     """A file cut between two fields still parses, but since release 2.0 it must end with its version."""
     return bool(message.model_version.startswith(b"2.") and not message.HasField("mind_ir_version"))
@@ -68,7 +45,8 @@ def _lacks_its_end(message: Any) -> bool:
 def _unreadable(head: bytes) -> ModelError:
     if head.startswith(b"\n") and (b"MindSpore" in head[:24] or b"mindcc" in head[:24] or len(head) < 24):
         return ModelError("The file is truncated or damaged. Copy or export it again.")
-    for start, kind in _FOREIGN_STARTS.items():
-        if head.startswith(start):
-            return ModelError(f"The file is not MindIR; it looks like {kind}. {_EXPORT_HINT}")
+    if head.startswith(b"\x08"):
+        return ModelError("The file is not MindIR; it looks like an ONNX model, whose name must end in .onnx.")
+    if kind := foreign_kind(head):
+        return ModelError(f"The file is not MindIR; it looks like {kind}. {_EXPORT_HINT}")
     return ModelError(f"The file is not MindIR. {_EXPORT_HINT}")

@@ -50,7 +50,7 @@ class _Decoder:
             functions={function.name: function for function in functions},
             constants=self.constants,
             weights=self.weights,
-            files=tuple(self.tensors.bytes_taken),
+            files=self.tensors.files.used,
         )
 
     def define(self, raw: bytes) -> str:

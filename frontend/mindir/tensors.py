@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mindcc.frontend.data_files import DataFiles
 from mindcc.frontend.mindir.records import TensorType, quote
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import Array, DType
@@ -49,8 +50,7 @@ class TensorReader:
     """Reads the tensors of the model that lies in `folder`."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = Path(os.path.realpath(folder))
-        self.bytes_taken: dict[Path, int] = {}
+        self.files = DataFiles(folder)
 
     def read(self, tensor: Any, name: str) -> Array:
         if tensor.compression_type or tensor.quant_params:
@@ -71,24 +71,8 @@ class TensorReader:
     def _read_external(self, place: Any, name: str) -> bytes:
         location = os.fsdecode(place.location)
         subject = f"The data of {quote(name)} should be in {quote(location)}"
-        if "\0" in location or not (path := Path(os.path.realpath(self.folder / location))).is_relative_to(self.folder):
-            raise ModelError(f"{subject}, which lies outside the model's folder.")
-        try:
-            if not path.is_file():
-                raise ModelError(f"{subject}, which is missing. Keep the folder of weights beside the model.")
-            size = path.stat().st_size
-            if place.offset < 0 or place.offset + place.length > size:
-                raise ModelError(
-                    f"{subject} at bytes {place.offset}..{place.offset + place.length}, but it has {size}."
-                )
-            # Otherwise a small model could fill the memory by naming one range many times.
-            self.bytes_taken[path] = self.bytes_taken.get(path, 0) + place.length
-            if self.bytes_taken[path] > size:
-                raise ModelError(f"{subject}, where it overlaps other weights.")
-            with path.open("rb") as file:
-                if place.offset >= _HEADER_BYTES and file.read(1) != b"\1":
-                    raise ModelError(f"{subject}, which is not a file of little-endian weights.")
-                file.seek(place.offset)
-                return file.read(place.length)
-        except OSError as error:
-            raise ModelError(f"{subject}, which cannot be read: {error.strerror}.") from None
+        with self.files.opened(location, place.offset, place.length, subject) as file:
+            if place.offset >= _HEADER_BYTES and file.read(1) != b"\1":
+                raise ModelError(f"{subject}, which is not a file of little-endian weights.")
+            file.seek(place.offset)
+            return file.read(place.length)

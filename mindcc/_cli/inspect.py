@@ -9,7 +9,7 @@ from mindcc._cli.text import format_bytes, print_table, printable
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.project.interface import Interface, describe
-from mindcc.frontend.mindir import Model
+from mindcc.frontend.model_file import ModelFile
 from mindcc.runtime.files import replacing
 
 
@@ -18,7 +18,7 @@ def execute(job: Job, args: Namespace) -> None:
     shapes = _shapes.resolve(model.inputs, job.request)
     if None in shapes and not (args.dot or args.svg):
         _print_file(job, model)
-        print_table(["inputs", ""], [(x.name, _shapes.declared_type(x)) for x in model.inputs], numbers_from=2)
+        print_table(["inputs", ""], [(x.name, x.declared) for x in model.inputs], numbers_from=2)
         print("\nOutputs, FLOPs and memory depend on the sizes marked ?. Give them with --shape.")
         return
     graph = model.graph(_shapes.settled(model.inputs, shapes))
@@ -32,9 +32,8 @@ def execute(job: Job, args: Namespace) -> None:
                 file.write_text(draw(program), encoding="utf-8")
 
 
-def _print_file(job: Job, model: Model) -> None:
-    source = "mindcc" if model.producer == "mindcc" else f"MindSpore {model.release}"
-    print(printable(f"{job.source.path.name}: MindIR from {source}"), end="\n\n")
+def _print_file(job: Job, model: ModelFile) -> None:
+    print(printable(f"{job.source.path.name}: {model.description}"), end="\n\n")
     print_table(["operators", "count"], model.operators.most_common(), numbers_from=1)
     print()
 

@@ -1,0 +1,126 @@
+"""What every command knows of a model's file, whatever its format."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from mindcc.ir import dims, ops
+from mindcc.ir.dims import Shape
+from mindcc.ir.dtypes import Array, DType
+from mindcc.ir.errors import ArgumentError, Error, ModelError, ShapeError
+from mindcc.ir.graph import Graph
+from mindcc.ir.recognition import recognise
+from mindcc.ir.value import Type, Value
+from mindcc.runtime import arguments
+
+Result: TypeAlias = "Value | tuple[Result, ...] | None"
+
+
+@dataclass(frozen=True)
+class Input:
+    """None stands for a size, or a rank, that the file leaves open. `labels` are the file's names for the axes."""
+
+    name: str
+    dtype: DType
+    shape: tuple[int | None, ...] | None
+    labels: tuple[str, ...] = ()
+
+    @property
+    def declared(self) -> str:
+        sizes = ["..."] if self.shape is None else ["?" if size is None else str(size) for size in self.shape]
+        return f"{self.dtype}[{', '.join(sizes)}]"
+
+    def takes(self, shape: Shape) -> bool:
+        if self.shape is None:
+            return True
+        return len(shape) == len(self.shape) and all(b in (None, a) for a, b in zip(shape, self.shape, strict=True))
+
+
+class ModelFile(ABC):
+    """`inputs` are those that a caller gives; `files` lie beside the model, and hold more of it."""
+
+    description: str
+    operators: Counter[str]
+    weights: Mapping[str, Array]
+    files: tuple[Path, ...]
+
+    def __init__(self, inputs: Sequence[Input]) -> None:
+        self.inputs = self._all_inputs = tuple(inputs)
+        self._constants: dict[str, Value] = {}
+
+    def bind(self, constants: Mapping[str, object]) -> None:
+        """Builds these inputs in, so that they are inputs no longer."""
+        inputs = {given.name: given for given in self.inputs}
+        for name, content in constants.items():
+            if name not in inputs:
+                names = ", ".join(repr(given.name) for given in self._all_inputs) or "none"
+                raise ArgumentError(f"The model has no input {name!r} to make a constant. It has: {names}.")
+            given, array = inputs[name], arguments.convert(inputs[name], content)
+            if not given.takes(array.shape):
+                raise ShapeError(f"Input {name!r} expects {given.declared}, but its constant is {list(array.shape)}.")
+            self._constants[name] = ops.constant(array)
+        self.inputs = tuple(given for given in self.inputs if given.name not in constants)
+
+    def graph(self, shapes: Sequence[Shape] | None = None) -> Graph:
+        """The model for one shape per input; by default, for the declared ones."""
+        with within_memory():
+            return recognise(self._translate(self.parameters(shapes)))
+
+    def parameters(self, shapes: Sequence[Shape] | None = None) -> list[Value]:
+        shapes = [_declared_shape(given) for given in self.inputs] if shapes is None else shapes
+        if len(shapes) != len(self.inputs):
+            names = ", ".join(repr(given.name) for given in self.inputs)
+            raise ArgumentError(f"The model has {len(self.inputs)} inputs ({names}), but got {len(shapes)} shapes.")
+        pairs = zip(self.inputs, shapes, strict=True)
+        return [ops.parameter(Type(x.dtype, tuple(map(dims.as_dim, shape))), x.name) for x, shape in pairs]
+
+    @abstractmethod
+    def apply(self, inputs: Sequence[Value], weights: Mapping[str, Value]) -> tuple[Result, dict[str, Value]]:
+        """The model as part of another graph: its result, and the new content of the weights that it writes."""
+
+    @abstractmethod
+    def _translate(self, inputs: Sequence[Value]) -> Graph: ...
+
+    def _with_constants(self, inputs: Sequence[Value]) -> list[tuple[Input, Value]]:
+        """Each of the file's inputs, with its value."""
+        values = {given.name: value for given, value in zip(self.inputs, inputs, strict=True)} | self._constants
+        return [(given, values[given.name]) for given in self._all_inputs]
+
+
+def flattened(result: Result) -> Iterator[Value]:
+    if isinstance(result, tuple):
+        for part in result:
+            yield from flattened(part)
+    elif result is not None:
+        yield result
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Names the file in each error."""
+    try:
+        with within_memory():
+            yield
+    except Error as error:
+        raise type(error)(f"{str(path)!r}: {error}") from None
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise ModelError("There is not enough memory to read the model.") from None
+
+
+def _declared_shape(given: Input) -> Shape:
+    if given.shape is None or None in given.shape:
+        raise ArgumentError(
+            f"The input {given.name!r} is {given.declared}, with sizes that the file "
+            "leaves open. Give its shape with --shape, or with shapes= in Python."
+        )
+    return tuple(size or 0 for size in given.shape)
