@@ -3,6 +3,7 @@
 import inspect
 import pickle
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,7 @@ def spread(source, framework):
 def describe(framework, names):
     """Answers by question. What the framework cannot do is left out."""
     questions = {
-        "arguments": {name: lambda name=name: arguments(eval(name, vars(framework))) for name in names},
+        "arguments": {name: lambda name=name: arguments(attrgetter(name)(framework)) for name in names},
         "parameters": {x: lambda x=x: listed(x, framework) for x in (*(case.ours for case in CASES), *LARGE)},
         "spread": {x: lambda x=x: spread(x, framework) for x in LARGE},
         "results": {f"{at} {case}": lambda case=case: run(case, framework) for at, case in enumerate(CASES)},
