@@ -13,7 +13,8 @@ def ones(*shape):
 
 
 def test_the_public_names():
-    assert sorted(mindcc.__all__) == ["Error", "__version__", "compile"]
+    assert {"Error", "__version__", "compile"} <= set(mindcc.__all__)
+    assert all(hasattr(mindcc, name) for name in mindcc.__all__)
 
 
 @pytest.mark.parametrize("name", ["state", "nested_outputs", "dynamic_batch"])

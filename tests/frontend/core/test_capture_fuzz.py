@@ -41,3 +41,13 @@ def test_compiled_as_eager(seed, tmp_path):
         expected = function(ms.Tensor(x), ms.Tensor(n)), p.asnumpy()
         p.set_data(0)
         assert_same((compiled(ms.Tensor(x), ms.Tensor(n)), p), expected)
+
+
+@pytest.mark.parametrize("seed", [*range(5), *(pytest.param(n, marks=pytest.mark.full) for n in range(5, 60))])
+def test_gradients_traced_as_eager(seed, tmp_path):
+    function, p = load(seed, tmp_path)
+    gradient = ms.grad(lambda x, n: sum(vector * vector for vector in function(x, n)[:3]))
+    evaluated = Evaluated(gradient, *cases(seed)[0])
+    for x, n in cases(seed):
+        p.set_data(0)
+        assert_same(evaluated(x, n), gradient(ms.Tensor(x), ms.Tensor(n)))

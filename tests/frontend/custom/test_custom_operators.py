@@ -214,3 +214,30 @@ def test_bad_files(tmp_path):
     (tmp_path / "broken.c").write_text("void f(const float *x, float *y) {\n  y = nothing;\n}")
     with pytest.raises(ms.Error, match=r"broken\.c:2"):
         ms.custom_operator("broken.c", "f", PLAIN)(Tensor([1.0]))
+
+
+@pytest.mark.full
+@pytest.mark.usefixtures("cmake_package")
+def test_cmake_follows_the_file(tmp_path):
+    thin_out = ms.custom_operator("several.c", "thin_out")
+    ms.export(lambda x: thin_out(x, x[0], scale=2)[0], Tensor([[1.0]]), file_name="net")
+    (tmp_path / "app.c").write_text("""
+        #include <stdio.h>
+        #include "net.h"
+        static unsigned char memory[NET_MEMORY_BYTES];
+        int main(void) {
+          float x = 1, y;
+          return net_run(net_open(memory, sizeof memory, 1), &x, &y) || printf("%g", y) < 0;
+        }""")
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.16)
+        project(app C)
+        find_package(mindcc REQUIRED)
+        mindcc_add_model(net MODEL net.mindir THREADS 1 OPERATORS several.c)
+        add_executable(app app.c)
+        target_link_libraries(app net)""")
+    call("cmake", "-S", ".", "-B", "build")
+    for sign, answer in [("+", "3"), ("-", "-1")]:
+        (tmp_path / "several.c").write_text(SEVERAL.replace("return x", f"return {sign}x"))
+        call("cmake", "--build", "build")
+        assert call("build/app").stdout == answer
