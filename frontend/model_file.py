@@ -12,7 +12,7 @@ from mindcc.ir import dims, ops
 from mindcc.ir.dims import Shape
 from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ArgumentError, Error, ModelError, ShapeError
-from mindcc.ir.graph import Graph
+from mindcc.ir.graph import Graph, State
 from mindcc.ir.recognition import recognise
 from mindcc.ir.value import Type, Value
 from mindcc.runtime import arguments
@@ -68,9 +68,17 @@ class ModelFile(ABC):
     def graph(self, shapes: Sequence[Shape] | None = None) -> Graph:
         """The model for one shape per input; by default, for the declared ones."""
         with within_memory():
-            return recognise(self._translate(self.parameters(shapes)))
+            return recognise(self._translate(self._parameters(shapes)))
 
-    def parameters(self, shapes: Sequence[Shape] | None = None) -> list[Value]:
+    def graph_with_weights(self, shapes: Sequence[Shape] | None = None) -> Graph:
+        """With every weight as state under its name, so that a file of it can be trained further."""
+        inputs = self._parameters(shapes)
+        before = {name: ops.parameter(Type(x.dtype, x.shape), name) for name, x in self.weights.items()}
+        result, written = self.apply(inputs, before)
+        state = [State(value, written.get(name, value), self.weights[name]) for name, value in before.items()]
+        return Graph.of(inputs, list(flattened(result)), state)
+
+    def _parameters(self, shapes: Sequence[Shape] | None = None) -> list[Value]:
         shapes = [_declared_shape(given) for given in self.inputs] if shapes is None else shapes
         if len(shapes) != len(self.inputs):
             names = ", ".join(repr(given.name) for given in self.inputs)

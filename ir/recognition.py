@@ -37,7 +37,8 @@ def composite_for(value: Value) -> Value | None:
     """The composite whose formula ends with `value`."""
     if value.op not in (ops.multiply, ops.divide) or value.dtype not in (dtypes.float32, dtypes.float64):
         return None
-    found = _standardize(value) or _softmax(value) or _gelu(value)
+    quotient = _quotient(value)
+    found = (quotient and (_standardize(*quotient) or softmax_of(*quotient))) or _gelu(value)
     return found if found and found.type == value.type else None
 
 
@@ -45,10 +46,10 @@ def _spells_any(graph: Graph) -> bool:
     return any(composite_for(value) or any(map(_spells_any, subgraphs(value))) for value in graph.values)
 
 
-def _standardize(value: Value) -> Value | None:
+def _standardize(centred: Value, deviation: Value) -> Value | None:
     """(x - mean(x)) / sqrt(mean((x - mean(x)) ** 2) + epsilon)"""
-    match _quotient(value):
-        case Value(ops.subtract) as centred, Value(ops.sqrt, (Value(ops.add, addends),)):
+    match centred, deviation:
+        case Value(ops.subtract), Value(ops.sqrt, (Value(ops.add, addends),)):
             variance, epsilon = sorted(addends, key=lambda addend: addend.is_constant)
         case _:
             return None
@@ -61,12 +62,12 @@ def _standardize(value: Value) -> Value | None:
     return None
 
 
-def _softmax(value: Value) -> Value | None:
-    """exp(x - max(x)) / sum(exp(x - max(x)))"""
-    match _quotient(value):
-        case Value(ops.exp, (Value(ops.subtract, (x, peak)),)) as weights, total:
-            is_sum = total.op is ops.reduce and total.attrs["combiner"] == "add" and _is_same(total.args[0], weights)
-            is_peak = peak.op is ops.reduce and peak.attrs["combiner"] == "maximum" and peak.args[0] is x
+def softmax_of(weights: Value, total: Value) -> Value | None:
+    """The softmax that `weights / total` is, if that reads exp(x - max(x)) / sum(exp(x - max(x)))."""
+    match weights, total:
+        case Value(ops.exp, (Value(ops.subtract, (x, Value(ops.reduce) as peak)),)), Value(ops.reduce, (summed,)):
+            is_sum = total.attrs["combiner"] == "add" and _is_same(summed, weights)
+            is_peak = peak.attrs["combiner"] == "maximum" and peak.args[0] is x
             if is_sum and is_peak and peak.attrs["axes"] == total.attrs["axes"] and len(peak.attrs["axes"]) == 1:
                 return ops.softmax(x, axis=peak.attrs["axes"][0])
     return None

@@ -49,6 +49,16 @@ def log_sigmoid(x: Value) -> Value:
     return -ops.softplus(-x)
 
 
+def log_probabilities(x: Value, axis: int) -> Value:
+    """`ops.log_softmax`, with all the digits of a result near 0: the greatest term stays out of the sum."""
+    wide = ops.widen(x)
+    shifted = wide - ops.reduce(wide, "maximum", axis)
+    is_peak = ops.equal(shifted, 0)
+    others = ops.reduce(ops.where(is_peak, 0, ops.exp(shifted)), "add", axis)
+    ties = ops.reduce(ops.cast(is_peak, wide.dtype), "add", axis) - 1
+    return ops.cast(shifted - ops.log1p(others + ties), x.dtype)
+
+
 def soft_shrink(x: Value, width: float) -> Value:
     return x - clip(x, -width, width)
 

@@ -101,7 +101,7 @@ def roll(x: Value, axis: int, shift: Dim) -> Value:
     return ops.take(x, ops.iota(length=length) - shift % length, axis)
 
 
-def triangle(x: Value, diagonal: Dim, upper: bool) -> Value:
+def triangle(x: Value, diagonal: Dim | Value, upper: bool) -> Value:
     """`x` with zeros below (or else above) a diagonal of its last two axes."""
     check_least_rank("The input of a triangle", x, 2)
     offsets = ops.iota(length=x.shape[-1]) - ops.expand_dims(ops.iota(length=x.shape[-2]), 1)

@@ -94,7 +94,7 @@ def resize_cubic(
         centres = axis.centres(x.dtype)
         centres = ops.rint(centres * phases) / phases if phases else centres
         first = ops.floor(centres) - 1
-        weights = [_cubic_weight(ops.absolute(first + tap - centres), coefficient) for tap in range(4)]
+        weights = [cubic_weight(ops.absolute(first + tap - centres), coefficient) for tap in range(4)]
         if exclude_outside:
             inside = [(first + tap >= 0) & (first + tap < axis.length) for tap in range(4)]
             weights = [ops.where(kept, weight, 0) for kept, weight in zip(inside, weights, strict=True)]
@@ -111,7 +111,7 @@ def resize_cubic_by_table(x: Value, image: Shape, alignment: Alignment, scales: 
     return resize_cubic(x, image, alignment, scales, -0.5 if is_centred else -0.75, is_centred, _TABLE_PHASES)
 
 
-def _cubic_weight(distance: Value, coefficient: float) -> Value:
+def cubic_weight(distance: Value, coefficient: float) -> Value:
     near = ((coefficient + 2) * distance - (coefficient + 3)) * distance * distance + 1
     far = (((distance - 5) * distance + 8) * distance - 4) * coefficient
     return ops.where(distance <= 1, near, far)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import reduce
 from typing import Literal, TypeAlias
 
@@ -10,10 +11,13 @@ from mindcc.ir.dims import Dim
 from mindcc.ir.formulas.arithmetic import clip
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, select
+from mindcc.ir.formulas.resizing import cubic_weight
 from mindcc.ir.value import Value
 
-Interpolation: TypeAlias = Literal["bilinear", "nearest"]
+Interpolation: TypeAlias = Literal["bilinear", "nearest", "bicubic"]
 Outside: TypeAlias = Literal["zeros", "border", "reflection"]
+
+_KEYS = -0.75  # the coefficient of the cubic
 
 
 def grid_sample(x: Value, grid: Value, interpolation: Interpolation, outside: Outside, align_corners: bool) -> Value:
@@ -23,30 +27,46 @@ def grid_sample(x: Value, grid: Value, interpolation: Interpolation, outside: Ou
     image, places = x.shape[2:], grid.shape[1:-1]
     check_shape("The grid", grid, (x.shape[0], *places, len(image)))
     points = ops.reshape(grid, (x.shape[0], 1, dims.product(places), len(image)))
-    positions = [_position(select(points, -1, -1 - at), size, outside, align_corners) for at, size in enumerate(image)]
+    axes = [_Axis(size, outside, align_corners) for size in image]
+    taps = [axis.taps(select(points, -1, -1 - at), interpolation) for at, axis in enumerate(axes)]
     if interpolation == "nearest":
-        result = _read(x, [ops.rint(position) for position in positions])
+        result = _read(x, [cell for ((cell, _),) in taps])
     else:
-        corners = itertools.product(*map(_neighbours, positions))
-        result = reduce(ops.add, (_weighted_read(x, corner) for corner in corners))
+        result = reduce(ops.add, (_weighted_read(x, corner) for corner in itertools.product(*taps)))
     return ops.reshape(result, (*x.shape[:2], *places))
 
 
-def _position(coordinate: Value, size: Dim, outside: Outside, align_corners: bool) -> Value:
-    span = size - 1 if align_corners else size
-    position = (coordinate + 1) * 0.5 * span
-    if outside == "reflection":
-        within_two = ops.fmod(ops.absolute(position), dims.maximum(2 * span, 1))
-        position = ops.minimum(within_two, ops.scalar(2 * span, position.dtype) - within_two)
-    position = position if align_corners else position - 0.5
-    # Far outside, all is zeros; holding the position there keeps the weights finite.
-    return clip(position, -2, size + 1) if outside == "zeros" else clip(position, 0, size - 1)
+@dataclass(frozen=True)
+class _Axis:
+    size: Dim
+    outside: Outside
+    align_corners: bool
 
+    @property
+    def span(self) -> Dim:
+        return self.size - 1 if self.align_corners else self.size
 
-def _neighbours(position: Value) -> list[tuple[Value, Value]]:
-    """The two nearest cells, each with its weight."""
-    first = ops.floor(position)
-    return [(first, 1 - (position - first)), (first + 1, position - first)]
+    def taps(self, coordinate: Value, interpolation: Interpolation) -> list[tuple[Value, Value]]:
+        """The cells around `coordinate`, each with its weight."""
+        distance = (coordinate + 1) * 0.5 * self.span
+        if interpolation == "bicubic":  # each tap is brought within the image by itself
+            margin = 0 if self.align_corners else 0.5
+            edges = [ops.floor(distance - margin) + (tap + margin) for tap in range(-1, 3)]
+            return [(self.position(edge), cubic_weight(ops.absolute(edge - distance), _KEYS)) for edge in edges]
+        position = self.position(distance)
+        if interpolation == "nearest":
+            return [(ops.rint(position), ops.scalar(1, position.dtype))]
+        first = ops.floor(position)
+        return [(first, 1 - (position - first)), (first + 1, position - first)]
+
+    def position(self, distance: Value) -> Value:
+        """Among the cells, of what lies at `distance` from where the coordinate is -1."""
+        if self.outside == "reflection":
+            within_two = ops.fmod(ops.absolute(distance), dims.maximum(2 * self.span, 1))
+            distance = ops.minimum(within_two, ops.scalar(2 * self.span, distance.dtype) - within_two)
+        position = distance if self.align_corners else distance - 0.5
+        # Far outside, all is zeros; holding the position there keeps the weights finite.
+        return clip(position, -2, self.size + 1) if self.outside == "zeros" else clip(position, 0, self.size - 1)
 
 
 def _weighted_read(x: Value, corner: Sequence[tuple[Value, Value]]) -> Value:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mindcc import _shapes
-from mindcc._cli.job import Job
 from mindcc.ir import dims
 from mindcc.ir.errors import ArgumentError
 from mindcc.runtime import arguments
 
 if TYPE_CHECKING:
+    from mindcc._cli.job import Job
     from mindcc.ir.dtypes import Array
     from mindcc.ir.graph import Graph
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import mindcc
 from mindcc import _shapes
+from mindcc._cli.inputs import read_npy
 from mindcc._source import Source, tuned_if
 from mindcc.codegen.project import names
 from mindcc.codegen.project.layout import Project, Weights
@@ -36,9 +37,11 @@ class Job:
         for path in args.operators:
             mindcc.register_operators(path)
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
-        request = _shapes.parse_request(_split_shapes(args.shape))
+        request = _shapes.parse_request(_by_name(args.shape, "--shape", "its sizes, as in x=1,3,224,224"))
+        files = _by_name(args.constant, "--constant", "a file, as in size=size.npy")
+        source = Source(args.model, {name: read_npy(Path(file)) for name, file in files.items()})
         threads = runtime.local_threads(args.threads) if args.command in ("run", "verify", "bench") else args.threads
-        return Job(Source(args.model), name, resolve_target(args.target), threads, request, args.tune)
+        return Job(source, name, resolve_target(args.target), threads, request, args.tune)
 
     def options(self, graph: Graph) -> Options:
         options = runtime.make_options(self.name, self.target, self.threads)
@@ -63,13 +66,13 @@ class Job:
         return path
 
 
-def _split_shapes(options: list[str]) -> dict[str, str]:
-    shapes: dict[str, str] = {}
+def _by_name(options: list[str], flag: str, what: str) -> dict[str, str]:
+    found: dict[str, str] = {}
     for option in options:
-        name, equals, sizes = option.rpartition("=")
+        name, equals, text = option.rpartition("=")
         if not equals:
-            raise ArgumentError(f"--shape takes an input's name and its sizes, as in x=1,3,224,224, not {option!r}.")
-        if name in shapes:
-            raise ArgumentError(f"--shape is given twice for {name!r}.")
-        shapes[name] = sizes
-    return shapes
+            raise ArgumentError(f"{flag} takes an input's name and {what}, not {option!r}.")
+        if name in found:
+            raise ArgumentError(f"{flag} is given twice for {name!r}.")
+        found[name] = text
+    return found

@@ -24,7 +24,7 @@ _SUMMARIES = {
     "run": "run a model on .npy files",
     "verify": "check the compiled model against its evaluation in NumPy",
     "bench": "time a model, or each of its kernels",
-    "convert": "turn a state that C has saved into a checkpoint, or back",
+    "convert": "write a model as MindIR; or turn a state that C has saved into a checkpoint, or back",
 }
 
 
@@ -79,7 +79,7 @@ def _parse(words: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="mindcc", description="Compiles a MindIR model into standalone C.", allow_abbrev=False)
+    parser = _Parser(prog="mindcc", description="Compiles a neural network into standalone C.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"mindcc {mindcc.__version__}")
     parser.add_argument("--cmake-dir", action=_PrintCMakeFolder, nargs=0, help="show the folder of the CMake package")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -112,13 +112,15 @@ def _parser() -> argparse.ArgumentParser:
     commands["emit"].add_argument(
         "--files-read", type=Path, metavar="FILE", help="list the model's files, for a build tool"
     )
-    commands["convert"].add_argument("file", type=Path, metavar="FILE", help="a state, a .ckpt or a .safetensors")
+    commands["convert"].add_argument(
+        "file", type=Path, nargs="?", metavar="FILE", help="a state, a .ckpt or a .safetensors"
+    )
     commands["bench"].add_argument("--profile", action="store_true", help="time each kernel")
     return parser
 
 
 def _add_shared_options(command: argparse.ArgumentParser) -> None:
-    command.add_argument("model", type=Path, metavar="MODEL", help="a MindIR file")
+    command.add_argument("model", type=Path, metavar="MODEL", help="a MindIR or ONNX file")
     shared = command.add_argument_group("shared options")
     shared.add_argument("--name", help="the prefix of the C names (default: the file's stem)")
     shared.add_argument("--target", default="native", metavar="T", help=f"native (default), {', '.join(TARGETS)}")
@@ -129,6 +131,9 @@ def _add_shared_options(command: argparse.ArgumentParser) -> None:
         default=[],
         metavar="INPUT=SIZES",
         help="an input's shape, as in x=1,3,224,224; a size may be a range, as in ids=1,n:1..512",
+    )
+    shared.add_argument(
+        "--constant", action="append", default=[], metavar="INPUT=FILE", help="build an input in, from a .npy file"
     )
     shared.add_argument(
         "--operators",

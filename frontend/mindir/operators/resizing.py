@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Literal
 
 from mindcc.frontend.mindir.operators.arguments import Floats, Format, Only, Real
 from mindcc.frontend.mindir.operators.table import translates
@@ -13,7 +13,7 @@ from mindcc.ir.errors import ModelError
 from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import unstack
 from mindcc.ir.formulas.resizing import Alignment, resize_cubic, resize_cubic_by_table, resize_linear, resize_nearest
-from mindcc.ir.formulas.sampling import Interpolation, Outside, grid_sample
+from mindcc.ir.formulas.sampling import Outside, grid_sample
 from mindcc.ir.value import Value
 
 _MAX_DENOMINATOR = 10_000
@@ -77,7 +77,7 @@ _smooth_upsample("UpsampleBicubic2D", 2, resize_cubic)
 def _grid_sample(
     x: Real,
     grid: Real,
-    interpolation_mode: Interpolation = "bilinear",
+    interpolation_mode: Literal["bilinear", "nearest"] = "bilinear",
     padding_mode: Outside = "zeros",
     align_corners: bool = False,
 ) -> Value:

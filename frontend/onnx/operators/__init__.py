@@ -1,0 +1,21 @@
+"""ONNX's operators, as a table of formulas over `ir.ops`. What it lacks is read from the standard's function bodies."""
+
+from mindcc.frontend.onnx.operators import (  # noqa: F401
+    activations,
+    arithmetic,
+    control,
+    creation,
+    detection,
+    images,
+    indexing,
+    layout,
+    normalization,
+    quantization,
+    recurrent,
+    reduction,
+    resizing,
+    signals,
+)
+from mindcc.frontend.onnx.operators.table import TABLE
+
+__all__ = ["TABLE"]

@@ -1,0 +1,141 @@
+"""The kinds of argument that an entry can ask for by annotation, and how inputs and attributes become them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, reduce
+from operator import or_
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin
+
+from mindcc.frontend.mindir.operators.sizes import known_sizes
+from mindcc.frontend.onnx.tensors import element_type
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.dims import Dim
+from mindcc.ir.dtypes import DType
+from mindcc.ir.errors import ModelError, UnsupportedError
+from mindcc.ir.formulas.checks import check_parts
+from mindcc.ir.graph import walk
+from mindcc.ir.value import Value
+
+Fixed: TypeAlias = Annotated[Value, "not learned"]
+"""A tensor that may be computed at run time, but that training must not change."""
+Sizes: TypeAlias = tuple[Dim, ...]
+Ints: TypeAlias = tuple[int, ...]
+Floats: TypeAlias = tuple[float, ...]
+Texts: TypeAlias = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Subgraph:
+    run: Callable[..., list[Value]]
+    output_count: int
+
+
+class UnknownError(UnsupportedError):
+    """Something that decides a shape is known only at run time."""
+
+
+def unknown(*values: Value) -> UnknownError:
+    sources = [x for x in walk(values) if x.op is ops.parameter]
+    if names := sorted({repr(x.attrs["name"]) for x in sources if x.attrs["name"]}):
+        return UnknownError(
+            f"It must be known when compiling, but depends on the data of {', '.join(names)}, with no bound. "
+            "If that never changes, build it in: constants= in Python, --constant on the command line."
+        )
+    if sources:
+        return UnknownError("It must be known when compiling, but changes within a loop.")
+    return UnknownError("It must be known when compiling, but cannot be told for ranged sizes. Fix those sizes.")
+
+
+def size_tensor(sizes: Sizes, dtype: DType = dtypes.int64) -> Value:
+    if all(isinstance(size, int) for size in sizes):
+        return ops.constant(sizes, dtype)
+    return ops.stack([ops.scalar(size, dtype) for size in sizes], 0)
+
+
+def folded(x: Value) -> Value:
+    """Shape arithmetic as its plain result, which is a constant unless a ranged size is left in it."""
+    if x.is_constant or (sizes := known_sizes(x)) is None:
+        return x
+    return ops.reshape(size_tensor(tuple(sizes), x.dtype), x.shape)
+
+
+def reader_of(annotation: Any) -> Callable[[Any], Any]:
+    annotation = without_none(annotation)
+    return partial(_choice, get_args(annotation)) if get_origin(annotation) is Literal else _READERS[annotation]
+
+
+def without_none(annotation: Any) -> Any:
+    if get_origin(annotation) in (Union, UnionType):
+        return reduce(or_, (option for option in get_args(annotation) if option is not NoneType))
+    return annotation
+
+
+def read_sizes(given: Any) -> Sizes:
+    return tuple(x if isinstance(x, dims.Formula) else _whole(x) for x in _elements(given))
+
+
+def read_size(given: Any) -> Dim:
+    return _single(read_sizes(given))
+
+
+def _elements(given: Any) -> tuple[Any, ...]:
+    if not isinstance(given, Value):
+        return given if isinstance(given, tuple) else (given,)
+    if given.size == 0:
+        return ()
+    if given.data is not None:
+        check_parts("A list of settings", given.data.size)
+        return tuple(given.data.astype(dtypes.working(given.dtype)).ravel().tolist())
+    if (sizes := known_sizes(given)) is None:
+        raise unknown(given)
+    return tuple(sizes)
+
+
+def _whole(number: Any) -> int:
+    if isinstance(number, float) and number.is_integer():
+        return int(number)
+    return int(_instance(int, number))
+
+
+def _ints(given: Any) -> Ints:
+    return tuple(map(int, read_sizes(given)))
+
+
+def read_floats(given: Any) -> Floats:
+    return tuple(float(x if isinstance(x, int | dims.Formula) else _instance(float, x)) for x in _elements(given))
+
+
+def _single(elements: tuple[Any, ...]) -> Any:
+    if len(elements) != 1:
+        raise ModelError(f"Expected one number, but got {len(elements)}.")
+    return elements[0]
+
+
+def _instance(kind: type, given: Any) -> Any:
+    if not isinstance(given, kind):
+        raise ModelError(f"Expected {'a tensor' if kind is Value else kind.__name__.lower()}, not {given!r:.60}.")
+    return given
+
+
+def _choice(options: tuple[Any, ...], given: Any) -> Any:
+    if given not in options:
+        raise UnsupportedError(f"{given!r:.60} is not one of {', '.join(map(repr, options))}.")
+    return given
+
+
+_READERS: dict[Any, Callable[[Any], Any]] = {
+    Value: partial(_instance, Value),
+    Fixed: partial(_instance, Value),
+    Subgraph: partial(_instance, Subgraph),
+    str: partial(_instance, str),
+    Texts: lambda given: tuple(_instance(str, text) for text in _elements(given)),
+    Sizes: read_sizes,
+    Ints: _ints,
+    Floats: read_floats,
+    Dim: read_size,
+    int: lambda given: _single(_ints(given)),
+    bool: lambda given: bool(_single(_ints(given))),
+    float: lambda given: _single(read_floats(given)),
+    DType: lambda given: element_type(_instance(int, given), "The result") if given else None,
+}
