@@ -32,6 +32,7 @@ CONTROL = (ops.cond, ops.while_loop, ops.scan)
 
 # This keeps functions small, and with them the C compiler's time linear in the size of the graph.
 _MAX_OPERATIONS = 48
+_LARGE_BYTES = 16 << 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +121,8 @@ class _Staging:
     def can_inline(self, value: Value, accesses: list[Access]) -> bool:
         if value in self.pinned or not _is_pointwise(value):
             return False
+        if _turns_rows(value) and any(access.reach == Reach.REPEATED for access in accesses):
+            return False
         if isinstance(value.op, View):
             return all(len(access.path) < MAX_VIEWS and self.has_room(access.stage, 2) for access in accesses)
         if value.op in (ops.iota, ops.dimension):
@@ -197,6 +200,8 @@ class _Grouping:
         group = self.groups[at]
         if group.anchor and group.anchor.op not in _TAKE_EPILOGUES:
             return False
+        if group.anchor is None and all(map(_only_moves, group.computed)) and any(map(_turns_rows, group.computed)):
+            return False  # a plain transposition has a kernel of its own, which writes one tensor
         if len(group.computed) + len(group.stages) + len(self.staging.computed[stage]) > _MAX_OPERATIONS:
             return False
         return all(same for source, same in self.staging.reads[stage] if self.position.get(source) == at)
@@ -207,6 +212,17 @@ def _is_pointwise(stage: Stage) -> bool:
     if isinstance(stage, Piece):
         return True
     return isinstance(stage.op, View | ops.Elementwise) or stage.op in (ops.iota, ops.dimension, ops.gather)
+
+
+def _only_moves(value: Value) -> bool:
+    return isinstance(value.op, View) or value.op is kernel_ops.copy
+
+
+def _turns_rows(value: Value) -> bool:
+    """Whether it is a large transpose that no kernel could read in vectors."""
+    if value.op is not ops.transpose or value.type.max_bytes < _LARGE_BYTES or value.shape[-1] == 1:
+        return False
+    return any(size != 1 for size in value.args[0].shape[value.attrs["axes"][-1] + 1 :])
 
 
 def _is_heavy(value: Value) -> bool:

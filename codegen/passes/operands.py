@@ -16,6 +16,20 @@ def unwidened(x: Value) -> Value:
     return base.args[0] if x is base else x.with_args([unwidened(x.args[0]), *x.args[1:]])
 
 
+def untangled(x: Value) -> Value:
+    """`x`, stored before any reshape that merges transposed axes, as flattening an image does. That copy has strides."""
+    base = base_of(x)
+    if x is base:
+        is_widened = unwidened(x) is not x
+        return x.with_args([untangled(x.args[0])]) if is_widened else x
+    source = untangled(x.args[0])
+    view = x.with_args([source, *x.args[1:]])
+    if view.op is ops.reshape and source.op is ops.transpose and None in view_strides(view):
+        narrow = unwidened(source)
+        return view.with_args([ops.cast(copy(narrow), source.dtype)])
+    return view
+
+
 def image(x: Value) -> Value:
     """For a kernel that takes its elements one by one."""
     is_planar = None not in view_strides(x) and dims.upper(x.shape[-1]) <= _FEW_CHANNELS

@@ -40,6 +40,7 @@ class _Selector:
         a, b = value.args
         if value.dtype != dtypes.float32:
             return None
+        a, b = operands.untangled(a), operands.untangled(b)
         rows = dims.upper(
             dims.product(size for size, other in zip(value.shape[:-1], (*b.shape[:-2], 1), strict=True) if other == 1)
         )
