@@ -163,7 +163,7 @@ class Adagrad(Stepper):
 
     def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         total = write(state["accum"], read(state["accum"]) + gradient * gradient)
-        rate = rate / (1 + (step - 1) * group["lr_decay"])
+        rate = rate / (1 + (step - 1) * float(group["lr_decay"]))
         return weight - rate * gradient / ops.add(ops.sqrt(total), group["eps"])
 
 

@@ -110,7 +110,9 @@ class Counting(nn.Optimizer):
 
 
 @both_ways
-@pytest.mark.parametrize("make", [lambda weights: nn.Adam(weights, [0.1, 0.2]), optim.AdamW, Counting])
+@pytest.mark.parametrize(
+    "make", [lambda weights: nn.Adam(weights, [0.1, 0.2]), pytest.param(optim.AdamW, marks=pytest.mark.full), Counting]
+)
 def test_a_skipped_step_says_so_and_leaves_no_trace(make, is_compiled):
     net, twin = normed_mlp(), normed_mlp()
     step, steady = (scaled_step(x, make(x.trainable_params())) for x in (net, twin))
@@ -125,7 +127,7 @@ def test_a_skipped_step_says_so_and_leaves_no_trace(make, is_compiled):
     assert make is not Counting or int(step.optimizer.calls) == 2
 
 
-@pytest.mark.parametrize("inside_jit", [False, True])
+@pytest.mark.parametrize("inside_jit", [False, pytest.param(True, marks=pytest.mark.full)])
 def test_a_long_run_of_overflows_ends_in_an_error(inside_jit):
     net, bad = mlp(), poisoned()
     cell = scaled_step(net, nn.SGD(net.trainable_params()))
@@ -166,6 +168,7 @@ def test_a_weight_and_its_moments_are_updated_in_one_pass(kind):
     assert [count for count in counts if count] == [3]
 
 
+@pytest.mark.full
 def test_an_exported_step_skips_as_its_cell_does(tmp_path):
     net = mlp()
     step = scaled_step(net, nn.Adam(net.trainable_params(), [0.1] * 3))
@@ -177,16 +180,18 @@ def test_an_exported_step_skips_as_its_cell_does(tmp_path):
         np.testing.assert_allclose(list(map(float, model(x.asnumpy(), y.asnumpy()))), wanted, 1e-5)
 
 
-def test_frozen_layers_cost_no_gradient_code_or_memory(monkeypatch):
-    watch = Watch(monkeypatch)
+def test_frozen_layers_cost_no_gradient_code_or_memory():
+    graphs = []
     for frozen in (0, 4):
         net = nn.SequentialCell(nn.Dense(4, 256), nn.Tanh(), nn.Dense(256, 256), nn.Tanh(), nn.Dense(256, 3))
         for weight in net.trainable_params()[:frozen]:
             weight.requires_grad = False
-        nn.TrainOneStepCell(with_loss(net), nn.Momentum(net.trainable_params(), 0.1, 0.9))(*batch(count=96))
-    assert [sum(value.op is ir.matmul for value in graph.values) for graph in watch.graphs] == [8, 4]
+        step = nn.TrainOneStepCell(with_loss(net), nn.Momentum(net.trainable_params(), 0.1, 0.9))
+        traced = trace(step, batch(count=96))
+        graphs.append(traced.graph(frozen=traced.read_only))
+    assert [sum(value.op is ir.matmul for value in graph.values) for graph in graphs] == [8, 4]
     options = make_options("step", machine.resolve_target("native"), 1)
-    whole, head = (generate(graph, options) for graph in watch.graphs)
+    whole, head = (generate(graph, options) for graph in graphs)
     assert head.state_bytes < 8 * 1024 < 256 * 256 * 8 < whole.state_bytes
     assert head.arena_bytes < whole.arena_bytes
 
