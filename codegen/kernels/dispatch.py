@@ -11,6 +11,7 @@ from mindcc.codegen.kernels import (
     pointwise,
     reduction,
     rows,
+    scattering,
     sliding,
     winograd,
     winograd_weights,
@@ -32,7 +33,7 @@ _PLANS: dict[object, Callable[[Builder], Kernel]] = {
     ops.pad: border.plan,
     ops.accumulate: lines.plan_accumulate,
     ops.argsort: lines.plan_argsort,
-    ops.scatter: lines.plan_scatter,
+    ops.scatter: scattering.plan,
 }
 
 

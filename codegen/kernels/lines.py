@@ -1,4 +1,4 @@
-"""Kernels that go through one axis in order: running totals, sorting and scattering. Each line of it is a task."""
+"""Kernels that go through one axis in order: running totals and sorting. Each line of it is a task."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,7 @@ from mindcc.codegen import c_syntax
 from mindcc.codegen.indexing import Index, unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar import spelling
-from mindcc.codegen.scalar.elements import resolve_index
-from mindcc.codegen.scalar.expression import Apply, Expression, Load, Store
-from mindcc.codegen.scalar.printer import print_stores
+from mindcc.codegen.scalar.expression import Expression
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim
 from mindcc.ir.operator import replace_at
@@ -29,15 +27,6 @@ class Sorting:
     load: str
     key: str
     store: str
-
-
-@dataclass(frozen=True)
-class Scattering:
-    length: str
-    copy: str
-    updates: str
-    check: str
-    update: str
 
 
 class _Line:
@@ -78,21 +67,3 @@ def plan_argsort(builder: Builder) -> Kernel:
     load, store = builder.declare("x", line.element()), builder.epilogue(line.each, "sorted[i].position")
     plan = Sorting(line.length, load, "~" * builder.anchor.attrs["descending"] + key, store)
     return line.finish(plan, scratch=2 * 16 * dims.maximum(line.x.shape[line.axis], 1))
-
-
-def plan_scatter(builder: Builder) -> Kernel:
-    line, scope = _Line(builder), builder.scope
-    (x, indices, updates), ((_, result),) = builder.anchor.args, builder.job.writes
-    each_update = line.at(scope.counter("u", updates.shape[line.axis]).dim)
-    position, valid = resolve_index(builder.element(indices, each_update), x.shape[line.axis])
-    offset, value = result.address(line.at(position)), builder.element(updates, each_update)
-    if combiner := builder.anchor.attrs["combiner"]:
-        value = Apply(x.dtype, combiner, (Load(x.dtype, offset, result), value))
-    plan = Scattering(
-        length=line.length,
-        copy=print_stores(scope, [Store(result, result.address(line.each), line.element())]),
-        updates=scope.dim(updates.shape[line.axis]),
-        check=builder.declare("valid", valid),
-        update=print_stores(scope, [Store(result, offset, value)]),
-    )
-    return line.finish(plan)

@@ -17,7 +17,7 @@ def unwidened(x: Value) -> Value:
 
 
 def untangled(x: Value) -> Value:
-    """`x`, stored before any reshape that merges transposed axes, as flattening an image does. That copy has strides."""
+    """`x`, stored before any reshape that merges transposed axes, as flattening an image does."""
     base = base_of(x)
     if x is base:
         is_widened = unwidened(x) is not x

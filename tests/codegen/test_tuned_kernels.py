@@ -43,6 +43,12 @@ def weight_gradient(kind, shape, filters, window, stride=1, padding=0, dilation=
     return case_of(layer, x, grad, threads=3), expected, kind
 
 
+def embedding_gradient(entries, width, count):
+    table, rows, places = normal(entries, width), normal(count, width), torch.arange(count) * 7 % entries
+    case = case_of(lambda x, at, y: ops.scatter(x, at, y, 0, "add"), table, places.numpy()[:, None], rows, threads=2)
+    return case, torch.tensor(table).index_add(0, places, torch.tensor(rows)), "scatter"
+
+
 def transposed(shape, axes):
     x = normal(*shape)
     return case_of(lambda x: ops.transpose(x, axes) * 2, x, threads=2), torch.tensor(x).permute(axes) * 2, "transpose"
@@ -87,6 +93,7 @@ LAYERS = [
     (weight_gradient, "winograd", (5, 19, 15, 18), 27, 3, 1, 1),
     (weight_gradient, "winograd", (2, 32, 14, 14), 40, 3),
     (weight_gradient, "reduce", (2, 9, 8, 7), 18, 3, 2, 1, 1, 9),
+    (embedding_gradient, 11, 301, 40),
     (transposed, (37, 21), (1, 0)),
     (transposed, (3, 5, 2, 19), (2, 3, 0, 1)),
     (max_pool, (2, 11, 13, 19), 3, 2, 1),

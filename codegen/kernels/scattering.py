@@ -1,0 +1,74 @@
+"""Scatters. Where whole rows go to one place, as in an embedding's gradient, vectors run along those rows."""
+
+from dataclasses import dataclass
+
+from mindcc.codegen.indexing import Index, counters_of, unflatten
+from mindcc.codegen.kernels.builder import Builder, Kernel, evened
+from mindcc.codegen.scalar.elements import resolve_index
+from mindcc.codegen.scalar.expression import Apply, Load, Store
+from mindcc.codegen.scalar.printer import print_stores
+from mindcc.ir import dims
+from mindcc.ir.dims import Dim
+
+_MOST_VECTORS = 32  # of a row, in one task
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A task copies a strip of columns for each position of the axis, and then applies that strip of each update."""
+
+    strip: int
+    strips: str
+    columns: str
+    step: str
+    lanes: str
+    length: str
+    copy: str
+    updates: str
+    check: str
+    update: str
+
+
+def plan(builder: Builder) -> Kernel:
+    scope, width, attrs = builder.scope, builder.target.lanes, builder.anchor.attrs
+    (x, indices, updates), ((_, result),), axis = builder.anchor.args, builder.job.writes, attrs["axis"]
+    cut = _start_of_rows(builder)
+    others = (*x.shape[:axis], 1, *x.shape[axis + 1 : cut])
+    outer, column = scope.counter("outer", dims.product(others)), scope.counter("column", dims.product(x.shape[cut:]))
+    start = (*unflatten(outer.dim, others), *unflatten(column.dim, x.shape[cut:]))
+
+    def at(position: Dim) -> Index:
+        return (*start[:axis], position, *start[axis + 1 :])
+
+    each, each_update = at(scope.counter("i", x.shape[axis]).dim), at(scope.counter("u", updates.shape[axis]).dim)
+    position, valid = resolve_index(builder.element(indices, each_update), x.shape[axis])
+    offset, value = result.address(at(position)), builder.element(updates, each_update)
+    if combiner := attrs["combiner"]:
+        value = Apply(x.dtype, combiner, (Load(x.dtype, offset, result), value))
+    copy, update = Store(result, result.address(each), builder.element(x, each)), Store(result, offset, value)
+    columns, lanes = column.high + 1, builder.lanes(column)
+    if not (lanes and dims.upper(columns) > 1 and lanes.suit_store(copy) and lanes.suit_store(update)):
+        lanes = None
+    strip = width * evened(max(dims.upper(dims.ceil_div(columns, width)), 1), _MOST_VECTORS)
+    strips = dims.ceil_div(columns, strip)
+    plan = Plan(
+        strip=strip,
+        strips=scope.term(strips),
+        columns=scope.dim(columns),
+        step="LANES" if lanes else "1",
+        lanes=builder.live_lanes(column) if lanes else "1",
+        length=scope.dim(x.shape[axis]),
+        copy=print_stores(scope, [copy], lanes),
+        updates=scope.dim(updates.shape[axis]),
+        check=builder.declare("valid", valid),
+        update=print_stores(scope, [update], lanes),
+    )
+    return builder.finish("scatter", "scatter", plan, tasks=dims.product(others) * strips, flops=x.size)
+
+
+def _start_of_rows(builder: Builder) -> int:
+    """The first of the trailing axes along which the indices do not change."""
+    indices = builder.anchor.args[1]
+    counters, index = counters_of(indices.shape)
+    used = builder.element(indices, index).symbols
+    return 1 + max([builder.anchor.attrs["axis"], *(axis for axis, symbol in enumerate(counters) if symbol in used)])
