@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mindcc.codegen.indexing import base_of
 from mindcc.ir import dtypes, ops
 from mindcc.ir.operator import compact
 from mindcc.ir.rewrite import IsPrivate, rule
@@ -42,6 +43,17 @@ def merge_biases(value: Value, is_private: IsPrivate) -> Value | None:
     return None
 
 
+@rule(ops.add)
+def compute_mask_first(value: Value, _: IsPrivate) -> Value | None:
+    """scores + mask == mask + scores. Arguments are computed in order, and an epilogue reads only what came before."""
+    scores, mask = value.args
+    product = scores.args[0] if scores.op in (ops.multiply, ops.divide) else scores
+    is_computed = isinstance(base_of(mask).op, ops.Elementwise)
+    return (
+        mask + scores if product.op is ops.matmul and is_computed and mask.size != scores.size == value.size else None
+    )
+
+
 @rule(ops.cast)
 def drop_round_trip(value: Value, _: IsPrivate) -> Value | None:
     """Widening a float loses nothing, so a cast that follows may as well start from the narrow one."""
@@ -73,4 +85,4 @@ def _is_finite(value: Value) -> bool:
     return value.data is not None and bool(np.isfinite(compact(value.data)).all())
 
 
-RULES = (drop_broadcast, drop_round_trip, fold_scale_into_weights, merge_biases)
+RULES = (drop_broadcast, drop_round_trip, fold_scale_into_weights, merge_biases, compute_mask_first)
