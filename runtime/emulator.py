@@ -45,7 +45,7 @@ class EmulatedLibrary:
 
     def _call(self, function: int, handle: object, *arguments: Any) -> int:
         blocks = [bytearray(_NUMBER.pack(x)) if isinstance(x, int) else self._ffi.buffer(x) for x in arguments]
-        views = [memoryview(block) for block in blocks]  # type: ignore[arg-type]
+        views = [memoryview(block) for block in blocks]
         self._send(function, views)
         (status,) = _NUMBER.unpack(self._receive(_NUMBER.size))
         for view in views:
