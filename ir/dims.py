@@ -12,7 +12,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from mindcc.ir.errors import ShapeError
 
@@ -78,8 +78,28 @@ _Result = TypeVar("_Result")
 
 
 def _deferring(method: Callable[[Formula, Dim], _Result]) -> Callable[[Formula, Dim], _Result]:
-    """Leaves the operator to a tensor on its right, which asks that by NumPy's protocol."""
-    return lambda size, other: NotImplemented if getattr(other, "__array_priority__", 0) > 0 else method(size, other)
+    """Leaves the operator to a tensor on its right, which asks that by NumPy's protocol; and floats to `as_fraction`."""
+    with_float = _in_fractions(method.__name__)
+
+    def call(size: Formula, other: Dim) -> Any:
+        if isinstance(other, float):
+            return with_float(size, other)
+        return NotImplemented if getattr(other, "__array_priority__", 0) > 0 else method(size, other)
+
+    return call
+
+
+as_fraction: Callable[[Formula], Any] | None = None
+"""Set by the front end: a size as a float tensor, for the arithmetic that leads out of the integers."""
+
+
+def _in_fractions(name: str) -> Callable[[Formula, Any], Any]:
+    def call(size: Formula, other: Any) -> Any:
+        if as_fraction is None or not isinstance(other, int | float | Formula):
+            return NotImplemented
+        return getattr(as_fraction(size), name)(other)
+
+    return call
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,6 +117,11 @@ class Formula:
         return from_terms((_sorted(a + b), i * j) for a, i in self.terms for b, j in terms(other))
 
     __radd__, __rmul__ = __add__, __mul__
+    __truediv__, __rtruediv__, __rpow__ = map(_in_fractions, ("__truediv__", "__rtruediv__", "__rpow__"))
+
+    def __pow__(self, exponent: Any) -> Any:
+        is_whole = isinstance(exponent, int) and exponent >= 0
+        return product([self] * exponent) if is_whole else _in_fractions("__pow__")(self, exponent)
 
     def __neg__(self) -> Dim:
         return self * -1
@@ -112,6 +137,7 @@ class Formula:
     def __floordiv__(self, other: Dim) -> Dim:
         return divide(self, other)[0]
 
+    @_deferring
     def __rfloordiv__(self, other: Dim) -> Dim:
         return divide(other, self)[0]
 
@@ -119,6 +145,7 @@ class Formula:
     def __mod__(self, other: Dim) -> Dim:
         return divide(self, other)[1]
 
+    @_deferring
     def __rmod__(self, other: Dim) -> Dim:
         return divide(other, self)[1]
 

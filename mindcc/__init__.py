@@ -16,9 +16,11 @@ _HOMES = {
         "set_device set_recursion_limit"
     ),
     "frontend.core.dtype": (
+        "cdouble cfloat complex64 complex128 "
         "Type bfloat16 bool_ byte double dtype_to_nptype dtype_to_pytype float16 float32 float64 half int8 int16 int32 "
         "int64 intc intp long pytype_to_dtype short single ubyte uint8 uint16 uint32 uint64 uintc uintp ushort"
     ),
+    "frontend.core.dump": "set_dump",
     "frontend.core.jit": "jit jit_class lazy_inline mutable",
     "frontend.core.parameter": "Parameter ParameterTuple",
     "frontend.core.random": (
@@ -56,6 +58,8 @@ def __getattr__(name: str) -> Any:
         return globals()[name]
     if name in _MODULES.split():
         return importlib.import_module(f"mindcc.{name}")
+    if name.startswith("_"):  # Python asks before it imports a private module
+        raise AttributeError(f"{__name__} has no attribute {name!r}")
     from mindcc.frontend.core.absent import refuse
 
     return refuse(__name__, name)

@@ -8,6 +8,7 @@ are held back.
 | Module | Its job |
 |---|---|
 | `dtype`, `tensor`, `parameter`, `cell` | What users hold |
+| `complex` | Complex tensors, as pairs of real ones |
 | `operation`, `precision`, `blame` | Calling an operator: unwrapping, mixed precision, errors that name a line |
 | `scope`, `trees` | Reads and writes while a graph is recorded; nested arguments |
 | `tracing`, `compiled`, `jit`, `capture` | From a function to a graph, to C, and back to tensors |
@@ -17,6 +18,7 @@ are held back.
 | `random` | Generators and seeds |
 | `replay` | A call followed by its gradient, as one run |
 | `alarm` | Errors that compiled code raises after its call |
+| `reports`, `dump` | Tensors that compiled code shows to Python after its call; `set_dump` |
 | `context`, `absent` | Process-wide settings; errors for names that only MindSpore has |
 
 Members of `Tensor` and `Cell` with a leading underscore are hidden from users, but shared within the package.

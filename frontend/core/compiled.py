@@ -1,6 +1,8 @@
 """A traced function as native code that works in place on the tensors that it captured."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from mindcc.frontend.core import scope, trees
@@ -31,7 +33,10 @@ class Compiled:
         self._alarms = [tensor for tensor in self._written if isinstance(tensor, Alarm)]
         self._written_inputs = list(traced.written_inputs)
         self._leaves, self._structure = trees.flatten(traced.result)
-        graph = traced.graph(frozen, list(traced.written_inputs.values()), checked=True)
+        self._reports = [(len(report.values), report.deliver) for report in traced.reports]
+        self._output_count = len(traced.outputs)
+        extra = [*(value for report in traced.reports for value in report.values), *traced.written_inputs.values()]
+        graph = replace(traced, reports=()).graph(frozen, extra, checked=True)
         self._executable = _compile(graph)
         self._executable.lend(_buffers([tensor for tensor in traced.state if tensor not in frozen]))
         for tensor in self._written:
@@ -58,6 +63,10 @@ class Compiled:
         finally:  # an interrupt arrives only after the run
             for tensor in self._written:
                 tensor._stored = None
+        if self._reports:
+            reported = iter(arrays[self._output_count :])
+            for count, deliver in self._reports:
+                deliver(list(islice(reported, count)))
         if self._assertions:
             check_assertions(self._assertions, int(arrays[-1]))
             arrays = arrays[:-1]

@@ -41,6 +41,8 @@ float16 = half = Type("Float16", dtypes.float16)
 bfloat16 = Type("BFloat16", dtypes.bfloat16)
 float32 = single = Type("Float32", dtypes.float32)
 float64 = double = Type("Float64", dtypes.float64)
+complex64 = cfloat = Type("Complex64", np.dtype(np.complex64))
+complex128 = cdouble = Type("Complex128", np.dtype(np.complex128))
 
 int_type = (int8, int16, int32, int64)
 uint_type = (uint8, uint16, uint32, uint64)
@@ -50,8 +52,10 @@ number_type = int_type + uint_type + float_type
 
 def numpy_type(dtype: object) -> DType:
     """Takes one of ours, one of NumPy's, a name, or Python's `bool`, `int` or `float`."""
-    if isinstance(dtype, Type):
+    if isinstance(dtype, Type) and dtype._numpy.kind != "c":
         return dtype._numpy
+    if is_complex(dtype):
+        raise DTypeError(f"{dtype} cannot be used here. Make a real tensor, and convert it with astype.")
     try:
         found = dtypes.float32 if dtype is float else np.dtype(dtype)  # type: ignore[call-overload]
     except TypeError:
@@ -61,16 +65,40 @@ def numpy_type(dtype: object) -> DType:
     return found
 
 
+def is_complex(dtype: object) -> bool:
+    return _complex_type(dtype) is not None
+
+
+def part_type(dtype: object) -> Type:
+    """That of the real and the imaginary part of a complex type."""
+    return float64 if _complex_type(dtype) is complex128 else float32
+
+
+def _complex_type(dtype: object) -> Type | None:
+    name = dtype._numpy.name if isinstance(dtype, Type) else dtype.name if isinstance(dtype, np.dtype) else dtype
+    return _COMPLEX.get(name) if isinstance(name, str | type) else None
+
+
+_COMPLEX: dict[str | type, Type] = {
+    **dict.fromkeys(("complex64", np.complex64, complex), complex64),
+    **dict.fromkeys(("complex128", np.complex128), complex128),
+}
+
+
 def public_type(dtype: object) -> Type:
-    return _BY_NUMPY[numpy_type(dtype)]
+    if isinstance(dtype, np.dtype) and dtype in _BY_NUMPY:
+        return _BY_NUMPY[dtype]
+    return _complex_type(dtype) or _BY_NUMPY[numpy_type(dtype)]
 
 
 def dtype_to_nptype(type_: Type) -> type:
-    found: type = numpy_type(type_).type
+    found: type = public_type(type_)._numpy.type
     return found
 
 
 def dtype_to_pytype(type_: Type) -> type:
+    if is_complex(type_):
+        return complex
     return bool if type_ is bool_ else float if type_ in float_type else int
 
 

@@ -233,7 +233,9 @@ def _seeds(
     values: Any, given: Any, subject: str = "`sens`", of: str = "outputs"
 ) -> tuple[list[Value], list[Value | None]]:
     """The values in a tree, and what the user has `given` for each. By default that is ones."""
-    leaves = trees.leaves(values)
+    leaves, structure = trees.flatten(values)
+    if given is None and (kind := next(trees.bundles(structure), None)):
+        raise blamed(DTypeError(f"A {kind.__name__} has no gradient. Return a real, dense tensor, or use vjp."))
     entries = [1] * len(leaves) if given is None else trees.leaves(given)
     if len(entries) != len(leaves):
         raise blamed(ArgumentError(f"{subject} has {len(entries)} entries for {len(leaves)} {of}. Give one for each."))

@@ -53,7 +53,9 @@ class Specialisations:
             leaves, structure = args, _flat_structure(len(args))
         else:
             leaves, structure = trees.flatten((args, kwargs))
-            leaves = [Tensor(leaf) if isinstance(leaf, _BECOMES_TENSOR) else leaf for leaf in leaves]
+            if any(isinstance(leaf, _BECOMES_TENSOR) for leaf in leaves):
+                leaves = [Tensor(leaf) if isinstance(leaf, _BECOMES_TENSOR) else leaf for leaf in leaves]
+                leaves, structure = trees.flatten(trees.unflatten(structure, leaves))  # a complex one has two parts
         inputs: dict[Tensor, int] = {}
         signature = [
             (leaf._value.type, inputs.setdefault(leaf, len(inputs))) if is_input(leaf) else _constant_key(leaf)

@@ -9,15 +9,21 @@ import numpy as np
 
 from mindcc.frontend.core import precision, trees
 from mindcc.frontend.core.blame import blamed
-from mindcc.frontend.core.dtype import Type, numpy_type
+from mindcc.frontend.core.dtype import Type, is_complex, numpy_type
 from mindcc.frontend.core.tensor import Selection, Tensor
 from mindcc.ir import ops
-from mindcc.ir.errors import Error
+from mindcc.ir.errors import DTypeError, Error
 from mindcc.ir.value import Value
 
 Operation: TypeAlias = Callable[..., Any]
 
+_NOT_ONE_VALUE = (trees.Bundle, complex, np.complexfloating, np.ndarray, Type)  # the last two, if complex
+
 _is_inside = ContextVar("is_inside", default=False)
+
+
+class _NotOneValueError(DTypeError):
+    """An argument is complex or sparse."""
 
 
 def operation(function: Callable[..., Any], kind: str = "") -> Operation:
@@ -30,7 +36,12 @@ def operation(function: Callable[..., Any], kind: str = "") -> Operation:
     def call(*args: Any, **kwargs: Any) -> Any:
         if _is_inside.get():
             return function(*args, **kwargs)
-        args, kwargs = unwrap(args), {name: unwrap(setting) for name, setting in kwargs.items()}
+        try:
+            args, kwargs = unwrap(args), {name: unwrap(setting) for name, setting in kwargs.items()}
+        except _NotOneValueError:
+            from mindcc.frontend.ops.complex import apply
+
+            return apply(call, args, kwargs)
         policy, token = precision.policy.get(), _is_inside.set(True)
         try:
             result = policy(kind, function, args, kwargs) if policy else function(*args, **kwargs)
@@ -75,10 +86,12 @@ def unwrap(argument: Any) -> Any:
         return tuple([unwrap(part) for part in argument])
     if isinstance(argument, list):
         return [unwrap(part) for part in argument]
-    if isinstance(argument, Type):
+    if isinstance(argument, Type) and not is_complex(argument):
         return numpy_type(argument)
-    if isinstance(argument, np.ndarray):
+    if isinstance(argument, np.ndarray) and argument.dtype.kind != "c":
         return ops.constant(argument.copy())
+    if isinstance(argument, _NOT_ONE_VALUE):
+        raise _NotOneValueError(f"A real, dense tensor is needed here, not a {type(argument).__name__}.")
     return argument.item() if isinstance(argument, np.generic) else argument
 
 

@@ -14,6 +14,7 @@ from mindcc.ir.value import Value, next_serial
 if TYPE_CHECKING:
     from mindcc.frontend.core.bindings import Bindings
     from mindcc.frontend.core.control import Assertions
+    from mindcc.frontend.core.reports import Report
     from mindcc.frontend.core.tensor import Tensor
 
 
@@ -39,6 +40,7 @@ class Scope:
         self.sharing: Sharing = self.parent.sharing if self.parent else Sharing(self.since)
         self.assertions: Assertions | None = None  # of a root that compiles
         self.bindings: Bindings | None = None  # likewise
+        self.reports: list[Report] = []  # likewise
         self.wants_compilation = False  # of an eager root: code that should run compiled was called inside it
 
     def __enter__(self) -> Self:

@@ -11,12 +11,14 @@ import numpy as np
 
 from mindcc.frontend.core import absent, scope
 from mindcc.frontend.core.blame import blamed
-from mindcc.frontend.core.dtype import Type, numpy_type, public_type
+from mindcc.frontend.core.dtype import Type, is_complex, numpy_type, public_type
 from mindcc.frontend.core.hooks import HookHandle, Hooks
-from mindcc.ir import dtypes, eager, ops
+from mindcc.frontend.core.trees import Bundle
+from mindcc.ir import dims, dtypes, eager, ops
 from mindcc.ir.dims import Formula
 from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError, UnsupportedError
+from mindcc.ir.formulas.overwriting import written_through
 from mindcc.ir.value import Value, next_serial
 
 Selection = Callable[[Value], Value]
@@ -89,6 +91,14 @@ class Tensor:
     _is_frozen = False  # compiled code has its elements built in
     _thaws = 0  # how often they have changed after that
 
+    def __new__(cls, input_data: Any = None, dtype: Any = None, *others: Any, **more: Any) -> Any:
+        """Complex data, or a complex type, give a `ComplexTensor`."""
+        if cls is Tensor and input_data is not None and (holds_complex(input_data) or is_complex(dtype)):
+            from mindcc.frontend.core.complex import ComplexTensor
+
+            return ComplexTensor.of(input_data, dtype)
+        return object.__new__(cls)
+
     def __init__(
         self,
         input_data: Any = None,
@@ -150,7 +160,7 @@ class Tensor:
             raise blamed(error(f"{value.type} cannot be written to a tensor of {old.dtype}{list(old.shape)}."))
         if self._view:
             base, selection = self._view
-            base._write(_written_through(base._value, selection, value))
+            base._write(written_through(base._value, selection, value))
         elif active := scope.current():
             active.sharing.note_write(self._born)
             active.write(self, value)
@@ -346,6 +356,23 @@ def from_dlpack(source: Any) -> Tensor:
     return Tensor.from_numpy(np.from_dlpack(source))
 
 
+def holds_complex(data: Any) -> bool:
+    if isinstance(data, list | tuple):
+        return not {int, float}.issuperset(map(type, data)) and any(map(holds_complex, data))
+    if isinstance(data, np.ndarray | np.generic):
+        return data.dtype.kind == "c"
+    return isinstance(data, complex) or (isinstance(data, Bundle) and is_complex(getattr(data, "dtype", None)))
+
+
+def _as_fraction(size: Formula) -> Tensor:
+    number = Tensor(size, dtypes.float32)
+    number._is_number = True
+    return number
+
+
+dims.as_fraction = _as_fraction
+
+
 def _settled(value: Value) -> Value:
     """Outside any scope, a tensor holds a constant."""
     if value.data is not None or scope.current():
@@ -401,9 +428,3 @@ def _initialised(shape: Sequence[Any], dtype: DType, init: Callable[[Array], obj
     array = np.zeros(shape, dtype)
     init(array)
     return ops.constant(array)
-
-
-def _written_through(whole: Value, selection: Selection, part: Value) -> Value:
-    places = selection(ops.reshape(ops.iota(length=whole.size), whole.shape))
-    flat, places, part = (ops.reshape(x, (x.size,)) for x in (whole, places, part))
-    return ops.reshape(ops.scatter(flat, places, part, axis=0), whole.shape)

@@ -15,6 +15,7 @@ from mindcc.frontend.core.bindings import Bindings
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.control import Assertions
 from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.reports import Report
 from mindcc.frontend.core.scope import Scope, Stamped
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dims, ops
@@ -53,6 +54,7 @@ class Traced:
     bindings: Bindings
     assertions: Sequence[str]  # the lines of those that depend on tensors
     failed: Value  # 0, or which of them did not hold, counted from 1
+    reports: Sequence[Report]
 
     def graph(
         self, frozen: Collection[Tensor] = (), extra_outputs: Sequence[Value] = (), checked: bool = False
@@ -69,6 +71,8 @@ class Traced:
             ]
         elif self.assertions:
             _log.warning("The exported model does not check the assertion at %s", self.assertions[0])
+        if self.reports:
+            _log.warning("%s is left out of the standalone model.", self.reports[0].subject)
         graph = Graph.of(self.inputs, [*self.outputs, *extra_outputs], state)
         known = set(graph.parameters)
         if any(value.op is ops.parameter and value not in known for value in graph.values):
@@ -145,7 +149,18 @@ def trace(
     written = {at: final for at, final in enumerate(finals) if final is not inputs[at]}
     state = {tensor: (before, recording.writes.get(tensor, before)) for tensor, before in recording.before.items()}
     bindings.finish()
-    return Traced(inputs, outputs, result, written, state, recording.stamps, bindings, assertions.places, failed)
+    return Traced(
+        inputs,
+        outputs,
+        result,
+        written,
+        state,
+        recording.stamps,
+        bindings,
+        assertions.places,
+        failed,
+        recording.reports,
+    )
 
 
 def _output_taker(outputs: list[Value]) -> Callable[[Any], Any]:

@@ -1,10 +1,24 @@
 """Nested tuples, lists and dicts, taken apart into their leaves and put together again."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 Structure: TypeAlias = tuple[type, tuple[Hashable, ...], tuple["Structure", ...]] | None
 """The class, keys and parts of a container; None for a leaf. It can be hashed and compared."""
+
+
+class Bundle:
+    """Several tensors that users see as one, such as a complex or a sparse one. In a tree it is a container."""
+
+    _parts: tuple[Any, ...]
+    _settings: tuple[Hashable, ...] = ()
+
+    @classmethod
+    def _joined(cls, parts: Iterable[Any], settings: tuple[Hashable, ...] = ()) -> Self:
+        """Checks nothing, for `parts` may be anything that stands for tensors."""
+        bundle = object.__new__(cls)
+        bundle._parts, bundle._settings = tuple(parts), settings
+        return bundle
 
 
 def flatten(tree: Any) -> tuple[list[Any], Structure]:
@@ -25,6 +39,13 @@ def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
     return unflatten(structure, map(function, found))
 
 
+def bundles(structure: Structure) -> Iterator[type]:
+    """The classes of those that a tree holds."""
+    if structure is not None:
+        kind, _, inner = structure
+        yield from [kind] if issubclass(kind, Bundle) else (found for part in inner for found in bundles(part))
+
+
 def _take_apart(tree: Any, found: list[Any]) -> Structure:
     kind: type
     if isinstance(tree, tuple | list):
@@ -33,6 +54,8 @@ def _take_apart(tree: Any, found: list[Any]) -> Structure:
     if isinstance(tree, dict):
         kind = type(tree) if type(tree).__name__ == "OrderedDict" else dict
         return kind, tuple(tree), tuple([_take_apart(part, found) for part in tree.values()])
+    if isinstance(tree, Bundle):
+        return type(tree), tree._settings, tuple([_take_apart(part, found) for part in tree._parts])
     found.append(tree)
     return None
 
@@ -44,5 +67,7 @@ def _put_together(structure: Structure, leaves: Iterator[Any]) -> Any:
     parts = [_put_together(part, leaves) for part in inner]
     if issubclass(kind, dict):
         return kind(zip(keys, parts, strict=True))
+    if issubclass(kind, Bundle):
+        return kind._joined(parts, keys)
     make: Any = kind
     return make(*parts) if hasattr(kind, "_fields") else make(parts)

@@ -16,6 +16,7 @@ _UNARY = {
     "log1p": "Log1p", "log2": "Log2", "log10": "Log10", "erf": "Erf", "erfc": "Erfc", "sin": "Sin", "cos": "Cos",
     "tan": "Tan", "asin": "Asin", "acos": "ACos", "atan": "Atan", "sinh": "Sinh", "cosh": "Cosh", "tanh": "Tanh",
     "asinh": "Asinh", "acosh": "Acosh", "atanh": "Atanh", "sinc": "Sinc", "sigmoid": "Sigmoid",
+    "lgamma": "Lgamma", "digamma": "Digamma",
     "logical_not": "LogicalNot", "isnan": "IsNan", "isinf": "IsInf", "isfinite": "IsFinite", "isneginf": "IsNegInf",
 }  # fmt: skip
 
@@ -97,6 +98,8 @@ F.define(
     isclose=lambda input, other, rtol=1e-5, atol=1e-8, equal_nan=False: run(
         "IsClose", input, other, rtol, atol, equal_nan
     ),
+    igamma=lambda input, other: run("Igamma", input, other),
+    igammac=lambda input, other: run("Igammac", input, other),
     addn=lambda x: run("AddN", x),
     addcmul=lambda input, tensor1, tensor2, value=1: run("Addcmul", input, tensor1, tensor2, value),
     addcdiv=lambda input, tensor1, tensor2, value=1: run("Addcdiv", input, tensor1, tensor2, value),

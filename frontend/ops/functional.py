@@ -7,11 +7,13 @@ from mindcc.frontend.core.operation import Operation
 from mindcc.frontend.ops import (  # noqa: F401
     assignment,
     clipping,
+    complex,
     creation,
     elementwise,
     layout,
     linear,
     ordering,
+    printing,
     reductions,
     sampling,
     selection,

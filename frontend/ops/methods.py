@@ -62,7 +62,7 @@ def _reflected(function: Operation) -> Operation:
 
 def _equality(function: Operation) -> Operation:
     """Python compares a tensor with anything else by identity."""
-    comparable = Tensor | int | float | dims.Formula | np.ndarray | np.number | np.bool_
+    comparable = Tensor | int | float | complex | dims.Formula | np.ndarray | np.number | np.bool_
     return lambda x, other: function(x, other) if isinstance(other, comparable) else NotImplemented
 
 
@@ -94,6 +94,7 @@ METHODS.adopt(
     unsorted_segment_min unsorted_segment_prod unsqueeze vsplit xdivy xlogy
     """,
 )
+METHODS.adopt(F, "angle conj digamma imag is_complex lgamma real")
 METHODS.adopt(MINT, "add allclose bitwise_not repeat_interleave sub unique")
 METHODS.define_views(
     reshape=lambda x, *shape: F.reshape(x, gathered(shape)),

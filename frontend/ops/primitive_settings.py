@@ -16,6 +16,7 @@ _WITHOUT_SETTINGS = """
     TensorScatterAdd TensorScatterMax TensorScatterMin TensorScatterMul TensorScatterSub TensorScatterUpdate TensorShape
     Tile Transpose Trunc TruncateDiv TruncateMod TupleToArray Unique UnsortedSegmentMax UnsortedSegmentMin
     UnsortedSegmentProd UnsortedSegmentSum Xdivy Xlogy Zeros ZerosLike
+    Angle Complex ComplexAbs Conj Digamma Igamma Igammac Imag Lgamma Print Real
 """
 
 SETTINGS: dict[str, Callable[..., object]] = {
@@ -70,7 +71,7 @@ SETTINGS: dict[str, Callable[..., object]] = {
     "ReduceAll ReduceAny ReduceMax ReduceMean ReduceMin ReduceProd": lambda keep_dims=False: (),
     "ReduceSum": lambda keep_dims=False, skip_mode=False: (),
     "ResizeBicubic ResizeBilinearV2": lambda align_corners=False, half_pixel_centers=False: (),
-    "ResizeNearestNeighbor": lambda size, align_corners=False, half_pixel_centers=False: (),
+    "ResizeBilinear ResizeNearestNeighbor": lambda size, align_corners=False, half_pixel_centers=False: (),
     "ReverseSequence": lambda seq_dim, batch_dim=0: (),
     "ReverseV2": lambda axis: (),
     "Roll": lambda shifts, dims=None: (),

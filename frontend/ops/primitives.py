@@ -120,14 +120,22 @@ def _seed(first: int, second: int) -> int | None:
 
 # Those that the table lacks, or has only for inference.
 _OWN: dict[str, Callable[..., Any]] = {
+    "Angle": F.angle,
     "Assign": F.assign,
     "AssignAdd": F.assign_add,
     "AssignSub": F.assign_sub,
     "Cast": F.cast,
+    "Complex": F.complex,
+    "ComplexAbs": F.abs,
+    "Conj": F.conj,
     "DType": F.dtype,
     "Depend": F.depend,
     "Dropout": _dropout,
+    "Imag": F.imag,
     "Partial": partial,
+    "Print": F.print_,
+    "Real": F.real,
+    "ResizeBilinear": _from_table("ResizeBilinearV2"),
     "ScalarToTensor": F.scalar_to_tensor,
     "ScatterNd": F.scatter_nd,
     "Shape": F.shape,

@@ -62,13 +62,13 @@ def checked(function: Any) -> Any:
     name, owner = getattr(function, "__name__", None), getattr(function, "__self__", None)
     if name in _MUTATING_FUNCTIONS:
         return lambda subject, *args: function(mutated(subject, args[0] if name == "setattr" else ""), *args)
-    if name in _MUTATORS and not isinstance(owner, ModuleType | None):
+    if name in _MUTATORS and not isinstance(owner, ModuleType | None) and not hasattr(owner, "_lives_in_tensors"):
         mutated(owner)
     return function
 
 
 def printed(*things: object, **options: Any) -> None:
-    advice = "Return what you want to see, or debug under `with mindcc.eager():`."
+    advice = "Use ops.print_, return what you want to see, or debug under `with mindcc.eager():`."
     if any(UNKNOWN in str(thing) for thing in things):
         raise control.refusal(f"Compiled code cannot print a tensor, whose values it has only at run time. {advice}")
     if region := next(control.regions(), None):

@@ -11,7 +11,7 @@ from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ModelError
-from mindcc.ir.formulas import arithmetic
+from mindcc.ir.formulas import arithmetic, special
 from mindcc.ir.formulas.arithmetic import scaled
 from mindcc.ir.value import Value
 
@@ -64,6 +64,8 @@ _real_unary(lambda x: ops.log(x) / math.log(2), "Log2")
 _real_unary(lambda x: ops.log(x) / math.log(10), "Log10")
 _real_unary(ops.erf, "Erf")
 _real_unary(ops.erfc, "Erfc")
+_real_unary(special.log_gamma, "Lgamma")
+_real_unary(special.digamma, "Digamma")
 _real_unary(ops.sin, "Sin")
 _real_unary(ops.cos, "Cos")
 _real_unary(ops.tan, "Tan")
@@ -93,6 +95,8 @@ _binary(lambda x, y: ops.where(ops.equal(y, 0), 0, x / y), "DivNoNan")
 _binary(lambda x, y: ops.where(ops.equal(y, 0), 0, x * y), "MulNoNan")
 
 _real_binary(ops.divide, "Divs", "InplaceDiv", "InplaceDivs")
+_real_binary(lambda a, x: special.incomplete_gamma(a, x)[0], "Igamma")
+_real_binary(lambda a, x: special.incomplete_gamma(a, x)[1], "Igammac")
 _real_binary(ops.atan2, "Atan2", "Atan2Ext")
 _real_binary(arithmetic.x_log_y, "Xlogy", "XLogYScalarSelf", "XLogYScalarOther")
 _real_binary(arithmetic.hypotenuse, "Hypot")

@@ -21,7 +21,15 @@ PAD_MODES = "CONSTANT", "REFLECT", "SYMMETRIC"
 
 @exact()
 def pad(input_x: Value, padding: Any, mode: str = "constant", value: Value | float | None = None) -> Value:
-    """`padding` has two widths for each of the last axes, from the very last on. Negative widths crop."""
+    """`padding` has two widths for each of the last axes, from the very last on. Negative widths crop.
+
+    As in older releases, it may instead have a pair of widths for every axis, from the first on.
+    """
+    if isinstance(padding, list | tuple) and padding and all(isinstance(pair, list | tuple) for pair in padding):
+        check_length(f"The pairs of the padding of {input_x.type}", padding, input_x.rank)
+        for pair in padding:
+            check_length("A pair of widths", pair, 2)
+        padding = [width for pair in reversed(padding) for width in pair]
     flat = known_sizes("padding", padding)
     check_length(f"The padding of {input_x.type}", flat, *range(0, 2 * input_x.rank + 1, 2))
     widths = [(0, 0)] * (input_x.rank - len(flat) // 2) + list(zip(flat[::2], flat[1::2], strict=True))[::-1]
