@@ -32,7 +32,7 @@ def draw(tables):
 
 
 def draw_bar(name, row, y, scale):
-    peer = min((engine for engine in row["ms"] if engine != "mindcc"), key=row["ms"].get)
+    peer = min((engine for engine in row["ms"] if not engine.startswith("mindcc")), key=row["ms"].get)
     length = scale * row["speed_up"]
     label = f"{row['speed_up']:.2f}x {peer} ({row['ms']['mindcc']:.3g} ms)"
     return [

@@ -34,7 +34,7 @@ def compare(stem, names, threads, rounds):
     names = [name for name in names if name != "ncnn" or stem.name not in WITHOUT_NCNN]
     times = [{name: measure_apart(name, stem, threads) for name in names} for _ in range(rounds)]
     best = {name: min(turn[name] for turn in times) for name in names}
-    peers = [milliseconds for name, milliseconds in best.items() if name != "mindcc"]
+    peers = [milliseconds for name, milliseconds in best.items() if name in engines.PEERS]
     return {"ms": best, "speed_up": min(peers) / best["mindcc"] if peers and "mindcc" in best else None}
 
 
@@ -54,13 +54,19 @@ def parse_arguments():
     parser.add_argument("names", nargs="*", help="default: every model in the folder")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--engines", type=lambda text: text.split(","), default=list(engines.ENGINES))
+    parser.add_argument(
+        "--engines",
+        type=lambda text: text.split(","),
+        default=["mindcc", *engines.PEERS],
+        help="mindcc-onnx is mindcc on the peers' file",
+    )
     parser.add_argument("--json", type=Path, help="also save the table, for chart.py")
     args = parser.parse_args()
     args.names = args.names or sorted(path.stem for path in args.folder.glob("*.mindir"))
     if not args.names:
         parser.error(f"{args.folder} holds no models; run make_models.py")
-    if missing := [name for name in args.engines if name not in engines.ENGINES or not importlib.util.find_spec(name)]:
+    installed = [name for name in engines.ENGINES if importlib.util.find_spec(name.removeprefix("mindcc-"))]
+    if missing := [name for name in args.engines if name not in installed]:
         parser.error(f"unknown or not installed: {', '.join(missing)}")
     return args
 
@@ -76,7 +82,7 @@ def main():
     if ratios := [row["speed_up"] for row in rows.values() if row["speed_up"]]:
         print(f"geomean {statistics.geometric_mean(ratios):.2f} worst {min(ratios):.2f}")
     if args.json:
-        versions = {name: importlib.metadata.version(name) for name in args.engines if name != "mindcc"}
+        versions = {name: importlib.metadata.version(name) for name in args.engines if name in engines.PEERS}
         table = {"cpu": cpu_name(), "threads": args.threads, "peers": versions, "models": rows}
         args.json.write_text(json.dumps(table, indent=2) + "\n")
 

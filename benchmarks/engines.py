@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,21 +17,25 @@ SECONDS_PER_ROUND = 0.5
 MAX_ERROR = 5e-4  # relative to the largest expected value
 
 
-def load_mindcc(stem, x, threads):
+def load_mindcc(stem, x, threads, suffix="mindir"):
     import mindcc
 
-    model = mindcc.compile(f"{stem}.mindir", threads=threads)
+    model = mindcc.compile(f"{stem}.{suffix}", threads=threads)
     return lambda: model(x)
 
 
-def load_onnxruntime(stem, x, threads):
+def onnxruntime_session(path, threads):
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(f"{stem}.onnx", options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def load_onnxruntime(stem, x, threads):
+    session = onnxruntime_session(f"{stem}.onnx", threads)
     return lambda: session.run(None, {"x": x})[0]
 
 
@@ -65,7 +70,8 @@ def load_ncnn(stem, x, threads):
     return run
 
 
-ENGINES = {"mindcc": load_mindcc, "onnxruntime": load_onnxruntime, "openvino": load_openvino, "ncnn": load_ncnn}
+PEERS = {"onnxruntime": load_onnxruntime, "openvino": load_openvino, "ncnn": load_ncnn}
+ENGINES = {"mindcc": load_mindcc, "mindcc-onnx": partial(load_mindcc, suffix="onnx"), **PEERS}
 
 
 def measure(engine, stem, threads):
@@ -75,6 +81,10 @@ def measure(engine, stem, threads):
     error = np.abs(np.ravel(run()) - expected).max() / np.abs(expected).max()
     if not error < MAX_ERROR:
         sys.exit(f"wrong output: relative error {error:.1e}")
+    return median_milliseconds(run)
+
+
+def median_milliseconds(run):
     times, end = [], time.perf_counter() + SECONDS_PER_ROUND
     while len(times) < 8 or time.perf_counter() < end:
         start = time.perf_counter()

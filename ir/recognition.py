@@ -105,8 +105,12 @@ def _mean_of(value: Value) -> tuple[Value, tuple[int, ...]] | None:
     return None
 
 
-def _is_same(a: Value, b: Value) -> bool:
-    return (a.op, a.args, a.attrs) == (b.op, b.args, b.attrs)
+def _is_same(a: Value, b: Value, depth: int = _DEPTH) -> bool:
+    """Whether they are one value, or computed alike: exporters repeat themselves."""
+    if a is b or a.is_constant or a.op is ops.parameter or not depth:
+        return a is b or (a.type == b.type and _number(a) is not None and _number(a) == _number(b))
+    is_alike = (a.op, a.attrs, len(a.args)) == (b.op, b.attrs, len(b.args))
+    return is_alike and all(_is_same(x, y, depth - 1) for x, y in zip(a.args, b.args, strict=True))
 
 
 def _number(value: Value) -> float | None:

@@ -14,7 +14,6 @@ from mindcc import _shapes
 from mindcc._source import Recipe, Source
 from mindcc.codegen.targets import Target
 from mindcc.ir.dims import Shape
-from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.runtime import arguments, machine
 from mindcc.runtime.call import Result
@@ -87,14 +86,17 @@ def compile(
     return CompiledModel(recipe.build(request, _shapes.settled(inputs, found), last=True))
 
 
-def _copied(constants: Mapping[str, Any] | None) -> dict[str, Array]:
+def _copied(constants: Mapping[str, Any] | None) -> dict[str, Any]:
     """A later call may compile again, and must find what was given now."""
     if not isinstance(constants, Mapping | None):
         raise ArgumentError(f"constants must map input names to arrays, not be a {type(constants).__name__}.")
     try:
-        return {str(name): np.array(content) for name, content in (constants or {}).items()}
+        arrays = {name: np.array(content) for name, content in (constants or {}).items()}
     except (ValueError, TypeError) as error:
         raise ArgumentError(f"One of the constants is not an array: {error}") from None
+    # Python's own numbers stay such, since they take the type of their input.
+    plain = {name for name, content in (constants or {}).items() if isinstance(content, int | list | tuple)}
+    return {str(name): array.tolist() if name in plain else array for name, array in arrays.items()}
 
 
 def _compile_python(

@@ -10,6 +10,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from mindcc import _shapes
 from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
@@ -22,14 +24,13 @@ from mindcc.runtime.identity import stand_ins, tools_identity
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
     from mindcc.frontend.model_file import ModelFile
-    from mindcc.ir.dtypes import Array
     from mindcc.ir.graph import Graph
 
 
 class Source:
     """`constants` are inputs that are built in."""
 
-    def __init__(self, path: Path, constants: Mapping[str, Array] | None = None) -> None:
+    def __init__(self, path: Path, constants: Mapping[str, object] | None = None) -> None:
         self.path, self.constants = path, constants or {}
 
     @cached_property
@@ -102,8 +103,9 @@ def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) 
     return tuned(graph, options, threads)
 
 
-def _digests(constants: Mapping[str, Array]) -> list[str]:
-    return [f"{name!r} {x.dtype} {x.shape} {sha256(x.tobytes()).hexdigest()}" for name, x in sorted(constants.items())]
+def _digests(constants: Mapping[str, object]) -> list[str]:
+    arrays = ((name, np.asarray(constants[name])) for name in sorted(constants))
+    return [f"{name!r} {x.dtype} {x.shape} {sha256(x.tobytes()).hexdigest()}" for name, x in arrays]
 
 
 def _digest(path: Path) -> str | None:

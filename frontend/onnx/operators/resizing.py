@@ -159,6 +159,7 @@ def _repeats_cells(plan: list[_Axis], coordinates: Coordinates, rounding: Roundi
 
 
 def _nearest(positions: Value, rounding: Rounding) -> Value:
+    positions = ops.cast(positions, dtypes.float32)  # a scale such as 0.7 means the tie that it just misses
     if rounding in ("floor", "ceil"):
         return ops.floor(positions) if rounding == "floor" else ops.ceil(positions)
     return ops.ceil(positions - 0.5) if rounding == "round_prefer_floor" else ops.floor(positions + 0.5)
