@@ -6,7 +6,7 @@ BIN := .venv/bin
 BENCH := build/bench
 ORACLE := .venv-mindspore
 
-.PHONY: demo test lint check-full bench system-packages clean
+.PHONY: demo test lint check-full check-gpu bench system-packages clean
 
 demo: .venv/has-mindcc
 	$(BIN)/mindcc build examples/digits.mindir -o build/digits
@@ -25,6 +25,9 @@ lint: .venv/has-dev
 
 check-full: system-packages lint $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written
 	$(BIN)/pytest -n auto -m ''
+
+check-gpu: .venv/has-dev
+	$(BIN)/python benchmarks/gpu.py
 
 bench: .venv/has-peers $(BENCH)/suite/written $(BENCH)/extra/written
 	$(BIN)/python benchmarks/compare.py $(BENCH)/suite --threads $(THREADS) --json $(BENCH)/suite.json

@@ -91,11 +91,9 @@ def initial_weights(parameters):
         yield parameter, rng.uniform(-bound, bound, shape).astype(np.float32)
 
 
-def cell_step(framework, name, x, labels, threads):
+def cell_network(ms, name):
     """mindcc and MindSpore run the same code."""
-    ms = importlib.import_module(framework)
     nn, ops = ms.nn, ms.ops
-    ms.set_context(mode=ms.GRAPH_MODE, device_target="CPU", runtime_num_threads=threads)
 
     def attend(q, k, v):
         return ops.matmul(ops.softmax(ops.matmul(q, k.swapaxes(2, 3)) * 32**-0.5, -1), v)
@@ -107,6 +105,13 @@ def cell_step(framework, name, x, labels, threads):
     net = network(name, SimpleNamespace(nn=nn, conv=conv, attend=attend, **spellings))
     for parameter, weights in initial_weights(net.trainable_params()):
         parameter.set_data(ms.Tensor(weights))
+    return net
+
+
+def cell_step(framework, name, x, labels, threads, device="CPU"):
+    ms = importlib.import_module(framework)
+    ms.set_context(mode=ms.GRAPH_MODE, device_target=device, runtime_num_threads=threads)
+    nn, net = ms.nn, cell_network(ms, name)
     loss = nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
     step = nn.TrainOneStepCell(nn.WithLossCell(net, loss), nn.Momentum(net.trainable_params(), RATE, MOMENTUM))
     step.set_train()
@@ -114,12 +119,10 @@ def cell_step(framework, name, x, labels, threads):
     return lambda: float(step(x, labels).asnumpy())
 
 
-def torch_step(framework, name, x, labels, threads):
-    """With channels last and the fused optimizer, which are PyTorch's fastest here."""
+def torch_network(name):
     import torch
     from torch import nn
 
-    torch.set_num_threads(threads)
     spellings = {"base": nn.Module, "chain": nn.Sequential, "dense": nn.Linear, "norm": nn.LayerNorm}
     attend = nn.functional.scaled_dot_product_attention
     net = network(
@@ -127,7 +130,16 @@ def torch_step(framework, name, x, labels, threads):
     )
     for parameter, weights in initial_weights(net.parameters()):
         parameter.data = torch.from_numpy(weights)
-    x, labels = torch.from_numpy(x), torch.from_numpy(labels)
+    return net
+
+
+def torch_step(framework, name, x, labels, threads, device="cpu"):
+    """With channels last and the fused optimizer, which are PyTorch's fastest here. Batches start on the host."""
+    import torch
+    from torch import nn
+
+    torch.set_num_threads(threads)
+    net, x, labels = torch_network(name).to(device), torch.from_numpy(x), torch.from_numpy(labels)
     if x.ndim == 4:
         net, x = net.to(memory_format=torch.channels_last), x.to(memory_format=torch.channels_last)
     optimizer = torch.optim.SGD(net.parameters(), RATE, MOMENTUM, fused=True)
@@ -135,7 +147,7 @@ def torch_step(framework, name, x, labels, threads):
 
     def step():
         optimizer.zero_grad()
-        loss = nn.functional.cross_entropy(model(x), labels)
+        loss = nn.functional.cross_entropy(model(x.to(device)), labels.to(device))
         loss.backward()
         optimizer.step()
         return loss.item()

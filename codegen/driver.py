@@ -41,6 +41,8 @@ class Part:
 class Driver:
     """Prints the steps for one of the instruction sets of `options`."""
 
+    template, context = "cpu/schedule.c.jinja", "worker"  # the latter is what every part takes after the frame
+
     def __init__(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> None:
         self.target = target
         self.suffix = f"_{target.name}" if len(options.target.instruction_sets) > 1 else ""
@@ -84,7 +86,8 @@ class Driver:
                 Part(f"run_part_{len(self.parts)}{self.suffix}", turns, statements[at : at + _STEPS_PER_FUNCTION])
             )
         return [
-            Statement("plain", f"{part.name}({', '.join(('run', 'worker', *turns))})") for part in self.parts[first:]
+            Statement("plain", f"{part.name}({', '.join(('run', self.context, *turns))})")
+            for part in self.parts[first:]
         ]
 
     def statement(self, step: Step, turns: tuple[str, ...]) -> Statement:
@@ -134,7 +137,7 @@ class Driver:
 
 def print_schedule(drivers: Sequence[Driver], options: Options, inputs: int, outputs: int, sizes: int) -> str:
     counts = {"inputs": max(inputs, 1), "outputs": max(outputs, 1), "sizes": max(sizes, 1)}
-    return render("cpu/schedule.c.jinja", drivers=drivers, options=options, **counts)
+    return render(drivers[0].template, drivers=drivers, options=options, **counts)
 
 
 def results_of(kernel: Kernel) -> str:

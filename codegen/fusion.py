@@ -15,6 +15,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from mindcc.codegen import kernel_ops
+from mindcc.codegen.cuda.operators import attention, product
 from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, growth, keeps_order
 from mindcc.codegen.levels import by_level
 from mindcc.codegen.light import light_values
@@ -26,7 +27,8 @@ from mindcc.ir.operator import View, replace_at
 from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
-_TUNED = (kernel_ops.contract, kernel_ops.convolve, kernel_ops.slide, kernel_ops.winograd, kernel_ops.winograd_weights)
+_CPU = (kernel_ops.contract, kernel_ops.convolve, kernel_ops.slide, kernel_ops.winograd, kernel_ops.winograd_weights)
+_TUNED = (*_CPU, product, attention)
 _TAKE_EPILOGUES = (*_TUNED, ops.reduce, ops.softmax, ops.standardize)
 CONTROL = (ops.cond, ops.while_loop, ops.scan)
 
@@ -166,7 +168,8 @@ class _Grouping:
         self.staging = staging
         self.groups: list[Group] = []
         self.position: dict[Value, int] = {}
-        self.earliest = 0  # no stage moves before the measuring of a size, or before an `opaque`
+        self.earliest = 0  # no stage moves before the measuring of a size
+        self.fence = 0  # nor does the user of an `opaque` move before that
         counts = {count for _, count in graph.sizes}
         for value in order:
             if value.op is ops.result and value in staging.stages:
@@ -175,8 +178,10 @@ class _Grouping:
                 for piece in staging.pieces[value]:
                     self.place(piece, piece.value)
                 self.position[value] = self.place(value, value)
-            if value in counts or value.op is opaque:
+            if value in counts:
                 self.earliest = len(self.groups)
+            if value.op is opaque:
+                self.fence = len(self.groups)
         readers = Counter(value for group in self.groups for value in group.reads)
         for group in self.groups:
             values = [stage for stage in group.stages if isinstance(stage, Value)]
@@ -185,7 +190,8 @@ class _Grouping:
     def place(self, stage: Stage, value: Value) -> int:
         reads = self.staging.reads[stage]
         at = max((self.position.get(source, -1) for source, _ in reads), default=-1)
-        if not (_is_pointwise(stage) and at >= self.earliest and self.can_join(stage, at)):
+        is_fenced = any(x.op is opaque for x in self.staging.computed[stage])
+        if not (_is_pointwise(stage) and at >= max(self.earliest, self.fence * is_fenced) and self.can_join(stage, at)):
             at = len(self.groups)
             self.groups.append(Group(None if _is_pointwise(stage) else value, value.shape))
         group = self.groups[at]

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from mindcc.codegen import program
 from mindcc.codegen.barriers import with_barriers
 from mindcc.codegen.buffers import Buffer, Space, Storage, aligned
+from mindcc.codegen.cuda import lowering as cuda_lowering
+from mindcc.codegen.cuda import schedule as cuda
 from mindcc.codegen.driver import Driver, print_schedule, results_of
 from mindcc.codegen.memory import plan_arena
 from mindcc.codegen.passes import frugal, generic, layout, loops, select, simplify
@@ -23,6 +25,8 @@ from mindcc.ir.value import Value
 
 def lower(graph: Graph, target: Target) -> Graph:
     """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
+    if target.is_gpu:
+        return cuda_lowering.lower(graph, target)
     graph = loops.merge_scans(rewrite(graph, (drop_marker, *generic.FIRST, *layout.RULES)))
     graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
     return rewrite(graph, (*generic.FIRST, *frugal.rules(target), *select.rules(target), *generic.LAST, *layout.RULES))
@@ -39,13 +43,16 @@ def generate(graph: Graph, options: Options) -> Program:
     own_state = [buffer.storage for buffer in state if space == "state"]
     targets, threads = options.target.instruction_sets, options.max_threads
     constants: dict[Value, Buffer] = {}
-    schedules = [Scheduler(x, threads, constants).schedule(graph, inputs + state, outputs + state) for x in targets]
+    scheduler = cuda.Scheduler if options.target.is_gpu else Scheduler
+    schedules = [scheduler(x, threads, constants).schedule(graph, inputs + state, outputs + state) for x in targets]
 
     arenas = [plan_arena(steps, threads, thorough=options.target.is_microcontroller) for steps in schedules]
     weights, weight_bytes = _lay_out([*own_state, *_weights([step for steps in schedules for step in steps])])
     sizes = _sizes(graph, schedules[0])
     drivers = [
-        Driver(with_barriers(steps, threads), sizes, options, target)
+        cuda.Driver(steps, sizes, options, target)
+        if target.is_gpu
+        else Driver(with_barriers(steps, threads), sizes, options, target)
         for steps, target in zip(schedules, targets, strict=True)
     ]
     return Program(

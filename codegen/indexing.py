@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from mindcc.codegen.cuda.operators import surround
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.operator import View
@@ -90,6 +91,8 @@ def source_index(view: Value, index: Index) -> Index:
             )
     if view.op is opaque:
         return index
+    if view.op is surround:
+        return tuple(at - before for at, (before, _) in zip(index, attrs["widths"], strict=True))
     assert view.op is ops.windows
     places, taps = index[1 : source.rank - 1], index[source.rank - 1 : -1]
     parts = zip(places, attrs["strides"], taps, attrs["dilations"], strict=True)

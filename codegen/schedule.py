@@ -33,6 +33,12 @@ class Scheduler:
         """Steps that compute `graph`. A buffer may be among both `parameters` and `results`."""
         return list(_Block(self, graph, parameters, results).steps())
 
+    def chained(self, graph: Graph, groups: Sequence[Group]) -> Sequence[Group | Chain]:
+        return find_chains(graph, groups, self.target, self.max_threads)
+
+    def launch(self, job: Job) -> Call:
+        return self.call(plan_kernel(job, self.target))
+
     def call(self, kernel: Kernel) -> Call:
         cycles = kernel.flops / (4 * self.target.lanes) + kernel.bytes / 32
         shared = cycles >= _LEAST_SHARED_CYCLES and dims.upper(kernel.tasks) > 1
@@ -52,7 +58,7 @@ class _Block:
         groups = fusion.fuse(self.graph, {entry.before for entry in graph.state if entry.after is not entry.before})
         if scheduler.target.is_microcontroller:
             groups = ordering.for_least_memory(self.graph, groups, self.buffers, self.destinations)
-        self.groups = find_chains(self.graph, groups, scheduler.target, scheduler.max_threads)
+        self.groups = scheduler.chained(self.graph, groups)
         self.last_copies = self.place_results()
 
     def distinct_results(self, graph: Graph, results: Sequence[Buffer]) -> dict[Value, Buffer]:
@@ -130,7 +136,7 @@ class _Block:
 
     def launch(self, job: Job) -> Iterator[Call]:
         if dims.upper(dims.product(job.shape)) > 0:
-            yield self.scheduler.call(plan_kernel(job, self.scheduler.target))
+            yield self.scheduler.launch(job)
 
     def custom_call(self, value: Value) -> Step:
         """The user's code needs even a broadcast constant written out."""

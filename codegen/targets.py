@@ -1,4 +1,4 @@
-"""What the code generator knows about each kind of CPU."""
+"""What the code generator knows about each kind of processor."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ class Target:
     variants: tuple[Target, ...] = ()  # each gets kernels, and a model uses the first that its CPU runs
     panel_floats: int = 0  # a width for all packed weights, in place of the best for each layer
     is_microcontroller: bool = False  # RAM and code size come before speed, and there is no operating system
+    is_gpu: bool = False  # its kernels are CUDA, and none of the figures above bears on them
+    allows_tf32: bool = False  # float32 products may round their operands to 10 bits of mantissa
     tuning: Tuning = field(default_factory=Tuning, compare=False, repr=False)
 
     @property
@@ -45,6 +47,8 @@ _AVX512 = Target(
     l2_bytes=1024 * KIB,
     architecture="x86-64",
 )
+_CUDA = Target("cuda", "cuda_kernel.h", (), lanes=1, registers=255, is_gpu=True)
+CUDA_ARCHITECTURES = ("80", "90")
 
 TARGETS = {
     target.name: target
@@ -66,5 +70,7 @@ TARGETS = {
             architecture="cortex-m",
             is_microcontroller=True,
         ),
+        _CUDA,
+        replace(_CUDA, name="cuda-tf32", allows_tf32=True),
     )
 }

@@ -35,3 +35,7 @@ class TrainingError(Error, RuntimeError):
 
 class BuildError(Error, RuntimeError):
     """The C compiler is missing or failed, or its output cannot be written, loaded or run."""
+
+
+class DeviceError(Error, RuntimeError):
+    """There is no GPU that a model can run on, or it has failed."""

@@ -17,6 +17,7 @@ from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.runtime import arguments, machine
 from mindcc.runtime.call import Result
+from mindcc.runtime.cuda.exchange import borrow, is_on_device
 from mindcc.runtime.executable import Executable
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def compile(
         )
     resolved, request = machine.resolve_target(target), _shapes.parse_request(shapes)
     machine.check_runnable(resolved)
+    machine.check_options(resolved, threads, tune=bool(tune))
     if not isinstance(path, str | os.PathLike):
         if constants:
             raise ArgumentError("constants= is for a model's file. Let the cell or function hold the value instead.")
@@ -135,7 +137,7 @@ class _Asserting:
         from mindcc.frontend.core.control import check_assertions
 
         *outputs, failed = result if isinstance(result := self._call(values), tuple) else (result,)
-        check_assertions(self._assertions, int(failed))
+        check_assertions(self._assertions, int(np.asarray(failed)))
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 
@@ -157,9 +159,9 @@ class _Specialiser:
             raise arguments.wrong_count(self._inputs, values)
         key = []
         for at in self._open_inputs:
-            if type(values[at]) is not np.ndarray:
-                return self.call(arguments.convert_all(self._inputs, values))
-            key.append(values[at].shape)
+            if type(values[at]) is not np.ndarray and not (self._recipe.target.is_gpu and is_on_device(values[at])):
+                values = [*values[:at], arguments.convert(self._inputs[at], values[at]), *values[at + 1 :]]
+            key.append(values[at].shape if type(values[at]) is np.ndarray else borrow(values[at]).shape)
         with self._lock:
             if key != self._current_key:
                 self._switch(tuple(key), values)
@@ -181,7 +183,8 @@ class _Specialiser:
         self._current, self._current_key = executable, list(key)
 
     def _specialise(self, key: tuple[Shape, ...], values: Sequence[Any]) -> Executable:
-        arguments.convert_all(self._inputs, values)  # refuses a wrong dtype before the slow part
+        if not self._recipe.target.is_gpu:
+            arguments.convert_all(self._inputs, values)  # refuses a wrong dtype before the slow part
         given = dict(zip(self._open_inputs, key, strict=True))
         for at, shape in given.items():
             _shapes.check_fit(self._inputs[at], shape)

@@ -55,7 +55,7 @@ class Recipe:
     """Everything that decides a compiled model except its shapes. It leads from a file straight to the cache."""
 
     def __init__(self, source: Source, target: Target, threads: int | None, tune: bool) -> None:
-        self._source, self._target, self._threads, self._tune = source, target, threads, tune
+        self._source, self.target, self._threads, self._tune = source, target, threads, tune
         self._max_threads = runtime.local_threads(threads)
         self._options = [repr(target), self._max_threads, tune, _digests(source.constants)]
         self._started = time.time_ns()
@@ -83,16 +83,16 @@ class Recipe:
     def build(self, description: object, shapes: Sequence[Shape], last: bool) -> Executable:
         def stage(folder: Path) -> Project:
             graph = self._source.last_graph(shapes) if last else self._source.model.graph(shapes)
-            options = runtime.make_options(NAME, self._target, self._max_threads)
+            options = runtime.make_options(NAME, self.target, self._max_threads)
             return runtime.write(graph, tuned_if(self._tune, graph, options, self._threads), folder, Weights.LOADED)
 
-        record = runtime.build_library(stage, self._target)
+        record = runtime.build_library(stage, self.target)
         if self._digest:
             Cache().put_record(self._key(description), record | {"files": self._files})
         return runtime.load_or_fail(record, self._threads)
 
     def _key(self, description: object) -> str:
-        return key_of("recipe", self._digest, self._options, description, stand_ins, tools_identity())
+        return key_of("recipe", self._digest, self._options, description, stand_ins, tools_identity(self.target))
 
 
 def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) -> Options:

@@ -85,20 +85,20 @@ def _body(signature: Signature) -> list[str]:
 def _plan(signature: Signature, *shapes: tuple[int, ...]) -> tuple[object, ...]:
     """The ranged sizes for inputs of these shapes, and then the shapes at which to allocate the outputs."""
     sizes = arguments.infer_sizes(signature.inputs, shapes)
-    return (*(sizes[symbol] for symbol in signature.ranged), *(_shape(tensor, sizes) for tensor in signature.outputs))
+    return (*(sizes[symbol] for symbol in signature.ranged), *(shape_at(tensor, sizes) for tensor in signature.outputs))
 
 
 def _cut(signature: Signature, outputs: Sequence[Array], numbers: Sequence[int | Array]) -> list[Array]:
     """The outputs at their actual shapes. Each fills the start of an array that was allocated at its bound."""
     sizes = dict(zip(signature.ranged + signature.measured, map(int, numbers), strict=True))
-    shapes = [_shape(tensor, sizes) for tensor in signature.outputs]
+    shapes = [shape_at(tensor, sizes) for tensor in signature.outputs]
     return [
         array if array.shape == shape else array.ravel()[: math.prod(shape)].reshape(shape).copy()
         for array, shape in zip(outputs, shapes, strict=True)
     ]
 
 
-def _shape(tensor: Tensor, sizes: dict[Symbol, int]) -> tuple[int, ...]:
+def shape_at(tensor: Tensor, sizes: dict[Symbol, int]) -> tuple[int, ...]:
     return tuple(dims.upper(dims.substitute(size, sizes)) for size in tensor.shape)
 
 

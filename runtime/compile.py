@@ -16,6 +16,7 @@ from mindcc.codegen.targets import Target
 from mindcc.ir.errors import ArgumentError, BuildError
 from mindcc.runtime import machine, memory
 from mindcc.runtime.cache import Cache, Record, file_digest, key_of
+from mindcc.runtime.cuda.nvcc import Nvcc
 from mindcc.runtime.executable import NAME, Executable
 from mindcc.runtime.toolchain import Toolchain
 
@@ -65,7 +66,7 @@ def make_options(name: str, target: Target, threads: int | None) -> Options:
         if threads not in (None, 0, 1):
             raise ArgumentError(f"The target {target.name!r} has one core and no threads. Leave --threads out.")
         threads = 1
-    return Options(name, target, max_threads(threads))
+    return Options(name, target, 1 if target.is_gpu else max_threads(threads))
 
 
 def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Project:
@@ -94,7 +95,7 @@ def build_library(stage: Stage, target: Target) -> Record:
     They are separate entries, so that retrained weights need no compiler, and reach neither assembler nor linker.
     """
     machine.check_runnable(target)
-    toolchain = Toolchain.for_running(target)  # fails before the slow steps
+    toolchain = running_toolchain(target)  # fails before the slow steps
     cache = Cache()
     with cache.scratch() as folder:
         project = run_stage(stage, folder)
@@ -102,13 +103,23 @@ def build_library(stage: Stage, target: Target) -> Record:
         library = cached_binary(
             folder, library_sources(project) | ({MAIN: ()} if machine.emulator() else {}), toolchain
         )
-    return {"library": library.name, "weights": project.weights_digest, "signature": project.signature.to_json()}
+    signature = project.signature.to_json()
+    return {"library": library.name, "weights": project.weights_digest, "signature": signature, "gpu": target.is_gpu}
+
+
+def running_toolchain(target: Target) -> Toolchain:
+    if not target.is_gpu:
+        return Toolchain.for_running(target)
+    from mindcc.runtime.cuda.device import Device
+
+    return Nvcc.find(str(Device.current().capability))
 
 
 def cached_binary(folder: Path, sources: Mapping[str, Sequence[str]], toolchain: Toolchain) -> Path:
     """A scratch folder's sources as a shared library or, with MAIN among them, a program. Compiled now if need be."""
     cache = Cache()
-    contents = {str(path.relative_to(folder)): file_digest(path) for path in folder.rglob("*.[ch]")}
+    files = [*folder.rglob("*.[ch]"), *folder.glob("*.cu")]
+    contents = {str(path.relative_to(folder)): file_digest(path) for path in files}
     key = key_of("library", contents, sources, toolchain.identity)
     with cache.lock(key):
         if (record := cache.record(key)) and (library := cache.blob(record["library"])):
@@ -127,6 +138,10 @@ def load(record: Record, threads: int | None) -> Executable | None:
     weights = memory.load_weights(cache.unchecked_blob(record["weights"]), record["weights"]) if library else None
     if library is None or weights is None:
         return None
+    if record["gpu"]:
+        from mindcc.runtime.cuda.executable import CudaExecutable
+
+        return CudaExecutable(library, weights, Signature.from_json(record["signature"]))
     return Executable(library, weights, Signature.from_json(record["signature"]), threads or 0)
 
 

@@ -49,6 +49,11 @@ def open_library(path: Path, declarations: str) -> Any:
         ) from None
 
 
+def run_parameters(signature: Signature) -> str:
+    pointers = ["void *"] * (len(signature.inputs) + len(signature.outputs) + len(signature.measured))
+    return ", ".join(["void *", *["int64_t"] * len(signature.ranged), *pointers])
+
+
 class _OpenModel:
     """The C model and all that it points at. It is closed once nothing can call it any more."""
 
@@ -89,9 +94,7 @@ class Executable:
     """One open model. Any number of threads may call it; they take turns."""
 
     def __init__(self, library: Path, weights: Array, signature: Signature, threads: int) -> None:
-        pointers = ["void *"] * (len(signature.inputs) + len(signature.outputs) + len(signature.measured))
-        parameters = ", ".join(["void *", *["int64_t"] * len(signature.ranged), *pointers])
-        self.signature = signature
+        self.signature, parameters = signature, run_parameters(signature)
         emulator = machine.emulator()
         functions = (
             EmulatedLibrary(emulator, library) if emulator else open_library(library, _DECLARATIONS % parameters)
@@ -104,17 +107,20 @@ class Executable:
 
     def reset(self) -> None:
         if self.signature.state_bytes:
-            self._model.invoke(self._model.library.model_reset)
+            self._invoke("model_reset")
 
     def save_state(self) -> bytearray:
         state = bytearray(self.signature.state_bytes)
-        self._model.invoke(self._model.library.model_save_state, pointer(state), len(state))
+        self._invoke("model_save_state", pointer(state), len(state))
         return state
 
     def load_state(self, state: bytearray) -> None:
-        self._model.invoke(self._model.library.model_load_state, pointer(state), len(state))
+        self._invoke("model_load_state", pointer(state), len(state))
 
-    def lend(self, tensors: Sequence[Array]) -> None:
+    def _invoke(self, name: str, *parameters: object) -> None:
+        self._model.invoke(getattr(self._model.library, name), *parameters)
+
+    def lend(self, tensors: Sequence[Any]) -> None:
         """For a model that borrows its state: the dense arrays that it reads and updates from now on."""
         self._lent = tensors, np.array([tensor.ctypes.data for tensor in tensors], np.uintp)
         self._model.library.model_lend(self._model.handle, pointer(self._lent[1]))

@@ -7,14 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from mindcc.codegen.targets import Target
+from mindcc.runtime.compile import running_toolchain
 from mindcc.runtime.toolchain import Toolchain
 
 stand_ins: dict[str, str] = {}
 """A description of the custom operator that is registered for each of these operators of MindIR."""
 
 
-def tools_identity() -> object:
-    return _own_digest(), np.__version__, Toolchain.find().identity
+def tools_identity(target: Target) -> object:
+    return _own_digest(), np.__version__, (running_toolchain(target) if target.is_gpu else Toolchain.find()).identity
 
 
 @cache

@@ -10,7 +10,6 @@ from dataclasses import replace
 from mindcc.codegen.targets import TARGETS, Target
 from mindcc.ir.errors import ArgumentError, BuildError, UnsupportedError
 
-_PLANNED = ("cuda",)
 _BEST_FIRST = ("avx512", "avx2", "aarch64", "generic")
 _ARCHITECTURES = {"x86_64": "x86-64", "amd64": "x86-64", "aarch64": "aarch64", "arm64": "aarch64"}
 
@@ -19,8 +18,6 @@ def resolve_target(name: str) -> Target:
     if name == "native":
         return next(TARGETS[candidate] for candidate in _BEST_FIRST if not missing_features(TARGETS[candidate]))
     choices = ", ".join(["native", *TARGETS])
-    if name in _PLANNED:
-        raise UnsupportedError(f"The target {name!r} is not supported yet. Choose one of {choices}.")
     if not isinstance(name, str) or name not in TARGETS:
         raise ArgumentError(f"There is no target {name!r}. Choose one of {choices}.")
     return TARGETS[name]
@@ -61,12 +58,23 @@ def words_in(variable: str) -> tuple[str, ...]:
 
 
 def check_runnable(target: Target) -> None:
+    if emulator() and target.is_gpu:
+        raise UnsupportedError(f"The target {target.name!r} cannot run under an emulator. Unset $MINDCC_EMULATOR.")
     if emulator() and not target.is_microcontroller:
         return
     if missing := missing_features(target):
         raise UnsupportedError(
             f"This CPU cannot run the target {target.name!r}: it lacks {', '.join(missing)}. "
             "Use the target 'native' here; `mindcc build` and `mindcc emit` serve other machines."
+        )
+
+
+def check_options(target: Target, threads: int | None, **switches: bool) -> None:
+    """Refuses what only a CPU can do."""
+    asked = [name for name, is_on in {"threads": threads not in (None, 0, 1), **switches}.items() if is_on]
+    if target.is_gpu and asked:
+        raise UnsupportedError(
+            f"The option {asked[0]!r} is for CPUs, not for the target {target.name!r}. Leave it out."
         )
 
 

@@ -10,6 +10,7 @@ from mindcc.codegen.project.layout import MAIN, Weights
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import ArgumentError, BuildError
 from mindcc.runtime.compile import Stage, library_sources, run_stage
+from mindcc.runtime.cuda.nvcc import Nvcc
 from mindcc.runtime.files import explained, replacing, scratch_folder
 from mindcc.runtime.footprint import Footprint, measure
 from mindcc.runtime.toolchain import Toolchain
@@ -28,7 +29,7 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | No
             f"For {target.name!r}, only a static library can be built: firmware needs its board's start-up code and "
             "linker script. Use --kind static, and link the library into your firmware."
         )
-    toolchain = Toolchain.for_product(target)
+    toolchain = Nvcc.find() if target.is_gpu else Toolchain.for_product(target)
     with replacing(path) as product, scratch_folder() as folder, ExitStack() as replacements:
         project = run_stage(stage, folder)
         beside = {"header": project.header} if kind != "exe" else {}

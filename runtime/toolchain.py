@@ -34,6 +34,8 @@ class Toolchain:
     compiler: tuple[str, ...]
     user_flags: tuple[str, ...]
     system_flags: tuple[str, ...] = ("-fPIC",)
+    libraries: tuple[str, ...] = ("-pthread", "-lm")
+    advice: tuple[str, str, str] = ("The C compiler", "$CC", "$CFLAGS")  # how errors speak of it
 
     @staticmethod
     def find() -> Toolchain:
@@ -78,13 +80,15 @@ class Toolchain:
         stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in programs]
         return [self.compiler, stamps, C_FLAGS, self.user_flags, bool(emulator())]
 
+    def flags_for(self, source: str) -> tuple[str, ...]:
+        return (*C_FLAGS, *self.system_flags)
+
     def compile(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> list[str]:
         """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
-        objects = {source: source.removesuffix(".c") + ".o" for source in sources}
+        objects = {source: source.rpartition(".")[0] + ".o" for source in sources}
         with progress("Compiling", len(sources)) as advance, ThreadPoolExecutor(usable_cpus()) as pool:
-            common = (*C_FLAGS, *self.system_flags)
             jobs = [
-                pool.submit(self._call, folder, [*common, *flags, "-c", source, "-o", objects[source]])
+                pool.submit(self._call, folder, [*self.flags_for(source), *flags, "-c", source, "-o", objects[source]])
                 for source, flags in sources.items()
             ]
             try:
@@ -99,7 +103,7 @@ class Toolchain:
         """A library for Windows or macOS remembers the `name` that it was linked under."""
         (place := folder / "linked").mkdir()
         output = name if name[0].isalnum() else f"./{name}"
-        self._call(place, [*["-shared"] * shared, *(f"../{x}" for x in objects), "-o", output, "-pthread", "-lm"])
+        self._call(place, [*["-shared"] * shared, *(f"../{x}" for x in objects), "-o", output, *self.libraries])
         return _product(place / f"{name}.exe" if (place / f"{name}.exe").exists() else place / name)
 
     def archive(self, folder: Path, objects: Sequence[str]) -> Path:
@@ -110,7 +114,7 @@ class Toolchain:
         return _product(folder / "linked.a")
 
     def _call(self, folder: Path, arguments: Sequence[str]) -> None:
-        _run([*self.compiler, *arguments, *self.user_flags], folder)
+        _run([*self.compiler, *arguments, *self.user_flags], folder, self.advice)
 
 
 def _tool(variable: str, name: str) -> tuple[str, ...]:
@@ -145,17 +149,18 @@ def _own_archiver(compiler: Sequence[str]) -> tuple[str, ...]:
     return (beside,) if beside else ()
 
 
-def _run(command: Sequence[str], folder: Path) -> None:
+def _run(command: Sequence[str], folder: Path, advice: tuple[str, str, str] = Toolchain.advice) -> None:
+    tool, variable, flags = advice
     try:
         done = subprocess.run(
             command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
     except OSError as error:
-        raise BuildError(f"Cannot run {command[0]!r}: {error.strerror}. Name a working one in $CC.") from None
+        raise BuildError(f"Cannot run {command[0]!r}: {error.strerror}. Name a working one in {variable}.") from None
     if done.returncode:
         lines = done.stdout.decode(errors="replace").splitlines()[:_SHOWN_LINES]
         ending = f"was killed by signal {-done.returncode}" if done.returncode < 0 else "failed"
-        heading = f"The C compiler {ending}. Check $CC and $CFLAGS, free memory and disk space."
+        heading = f"{tool} {ending}. Check {variable} and {flags}, free memory and disk space."
         raise BuildError("\n  ".join([heading, shlex.join(command), *lines]))
 
 

@@ -15,6 +15,8 @@ from mindcc.ir.operator import constant
 from mindcc.runtime import compile as runtime
 from mindcc.runtime import memory
 from mindcc.runtime.cache import Cache, key_of
+from mindcc.runtime.cuda.array import DeviceArray
+from mindcc.runtime.cuda.device import Device
 from mindcc.runtime.executable import NAME, Executable
 from mindcc.runtime.identity import tools_identity
 
@@ -40,7 +42,7 @@ def compile_owning(graph: Graph, target: Target, threads: int | None, tune: bool
 
 
 def _cached(description: object, stage: runtime.Stage, target: Target, threads: int | None) -> Executable:
-    cache, key = Cache(), key_of("traced", description, tools_identity())
+    cache, key = Cache(), key_of("traced", description, tools_identity(target))
     if (record := cache.record(key)) and (cached := runtime.load(record, threads)):
         return cached
     record = runtime.build_library(stage, target)
@@ -48,11 +50,16 @@ def _cached(description: object, stage: runtime.Stage, target: Target, threads: 
     return runtime.load_or_fail(record, threads)
 
 
-def lendable_copies(arrays: Sequence[Array]) -> list[Array]:
-    """Dense, aligned copies in one block, which can so lie on huge pages."""
-    *starts, end = accumulate((aligned(array.nbytes) for array in arrays), initial=0)
-    block = memory.allocate(max(end, 1))
-    copies = [block[at : at + x.nbytes].view(x.dtype).reshape(x.shape) for at, x in zip(starts, arrays, strict=True)]
+def lendable_copies(arrays: Sequence[Array], target: Target) -> list[Array | DeviceArray]:
+    """Dense, aligned copies where `target` works. On the host they share one block, which can so lie on huge pages."""
+    copies: list[Array | DeviceArray]
+    if target.is_gpu:
+        copies = [DeviceArray(Device.current(), x.dtype, x.shape) for x in arrays]
+    else:
+        *starts, end = accumulate((aligned(array.nbytes) for array in arrays), initial=0)
+        block = memory.allocate(max(end, 1))
+        places = zip(starts, arrays, strict=True)
+        copies = [block[at : at + x.nbytes].view(x.dtype).reshape(x.shape) for at, x in places]
     for copy, array in zip(copies, arrays, strict=True):
         copy[...] = array
     return copies

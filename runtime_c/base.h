@@ -13,7 +13,10 @@
 
 /* UNROLL goes before a `for` with a constant trip count of at most 64, and unrolls it fully.
    UNROLL_BY(n) goes before any `for`. */
-#if defined(__clang__)
+#if defined(__CUDACC__)
+#define UNROLL MC_PRAGMA(unroll)
+#define UNROLL_BY(n) MC_PRAGMA(unroll n)
+#elif defined(__clang__)
 /* Both are hints, and a build with sanitizers or little optimisation may well decline them. */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define UNROLL MC_PRAGMA(clang loop unroll(full))
@@ -27,12 +30,21 @@
 #endif
 
 /* MC_INLINE includes `static`; the others are bare attributes. Unoptimised, inlined code would only fill the stack. */
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#if defined(__CUDACC__)
+#define MC_INLINE MC_SCALAR
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
 #define MC_INLINE static inline __attribute__((always_inline, unused))
 #elif defined(__GNUC__)
 #define MC_INLINE static inline __attribute__((unused))
 #else
 #define MC_INLINE static inline
+#endif
+
+/* For the functions that CUDA kernels call too. */
+#if defined(__CUDACC__)
+#define MC_SCALAR static inline __host__ __device__
+#else
+#define MC_SCALAR static inline
 #endif
 
 #if defined(__GNUC__)

@@ -11,10 +11,10 @@ typedef struct {
   int64_t position;
 } mc_entry;
 
-static inline uint64_t mc_signed_key(int64_t x) { return (uint64_t)x ^ (uint64_t)1 << 63; }
+MC_SCALAR uint64_t mc_signed_key(int64_t x) { return (uint64_t)x ^ (uint64_t)1 << 63; }
 
 /* Both zeros get one key, and so do all NaNs: the greatest. */
-static inline uint64_t mc_float_key(double x) {
+MC_SCALAR uint64_t mc_float_key(double x) {
   uint64_t bits;
   memcpy(&bits, &x, sizeof bits);
   if (x != x) return UINT64_MAX;

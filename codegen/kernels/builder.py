@@ -60,6 +60,8 @@ class Loop:
 
 
 class Builder:
+    elements = Elements
+
     def __init__(self, job: Job, target: Target) -> None:
         self.job, self.target, self.scope = job, target, Scope()
 
@@ -70,12 +72,12 @@ class Builder:
 
     def element(self, value: Value, index: Index) -> Expression:
         """An element of one of the anchor's arguments."""
-        return Elements(self.job.reads).at(value, index)
+        return self.elements(self.job.reads).at(value, index)
 
     def stores(self, index: Index, result: str = "", along: Symbol | None = None) -> list[Store]:
         """What is written for the element `index`, given the anchor's in the C variable `result`."""
         anchor = self.job.anchor
-        elements = Elements(self.job.reads, {anchor: Variable(anchor.dtype, result, along)} if anchor else None)
+        elements = self.elements(self.job.reads, {anchor: Variable(anchor.dtype, result, along)} if anchor else None)
         places = [
             (value, buffer, reshape_index(index, self.job.shape, value.shape)) for value, buffer in self.job.writes
         ]

@@ -11,6 +11,8 @@ from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim
 from mindcc.ir.operator import replace_at
 
+ENTRY_BYTES = 16  # of an mc_entry
+
 
 @dataclass(frozen=True)
 class Accumulation:
@@ -29,12 +31,13 @@ class Sorting:
     store: str
 
 
-class _Line:
+class Line:
     def __init__(self, builder: Builder) -> None:
         self.builder, self.axis, self.x = builder, builder.anchor.attrs["axis"], builder.anchor.args[0]
         others = replace_at(self.x.shape, self.axis, 1)
         self.tasks = dims.product(others)
-        self.start = unflatten(builder.scope.counter("task", self.tasks).dim, others)
+        self.task = builder.scope.counter("task", self.tasks)
+        self.start = unflatten(self.task.dim, others)
         self.length = builder.scope.dim(self.x.shape[self.axis])
         self.each = self.at(builder.scope.counter("i", self.x.shape[self.axis]).dim)
 
@@ -50,7 +53,7 @@ class _Line:
 
 
 def plan_accumulate(builder: Builder) -> Kernel:
-    line, dtype = _Line(builder), builder.anchor.dtype
+    line, dtype = Line(builder), builder.anchor.dtype
     combined = spelling.scalar(builder.anchor.attrs["combiner"], ["total", "term"], dtype, dtype)
     load = builder.declare("term", line.element())
     return line.finish(
@@ -59,11 +62,14 @@ def plan_accumulate(builder: Builder) -> Kernel:
 
 
 def plan_argsort(builder: Builder) -> Kernel:
-    line = _Line(builder)
-    dtype = line.x.dtype
+    line = Line(builder)
+    return line.finish(sorting(line), scratch=2 * ENTRY_BYTES * dims.maximum(line.x.shape[line.axis], 1))
+
+
+def sorting(line: Line) -> Sorting:
+    builder, dtype = line.builder, line.x.dtype
     key = (
         "mc_float_key(x)" if dtype in dtypes.FLOATS else "mc_signed_key(x)" if dtype in dtypes.SIGNED else "(uint64_t)x"
     )
     load, store = builder.declare("x", line.element()), builder.epilogue(line.each, "sorted[i].position")
-    plan = Sorting(line.length, load, "~" * builder.anchor.attrs["descending"] + key, store)
-    return line.finish(plan, scratch=2 * 16 * dims.maximum(line.x.shape[line.axis], 1))
+    return Sorting(line.length, load, "~" * builder.anchor.attrs["descending"] + key, store)

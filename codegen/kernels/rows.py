@@ -11,7 +11,7 @@ from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.value import Value
 
 _LONGEST_ROW = 1 << 16
-_FLOPS_PER_ELEMENT = {ops.softmax: 20, ops.standardize: 6}
+FLOPS_PER_ELEMENT = {ops.softmax: 20, ops.standardize: 6}
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,6 @@ def plan(builder: Builder) -> Kernel:
         epilogue=builder.epilogue(index, "result", column),
         epsilon=c_syntax.literal(np.array(value.attrs.get("epsilon", 0), dtypes.float32)),
     )
-    name, flops = value.op.name, value.size * _FLOPS_PER_ELEMENT[value.op]
+    name, flops = value.op.name, value.size * FLOPS_PER_ELEMENT[value.op]
     scratch = 4 * (dims.product(inner) + builder.target.lanes)
     return builder.finish(name, name, plan, tasks=dims.product(outer), flops=flops, scratch=scratch)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from mindcc.codegen.indexing import Index, counters_of, unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel, evened
 from mindcc.codegen.scalar.elements import resolve_index
-from mindcc.codegen.scalar.expression import Apply, Load, Store
+from mindcc.codegen.scalar.expression import Apply, Expression, Load, Store
 from mindcc.codegen.scalar.printer import print_stores
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim
+from mindcc.ir.operator import replace_at
 
 _MOST_VECTORS = 32  # of a row, in one task
 
@@ -31,21 +32,12 @@ class Plan:
 
 def plan(builder: Builder) -> Kernel:
     scope, width, attrs = builder.scope, builder.target.lanes, builder.anchor.attrs
-    (x, indices, updates), ((_, result),), axis = builder.anchor.args, builder.job.writes, attrs["axis"]
+    (x, _, updates), axis = builder.anchor.args, attrs["axis"]
     cut = _start_of_rows(builder)
     others = (*x.shape[:axis], 1, *x.shape[axis + 1 : cut])
     outer, column = scope.counter("outer", dims.product(others)), scope.counter("column", dims.product(x.shape[cut:]))
     start = (*unflatten(outer.dim, others), *unflatten(column.dim, x.shape[cut:]))
-
-    def at(position: Dim) -> Index:
-        return (*start[:axis], position, *start[axis + 1 :])
-
-    each, each_update = at(scope.counter("i", x.shape[axis]).dim), at(scope.counter("u", updates.shape[axis]).dim)
-    position, valid = resolve_index(builder.element(indices, each_update), x.shape[axis])
-    offset, value = result.address(at(position)), builder.element(updates, each_update)
-    if combiner := attrs["combiner"]:
-        value = Apply(x.dtype, combiner, (Load(x.dtype, offset, result), value))
-    copy, update = Store(result, result.address(each), builder.element(x, each)), Store(result, offset, value)
+    copy, update, _, valid = steps(builder, start)
     columns, lanes = column.high + 1, builder.lanes(column)
     if not (lanes and dims.upper(columns) > 1 and lanes.suit_store(copy) and lanes.suit_store(update)):
         lanes = None
@@ -64,6 +56,19 @@ def plan(builder: Builder) -> Kernel:
         update=print_stores(scope, [update], lanes),
     )
     return builder.finish("scatter", "scatter", plan, tasks=dims.product(others) * strips, flops=x.size)
+
+
+def steps(builder: Builder, start: Index) -> tuple[Store, Store, Dim, Expression]:
+    """In the line through `start`: the copying of element `i`, update `u`, its place, and whether that is valid."""
+    (x, indices, updates), ((_, result),), attrs = builder.anchor.args, builder.job.writes, builder.anchor.attrs
+    axis = attrs["axis"]
+    each = replace_at(start, axis, builder.scope.counter("i", x.shape[axis]).dim)
+    each_update = replace_at(start, axis, builder.scope.counter("u", updates.shape[axis]).dim)
+    position, valid = resolve_index(builder.element(indices, each_update), x.shape[axis])
+    offset, value = result.address(replace_at(start, axis, position)), builder.element(updates, each_update)
+    if combiner := attrs["combiner"]:
+        value = Apply(x.dtype, combiner, (Load(x.dtype, offset, result), value))
+    return Store(result, result.address(each), builder.element(x, each)), Store(result, offset, value), position, valid
 
 
 def _start_of_rows(builder: Builder) -> int:

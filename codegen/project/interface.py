@@ -19,6 +19,7 @@ from mindcc.ir.graph import Graph
 STATE_HEADER_BYTES = 24
 _POOL_BYTES_PER_THREAD = 256  # pool.h asserts it
 _MODEL_FIXED_BYTES = 192
+_GPU_FRAMES = 5  # the run's, and one for each CUDA graph
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,8 @@ def _argument(
 
 def _plan_memory(graph: Graph, program: Program, options: Options) -> Memory:
     slots = len(graph.inputs) + len(graph.outputs) + len(program.sizes)
+    if options.target.is_gpu:  # the host holds only the frames
+        return Memory(0, 0, total=aligned(_MODEL_FIXED_BYTES + _GPU_FRAMES * 8 * (slots + 7)) + ALIGNMENT)
     pool = _POOL_BYTES_PER_THREAD * (options.max_threads + 1) if options.max_threads > 1 else 0
     state = aligned(_MODEL_FIXED_BYTES + pool + 8 * slots)
     arena = state + aligned(program.state_bytes)

@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from mindcc.codegen.cuda.staging import plan_device_memory
 from mindcc.codegen.program import ALIGNMENT, Function, Options, Program
 from mindcc.codegen.project import custom, interface, weights
 from mindcc.codegen.project.layout import C_FLAGS, MAIN, Project, Weights, weights_file
-from mindcc.codegen.project.statuses import STATUSES
+from mindcc.codegen.project.statuses import GPU_STATUSES, NUMBERS, STATUSES
 from mindcc.codegen.render import render
+from mindcc.codegen.targets import CUDA_ARCHITECTURES
 from mindcc.ir.custom import routines
 from mindcc.ir.graph import Graph
 
@@ -23,7 +25,9 @@ _FEW_FILES = 4
 
 def write_project(graph: Graph, program: Program, options: Options, folder: Path, form: Weights) -> Project:
     """Fills the existing, empty `folder`."""
-    name = options.name
+    name, is_gpu = options.name, options.target.is_gpu
+    family, suffix = ("cuda", "cu") if is_gpu else ("project", "c")
+    statuses = STATUSES | GPU_STATUSES if is_gpu else STATUSES
     api = interface.describe(graph, program, options)
     parts = [
         part
@@ -44,7 +48,7 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
         name,
         options.target,
         api.signature,
-        kernel_sources={f"{name}_kernels_{at + 1}.c": part[0].target for at, part in enumerate(parts)},
+        kernel_sources={f"{name}_kernels_{at + 1}.{suffix}": part[0].target for at, part in enumerate(parts)},
         other_sources=(model_source, *weights_sources, *custom.write_sources(folder, name, (x.file for x in called))),
         form=form,
         weight_bytes=weights.stored_bytes(program),
@@ -53,22 +57,23 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
 
     def write(file: str, template: str, **context: object) -> None:
         names = {"name": name, "NAME": name.upper(), "form": form.name.lower(), "alignment": ALIGNMENT}
-        text = render(f"project/{template}.jinja", api=api, options=options, project=project, **names, **context)
+        text = render(f"{template}.jinja", api=api, options=options, project=project, **names, **context)
         (folder / file).write_text(text, encoding="utf-8")
 
-    write(project.header.name, "model.h", statuses=STATUSES)
-    write(model_source, "model.c", program=program, statuses=STATUSES, identity=identity)
-    write(f"{name}_kernels.h", "kernels.h", functions=program.functions, custom=custom.declarations(name, called))
+    device, declarations = plan_device_memory(api, program) if is_gpu else None, custom.declarations(name, called)
+    write(project.header.name, f"{family}/model.h", statuses=statuses, status_numbers=NUMBERS, device=device)
+    write(model_source, f"{family}/model.c", program=program, statuses=statuses, identity=identity, device=device)
+    write(f"{name}_kernels.h", f"{family}/kernels.h", functions=program.functions, custom=declarations)
     for (source, target), functions in zip(project.kernel_sources.items(), parts, strict=True):
-        write(source, "kernels.c", functions=functions, target=target)
+        write(source, f"{family}/kernels.{suffix}", functions=functions, target=target)
     if form is Weights.INCLUDED:
-        write(f"{name}_weights.c", "weights_included.c")
+        write(f"{name}_weights.c", "project/weights_included.c")
     if form is Weights.ARRAY:
-        write(f"{name}_weights.c", "weights_array.c", lines=weights.initializer_lines(project.weights))
+        write(f"{name}_weights.c", "project/weights_array.c", lines=weights.initializer_lines(project.weights))
         project.weights.unlink()
-    write(MAIN, "serve.c" if form is Weights.LOADED else MAIN)
+    write(MAIN, "project/serve.c" if form is Weights.LOADED else f"project/{MAIN}")
     if form is not Weights.LOADED:
-        write("CMakeLists.txt", "CMakeLists.txt", flags=C_FLAGS)
+        write("CMakeLists.txt", f"{family}/CMakeLists.txt", flags=C_FLAGS, architectures=CUDA_ARCHITECTURES)
     copy_runtime(folder, [*project.kernel_sources, model_source, MAIN])
     return project
 

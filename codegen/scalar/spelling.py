@@ -145,4 +145,5 @@ def _cast(value: str, source: DType, dtype: DType) -> str:
         )
     if source in dtypes.FLOATS and dtype in dtypes.INTEGERS:
         return f"({value_type(dtype)})mc_to_{'uint64' if dtype == dtypes.uint64 else 'int64'}({value})"
-    return rounded(f"({'double' if dtype == dtypes.float16 else value_type(dtype)}){operand(value)}", dtype)
+    rounds_twice = dtype == dtypes.float16 and dtypes.working(source) != dtypes.float32
+    return rounded(f"({'double' if rounds_twice else value_type(dtype)}){operand(value)}", dtype)

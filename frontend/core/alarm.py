@@ -28,6 +28,6 @@ class Alarm(Parameter):
             self.check()
 
     def check(self) -> None:
-        if (self._array() if scope.current() or self._buffer is None else self._buffer) > self._patience:
+        if (self._array() if scope.current() or self._buffer is None else np.asarray(self._buffer)) > self._patience:
             self._write(ops.constant(0, dtypes.int32))
             raise blamed(self._kind(self._message))

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from mindcc.frontend.core import scope, trees
 from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.context import settings
@@ -18,6 +20,7 @@ from mindcc.ir.graph import Graph, walk
 from mindcc.ir.ops.markers import strip_markers
 from mindcc.ir.value import Value
 from mindcc.runtime import machine
+from mindcc.runtime.cuda.array import DeviceArray
 from mindcc.runtime.executable import Executable
 from mindcc.runtime.traced import compile_borrowing, lendable_copies
 
@@ -38,12 +41,14 @@ class Compiled:
         extra = [*(value for report in traced.reports for value in report.values), *traced.written_inputs.values()]
         graph = replace(traced, reports=()).graph(frozen, extra, checked=True)
         self._executable = _compile(graph)
-        self._executable.lend(_buffers([tensor for tensor in traced.state if tensor not in frozen]))
+        lent = [tensor for tensor in traced.state if tensor not in frozen]
+        moved = _give_buffers(lent)
+        self._executable.lend([tensor._buffer for tensor in lent])
         for tensor in self._written:
             tensor._thaw()
         for tensor in frozen:
             tensor._is_frozen = True
-        also: list[scope.Stamped] = [settings, *self._written]
+        also: list[scope.Stamped] = [settings, *self._written, *moved]
         self._stamps = {**traced.stamps, **{subject: subject._stamp() for subject in also}}
         self._bindings, self._assertions = traced.bindings, traced.assertions
         self._written_set = frozenset(self._written)
@@ -114,11 +119,16 @@ def _is_steady(tensor: Tensor) -> bool:
     return is_weight and tensor._buffer is None and tensor._thaws <= _MOST_THAWS
 
 
-def _buffers(tensors: Sequence[Tensor]) -> list[Array]:
-    lacking = [tensor for tensor in tensors if tensor._buffer is None]
-    for tensor, buffer in zip(lacking, lendable_copies([tensor._array() for tensor in lacking]), strict=True):
+def _give_buffers(tensors: Sequence[Tensor]) -> list[Tensor]:
+    """Returns those that had theirs on another device. Code that works on the old one is out of date."""
+    target = machine.resolve_target(settings.target)
+    lacking = [x for x in tensors if not isinstance(x._buffer, DeviceArray if target.is_gpu else np.ndarray)]
+    moved = [tensor for tensor in lacking if tensor._buffer is not None]
+    for tensor, buffer in zip(lacking, lendable_copies([tensor._array() for tensor in lacking], target), strict=True):
         tensor._buffer, tensor._stored = buffer, None
-    return [tensor._buffer for tensor in tensors if tensor._buffer is not None]
+    for tensor in moved:
+        tensor._restamp()
+    return moved
 
 
 def _several(result: Array | tuple[Array, ...]) -> tuple[Array, ...]:

@@ -13,7 +13,7 @@ from mindcc.ir.errors import ArgumentError, UnsupportedError
 GRAPH_MODE, PYNATIVE_MODE = 0, 1
 STRICT, COMPATIBLE, LAX = 0, 1, 2
 
-_TARGETS = {"CPU": "native"}
+_TARGETS = {"CPU": "native", "GPU": "cuda"}
 
 # Each choice asks for at most what mindcc always does.
 _CHOICES: dict[str, tuple[object, ...]] = {

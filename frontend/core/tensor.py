@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError, UnsupportedError
 from mindcc.ir.formulas.overwriting import written_through
 from mindcc.ir.value import Value, next_serial
+
+if TYPE_CHECKING:
+    from mindcc.runtime.cuda.array import DeviceArray
 
 Selection = Callable[[Value], Value]
 """Picks a view's elements from those of its base, by moving them only."""
@@ -80,7 +83,7 @@ class Tensor:
     __hash__ = object.__hash__
 
     _stored: Value | None = None  # None once compiled code has written `_buffer`
-    _buffer: Array | None = None  # the elements, where compiled code works on them in place
+    _buffer: Array | DeviceArray | None = None  # the elements, where compiled code works on them in place
     _view: tuple[Tensor, Selection] | None = None
     _selected_from: Value | None = None  # of a view: what its base held when `_stored` was selected
     _declared: tuple[tuple[int | None, ...] | None, DType] | None = None
@@ -171,7 +174,7 @@ class Tensor:
         if self._stored is None:
             if self._buffer is None:
                 raise blamed(ArgumentError("This Tensor only declares a shape, and has no elements. Give it data."))
-            self._stored = ops.constant(self._buffer.copy())
+            self._stored = ops.constant(np.array(self._buffer))
         return self._stored
 
     def _store(self, value: Value) -> None:
@@ -200,7 +203,7 @@ class Tensor:
         return array
 
     @property
-    def _typed(self) -> Value | Array:
+    def _typed(self) -> Value | Array | DeviceArray:
         """Something with the tensor's dtype and shape, at no cost."""
         return self._value if self._buffer is None or self._view else self._buffer
 

@@ -16,7 +16,7 @@ from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import ArgumentError
 from mindcc.runtime import compile as runtime
-from mindcc.runtime.machine import resolve_target
+from mindcc.runtime.machine import check_options, resolve_target
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
@@ -41,7 +41,9 @@ class Job:
         files = _by_name(args.constant, "--constant", "a file, as in size=size.npy")
         source = Source(args.model, {name: read_npy(Path(file)) for name, file in files.items()})
         threads = runtime.local_threads(args.threads) if args.command in ("run", "verify", "bench") else args.threads
-        return Job(source, name, resolve_target(args.target), threads, request, args.tune)
+        target = resolve_target(args.target)
+        check_options(target, args.threads, tune=args.tune, profile=getattr(args, "profile", False))
+        return Job(source, name, target, None if target.is_gpu else threads, request, args.tune)
 
     def options(self, graph: Graph) -> Options:
         options = runtime.make_options(self.name, self.target, self.threads)

@@ -57,7 +57,7 @@ def test_a_bad_file_gets_one_line(tmp_path, capsys, command, content, message):
         (["inspect", DIGITS, "extra"], "unrecognized arguments: extra"),
         (["inspect", DIGITS, "--threads", "-2"], "threads"),
         (["inspect", DIGITS, "--name", "a b"], "Try 'a_b'"),
-        (["inspect", DIGITS, "--target", "cuda"], "'cuda' is not supported yet"),
+        (["inspect", DIGITS, "--target", "cuda", "--tune"], "'tune' is for CPUs"),
         (["inspect", DIGITS, "--shape", "1,2"], "as in x=1,3,224,224"),
         (["inspect", DIGITS, "--shape", "x=1", "--shape", "x=2"], "twice"),
         (["emit", fixture("dynamic_batch").path, "-o", "x"], "--shape image=SIZE"),

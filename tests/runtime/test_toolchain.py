@@ -100,7 +100,7 @@ def test_a_target_that_this_cpu_lacks_is_refused(path):
         mindcc.compile(path, foreign.name)
 
 
-@pytest.mark.parametrize("target", ["sse2", "cuda", "z80"])
+@pytest.mark.parametrize("target", ["sse2", "z80"])
 def test_other_targets_are_refused_by_name(path, target):
     with pytest.raises(mindcc.Error, match=f"'{target}'.*avx2"):
         mindcc.compile(path, target)

@@ -1,0 +1,143 @@
+"""What every CUDA kernel's plan is made with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from mindcc.codegen import c_syntax
+from mindcc.codegen.buffers import aligned
+from mindcc.codegen.cuda.operators import surround
+from mindcc.codegen.indexing import Index, source_index, unflatten
+from mindcc.codegen.kernels import builder
+from mindcc.codegen.kernels.builder import Job, Kernel
+from mindcc.codegen.kernels.tidy import tidy
+from mindcc.codegen.render import render
+from mindcc.codegen.scalar import elements
+from mindcc.codegen.scalar import scope as scopes
+from mindcc.codegen.scalar.expression import Apply, Expression, Literal, Load, Position, nodes
+from mindcc.codegen.targets import Target
+from mindcc.ir import dims
+from mindcc.ir.dims import Dim, Shape, Symbol
+from mindcc.ir.dtypes import bool_, int64
+from mindcc.ir.ops.movement import Padding
+from mindcc.ir.value import Value
+
+_NARROW_LIMIT = 1 << 30  # leaves room for the threads of a last block, which overshoot
+_FAR = 32  # elements this far apart share no transaction
+
+
+class Scope(scopes.Scope):
+    """Notes how large any part of an index can become: a GPU is far quicker with 32 bits, if those are enough."""
+
+    largest = 0
+
+    def counter(self, name: str, extent: Dim) -> Symbol:
+        self.largest = max(self.largest, _magnitude(extent))
+        return super().counter(name, extent)
+
+    def dim(self, dim: Dim, local: Mapping[Symbol, str] | None = None) -> str:
+        self.largest = max(self.largest, _magnitude(dim))
+        return super().dim(dim, local)
+
+
+class Elements(elements.Elements):
+    def at(self, value: Value, index: Index) -> Expression:
+        """Fusion computes nothing under a `surround` that loads, so one guard on its element is enough."""
+        if value.op is not surround or value in self.known or value in self.buffers:
+            return super().at(value, index)
+        (x,), fill = value.args, value.attrs["fill"]
+        element, guard = self.at(x, source_index(value, index)), is_inside(index, x.shape, value.attrs["widths"])
+        if isinstance(element, Load):
+            element = replace(element, guard=guard)
+            if fill == 0:
+                return element
+        return Apply(x.dtype, "where", (guard, element, Literal(x.dtype, np.array(fill, x.dtype))))
+
+
+class Builder(builder.Builder):
+    """A kernel is a `__global__` function and the C function that launches it. Its tasks are blocks."""
+
+    scope: Scope
+    elements = Elements
+
+    def __init__(self, job: Job, target: Target) -> None:
+        super().__init__(job, target)
+        self.scope = Scope()
+
+    def flat(self, name: str, shape: Shape) -> tuple[Symbol, Index]:
+        """A variable that counts the elements of `shape`, and the index that it stands for."""
+        symbol = self.scope.counter(name, dims.product(shape))
+        return symbol, unflatten(symbol.dim, shape)
+
+    def extent(self, symbol: Symbol) -> str:
+        return self.scope.term(symbol.high + 1)
+
+    def prefers(self, first: Symbol, second: Symbol, roots: Sequence[Expression]) -> bool:
+        """Whether neighbouring threads, to touch neighbouring memory, should differ in `first` rather than `second`."""
+        loads = [node.offset for node in nodes(roots) if isinstance(node, Load)]
+
+        def spread(along: Symbol) -> float:
+            return sum(min(self._step(x, along), _FAR) for x in loads) if dims.upper(along.high) else np.inf
+
+        return spread(first) <= spread(second)
+
+    def _step(self, offset: Dim, along: Symbol) -> int:
+        start = {x: 0 if x in self.scope.counters else dims.upper(x.dim) for x in dims.symbols(offset)}
+        return abs(int(dims.substitute(offset, start | {along: 1}) - dims.substitute(offset, start)))
+
+    def finish(self, kind: str, template: str, plan: object, *, tasks: Dim, flops: Dim, scratch: Dim = 0) -> Kernel:
+        """`scratch` is the number of bytes for all threads together."""
+        scope, index = self.scope, "int" if self.scope.largest < _NARROW_LIMIT else "int64_t"
+        pointers = sorted(scope.pointers.values(), key=lambda pointer: pointer[0] in scope.written)
+        declared = [
+            (f"{'' if name in scope.written else 'const '}{c_syntax.storage_type(buffer.dtype)} *", name)
+            for name, buffer in pointers
+        ]
+        declared += [(f"{index} ", name) for name in scope.sizes.values()]
+        declared += [("void *", "scratch")] * (scratch != 0)
+        parameters = ", ".join(["mc_queue *queue", "int64_t blocks", *(type + name for type, name in declared)])
+        source = render(
+            "cuda/kernel.cu.jinja",
+            body=f"cuda/{template}.cu.jinja",
+            plan=plan,
+            index=index,
+            name=self.job.name,
+            parameters=parameters,
+            restricted=", ".join(type.replace("*", "*__restrict__ ") + name for type, name in declared),
+            arguments=", ".join(name for _, name in declared),
+        )
+        return Kernel(
+            kind,
+            parameters,
+            tidy(source),
+            tuple((buffer, name in scope.written) for name, buffer in pointers),
+            tuple(scope.sizes),
+            aligned(dims.upper(scratch)),
+            tasks,
+            dims.upper(flops),
+            sum(min(buffer.type.max_bytes, buffer.storage.bytes) for _, buffer in pointers),
+            self.job.layers,
+        )
+
+
+def is_inside(index: Index, shape: Shape, widths: Padding) -> Expression:
+    """Whether `index`, in a padded tensor, falls on the tensor of `shape` rather than on its border."""
+    limits: list[tuple[Dim, Dim]] = []
+    for at, size, (before, after) in zip(index, shape, widths, strict=True):
+        limits += [(before, at)] * (before != 0) + [(at + 1, before + size)] * (after != 0)
+    tests: list[Expression] = [Apply(bool_, "less_equal", (Position(int64, a), Position(int64, b))) for a, b in limits]
+    return reduce(lambda a, b: Apply(bool_, "bitwise_and", (a, b)), tests)
+
+
+def _magnitude(dim: Dim) -> int:
+    """A bound on every value that C meets on its way to `dim`."""
+    total = 0
+    for monomial, factor in dims.terms(dim):
+        for atom in monomial:
+            factor *= max(*map(abs, dims.bounds(dims.from_terms([((atom,), 1)]))), 1)
+            if isinstance(atom, dims.Function):
+                total += _magnitude(atom.left) + _magnitude(atom.right)
+        total += abs(factor)
+    return total

@@ -1,0 +1,40 @@
+"""The one block of device memory that a model has: weights, state, arena, and room for tensors that the host holds."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from mindcc.codegen import c_syntax
+from mindcc.codegen.buffers import aligned
+from mindcc.codegen.program import Program
+from mindcc.codegen.project.interface import Interface
+from mindcc.codegen.project.weights import stored_bytes
+from mindcc.ir import dims
+
+
+@dataclass(frozen=True)
+class Staged:
+    identifier: str
+    offset: int
+    bytes: str  # in this run
+
+
+@dataclass(frozen=True)
+class DeviceMemory:
+    state: int
+    arena: int
+    inputs: list[Staged]
+    outputs: list[Staged]
+    total: int
+
+
+def plan_device_memory(api: Interface, program: Program) -> DeviceMemory:
+    tensors = api.inputs + api.outputs
+    sizes = [stored_bytes(program), program.state_bytes, program.arena_bytes]
+    sizes += [x.elements * x.tensor.dtype.itemsize for x in tensors]
+    state, arena, *offsets, total = accumulate(map(aligned, sizes))
+    names = {symbol: f"model->frame.sizes[{at}]" for at, symbol in enumerate(program.sizes)}
+    staged = [
+        Staged(x.identifier, offset, c_syntax.format_dim(dims.product(x.tensor.shape) * x.tensor.dtype.itemsize, names))
+        for x, offset in zip(tensors, offsets, strict=True)
+    ]
+    return DeviceMemory(state, arena, staged[: len(api.inputs)], staged[len(api.inputs) :], total)

@@ -1,0 +1,1 @@
+"""Building with nvcc, and calling a model on a GPU."""

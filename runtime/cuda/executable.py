@@ -1,0 +1,102 @@
+"""Calls a model that was compiled for a GPU."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mindcc.codegen.project.signature import Signature, Tensor
+from mindcc.ir.errors import DTypeError
+from mindcc.runtime import arguments
+from mindcc.runtime.call import make_call, pointer, shape_at
+from mindcc.runtime.cuda import exchange
+from mindcc.runtime.cuda.array import DeviceArray
+from mindcc.runtime.cuda.device import Device, ffi
+from mindcc.runtime.executable import Executable, open_library, run_parameters
+
+if TYPE_CHECKING:
+    from mindcc.ir.dtypes import Array
+
+_DECLARATIONS = """
+    int model_open_loaded(void **model, void *weights, void *memory, size_t bytes);
+    int model_run(%s);
+    void model_close(void *model);
+    int model_reset(void *model);
+    int model_save_state(void *model, void *bytes, size_t size);
+    int model_load_state(void *model, void *bytes, size_t size);
+    int model_lend(void *model, void *tensors);
+"""
+
+
+class _OpenModel:
+    """As on a CPU, but any call can fail, so `library.model_run` raises. The host's weights are not kept."""
+
+    def __init__(self, library: Any, weights: Array, memory_bytes: int) -> None:
+        device, memory, opened = Device.current(), np.empty(memory_bytes, np.uint8), ffi.new("void **")
+        device.check(library.model_open_loaded(opened, pointer(weights), pointer(memory), memory_bytes))
+        self.device, self.functions, self.handle, self.lock = device, library, opened[0], threading.Lock()
+        self.library = SimpleNamespace(model_run=lambda *given: device.check(library.model_run(*given)))
+        weakref.finalize(self, lambda handle, _: library.model_close(handle), self.handle, memory).atexit = False
+
+    def invoke(self, name: str, *parameters: object) -> None:
+        with self.lock:
+            self.device.check(getattr(self.functions, name)(self.handle, *parameters))
+
+
+class CudaExecutable(Executable):
+    """Results lie on the GPU if any input does. Each call waits for them."""
+
+    def __init__(self, library: Path, weights: Array, signature: Signature) -> None:
+        functions = open_library(library, _DECLARATIONS % run_parameters(signature))
+        model = self._gpu = _OpenModel(functions, weights, signature.memory_bytes)
+        on_host = make_call(model, signature)
+
+        def call(values: Sequence[Any]) -> Any:
+            is_on_host = all(type(x) is np.ndarray or not exchange.is_on_device(x) for x in values)
+            return on_host(values) if is_on_host else _call_on_device(model, signature, values)
+
+        self.signature, self.call = signature, call
+
+    def _invoke(self, name: str, *parameters: object) -> None:
+        self._gpu.invoke(name, *parameters)
+
+    def lend(self, tensors: Sequence[Any]) -> None:
+        self._lent = tensors, np.array([tensor._address for tensor in tensors], np.uintp)
+        self._invoke("model_lend", pointer(self._lent[1]))
+
+
+def _call_on_device(model: _OpenModel, signature: Signature, values: Sequence[Any]) -> Any:
+    if len(values) != len(signature.inputs):
+        raise arguments.wrong_count(signature.inputs, values)
+    inputs = [_input(model.device, tensor, value) for tensor, value in zip(signature.inputs, values, strict=True)]
+    sizes = arguments.infer_sizes(signature.inputs, [x.shape for x in inputs])
+    outputs = [DeviceArray(model.device, x.dtype, shape_at(x, sizes)) for x in signature.outputs]
+    counts = [ffi.new("int64_t *") for _ in signature.measured]
+    addresses = [ffi.cast("void *", x) for x in (*(x.address for x in inputs), *(x._address for x in outputs))]
+    model.invoke("model_run", *(sizes[symbol] for symbol in signature.ranged), *addresses, *counts)
+    sizes |= {symbol: count[0] for symbol, count in zip(signature.measured, counts, strict=True)}
+    for output, tensor in zip(outputs, signature.outputs, strict=True):
+        output.shape = shape_at(tensor, sizes)
+    return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+
+def _input(device: Device, tensor: Tensor, value: Any) -> exchange.Borrowed:
+    if exchange.is_on_device(value):
+        array = exchange.borrow(value)
+        if array.dtype != tensor.dtype:
+            raise DTypeError(
+                f"Input {tensor.name!r} expects {tensor.dtype}, but got {array.dtype}. Cast it on the GPU."
+            )
+        if array.stream != exchange.DEFAULT_STREAM:
+            device.wait(array.stream)
+        if 0 not in array.shape:  # an empty one may have no address
+            return array
+        value = np.empty(array.shape, array.dtype)
+    host = arguments.convert(tensor, value)
+    return exchange.Borrowed(host.ctypes.data, host.dtype, host.shape, exchange.DEFAULT_STREAM, host)

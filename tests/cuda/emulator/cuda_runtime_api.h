@@ -1,0 +1,95 @@
+/* The part of CUDA's C interface that generated code uses, and the emulator's own entry points. */
+#ifndef EMULATED_CUDA_RUNTIME_API_H
+#define EMULATED_CUDA_RUNTIME_API_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define __host__
+#define __device__
+extern "C" {
+#endif
+
+typedef enum {
+  cudaSuccess = 0,
+  cudaErrorInvalidValue = 1,
+  cudaErrorMemoryAllocation = 2,
+  cudaErrorInvalidConfiguration = 9,
+  cudaErrorStubLibrary = 34,
+  cudaErrorInsufficientDriver = 35,
+  cudaErrorNoDevice = 100,
+  cudaErrorStreamCaptureUnsupported = 900,
+  cudaErrorUnknown = 999
+} cudaError_t;
+
+enum cudaMemcpyKind { cudaMemcpyDefault = 4 };
+enum cudaDeviceAttr { cudaDevAttrComputeCapabilityMajor = 75, cudaDevAttrComputeCapabilityMinor = 76 };
+enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
+enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeThreadLocal };
+enum cudaStreamCaptureStatus { cudaStreamCaptureStatusNone, cudaStreamCaptureStatusActive };
+enum { cudaStreamNonBlocking = 1 };
+
+struct cudaPointerAttributes {
+  enum cudaMemoryType type;
+  int device;
+};
+
+typedef struct emulated_stream *cudaStream_t;
+typedef struct emulated_graph *cudaGraph_t, *cudaGraphExec_t;
+
+cudaError_t cudaGetLastError(void);
+const char *cudaGetErrorString(cudaError_t error);
+cudaError_t cudaGetDeviceCount(int *count);
+cudaError_t cudaGetDevice(int *device);
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
+cudaError_t cudaMalloc(void **block, size_t bytes);
+cudaError_t cudaFree(void *block);
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph, unsigned long long flags);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
+
+/* A kernel with its arguments, which `closure` holds in a form that can be copied as bytes. */
+typedef struct {
+  unsigned blocks, threads;
+  void (*run)(const void *closure);
+  const void *closure;
+  size_t bytes;
+} emulated_kernel;
+
+/* What tests may ask: how often each of these has happened, and how many things are not yet released. */
+enum { EMULATED_LAUNCHES, EMULATED_REPLAYS, EMULATED_BYTES_IN, EMULATED_BYTES_OUT, EMULATED_HELD, EMULATED_COUNTS };
+extern int64_t emulated_counts[EMULATED_COUNTS];
+
+/* Makes the call of CUDA fail that comes after so many more. Below 0, none does. */
+extern int emulated_calls_until_failure;
+
+extern struct emulated_index {
+  unsigned x;
+} threadIdx, blockIdx;
+
+cudaError_t emulated_launch(cudaStream_t stream, emulated_kernel kernel);
+void emulated_check_pointer(const void *pointer);
+void emulated_run_grid(emulated_kernel kernel);
+void emulated_barrier(int line);
+
+/* Each lane of a warp brings up to 32 bytes, and then sees those of all. */
+typedef struct {
+  uint32_t words[8];
+} emulated_offer;
+const emulated_offer *emulated_exchange(const void *offer, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,107 @@
+"""Each kernel equals the NumPy evaluation."""
+
+import re
+
+import numpy as np
+import pytest
+from support import cuda_cases, derivatives, random_graphs
+from support.cuda import pytest_sanitized, run
+from support.graphs import given, graph_of
+from support.harness import assert_close
+
+from mindcc.codegen.generate import generate, lower
+from mindcc.codegen.program import Options
+from mindcc.codegen.targets import TARGETS
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.evaluate import evaluate
+from mindcc.ir.verifier import verify
+
+full = pytest.mark.full
+
+# Half floats are rounded once, or twice with an epilogue. TF32 rounds each operand to 11 bits.
+TOLERANCE = {dtypes.float64: 1e-12, dtypes.float32: 2e-5, dtypes.float16: 2e-3, dtypes.bfloat16: 2e-2}
+TF32_TOLERANCE = 1e-3
+
+
+def check(family, *settings, target="cuda", lengths=(0,)):
+    (graph, size), rng = cuda_cases.graph_of(family, *settings), np.random.default_rng(0)
+    shapes = [[[dims.substitute(x, {size: n}) for x in value.shape] for value in graph.inputs] for n in lengths]
+    scales = [1 if value.dtype in dtypes.FLOATS else 30 for value in graph.inputs]
+    calls = [
+        [
+            (scale * rng.normal(size=shape)).astype(x.dtype)
+            for x, scale, shape in zip(graph.inputs, scales, call, strict=True)
+        ]
+        for call in shapes
+    ]
+    for n, inputs, outputs in zip(lengths, calls, run(graph, calls, target), strict=True):
+        for at, (found, expected) in enumerate(zip(outputs, evaluate(graph, inputs, {size: n}), strict=True)):
+            tolerance = TF32_TOLERANCE if target == "cuda-tf32" else TOLERANCE.get(expected.dtype, 0)
+            assert_close(found, expected, tolerance, f"output {at}, n={n}")
+
+
+def source_of(graph, target="cuda"):
+    return "".join(function.source for function in generate(graph, Options("m", TARGETS[target], 1)).functions)
+
+
+@pytest.mark.parametrize("family", ["products", "convolutions", "reductions", "lines", "attention"])
+def test_family(family):
+    check(getattr(cuda_cases, family))
+
+
+def test_ranged_sizes():
+    check(cuda_cases.ranged, lengths=(0, 1, 45, 300))
+
+
+@pytest.mark.parametrize("family", [cuda_cases.products, pytest.param(cuda_cases.large_tiles, marks=full)])
+@pytest.mark.parametrize(
+    ("dtype", "target"), [(dtypes.float16, "cuda"), (dtypes.bfloat16, "cuda"), (dtypes.float32, "cuda-tf32")], ids=str
+)
+def test_tensor_cores(family, dtype, target):
+    assert "MC_FLOAT32" not in source_of(cuda_cases.graph_of(family, dtype)[0], target)
+    check(family, dtype, target=target)
+
+
+@full
+def test_every_tile():
+    sources = [source_of(cuda_cases.graph_of(x)[0]) for x in (cuda_cases.large_tiles, cuda_cases.products)]
+    assert len(set(re.findall(r"MC_FLOAT32, (\d+, \d+)", "".join(sources)))) >= 8
+    check(cuda_cases.large_tiles)
+
+
+def test_attention_is_one_kernel():
+    program = generate(cuda_cases.graph_of(cuda_cases.attention)[0], Options("m", TARGETS["cuda"], 1))
+    assert [step.kind for step in program.steps] == ["attention"] * 2
+
+
+def test_indices_widen_only_when_they_must():
+    small, large = (source_of(graph_of(lambda x: ops.sum(x + x, 0), given(4, n, dtype=np.int8))) for n in (9, 1 << 29))
+    assert "int task" in small
+    assert "int64_t task" in large
+    assert "int " not in large
+
+
+@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(seed, marks=full) for seed in range(6, 400))])
+def test_random_graph(seed):
+    case = random_graphs.draw(seed)
+    verify(lower(case.graph, TARGETS["cuda"]))
+    random_graphs.check(case, run(case.graph, [inputs for inputs, _ in case.calls]))
+
+
+@full
+@pytest.mark.parametrize("name", derivatives.CASES)
+def test_derivative(name):
+    function, arrays = derivatives.CASES[name][0], derivatives.arrays_for(name, np.float32)
+    (found,) = run(derivatives.traced(derivatives.gradient_of(function), arrays), [arrays])
+    derivatives.assert_slopes(function, arrays, found, 1e-4)
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        pytest.param(("-k", "test_family and (products or lines or attention)"), id="slice"),
+        pytest.param(("-m", "", "-k", "not sanitized"), id="all", marks=full),
+    ],
+)
+def test_sanitized(chosen):
+    pytest_sanitized(__file__, *chosen)
