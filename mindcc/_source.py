@@ -20,6 +20,7 @@ from mindcc.runtime import compile as runtime
 from mindcc.runtime.cache import Cache, file_digest, key_of
 from mindcc.runtime.executable import NAME, Executable
 from mindcc.runtime.identity import stand_ins, tools_identity
+from mindcc.runtime.timing import logged
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
@@ -37,7 +38,8 @@ class Source:
     def model(self) -> ModelFile:
         from mindcc.frontend.formats import read
 
-        model = read(self.path)
+        with logged("Read %r", str(self.path)):
+            model = read(self.path)
         model.bind(self.constants)
         return model
 

@@ -18,6 +18,7 @@ from mindcc.runtime import machine, memory
 from mindcc.runtime.cache import Cache, Record, file_digest, key_of
 from mindcc.runtime.cuda.nvcc import Nvcc
 from mindcc.runtime.executable import NAME, Executable
+from mindcc.runtime.timing import log, logged
 from mindcc.runtime.toolchain import Toolchain
 
 if TYPE_CHECKING:
@@ -73,7 +74,8 @@ def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Projec
     from mindcc.codegen.generate import generate
     from mindcc.codegen.project.write import write_project
 
-    return write_project(graph, generate(graph, options), options, folder, form)
+    with logged("Generated C for %s from %d values", options.target.name, len(graph.values)):
+        return write_project(graph, generate(graph, options), options, folder, form)
 
 
 def run_stage(stage: Stage, folder: Path) -> Project:
@@ -123,6 +125,7 @@ def cached_binary(folder: Path, sources: Mapping[str, Sequence[str]], toolchain:
     key = key_of("library", contents, sources, toolchain.identity)
     with cache.lock(key):
         if (record := cache.record(key)) and (library := cache.blob(record["library"])):
+            log.info("Found the compiled code in the cache")
             return library
         library = toolchain.link(folder, toolchain.compile(folder, sources), shared=MAIN not in sources)
         digest = file_digest(library)
@@ -142,6 +145,7 @@ def load(record: Record, threads: int | None) -> Executable | None:
         from mindcc.runtime.cuda.executable import CudaExecutable
 
         return CudaExecutable(library, weights, Signature.from_json(record["signature"]))
+    log.info("Loaded %.12s from the cache in %s", library.name, cache.root)
     return Executable(library, weights, Signature.from_json(record["signature"]), threads or 0)
 
 

@@ -18,6 +18,7 @@ from mindcc.codegen.targets import Target
 from mindcc.ir.errors import BuildError
 from mindcc.runtime.machine import emulator, is_foreign, usable_cpus, words_in
 from mindcc.runtime.progress import progress
+from mindcc.runtime.timing import logged
 
 _SHOWN_LINES = 20
 _CROSS_COMPILERS = {
@@ -86,7 +87,11 @@ class Toolchain:
     def compile(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> list[str]:
         """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
         objects = {source: source.rpartition(".")[0] + ".o" for source in sources}
-        with progress("Compiling", len(sources)) as advance, ThreadPoolExecutor(usable_cpus()) as pool:
+        with (
+            logged("Compiled %d C files", len(sources)),
+            progress("Compiling", len(sources)) as advance,
+            ThreadPoolExecutor(usable_cpus()) as pool,
+        ):
             jobs = [
                 pool.submit(self._call, folder, [*self.flags_for(source), *flags, "-c", source, "-o", objects[source]])
                 for source, flags in sources.items()

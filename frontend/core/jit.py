@@ -20,6 +20,7 @@ from mindcc.frontend.core.dtype import numpy_type
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.core.tracing import is_input, trace
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError, UnsupportedError
+from mindcc.runtime.timing import logged
 
 _MOST_SIGNATURES = 64  # each has its own memory and threads
 _MOST_VARIANTS = 4  # of one signature: training and evaluation, say
@@ -72,7 +73,11 @@ class Specialisations:
             known = self._known[key].compiled if key in self._known else ()
             found = next((compiled for compiled in known if compiled.is_current()), None)  # by another thread
             if found is None:
-                found = Compiled(trace(function, *trees.unflatten(structure, leaves)))
+                subject = getattr(function, "__qualname__", None) or type(owner or function).__name__
+                reason = "again, as something that it uses has changed" if known else "for new arguments"
+                with logged("Traced %s(%s) %s,", subject, ", ".join(str(x._value.type) for x in inputs), reason):
+                    traced = trace(function, *trees.unflatten(structure, leaves))
+                found = Compiled(traced)
                 self._known[key] = _Variants((found, *known[: _MOST_VARIANTS - 1]), owner, next(_uses))
             if len(self._known) > _MOST_SIGNATURES:
                 del self._known[min(self._known, key=lambda key: self._known[key].last_use)]

@@ -16,6 +16,7 @@ from mindcc._cli.text import printable
 from mindcc.codegen.targets import TARGETS
 from mindcc.ir.errors import ArgumentError
 from mindcc.runtime.products import KINDS
+from mindcc.runtime.timing import log
 
 _SUMMARIES = {
     "inspect": "show a model's inputs, outputs, operators, FLOPs and memory",
@@ -33,6 +34,11 @@ class _Parser(argparse.ArgumentParser):
         raise ArgumentError(f"{message} (see `{self.prog} --help`)")
 
 
+class _Diagnostics(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return f"mindcc: {record.levelname.lower()}: {record.getMessage()}"
+
+
 class _PrintCMakeFolder(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         print(Path(mindcc.__file__).with_name("cmake"))
@@ -40,11 +46,14 @@ class _PrintCMakeFolder(argparse.Action):
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    logging.basicConfig(format="mindcc: warning: %(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Diagnostics())
+    logging.basicConfig(handlers=[handler])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args = _parse(words)
+        log.setLevel(logging.INFO if args.verbose else logging.NOTSET)
         # Each command is a module, imported on demand so that a cached run starts quickly.
         importlib.import_module(f"mindcc._cli.{args.command}").execute(Job.of(args), args)
         sys.stdout.flush()
@@ -143,4 +152,5 @@ def _add_shared_options(command: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="custom operators: a C file, or a folder",
     )
+    shared.add_argument("-v", "--verbose", action="store_true", help="tell what is done, and how long it takes")
     shared.add_argument("--tune", action="store_true", help="time the heavy kernels' candidate plans on this machine")
