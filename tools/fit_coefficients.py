@@ -83,6 +83,15 @@ def fit_erf(terms: int = 6) -> tuple[Array, float]:
     return fit(lambda c: polynomial(z, c[:terms]) / (1 + z * polynomial(z, c[terms:])) / ratio - 1, start)
 
 
+def fit_log_odds(terms: int = 7) -> tuple[Array, float]:
+    """The normal distribution is sigmoid(x P(x^2)). The error is absolute, and below 1e-3 a part of the result."""
+    x = nodes(0, 4.3)
+    tail = np.array([math.erfc(value / math.sqrt(2)) / 2 for value in x])
+    slope = np.maximum(tail * (1 - tail), 1e-3)
+    powers, wanted = np.vander(x * x, terms, increasing=True) * (x * slope)[:, None], np.log(1 / tail - 1) * slope
+    return fit(lambda c: powers @ c - wanted, np.linalg.lstsq(powers, wanted, rcond=None)[0].astype(np.float64))
+
+
 def report() -> Iterator[str]:
     """One entry per approximation."""
     fits = {
@@ -94,6 +103,8 @@ def report() -> Iterator[str]:
     }
     for name, (coefficients, error) in fits.items():
         yield f"{name}, relative error {error:.1e}:\n  " + ", ".join(f"{value:.9g}f" for value in coefficients)
+    coefficients, error = fit_log_odds()
+    yield f"GELU in codegen/passes/generic.py, error {error:.1e}:\n  " + ", ".join(f"{x:.9g}" for x in coefficients)
 
 
 if __name__ == "__main__":

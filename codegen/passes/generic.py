@@ -9,6 +9,8 @@ from mindcc.ir.value import Value
 _CLAIMED_LATER = (ops.softmax, ops.standardize, ops.pool, ops.conv_weight_grad)
 _LONGEST_SUM = 4096
 _PARTIAL_SUM = 512
+# The log-odds of the normal distribution over x, as a polynomial in x * x; from tools/fit_coefficients.py.
+_LOG_ODDS = (1.59576869, 7.26694912e-2, -6.76123527e-5, -1.09982015e-4, 7.87287809e-6, -2.64055586e-7, 3.59191477e-9)
 
 
 @rule(ops.Elementwise, ops.gather, ops.scatter, ops.reduce, ops.matmul, ops.conv, ops.pad, ops.concat, Composite)
@@ -31,6 +33,18 @@ def widen_halves(value: Value, _: IsPrivate) -> Value | None:
     if value.dtype not in dtypes.HALVES:
         return None
     return ops.cast(value.with_args([ops.widen(arg) for arg in value.args]), value.dtype)
+
+
+@rule(ops.gelu)
+def gelu_by_sigmoid(value: Value, _: IsPrivate) -> Value | None:
+    """For a negative x, 1 + erf(x) cancels. This costs as much, and keeps four digits down to -4.3."""
+    if value.attrs["approximate"] or value.dtype == dtypes.float64:
+        return None
+    x = ops.widen(value.args[0])
+    square, odds = x * x, ops.scalar(_LOG_ODDS[-1], x.dtype)
+    for coefficient in reversed(_LOG_ODDS[:-1]):
+        odds = odds * square + coefficient
+    return ops.cast(x * ops.sigmoid(x * odds), value.dtype)
 
 
 @rule(Composite)
@@ -86,5 +100,5 @@ def split_long_sum(value: Value, _: IsPrivate) -> Value | None:
     return total if rest == 0 else total + ops.reduce(ops.narrow(x, axis, parts * _PARTIAL_SUM, rest), "add", axis)
 
 
-FIRST = (drop_empty_work, widen_halves, inline_formula)
+FIRST = (drop_empty_work, widen_halves, gelu_by_sigmoid, inline_formula)
 LAST = (inline_unclaimed, matmul_as_sum, conv_as_sum, split_long_sum)

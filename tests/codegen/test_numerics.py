@@ -140,3 +140,11 @@ def test_a_value_is_the_same_in_vectors_and_lane_by_lane():
     x = np.linspace(-3, 3, 1001, dtype=np.float32)
     whole, fraction, scaled = compile_graph(case_of(whole_and_fraction, x).graph, TARGETS["generic"])(x)
     np.testing.assert_array_equal(whole + fraction, scaled)
+
+
+def test_gelu_keeps_its_digits_below_zero():
+    data = np.linspace(-12, 12, 4801, dtype=np.float32)
+    graph = case_of(lambda x: [ops.gelu(x, approximate=False)], data).graph
+    found, exact = compile_graph(graph, TARGETS["generic"])(data), functional.gelu(torch.tensor(data).double()).numpy()
+    np.testing.assert_allclose(found, exact, 5e-7, 3e-7)
+    np.testing.assert_allclose(found[data > -4.3], exact[data > -4.3], 1e-4, 0)
