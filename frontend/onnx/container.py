@@ -43,7 +43,8 @@ def load(path: Path) -> Content:
 
 def bodies(message: onnx.ModelProto) -> Iterator[Body]:
     """The main graph and the functions, each followed by the branches and loops within it."""
-    for body in (message.graph, *message.functions):
+    outermost: list[Body] = [message.graph, *message.functions]
+    for body in outermost:
         yield body
         yield from nested(body.node)
 

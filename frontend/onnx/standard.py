@@ -1,7 +1,7 @@
 """What the `onnx` package knows of the standard: which operators an opset has, and their function bodies."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import onnx
 from onnx import defs, helper
@@ -40,14 +40,15 @@ def check_opsets(opsets: Opsets) -> None:
         raise UnsupportedError(f"The model has opset {version}, but the onnx package ends at {installed}. Upgrade it.")
 
 
-def schema_of(node: onnx.NodeProto, opsets: Opsets) -> defs.OpSchema | None:
+def schema_of(node: onnx.NodeProto, opsets: Opsets) -> Any:
+    """Its `OpSchema`, whose type stub lacks the functions, or None."""
     try:
         return defs.get_schema(node.op_type, opsets.get(domain_of(node), 0), domain_of(node))
     except (defs.SchemaError, TypeError):  # the latter for a version beyond 32 bits
         return None
 
 
-def has_body(schema: defs.OpSchema | None) -> bool:
+def has_body(schema: Any) -> bool:
     return schema is not None and bool(schema.has_function or schema.has_context_dependent_function)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from operator import or_
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
 
 from mindcc.frontend.mindir.operators.sizes import known_sizes
 from mindcc.frontend.onnx.tensors import element_type
@@ -23,6 +23,7 @@ Sizes: TypeAlias = tuple[Dim, ...]
 Ints: TypeAlias = tuple[int, ...]
 Floats: TypeAlias = tuple[float, ...]
 Texts: TypeAlias = tuple[str, ...]
+Element = TypeVar("Element")
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def read_floats(given: Any) -> Floats:
     return tuple(float(x if isinstance(x, int | dims.Formula) else _instance(float, x)) for x in _elements(given))
 
 
-def _single(elements: tuple[Any, ...]) -> Any:
+def _single(elements: tuple[Element, ...]) -> Element:
     if len(elements) != 1:
         raise ModelError(f"Expected one number, but got {len(elements)}.")
     return elements[0]

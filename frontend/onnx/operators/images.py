@@ -79,9 +79,8 @@ def conv_transposed(
     whole = convolution.transposed_image(x.shape[2:], window)
     image = tuple(size + extra for size, extra in zip(whole, extras, strict=True))
     if is_sized:
-        wanted = output_shape[-len(sizes) :] or tuple(
-            n * step for n, step in zip(x.shape[2:], window.strides, strict=True)
-        )
+        stretched = tuple(size * stride for size, stride in zip(x.shape[2:], window.strides, strict=True))
+        wanted: Shape = output_shape[-len(sizes) :] or stretched
         check_length("The output shape", wanted, len(sizes))
         totals = [dims.maximum(size - goal, 0) for size, goal in zip(image, wanted, strict=True)]
         pairs = [(total // 2, total - total // 2) for total in totals]

@@ -1,6 +1,7 @@
 """Resizing, and sampling at positions that come from the data."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -17,7 +18,7 @@ from mindcc.ir.errors import ModelError, ShapeError
 from mindcc.ir.formulas import resizing, sampling
 from mindcc.ir.formulas.arithmetic import clip
 from mindcc.ir.formulas.checks import check_length, check_parts, check_positive
-from mindcc.ir.formulas.rearranging import select
+from mindcc.ir.formulas.rearranging import unstack
 from mindcc.ir.value import Value
 
 Mode: TypeAlias = Literal["nearest", "linear", "cubic"]
@@ -36,7 +37,7 @@ class _Axis:
     length: Dim
     size: Dim
     scale: float | None
-    region: tuple[Value, Value] | None
+    region: Value | None  # its start and end
 
     @property
     def factor(self) -> int | None:
@@ -54,7 +55,7 @@ class _Axis:
             return x / self.scale if self.scale else x * length / size
 
         if self.region:
-            start, end = self.region
+            start, end = unstack(self.region, 0)
             return (start + ops.where(size > 1, cells / (size - 1), 0.5) * (end - start)) * (length - 1)
         centres = shrunk(cells + 0.5) - 0.5
         return {
@@ -137,10 +138,9 @@ def _plan(x: Value, axes: list[int], scales: Floats, sizes: Sizes, policy: str, 
         ratios = [int(size) / int(length) for size, length in zip(sizes, lengths, strict=True)]
         scales = (min(ratios) if policy == "not_larger" else max(ratios),) * len(axes)
         sizes = tuple(int(scales[0] * int(length) + 0.5) for length in lengths)
-    ends = roi and ops.reshape(ops.cast(roi, dtypes.float64), (2, len(axes)))
-    regions = [
-        ends and (select(ends_of := select(ends, 1, at), 0, 0), select(ends_of, 0, 1)) for at in range(len(axes))
-    ]
+    regions: Sequence[Value | None] = [None] * len(axes)
+    if roi:
+        regions = unstack(ops.reshape(ops.cast(roi, dtypes.float64), (2, len(axes))), 1)
     plan = map(_Axis, axes, lengths, sizes, scales or (None,) * len(axes), regions)
     return [axis for axis in plan if axis.factor != 1 or roi]
 

@@ -44,7 +44,8 @@ class Translation:
         half = inputs[0].dtype if self.widens and inputs and inputs[0] and inputs[0].dtype in dtypes.HALVES else None
         rest = [x and ops.widen(x) for x in inputs] if self.widens else list(inputs)
         context = {"opset": opset, "wanted": wanted}
-        args, keywords = [], {}
+        args: list[Any] = []
+        keywords = {}
         for name, parameter in self.parameters.items():
             if parameter.kind is parameter.KEYWORD_ONLY:
                 keywords[name] = context[name] if name in context else _read(parameter, attributes.get(name))

@@ -127,7 +127,9 @@ def test_functions_with_attributes_and_omitted_inputs(tmp_path):
             a = LeakyRelu<alpha: float = @alpha>(x) b = Clip(a, low) y = Add(b, bias)
         }
         <domain: "local", opset_import: ["": 20, "local": 1]>
-        outer <slope> (x) => (y) { low = Constant<value_float=-0.75>() y = local.inner<alpha: float = @slope>(x, low, x) }
+        outer <slope> (x) => (y) {
+            low = Constant<value_float=-0.75>() y = local.inner<alpha: float = @slope>(x, low, x)
+        }
     """
     model = mindcc.compile(saved(tmp_path, text))
     assert model([-1, 2, -4]).tolist() == [-1.46875, 10, -5.375]
@@ -165,7 +167,8 @@ def test_a_loop_whose_shapes_grow_is_unrolled(tmp_path):
 
 
 def test_sizes_from_the_data(tmp_path):
-    text = """g (float[2, 30, 4] boxes, float[2, 3, 30] scores, int64[1] end) => (int64[] kept, int64[] kinds, float[] cut) {
+    text = """g (float[2, 30, 4] boxes, float[2, 3, 30] scores, int64[1] end)
+        => (int64[] kept, int64[] kinds, float[] cut) {
         kept = NonMaxSuppression(boxes, scores, most, overlap, least) kinds = Unique<sorted=0>(kept)
         cut = Slice(boxes, start, end, start) }"""
     path = saved(tmp_path, text, most=ints(7), overlap=floats(0.1), least=floats(0.2), start=ints(1))
