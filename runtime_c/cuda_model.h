@@ -98,10 +98,10 @@ static inline int mc_gpu_open(mc_gpu *gpu, size_t bytes, const void *weights, si
   return status;
 }
 
-static inline mc_queue mc_gpu_queue(const mc_gpu *gpu, void *stream) {
+static inline mc_queue mc_queue_on(int device, void *stream) {
   mc_queue queue = {stream, 0};
-  int device;
-  if (mc_note(&queue, cudaGetDevice(&device)) && device != gpu->device) queue.status = MC_WRONG_DEVICE;
+  int current;
+  if (mc_note(&queue, cudaGetDevice(&current)) && current != device) queue.status = MC_WRONG_DEVICE;
   return queue;
 }
 

@@ -96,7 +96,10 @@ class Builder(builder.Builder):
             for name, buffer in pointers
         ]
         declared += [(f"{index} ", name) for name in scope.sizes.values()]
-        declared += [("void *", "scratch")] * (scratch != 0)
+        restricted = [type.replace("*", "*__restrict__ ") + name for type, name in declared]
+        if scratch != 0:  # threads speak through it, and `restrict` would let its loads pass a barrier
+            declared.append(("void *", "scratch"))
+            restricted.append("void *scratch")
         parameters = ", ".join(["mc_queue *queue", "int64_t blocks", *(type + name for type, name in declared)])
         source = render(
             "cuda/kernel.cu.jinja",
@@ -105,7 +108,7 @@ class Builder(builder.Builder):
             index=index,
             name=self.job.name,
             parameters=parameters,
-            restricted=", ".join(type.replace("*", "*__restrict__ ") + name for type, name in declared),
+            restricted=", ".join(restricted),
             arguments=", ".join(name for _, name in declared),
         )
         return Kernel(

@@ -6,6 +6,7 @@ from mindcc import _shapes
 from mindcc._cli import drawings
 from mindcc._cli.job import Job
 from mindcc._cli.text import format_bytes, print_table, printable
+from mindcc.codegen.cuda.staging import plan_device_memory
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.project.interface import Interface, describe
@@ -57,4 +58,8 @@ def _print_program(api: Interface, program: Program, options: Options) -> None:
         ("arena", format_bytes(program.arena_bytes)),
         ("memory", f"{format_bytes(signature.memory_bytes)} ({options.name.upper()}_MEMORY_BYTES)"),
     ]
-    print_table([f"for {options.target.name}", f"up to {options.max_threads} threads"], facts, numbers_from=2)
+    heading = f"up to {options.max_threads} threads"
+    if options.target.is_gpu:
+        device_bytes, heading = plan_device_memory(api, program).total, ""
+        facts.append(("on the GPU", f"{format_bytes(device_bytes)} ({options.name.upper()}_DEVICE_BYTES)"))
+    print_table([f"for {options.target.name}", heading], facts, numbers_from=2)

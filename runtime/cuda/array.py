@@ -60,5 +60,9 @@ class DeviceArray:
         borrowed = exchange.Borrowed(self._address, self.dtype, self.shape, exchange.DEFAULT_STREAM, self)
         return exchange.as_dlpack(borrowed, self._device.number)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle is an array on the host."""
+        return np.array, (np.asarray(self),)
+
     def __repr__(self) -> str:
         return f"DeviceArray({self.dtype}{list(self.shape)})"

@@ -21,7 +21,7 @@ ffi = _cffi_backend.FFI()
 
 _DECLARATIONS = """
     int device_find(int *device, int *capability);
-    int device_allocate(uintptr_t *block, size_t bytes);
+    int device_allocate(int device, uintptr_t *block, size_t bytes);
     int device_free(uintptr_t block);
     int device_copy(uintptr_t to, uintptr_t from, size_t bytes);
     int device_wait(uintptr_t stream);
@@ -68,7 +68,7 @@ class Device:
                     self._spare.remove(spare)
                     return spare[1]
         block = ffi.new("uintptr_t *")
-        self.check(self._library.device_allocate(block, max(size, 1)), f" A tensor needs {size:,} bytes.")
+        self.check(self._library.device_allocate(self.number, block, max(size, 1)), f" A tensor needs {size:,} bytes.")
         return int(block[0])
 
     def free(self, size: int, block: int) -> None:

@@ -18,6 +18,10 @@ DLPACK_CUDA, DEFAULT_STREAM = 2, 1
 _DLPACK_MANAGED, _DLPACK_BFLOAT = 13, 4
 _DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 6: "b"}
 
+_address_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
 
 class _DLTensor(ctypes.Structure):
     _fields_ = (
@@ -110,5 +114,4 @@ def _dlpack_dtype(tensor: _DLTensor) -> DType:
 
 
 def _tensor_in(capsule: object) -> _DLTensor:
-    prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-    return _DLTensor.from_address(prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor"))
+    return _DLTensor.from_address(_address_in(capsule, b"dltensor"))

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _DECLARATIONS = """
     int model_open_loaded(void **model, void *weights, void *memory, size_t bytes);
+    size_t model_device_bytes(void);
     int model_run(%s);
     void model_close(void *model);
     int model_reset(void *model);
@@ -39,7 +40,8 @@ class _OpenModel:
 
     def __init__(self, library: Any, weights: Array, memory_bytes: int) -> None:
         device, memory, opened = Device.current(), np.empty(memory_bytes, np.uint8), ffi.new("void **")
-        device.check(library.model_open_loaded(opened, pointer(weights), pointer(memory), memory_bytes))
+        status = library.model_open_loaded(opened, pointer(weights), pointer(memory), memory_bytes)
+        device.check(status, f" The model needs {library.model_device_bytes():,} bytes.")
         self.device, self.functions, self.handle, self.lock = device, library, opened[0], threading.Lock()
         self.library = SimpleNamespace(model_run=lambda *given: device.check(library.model_run(*given)))
         weakref.finalize(self, lambda handle, _: library.model_close(handle), self.handle, memory).atexit = False

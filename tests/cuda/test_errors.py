@@ -27,7 +27,7 @@ def test_without_nvcc(monkeypatch, tmp_path):
         ("CUDA_EMULATOR_DEVICE", "no-driver", "No NVIDIA driver"),
         ("CUDA_EMULATOR_DEVICE", "none", "sees no GPU"),
         ("CUDA_EMULATOR_DEVICE", "75", r"too old.*8\.0.*has 7\.5"),
-        ("CUDA_EMULATOR_MEMORY", "100", "too little free memory"),
+        ("CUDA_EMULATOR_MEMORY", "100", r"too little free memory.*needs \d+ bytes"),
         ("CUDAARCHS", "75;80", "from 80 on"),
         ("NVCC", "no-such-nvcc", "NVCC names 'no-such-nvcc'"),
         ("NVCC", "false", "nvcc failed"),

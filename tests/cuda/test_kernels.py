@@ -1,6 +1,7 @@
 """Each kernel equals the NumPy evaluation."""
 
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from support.harness import assert_close
 
 from mindcc.codegen.generate import generate, lower
 from mindcc.codegen.program import Options
+from mindcc.codegen.project import write
 from mindcc.codegen.targets import TARGETS
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.evaluate import evaluate
@@ -96,11 +98,32 @@ def test_derivative(name):
     derivatives.assert_slopes(function, arrays, found, 1e-4)
 
 
+@full
+@pytest.mark.parametrize(
+    ("header", "family"),
+    [
+        ("cuda_kernel.h", "reductions"),
+        ("cuda_lines.h", "lines"),
+        ("cuda_product.h", "products"),
+        ("cuda_attention.h", "attention"),
+    ],
+)
+@pytest.mark.usefixtures("emulator")
+def test_the_emulator_shows_any_missing_barrier(header, family, tmp_path, monkeypatch):
+    pieces = (write.RUNTIME_C / header).read_text().split("__syncthreads()")
+    monkeypatch.setattr(write, "RUNTIME_C", shutil.copytree(write.RUNTIME_C, tmp_path / "headers"))
+    for at in range(1, len(pieces)):
+        halves = ("__syncthreads()".join(half) for half in (pieces[:at], pieces[at:]))
+        (tmp_path / "headers" / header).write_text("(void)0".join(halves))
+        with pytest.raises(AssertionError):
+            check(getattr(cuda_cases, family))
+
+
 @pytest.mark.parametrize(
     "chosen",
     [
         pytest.param(("-k", "test_family and (products or lines or attention)"), id="slice"),
-        pytest.param(("-m", "", "-k", "not sanitized"), id="all", marks=full),
+        pytest.param(("-m", "", "-k", "not (sanitized or missing)"), id="all", marks=full),
     ],
 )
 def test_sanitized(chosen):

@@ -146,3 +146,9 @@ def test_the_c_interface_with_streams(tmp_path):
     call(*compiler, "-c", user, "-I.", "-o", "user.o", cwd=tmp_path)
     call(*compiler, "user.o", "libcounter.a", "-lm", "-o", "user", cwd=tmp_path)
     assert call(tmp_path / "user").stdout == "done\n"
+
+
+@pytest.mark.parametrize(("command", "says"), [("inspect", "_DEVICE_BYTES"), ("verify", "agree"), ("bench", "median")])
+def test_commands(command, says, tmp_path, capsys):
+    mindcc_command(command, counter(tmp_path / "m.mindir"), "--target", "cuda")
+    assert says in capsys.readouterr().out

@@ -1,5 +1,7 @@
 """Training steps after `set_device("GPU")`: the same as on the CPU, with their state on the device."""
 
+import copy
+
 import numpy as np
 import pytest
 from support.cuda_cases import STEPS
@@ -34,6 +36,9 @@ def test_state_stays_on_the_device_until_it_is_read(emulator):
     batch_bytes = 4 * (8 * 3 * 6 * 6 + 8)
     assert (emulator.bytes_in, emulator.bytes_out, emulator.launches) == (sent + batch_bytes, fetched + 4, launches)
     assert weights(net).nbytes == emulator.bytes_out - fetched - 4
+    twin, before = copy.deepcopy(net), weights(net)
+    step()
+    assert weights(twin).tolist() == before.tolist() != weights(net).tolist()
 
 
 def test_steps_can_change_devices_and_be_written_between():

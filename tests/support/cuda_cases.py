@@ -22,7 +22,7 @@ def products(x, dtype=dtypes.float32):
     def of(*shape):
         return x(*shape, dtype=dtype)
 
-    yield ops.relu(of(70, 45) @ of(45, 37) + of(37))
+    yield ops.relu(of(2100, 45) @ of(45, 37) + of(37))
     yield ops.transpose(ops.transpose(of(3, 33, 20), (0, 2, 1)) @ ops.transpose(of(1, 18, 33), (0, 2, 1)), (0, 2, 1))
     yield of(9, 1100) @ of(1100, 17)  # in parts
     yield ops.conv(of(2, 9, 8, 6), of(3, 2, 3, 20), groups=2, **ODD)
@@ -51,6 +51,7 @@ def reductions(x):
     yield ops.sum(x(700, 9, dtype=dtypes.float64), 0)
     yield ops.softmax(x(11, 77), axis=1)
     yield ops.softmax(x(2, 3000), axis=1)
+    yield ops.standardize(x(3, 1500), axes=(1,), epsilon=1e-5)
     yield ops.standardize(x(9, 6, 7) + 100, axes=(1, 2), epsilon=1e-5) * x(6, 7)
 
 
