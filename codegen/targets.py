@@ -23,7 +23,7 @@ class Target:
     panel_floats: int = 0  # a width for all packed weights, in place of the best for each layer
     is_microcontroller: bool = False  # RAM and code size come before speed, and there is no operating system
     is_gpu: bool = False  # its kernels are CUDA, and none of the figures above bears on them
-    allows_tf32: bool = False  # float32 products may round their operands to 10 bits of mantissa
+    allows_tf32: bool = False  # float32 products may round their operands to 11 bits
     tuning: Tuning = field(default_factory=Tuning, compare=False, repr=False)
 
     @property

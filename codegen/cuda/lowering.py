@@ -128,7 +128,7 @@ def _scores(
 
 
 def _patches(value: Value, x: Value, window: Shape, fill: float) -> Value:
-    x, widths = crop_to_padding(x, value.attrs["padding"])
+    x, widths = crop_to_padding(x, value.attrs["padding"], fill)
     padded = surround(x, widths=((0, 0), *widths, (0, 0)), fill=fill)
     return ops.windows(padded, [*map(int, window)], value.attrs["strides"], value.attrs["dilations"])
 

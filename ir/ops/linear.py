@@ -78,10 +78,10 @@ def _(
     return total.reshape(*places, filters)
 
 
-def crop_to_padding(x: Value, padding: Sequence[Sequence[Dim]]) -> tuple[Value, Padding]:
+def crop_to_padding(x: Value, padding: Sequence[Sequence[Dim]], fill: float = 0) -> tuple[Value, Padding]:
     """Pads an image at once if any width can be negative. Returns the image and the padding that is left to do."""
     if any(dims.bounds(width)[0] < 0 for pair in padding for width in pair):
-        return pad(x, widths=[(0, 0), *padding, (0, 0)]), ((0, 0),) * len(padding)
+        return pad(x, fill, widths=[(0, 0), *padding, (0, 0)]), ((0, 0),) * len(padding)
     return x, tuple((dims.as_dim(before), dims.as_dim(after)) for before, after in padding)
 
 

@@ -74,6 +74,7 @@ def test_unfit_device_arrays_are_refused(tmp_path):
 
 def test_open_sizes_with_inputs_on_both_sides(tmp_path):
     model = mindcc.compile(two_inputs(tmp_path / "m.mindir"), target="cuda")
+    assert model(mindcc.Tensor(BIAS), BIAS)[0].tolist() == [20, 40, 60]
     total, product = model(on_device(BIAS), [1, 2, 3])
     assert (np.asarray(total).tolist(), np.asarray(product).tolist()) == ([11, 22, 33], [10, 40, 90])
 

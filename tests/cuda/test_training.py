@@ -1,9 +1,11 @@
 """Training steps after `set_device("GPU")`: the same as on the CPU, with their state on the device."""
 
 import copy
+import importlib
 
 import numpy as np
 import pytest
+from support.cases import ROOT
 from support.cuda_cases import STEPS
 
 import mindcc
@@ -79,3 +81,16 @@ def test_the_benchmarks_steps_follow_pytorch(name):
     batch = rng.normal(size=shape).astype(np.float32), rng.integers(0, 10, shape[0])
     ours, theirs = STEPS["cell_step"]("mindcc", name, *batch, 0, "GPU"), STEPS["torch_step"]("torch", name, *batch, 1)
     np.testing.assert_allclose([ours() for _ in range(3)], [theirs() for _ in range(3)], rtol=1e-3)
+
+
+@pytest.mark.full
+@pytest.mark.usefixtures("emulator")
+def test_the_gpu_benchmark_compares_equal_answers(monkeypatch, capsys):
+    import torch
+
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    monkeypatch.setattr(torch, "compile", lambda network, **_: network)
+    benchmark = importlib.import_module("gpu")
+    monkeypatch.setattr(benchmark, "median_milliseconds", lambda call: 1.0)
+    assert benchmark.compare("cpu")
+    assert capsys.readouterr().out.count("| 1.00 |") == 8

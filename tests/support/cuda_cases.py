@@ -40,6 +40,7 @@ def convolutions(x):
     yield ops.conv_weight_grad(x(2, 9, 8, 6), x(2, 4, 9, 20), window=(3, 2), groups=2, **ODD)
     yield ops.conv_weight_grad(x(2, 50, 50, 3), x(2, 50, 50, 3), window=(3, 3), groups=3, **SAME)
     yield ops.pool(x(2, 9, 8, 3), combiner="maximum", window=(3, 2), **ODD)
+    yield ops.pool(x(1, 5, 6, 9), combiner="minimum", window=(2, 2), **ODD | {"padding": ((1, 1), (-1, 1))})
 
 
 def reductions(x):

@@ -38,25 +38,28 @@ struct cudaPointerAttributes {
 typedef struct emulated_stream *cudaStream_t;
 typedef struct emulated_graph *cudaGraph_t, *cudaGraphExec_t;
 
-cudaError_t cudaGetLastError(void);
-const char *cudaGetErrorString(cudaError_t error);
-cudaError_t cudaGetDeviceCount(int *count);
-cudaError_t cudaGetDevice(int *device);
-cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
-cudaError_t cudaMalloc(void **block, size_t bytes);
-cudaError_t cudaFree(void *block);
-cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream);
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
-cudaError_t cudaStreamDestroy(cudaStream_t stream);
-cudaError_t cudaStreamSynchronize(cudaStream_t stream);
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph, unsigned long long flags);
-cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
-cudaError_t cudaGraphDestroy(cudaGraph_t graph);
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
+/* Their symbols have other names, since PyTorch may have loaded the real ones for the whole process. */
+#define EMULATED(name, ...) cudaError_t name(__VA_ARGS__) __asm__("emulated_" #name)
+
+EMULATED(cudaGetLastError, void);
+const char *cudaGetErrorString(cudaError_t error) __asm__("emulated_error_string");
+EMULATED(cudaGetDeviceCount, int *count);
+EMULATED(cudaGetDevice, int *device);
+EMULATED(cudaDeviceGetAttribute, int *value, enum cudaDeviceAttr attribute, int device);
+EMULATED(cudaMalloc, void **block, size_t bytes);
+EMULATED(cudaFree, void *block);
+EMULATED(cudaPointerGetAttributes, struct cudaPointerAttributes *attributes, const void *pointer);
+EMULATED(cudaMemcpyAsync, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream);
+EMULATED(cudaStreamCreateWithFlags, cudaStream_t *stream, unsigned flags);
+EMULATED(cudaStreamDestroy, cudaStream_t stream);
+EMULATED(cudaStreamSynchronize, cudaStream_t stream);
+EMULATED(cudaStreamIsCapturing, cudaStream_t stream, enum cudaStreamCaptureStatus *status);
+EMULATED(cudaStreamBeginCapture, cudaStream_t stream, enum cudaStreamCaptureMode mode);
+EMULATED(cudaStreamEndCapture, cudaStream_t stream, cudaGraph_t *graph);
+EMULATED(cudaGraphInstantiateWithFlags, cudaGraphExec_t *ready, cudaGraph_t graph, unsigned long long flags);
+EMULATED(cudaGraphLaunch, cudaGraphExec_t ready, cudaStream_t stream);
+EMULATED(cudaGraphDestroy, cudaGraph_t graph);
+EMULATED(cudaGraphExecDestroy, cudaGraphExec_t ready);
 
 /* A kernel with its arguments, which `closure` holds in a form that can be copied as bytes. */
 typedef struct {
