@@ -6,13 +6,10 @@ from functools import reduce
 
 import numpy as np
 
-from mindcc.codegen import c_syntax
-from mindcc.codegen.buffers import aligned
 from mindcc.codegen.cuda.operators import surround
 from mindcc.codegen.indexing import Index, source_index, unflatten
 from mindcc.codegen.kernels import builder
 from mindcc.codegen.kernels.builder import Job, Kernel
-from mindcc.codegen.kernels.tidy import tidy
 from mindcc.codegen.render import render
 from mindcc.codegen.scalar import elements
 from mindcc.codegen.scalar import scope as scopes
@@ -89,17 +86,10 @@ class Builder(builder.Builder):
 
     def finish(self, kind: str, template: str, plan: object, *, tasks: Dim, flops: Dim, scratch: Dim = 0) -> Kernel:
         """`scratch` is the number of bytes for all threads together."""
-        scope, index = self.scope, "int" if self.scope.largest < _NARROW_LIMIT else "int64_t"
-        pointers = sorted(scope.pointers.values(), key=lambda pointer: pointer[0] in scope.written)
-        declared = [
-            (f"{'' if name in scope.written else 'const '}{c_syntax.storage_type(buffer.dtype)} *", name)
-            for name, buffer in pointers
-        ]
-        declared += [(f"{index} ", name) for name in scope.sizes.values()]
-        restricted = [type.replace("*", "*__restrict__ ") + name for type, name in declared]
-        if scratch != 0:  # threads speak through it, and `restrict` would let its loads pass a barrier
-            declared.append(("void *", "scratch"))
-            restricted.append("void *scratch")
+        index = "int" if self.scope.largest < _NARROW_LIMIT else "int64_t"
+        # Threads speak through scratch memory, and `restrict` would let its loads pass a barrier.
+        shared = [("void *", "scratch")] * (scratch != 0)
+        declared, restricted = (self.declared(qualifier, index) + shared for qualifier in ("", "__restrict__ "))
         parameters = ", ".join(["mc_queue *queue", "int64_t blocks", *(type + name for type, name in declared)])
         source = render(
             "cuda/kernel.cu.jinja",
@@ -108,21 +98,10 @@ class Builder(builder.Builder):
             index=index,
             name=self.job.name,
             parameters=parameters,
-            restricted=", ".join(restricted),
+            restricted=", ".join(type + name for type, name in restricted),
             arguments=", ".join(name for _, name in declared),
         )
-        return Kernel(
-            kind,
-            parameters,
-            tidy(source),
-            tuple((buffer, name in scope.written) for name, buffer in pointers),
-            tuple(scope.sizes),
-            aligned(dims.upper(scratch)),
-            tasks,
-            dims.upper(flops),
-            sum(min(buffer.type.max_bytes, buffer.storage.bytes) for _, buffer in pointers),
-            self.job.layers,
-        )
+        return self.kernel(kind, parameters, source, tasks, flops, scratch)
 
 
 def is_inside(index: Index, shape: Shape, widths: Padding) -> Expression:

@@ -14,7 +14,7 @@ from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.linear import crop_to_padding
 from mindcc.ir.ops.markers import drop_marker
-from mindcc.ir.rewrite import IsPrivate, rewrite, rule
+from mindcc.ir.rewrite import IsPrivate, Rule, rewrite, rule
 from mindcc.ir.value import Value
 
 _HALF_UNITS = {dtypes.float16: "MC_FLOAT16", dtypes.bfloat16: "MC_BFLOAT16"}
@@ -33,9 +33,7 @@ def lower(graph: Graph, target: Target) -> Graph:
     graph = loops.merge_scans(rewrite(graph, (drop_marker, *_FIRST, *layout.RULES)))
     graph = rewrite(graph, (*_FIRST, *simplify.RULES, *layout.RULES))
     graph = rewrite(graph, (fuse_attention,))
-    products = _Products(target)
-    claims = (rule(ops.matmul)(products.matmul), rule(ops.conv)(products.conv))
-    claims += (rule(ops.conv_weight_grad)(products.weight_gradient), pool_in_place)
+    claims = (*_Products(target).rules(), pool_in_place)
     return rewrite(graph, (*_FIRST, *claims, generic.inline_unclaimed, split_reduction, *layout.RULES))
 
 
@@ -44,6 +42,10 @@ class _Products:
 
     def __init__(self, target: Target) -> None:
         self.float_unit = "MC_TF32" if target.allows_tf32 else sizing.FLOAT_UNIT
+
+    def rules(self) -> list[Rule]:
+        gradient = rule(ops.conv_weight_grad)(self.weight_gradient)
+        return [rule(ops.matmul)(self.matmul), rule(ops.conv)(self.conv), gradient]
 
     def matmul(self, value: Value, _: IsPrivate) -> Value:
         a, b = value.args

@@ -55,7 +55,10 @@ def plan_product(builder: Builder) -> Kernel:
     touched = [x for store in stores for x in (Load(store.value.dtype, store.offset, store.buffer), store.value)]
     plan = Product(
         tiling,
-        *map(builder.extent, (batch, row, k, column)),
+        batches=builder.extent(batch),
+        rows=builder.extent(row),
+        depth=builder.extent(k),
+        columns=builder.extent(column),
         share=builder.scope.term(dims.ceil_div(k.high + 1, tiling.parts * _DEPTH_STEP) * _DEPTH_STEP),
         a=builder.declare("x", left),
         b=builder.declare("x", right),

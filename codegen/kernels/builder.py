@@ -131,13 +131,7 @@ class Builder:
 
     def finish(self, kind: str, template: str, plan: object, *, tasks: Dim, flops: Dim, scratch: Dim = 0) -> Kernel:
         """Renders `template`. `scratch` is the number of bytes that each thread needs."""
-        scope = self.scope
-        pointers = sorted(scope.pointers.values(), key=lambda pointer: pointer[0] in scope.written)
-        declared = [
-            (f"{'' if name in scope.written else 'const '}{c_syntax.storage_type(buffer.dtype)} *restrict ", name)
-            for name, buffer in pointers
-        ]
-        declared += [("int64_t ", name) for name in scope.sizes.values()]
+        declared = self.declared("restrict ", "int64_t")
         declared += [("void *restrict ", "scratch")] * (scratch != 0)
         parameters = ", ".join(type + name for type, name in declared)
         arguments = ", ".join(name for _, name in declared)
@@ -146,9 +140,25 @@ class Builder:
         source = render(
             f"cpu/{template}.c.jinja", plan=plan, head=head, name=name, parameters=parameters, arguments=arguments
         )
+        return self.kernel(kind, f"mc_span tasks, {parameters}", source, tasks, flops, scratch)
+
+    @property
+    def pointers(self) -> list[tuple[str, Buffer]]:
+        return sorted(self.scope.pointers.values(), key=lambda pointer: pointer[0] in self.scope.written)
+
+    def declared(self, qualifier: str, size_type: str) -> list[tuple[str, str]]:
+        """The type and the name of each pointer and size that the kernel takes."""
+        written = self.scope.written
+        return [
+            (f"{'' if name in written else 'const '}{c_syntax.storage_type(buffer.dtype)} *{qualifier}", name)
+            for name, buffer in self.pointers
+        ] + [(f"{size_type} ", name) for name in self.scope.sizes.values()]
+
+    def kernel(self, kind: str, parameters: str, source: str, tasks: Dim, flops: Dim, scratch: Dim) -> Kernel:
+        scope, pointers = self.scope, self.pointers
         return Kernel(
             kind,
-            f"mc_span tasks, {parameters}",
+            parameters,
             tidy(source),
             tuple((buffer, name in scope.written) for name, buffer in pointers),
             tuple(scope.sizes),
