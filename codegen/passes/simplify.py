@@ -8,6 +8,8 @@ from mindcc.ir.operator import compact
 from mindcc.ir.rewrite import IsPrivate, rule
 from mindcc.ir.value import Value
 
+_GREATEST_DIVISOR = 2.0**100  # its reciprocal is still a normal number
+
 
 @rule(ops.Elementwise)
 def drop_broadcast(value: Value, _: IsPrivate) -> Value | None:
@@ -41,6 +43,15 @@ def merge_biases(value: Value, is_private: IsPrivate) -> Value | None:
     if bias is not None and _is_frozen_product(product, is_private) and _is_per_column(shift, product):
         return product + (bias + shift)
     return None
+
+
+@rule(ops.divide)
+def scale_by_reciprocal(value: Value, _: IsPrivate) -> Value | None:
+    """(q @ k) / c == (q @ k) * (1 / c). After a sum as short as attention's, a division would be much of the work."""
+    product, divisor = value.args
+    if product.op is not ops.matmul or value.dtype != dtypes.float32 or divisor.data is None or divisor.rank:
+        return None
+    return product * (1 / divisor) if 1 <= abs(divisor.data) <= _GREATEST_DIVISOR else None
 
 
 @rule(ops.add)
@@ -85,4 +96,11 @@ def _is_finite(value: Value) -> bool:
     return value.data is not None and bool(np.isfinite(compact(value.data)).all())
 
 
-RULES = (drop_broadcast, drop_round_trip, fold_scale_into_weights, merge_biases, compute_mask_first)
+RULES = (
+    drop_broadcast,
+    drop_round_trip,
+    fold_scale_into_weights,
+    merge_biases,
+    scale_by_reciprocal,
+    compute_mask_first,
+)
