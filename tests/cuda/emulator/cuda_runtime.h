@@ -9,7 +9,7 @@
 
 #define __global__
 #define __forceinline__ inline
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __shared__ static /* one block runs at a time */
 #define __syncthreads() emulated_barrier(__LINE__)
