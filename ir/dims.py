@@ -78,7 +78,7 @@ _Result = TypeVar("_Result")
 
 
 def _deferring(method: Callable[[Formula, Dim], _Result]) -> Callable[[Formula, Dim], _Result]:
-    """Leaves the operator to a tensor on its right, which asks that by NumPy's protocol; and floats to `as_fraction`."""
+    """Leaves the operator to a tensor on its right, which asks that by NumPy's protocol, or to `as_fraction`."""
     with_float = _in_fractions(method.__name__)
 
     def call(size: Formula, other: Dim) -> Any:

@@ -28,6 +28,7 @@ _HOMES = {
     ),
     "frontend.core.custom_gradients": "recompute",
     "frontend.core.gradients": "get_grad grad jvp value_and_grad vjp",
+    "frontend.core.sparse": "COOTensor CSRTensor RowTensor",
     "frontend.core.tape": "_no_grad",
     "frontend.core.vectorising": "jacfwd jacrev vmap",
     "frontend.core.tensor": "Tensor from_dlpack tensor",
@@ -40,13 +41,14 @@ _HOMES = {
         "Accuracy BackupAndRestore Callback CheckpointConfig ConfusionMatrix DatasetHelper EarlyStopping F1 Fbeta "
         "FlopsUtilizationCollector History LambdaCallback LearningRateScheduler Loss LossMonitor MAE MSE Metric Model "
         "ModelCheckpoint OnRequestExit Perplexity Precision Recall ReduceLROnPlateau RunContext SummaryCollector "
+        "SummaryLandscape "
         "SummaryRecord TimeMonitor Top1CategoricalAccuracy Top5CategoricalAccuracy TopKCategoricalAccuracy "
         "async_ckpt_thread_status check_checkpoint data_sink load_checkpoint load_checkpoint_async "
         "load_param_into_net save_checkpoint"
     ),
     "train._scaling.managers": "DynamicLossScaleManager FixedLossScaleManager LossScaleManager",
 }
-_MODULES = "amp common context dataset device_context dtype experimental mint nn ops train"
+_MODULES = "amp common context dataset device_context dtype experimental mint nn numpy ops train"
 
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = ["__version__", *_HOME_OF, *_MODULES.split()]

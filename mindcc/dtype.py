@@ -40,7 +40,7 @@ from mindcc.frontend.core.dtype import (
     ushort,
 )  # fmt: skip
 
-__all__ = [
+__all__ = [  # noqa: RUF022
     "Type", "bfloat16", "bool_", "byte", "double", "dtype_to_nptype", "dtype_to_pytype", "float16", "float32",
     "float64", "float_type", "half", "int8", "int16", "int32", "int64", "int_type", "intc", "intp", "long",
     "number_type", "pytype_to_dtype", "short", "single", "ubyte", "uint8", "uint16", "uint32", "uint64", "uint_type",

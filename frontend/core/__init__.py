@@ -8,7 +8,7 @@ are held back.
 | Module | Its job |
 |---|---|
 | `dtype`, `tensor`, `parameter`, `cell` | What users hold |
-| `complex` | Complex tensors, as pairs of real ones |
+| `complex`, `sparse` | Complex and sparse tensors, as bundles of real, dense ones |
 | `operation`, `precision`, `blame` | Calling an operator: unwrapping, mixed precision, errors that name a line |
 | `scope`, `trees` | Reads and writes while a graph is recorded; nested arguments |
 | `tracing`, `compiled`, `jit`, `capture` | From a function to a graph, to C, and back to tensors |

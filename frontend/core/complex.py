@@ -1,6 +1,6 @@
 """`ComplexTensor`: a pair of real tensors. Graphs and kernels know only the two parts.
 
-It is no `Tensor`, so that whatever has not been taught about it refuses it. `frontend/ops/complex.py` does the teaching.
+It is no `Tensor`, so that whatever has not been taught about it refuses it. The teaching is in `ops/complex.py`.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import numpy as np
 from mindcc.frontend.core import dtype as types
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.tensor import UNKNOWN, Tensor, _methods
-from mindcc.frontend.core.trees import Bundle
+from mindcc.frontend.core.trees import Bundle, leaves
 from mindcc.ir import eager
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import DTypeError, Error
@@ -44,6 +44,9 @@ class ComplexTensor(Bundle):
             parts = data._parts
         elif isinstance(data, Tensor):
             parts = data, _methods()["new_zeros"](data, data.shape)
+        elif isinstance(data, list | tuple) and any(isinstance(x, Tensor) for x in leaves(data)):
+            members = [cls.of(member, dtype)._parts for member in data]
+            parts = Tensor([real for real, _ in members]), Tensor([imag for _, imag in members])
         else:
             array = np.asarray(data, None if hasattr(data, "dtype") or dtype is not None else np.complex64)
             parts = Tensor(array.real), Tensor(array.imag)

@@ -9,7 +9,7 @@ from mindcc.frontend.core import context, replay, scope, trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.jit import Jitted, Specialisations
 from mindcc.frontend.core.parameter import Parameter
-from mindcc.frontend.core.tape import Passage, Tape, as_gradient, values_of
+from mindcc.frontend.core.tape import Passage, Tape, as_gradient, values_of, with_derivatives
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import autodiff, dtypes
 from mindcc.ir.errors import ArgumentError, DTypeError
@@ -186,7 +186,7 @@ def pushed_forward(result: Any, wrt: Sequence[Value], tangents: Sequence[Value |
     """The tree `result`, with the derivative of each tensor in its place."""
     outputs = [tensor._value for tensor in tensors_in(result)]
     slopes = map(autodiff.or_zeros, autodiff.jvp(outputs, wrt, tangents), outputs)
-    return trees.map_leaves(lambda leaf: next(slopes) if isinstance(leaf, Tensor) else None, result)
+    return with_derivatives(result, lambda _: next(slopes))
 
 
 def tensors_in(tree: Any) -> list[Tensor]:
@@ -234,7 +234,7 @@ def _seeds(
 ) -> tuple[list[Value], list[Value | None]]:
     """The values in a tree, and what the user has `given` for each. By default that is ones."""
     leaves, structure = trees.flatten(values)
-    if given is None and (kind := next(trees.bundles(structure), None)):
+    if given is None and (kind := next(filter(None, trees.bundles(structure)), None)):
         raise blamed(DTypeError(f"A {kind.__name__} has no gradient. Return a real, dense tensor, or use vjp."))
     entries = [1] * len(leaves) if given is None else trees.leaves(given)
     if len(entries) != len(leaves):

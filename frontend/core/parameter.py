@@ -20,6 +20,7 @@ class Parameter(Tensor):
     """Compiled code always sees its current elements, and writes it in place."""
 
     _follows_to_float = True
+    _has_row_gradient = False  # `grad` gives a RowTensor for it
     _is_volatile = False  # it is expected to change, so compiled code never builds it in
 
     def __init__(self, default_input: Any, name: str | None = None, requires_grad: bool = True) -> None:

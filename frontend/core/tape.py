@@ -15,6 +15,7 @@ from mindcc.frontend.core.hooks import HookHandle, Hooks
 from mindcc.frontend.core.operation import wrap
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.scope import Scope
+from mindcc.frontend.core.sparse import as_rows
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import autodiff, dtypes, ops
 from mindcc.ir.autodiff.accumulation import total
@@ -90,9 +91,12 @@ class Tape(Passage):
             scope.depend_on(original)
             if own := [share for value in values if (share := shares[value])]:
                 found[tensor] = _after_hooks([original._gradient_hooks or Hooks()], total(own))
-        return trees.map_leaves(
-            lambda leaf: autodiff.or_zeros(found.get(leaf), leaf._value) if isinstance(leaf, Tensor) else None, by
-        )
+
+        def gradient(tensor: Tensor) -> Any:
+            whole = autodiff.or_zeros(found.get(tensor), tensor._value)
+            return as_rows(whole) if isinstance(tensor, Parameter) and tensor._has_row_gradient else whole
+
+        return with_derivatives(by, gradient)
 
 
 class _Detached(Passage):
@@ -160,6 +164,16 @@ def as_gradient(given: Any, like: Value, subject: str) -> Value:
     if value.shape != like.shape and value.size != 1:
         raise blamed(ShapeError(f"{subject} has the shape {list(value.shape)}, but is the gradient of {like.type}."))
     return value if value.shape == like.shape else ops.broadcast(ops.reshape(value, ()), like.shape)
+
+
+def with_derivatives(tree: Any, derivative: Callable[[Tensor], Any]) -> Any:
+    """`tree` with that of each tensor, in order, and None for all else. A sparse tensor keeps its indices."""
+    leaves, structure = trees.flatten(tree)
+    found = [derivative(leaf) if isinstance(leaf, Tensor) else None for leaf in leaves]
+    for at, bundle in enumerate(trees.bundles(structure)):
+        if bundle and leaves[at]._value.dtype not in dtypes.FLOATS:
+            found[at] = leaves[at]._value
+    return trees.unflatten(structure, found)
 
 
 def values_of(tree: Any) -> Any:

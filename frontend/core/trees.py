@@ -39,11 +39,12 @@ def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
     return unflatten(structure, map(function, found))
 
 
-def bundles(structure: Structure) -> Iterator[type]:
-    """The classes of those that a tree holds."""
-    if structure is not None:
-        kind, _, inner = structure
-        yield from [kind] if issubclass(kind, Bundle) else (found for part in inner for found in bundles(part))
+def bundles(structure: Structure) -> list[type | None]:
+    """For each leaf, the class of the bundle that it is part of."""
+    if structure is None:
+        return [None]
+    kind, _, inner = structure
+    return [kind] * len(inner) if issubclass(kind, Bundle) else [found for part in inner for found in bundles(part)]
 
 
 def _take_apart(tree: Any, found: list[Any]) -> Structure:

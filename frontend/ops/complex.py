@@ -20,19 +20,20 @@ from mindcc.ir.value import Value
 Rule = Callable[..., Any]
 
 _LONGEST_POWER = 64  # that is made of products
+_REAL_SETTINGS = ("dtype", "initial", "rounding_mode")  # which cannot be applied to each part
 
 
 def apply(operation: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """The result of an operation that has met a complex or a sparse argument."""
     name = operation.__name__
     if sparse := [type(x) for x in (*args, *kwargs.values()) if isinstance(x, trees.Bundle) and not holds_complex(x)]:
-        raise blamed(DTypeError(f"{name} does not take a {sparse[0].__name__}. Use its to_dense()."))
+        raise blamed(DTypeError(f"{name} does not take a {sparse[0].__name__}. Use its to_dense().")) from None
     rule, count = _RULES.get(name, (None, 0))
     given = inspect.signature(operation).bind(*args, **kwargs)
-    is_offset = any(given.arguments.get(setting) is not None for setting in ("initial", "rounding_mode"))
+    is_real = any(given.arguments.get(setting) is not None for setting in _REAL_SETTINGS) and rule is not _converted
     settings = [*given.args[count:], *given.kwargs.values()]
-    if rule is None or is_offset or any(holds_complex(x) or types.is_complex(x) for x in settings):
-        raise blamed(DTypeError(f"{name} does not take such complex or sparse operands. {ADVICE}"))
+    if rule is None or is_real or any(holds_complex(x) or types.is_complex(x) for x in settings):
+        raise blamed(DTypeError(f"{name} does not take such complex or sparse operands. {ADVICE}")) from None
     return rule(lambda *operands: operation(*operands, *given.args[count:], **given.kwargs), *given.args[:count])
 
 
@@ -98,6 +99,12 @@ def _logarithm(z: Any) -> Any:
     return F.complex(F.log(F.abs(z)), F.angle(z))
 
 
+def _choice(where: Operation, condition: Any, a: Any, b: Any) -> Any:
+    if holds_complex(condition):
+        raise blamed(DTypeError("A condition cannot be complex. Compare it with 0.")) from None
+    return _linear(lambda *sides: where(condition, *sides), a, b)
+
+
 def _are_equal(a: Any, b: Any) -> Any:
     return F.logical_and(*map(F.eq, parts(a), parts(b)))
 
@@ -118,7 +125,7 @@ def _angle(input: Any) -> Value:
 _PART_TYPES = (types.float32, types.float64)
 
 _MOVEMENTS = """
-    broadcast_to cat chunk concatenate copy cumsum diagonal expand_dims flatten flip fliplr flipud gather hstack identity
+    broadcast_to cat chunk concatenate copy cumsum diagonal expand_dims flatten flip fliplr flipud gather hstack
     mean moveaxis movedim narrow neg negative permute positive ravel repeat reshape reshape_as roll split squeeze stack
     sum swapaxes swapdims t take tile trace transpose unbind unflatten unsqueeze unstack view vstack zeros_like
 """
@@ -132,7 +139,7 @@ _RULES: dict[str, tuple[Rule, int]] = {
         "mul multiply matmul mm bmm dot inner outer kron tensordot": (_bilinear, 2),
         "div divide true_divide": (_quotient, 2),
         "cast astype": (_converted, 2),
-        "where": (lambda where, mask, a, b: _linear(lambda *sides: where(mask, *sides), a, b), 3),
+        "where": (_choice, 3),
         "pow power": (_plain(_power), 2),
         "eq equal": (_plain(_are_equal), 2),
         "ne not_equal": (_plain(lambda a, b: ~_are_equal(a, b)), 2),

@@ -27,7 +27,7 @@ def _tuple_to_array(input_x: Any) -> Value:
     return x if x.dtype in dtypes.FLOATS else ops.cast(x, dtypes.int32)
 
 
-def _window(shape_of: Callable[[Value], Value], length: int, periodic: bool, dtype: Any) -> Value:
+def window(shape_of: Callable[[Value], Value], length: int, periodic: bool, dtype: Any) -> Value:
     """`shape_of` takes angles that go once round the circle."""
     angles = ops.cast(ops.iota(length=length), dtypes.float64) * (2 * math.pi / max(length - (not periodic), 1))
     return ops.cast(F.ones(1) if length == 1 else shape_of(angles), type_or(dtype, dtypes.float32))
@@ -36,7 +36,7 @@ def _window(shape_of: Callable[[Value], Value], length: int, periodic: bool, dty
 def _hamming_window(
     window_length: int, periodic: bool = True, alpha: float = 0.54, beta: float = 0.46, *, dtype: Any = None
 ) -> Value:
-    return _window(lambda angles: alpha - beta * ops.cos(angles), window_length, periodic, dtype)
+    return window(lambda angles: alpha - beta * ops.cos(angles), window_length, periodic, dtype)
 
 
 def _triangle_indices(triangle: str) -> Callable[..., Value]:
