@@ -15,7 +15,7 @@ _FAR = 10  # from here on, Stirling's series is exact to float64
 _HUGE_LOG = 700.0  # `exp` is still finite here
 
 # The trapezoid rule for an integral from 0 to infinity, after a substitution that makes both ends die away fast.
-_STEP = 0.2
+_STEP = 0.125
 _GRID = np.arange(-3.6, 16, _STEP)
 _NODES = np.exp(_GRID - np.exp(-_GRID))
 _WEIGHTS = _NODES * (1 + np.exp(-_GRID)) * _STEP
@@ -28,8 +28,7 @@ def log_gamma(x: Value) -> Value:
     rising = near
     for step in range(1, _FAR):
         rising = rising * (near + step)
-    series = _series(far, [number / (order * (order - 1)) for order, number in _BERNOULLI.items()]) * far
-    stirling = (far - 0.5) * (ops.log(far) - 1) + (math.log(2 * math.pi) - 1) / 2 + series
+    stirling = (far - 0.5) * (ops.log(far) - 1) + (math.log(2 * math.pi) - 1) / 2 + _stirling_rest(far)
     direct = stirling - ops.where(is_near, ops.log(rising), 0)
     mirrored = ops.log(math.pi / ops.absolute(ops.sin(_angle(wide)))) - direct
     return ops.cast(ops.where(is_infinite(wide), math.inf, ops.where(wide < 0, mirrored, direct)), x.dtype)
@@ -49,8 +48,28 @@ def digamma(x: Value) -> Value:
     return ops.cast(ops.where(wide < 0, mirrored, direct), x.dtype)
 
 
+def log_normal_cdf(x: Value) -> Value:
+    """The logarithm of the standard normal distribution function, even where that itself is too small for a float."""
+    wide = ops.cast(x, dtypes.float64)
+    is_far, is_low = wide < -30, wide < 0
+    far, near = ops.where(is_far, -wide, 30), ops.where(is_far, 0, wide)
+    remote = far * far * -0.5 - ops.log(far * math.sqrt(2 * math.pi)) + ops.log1p(_series(far, [-1, 3, -15, 105, -945]))
+    tail = ops.erfc(ops.where(is_low, -near, near) * math.sqrt(0.5)) / 2
+    direct = ops.where(is_low, ops.log(ops.where(is_low, tail, 1)), ops.log1p(-tail))
+    return ops.cast(ops.where(is_far, remote, direct), x.dtype)
+
+
 def log_beta(a: Value, b: Value) -> Value:
-    return log_gamma(a) + log_gamma(b) - log_gamma(a + b)
+    """Of positive float64. If one is large, the two large terms are subtracted within Stirling's formula."""
+    small, large = ops.minimum(a, b), ops.maximum(a, b)
+    growth = (large - 0.5) * ops.log1p(small / large) + small * (ops.log(a + b) - 1)
+    far = ops.maximum(large, _FAR / 2)
+    growth = growth + _stirling_rest(far + small) - _stirling_rest(far)
+    return log_gamma(small) - ops.where(large < _FAR, log_gamma(a + b) - log_gamma(large), growth)
+
+
+def _stirling_rest(x: Value) -> Value:
+    return _series(x, [number / (order * (order - 1)) for order, number in _BERNOULLI.items()]) * x
 
 
 def _moved_out(x: Value) -> tuple[Value, Value, Value]:

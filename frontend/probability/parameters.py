@@ -1,0 +1,61 @@
+"""What distributions and bijectors share: named parameters, and a call by the name of a method."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import dtypes, eager, ops
+from mindcc.ir.errors import ArgumentError
+from mindcc.ir.value import Value
+
+
+@dataclass(frozen=True)
+class Domain:
+    description: str
+    holds: Callable[[Value], Value]
+
+
+REAL = Domain("a number", lambda x: ops.equal(x, x))
+POSITIVE = Domain("positive", lambda x: x > 0)
+CHANCE = Domain("between 0 and 1", lambda x: (x >= 0) & (x <= 1))
+
+
+class Parameterised(Cell):
+    """Each parameter is an attribute, so a `Parameter` among them is trained."""
+
+    _domains: ClassVar[Mapping[str, Domain]] = {}
+    _methods: ClassVar[str] = ""  # that `construct` offers
+
+    def construct(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        """Calls the method of that name."""
+        if name not in self._methods.split():
+            raise ArgumentError(f"{self.cls_name} has no function {name!r}. Use one of {self._methods}.")
+        return getattr(self, name)(*args, **kwargs)
+
+    def _keep(self, dtype: dtypes.DType, *parameters: Any) -> None:
+        for name, given in zip(self._domains, parameters, strict=True):
+            setattr(self, self._attribute(name), None if given is None else self._checked(name, given, dtype))
+
+    def _kept(self, name: str) -> Any:
+        return getattr(self, self._attribute(name))
+
+    def _attribute(self, name: str) -> str:
+        return f"{name}_value" if hasattr(type(self), name) else name
+
+    def _checked(self, name: str, given: Any, dtype: dtypes.DType) -> Tensor:
+        tensor = given if isinstance(given, Tensor) else Tensor(given, dtype)
+        domain = self._domains[name]
+        require(
+            domain.holds(ops.cast(tensor._value, dtypes.float64)),
+            f"`{name}` of {self.cls_name} must be {domain.description}.",
+        )
+        return tensor
+
+
+def require(condition: Value, complaint: str) -> None:
+    """What only compiled code will know is not checked."""
+    if (known := eager.concrete(condition)) is not None and not known.all():
+        raise blamed(ArgumentError(complaint))
