@@ -10,6 +10,7 @@ from mindcc.frontend.core.absent import refuse
 
 _HOMES = {
     "_amp.build": "build_train_network",
+    "_callbacks.landscape": "SummaryLandscape",
     "_checkpoint.c_state": "checkpoint_to_state state_to_checkpoint",
     "_loop.model": "Model",
     "_loop.sink": "DatasetHelper data_sink",

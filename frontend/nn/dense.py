@@ -9,6 +9,7 @@ from mindcc.frontend.nn import settings
 from mindcc.frontend.nn.activations import get_activation
 from mindcc.frontend.nn.functional import linear
 from mindcc.frontend.nn.initializers import weights
+from mindcc.ir.ops.markers import watch
 
 
 class Dense(Cell):
@@ -110,6 +111,29 @@ class Embedding(Cell):
 
     def extend_repr(self) -> str:
         return f"vocab_size={self.vocab_size}, embedding_size={self.embedding_size}"
+
+
+class EmbeddingLookup(Cell):
+    """An `Embedding` whose table has a `RowTensor` for its gradient, if `sparse`: one row for each lookup."""
+
+    def __init__(
+        self,
+        vocab_size: int,
+        embedding_size: int,
+        param_init: Any = "normal",
+        *,
+        sparse: bool = True,
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__()
+        self.vocab_size = settings.whole("vocab_size", vocab_size)
+        self.embedding_size = settings.whole("embedding_size", embedding_size)
+        self.embedding_table = weights(param_init, (vocab_size, embedding_size), dtype)
+        self.embedding_table._has_row_gradient = settings.flag("sparse", sparse)
+
+    def construct(self, indices: Tensor) -> Any:
+        # Watched, the indices keep the gradient a graph, from which its rows can be read, even in an eager call.
+        return linear.embedding(Tensor._of(watch(Tensor(indices)._value)), self.embedding_table)
 
 
 def clear_row(table: Any, padding_idx: int) -> None:

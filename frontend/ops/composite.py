@@ -7,6 +7,7 @@ from typing import Any
 from mindcc.frontend.core import capture, scope
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.dtype import Type
+from mindcc.frontend.core.sparse import COOTensor, CSRTensor, RowTensor
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir.dims import Formula
 from mindcc.ir.errors import ArgumentError
@@ -25,7 +26,10 @@ _CLASSES: dict[str, Any] = {
     "Slice": slice,
     "TypeType": Type,
     "Function": Callable,
-    **dict.fromkeys(("RowTensor", "COOTensor", "CSRTensor", "MapTensor"), ()),  # no object here is one of these
+    "RowTensor": RowTensor,
+    "COOTensor": COOTensor,
+    "CSRTensor": CSRTensor,
+    "MapTensor": (),  # no object here is one
 }
 
 

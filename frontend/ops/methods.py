@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from mindcc.frontend.core.operation import Operation
+from mindcc.frontend.core.sparse import COOTensor
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.mint.functions import MINT
 from mindcc.frontend.ops import overloads, sampling
@@ -150,6 +151,8 @@ METHODS.define_plain(
     type=lambda x, dtype=None: str(x.dtype) if dtype is None else F.cast(x, dtype),
     select=overloads.either(MINT.select, "dim", METHODS.where),
     dim=lambda x: x.ndim,
+    to_coo=lambda x: COOTensor._of(x),
+    to_csr=lambda x: COOTensor._of(x).to_csr(),
     contiguous=lambda x: x,
     is_contiguous=lambda x: True,
     assign_value=lambda x, value: F.assign(x, value),

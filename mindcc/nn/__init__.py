@@ -37,7 +37,7 @@ from mindcc.frontend.nn.activations import (
 from mindcc.frontend.nn.attention import MultiheadAttention
 from mindcc.frontend.nn.containers import CellDict, CellList, SequentialCell
 from mindcc.frontend.nn.convolution import Conv1d, Conv1dTranspose, Conv2d, Conv2dTranspose, Conv3d, Conv3dTranspose
-from mindcc.frontend.nn.dense import BiDense, Dense, Embedding, Linear
+from mindcc.frontend.nn.dense import BiDense, Dense, Embedding, EmbeddingLookup, Linear
 from mindcc.frontend.nn.dropout import Dropout, Dropout1d, Dropout2d, Dropout3d
 from mindcc.frontend.nn.losses import (
     BCELoss,
@@ -96,6 +96,7 @@ from mindcc.frontend.nn.pooling import (
     MaxUnpool2d,
     MaxUnpool3d,
 )
+from mindcc.frontend.nn.queue import TensorsQueue
 from mindcc.frontend.nn.recurrent import GRU, LSTM, RNN, GRUCell, LSTMCell, RNNCell, TimeDistributed
 from mindcc.frontend.nn.reshaping import (
     ChannelShuffle,
@@ -192,6 +193,7 @@ __all__ = [  # noqa: RUF022
     "AdaptiveAvgPool1d", "AdaptiveAvgPool2d", "AdaptiveAvgPool3d", "AdaptiveMaxPool1d", "AdaptiveMaxPool2d",
     "AdaptiveMaxPool3d", "AvgPool1d", "AvgPool2d", "AvgPool3d", "LPPool1d", "LPPool2d", "MaxPool1d", "MaxPool2d",
     "MaxPool3d", "MaxUnpool1d", "MaxUnpool2d", "MaxUnpool3d",
+    "EmbeddingLookup", "TensorsQueue",
     "GRU", "GRUCell", "LSTM", "LSTMCell", "RNN", "RNNCell", "TimeDistributed",
     "ChannelShuffle", "ConstantPad1d", "ConstantPad2d", "ConstantPad3d", "Flatten", "Identity", "OneHot", "Pad",
     "PixelShuffle", "PixelUnshuffle", "ReflectionPad1d", "ReflectionPad2d", "ReflectionPad3d", "ReplicationPad1d",

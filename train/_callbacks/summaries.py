@@ -16,6 +16,7 @@ from mindcc.train import _settings as check
 from mindcc.train._arguments import as_array, refuse_options
 from mindcc.train._callbacks.base import Callback, Metronome, RunContext, loss_of
 from mindcc.train._callbacks.checkpointing import file_stem
+from mindcc.train._callbacks.landscape import landscape_settings, remove_waypoints, save_waypoint
 from mindcc.train._checkpoint.files import PathLike, as_path
 
 _HISTOGRAM_BUCKETS, _DEFAULT_HISTOGRAMS = 30, 5
@@ -119,6 +120,7 @@ class SummaryCollector(Callback):
 
     `collect_specified_data` may hold "collect_metric", "collect_input_data", and as "histogram_regular" a pattern for
     the names of the weights, in place of the first five. Without `keep_default_action`, only what it asks for is taken.
+    With a dict as "collect_landscape", the weights after each epoch are saved for `SummaryLandscape`.
     """
 
     def __init__(
@@ -133,6 +135,8 @@ class SummaryCollector(Callback):
         wishes, default = dict(collect_specified_data or {}), check.flag("keep_default_action", keep_default_action)
         self._wants_metrics, self._wants_input = (wishes.pop(f"collect_{x}", default) for x in ("metric", "input_data"))
         pattern, self._most_weights = wishes.pop("histogram_regular", None), _DEFAULT_HISTOGRAMS if default else 0
+        landscape = wishes.pop("collect_landscape", None)
+        self._landscape = None if landscape is None else landscape_settings(landscape)
         refuse_options("SummaryCollector", wishes | others)
         try:
             self._pattern = None if pattern is None else re.compile(pattern)
@@ -146,6 +150,16 @@ class SummaryCollector(Callback):
 
     def __exit__(self, *error: Any) -> None:
         self._record.close()
+
+    def on_train_begin(self, run_context: RunContext) -> None:
+        if self._landscape:
+            remove_waypoints(self._folder, run_context.original_args().cur_epoch_num)
+        self.on_train_epoch_end(run_context)
+
+    def on_train_epoch_end(self, run_context: RunContext) -> None:
+        if self._landscape:
+            args = run_context.original_args()
+            save_waypoint(self._folder, args.cur_epoch_num, args.network, self._landscape)
 
     def on_train_step_end(self, run_context: RunContext) -> None:
         args = run_context.original_args()

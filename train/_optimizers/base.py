@@ -6,6 +6,7 @@ from typing import Any
 
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.parameter import Parameter, ParameterTuple
+from mindcc.frontend.core.sparse import densified
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.ops.composite import HyperMap, Map
 from mindcc.ir import dtypes, ops
@@ -92,7 +93,7 @@ class Optimizer(Cell):
 
     def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """A step beyond the end of a list of rates changes nothing, although compiled code raises only afterwards."""
-        update = partial(super()._forward, args, kwargs)
+        update = partial(super()._forward, densified(args), kwargs)
         lists = [cell for cell in self._cells.values() if isinstance(cell, RateList)]
         if not lists:
             return update()

@@ -8,6 +8,7 @@ from mindcc.frontend.core import trees
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.gradients import value_and_grad
 from mindcc.frontend.core.parameter import Parameter, ParameterTuple
+from mindcc.frontend.core.sparse import densified
 from mindcc.frontend.core.tape import traceable
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
@@ -46,7 +47,7 @@ def differentiate(
         return Tensor._of(reduce(ops.add, terms)), outputs
 
     (_, outputs), gradients = value_and_grad(objective, positions, weights, has_aux=True)(*inputs)
-    return outputs, gradients
+    return outputs, densified(gradients)
 
 
 def _before_casts(output: Value) -> Value:

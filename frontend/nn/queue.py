@@ -1,0 +1,90 @@
+"""A queue of tensors that compiled code can fill and empty."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mindcc.frontend.core.alarm import Alarm
+from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.dtype import int64
+from mindcc.frontend.core.parameter import Parameter, ParameterTuple
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.nn import settings
+from mindcc.frontend.ops.functional import F
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import ArgumentError, Error
+from mindcc.ir.formulas.checks import check_shape
+from mindcc.ir.formulas.indexing import scatter_slices
+from mindcc.ir.operator import check_dtype
+from mindcc.ir.ops.markers import stop_gradient
+
+
+class QueueError(Error, RuntimeError):
+    """A queue was full, empty or closed."""
+
+
+class TensorsQueue(Cell):
+    """First in, first out, for up to `size` elements. Each is a tuple of tensors of `shapes`, and has no gradient.
+
+    It is a ring of parameters, and so the state of any graph that uses it. A `put` or a `pop` that cannot be done
+    changes nothing, and raises: in compiled code, once the call has ended.
+    """
+
+    _lives_in_tensors = True  # so it may change under a tensor condition
+
+    def __init__(self, dtype: Any, shapes: Sequence[Sequence[int]], size: int = 0, name: str = "TQ") -> None:
+        super().__init__()
+        self.capacity = settings.whole("size", size)
+        if not shapes or not all(isinstance(shape, tuple | list) for shape in shapes):
+            raise ArgumentError(f"`shapes` must hold a shape for each tensor of an element, not {shapes!r}.")
+        self.rings = ParameterTuple(
+            Parameter(F.zeros((size, *shape), dtype), f"{name}.ring{at}", False) for at, shape in enumerate(shapes)
+        )
+        self.first, self.count, self.room = (
+            Parameter(Tensor(start, int64), f"{name}.{label}", False)
+            for label, start in (("first", 0), ("count", 0), ("room", size))
+        )
+        problem = f"The queue {name!r} was full or closed at a put, or empty at a pop. Look at its size() first."
+        vars(self)["_alarm"] = Alarm(f"{name}.faults", QueueError, problem)
+
+    def put(self, element: Sequence[Tensor]) -> bool:
+        if not isinstance(element, tuple | list) or len(element) != len(self.rings):
+            raise blamed(ArgumentError(f"An element of this queue is a tuple of {len(self.rings)} tensors."))
+        values = [stop_gradient(Tensor(member)._value) for member in element]
+        for ring, value in zip(self.rings, values, strict=True):
+            check_dtype("A queue", dtypes.ALL, ring._value, value)
+            check_shape("A tensor for this queue", value, ring.shape[1:])
+        count = self.count._value
+        fits = count < self.room._value
+        place = ops.where(fits, ops.fmod(self.first._value + count, self.capacity), self.capacity)
+        for ring, value in zip(self.rings, values, strict=True):
+            ring._write(scatter_slices(ring._value, place, value, 0))
+        self.count._write(count + ops.cast(fits, count.dtype))
+        self._alarm.note(~fits)
+        return True
+
+    def get(self) -> tuple[Tensor, ...]:
+        """The oldest element, which stays. An empty queue gives zeros."""
+        is_empty = ops.equal(self.count._value, 0)
+        self._alarm.note(is_empty)
+        place = ops.where(is_empty, self.capacity, self.first._value)
+        return tuple(Tensor._of(ops.take(ring._value, place, 0)) for ring in self.rings)
+
+    def pop(self) -> tuple[Tensor, ...]:
+        element, step = self.get(), ops.minimum(self.count._value, 1)
+        self.first._write(ops.fmod(self.first._value + step, self.capacity))
+        self.count._write(self.count._value - step)
+        return element
+
+    def size(self) -> Tensor:
+        count: Tensor = self.count.value()
+        return count
+
+    def clear(self) -> bool:
+        self.count._write(ops.scalar(0, dtypes.int64))
+        return True
+
+    def close(self) -> bool:
+        """Empties it, and refuses further elements."""
+        self.room._write(ops.scalar(0, dtypes.int64))
+        return self.clear()
