@@ -14,7 +14,6 @@ from mindcc.ir import dims, dtypes, eager, ops
 from mindcc.ir.errors import ArgumentError, ShapeError
 from mindcc.ir.formulas import indexing
 from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
-from mindcc.ir.formulas.rearranging import select
 from mindcc.ir.operator import axis_index, compact
 from mindcc.ir.value import Value
 
@@ -70,10 +69,10 @@ class _Sparse(Bundle):
     def __neg__(self) -> Self:
         return self._with(-self.values)
 
-    def __mul__(self, factor: Any) -> Self:
+    def _scaled(self, factor: Any) -> Self:
         return self._with(self.values * self._at_entries(factor))
 
-    __rmul__ = __mul__
+    __mul__ = __rmul__ = _scaled
 
     def __truediv__(self, divisor: Any) -> Self:
         return self._with(self.values / self._at_entries(divisor))
@@ -200,7 +199,9 @@ class CSRTensor(_Sparse):
 
     def add(self, b: CSRTensor, alpha: Any = 1, beta: Any = 1) -> CSRTensor:
         """`alpha * self + beta * b`."""
-        return (self * alpha).to_coo().add((b * beta).to_coo() if isinstance(b, CSRTensor) else b).to_csr()
+        if not isinstance(b, CSRTensor):
+            raise blamed(ArgumentError(f"A {type(b).__name__} cannot be added to a CSRTensor. Use to_dense()."))
+        return self._scaled(alpha).to_coo().add(b._scaled(beta).to_coo()).to_csr()
 
     __add__ = add
 

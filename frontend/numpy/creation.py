@@ -48,7 +48,8 @@ def _offsets(rows: dims.Dim, columns: dims.Dim | None) -> Value:
 
 
 def _arange(start: Any, stop: Any = None, step: Any = None, dtype: Any = None) -> Value:
-    start, stop, step = *((0, start) if stop is None else (start, stop)), 1 if step is None else step
+    start, stop = (0, start) if stop is None else (start, stop)
+    step = 1 if step is None else step
     is_float = any(as_array(x).dtype in dtypes.FLOATS for x in (start, stop, step))
     if not all(isinstance(x, int | float) for x in (start, stop, step)):
         return typed(F.arange(start, stop, step), type_or(dtype, dtypes.float32 if is_float else dtypes.int32))
@@ -89,7 +90,8 @@ def _logspace(
 
 def _geomspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0) -> Value:
     first, last = _exactly(start), _exactly(stop)
-    points = sign(first) * ops.exp(_spaced(*(ops.log(x * sign(first)) for x in (first, last)), num, endpoint, 0)[0])
+    side = sign(first)
+    points = side * ops.exp(_spaced(ops.log(first * side), ops.log(last * side), num, endpoint, 0)[0])
     whole = ops.rint(points)  # or 1000 could become 999
     points = ops.where(ops.absolute(points - whole) <= ops.absolute(whole) * 1e-14, whole, points)
     return ops.cast(ops.move_axis(points, 0, axis), type_or(dtype, dtypes.float32))

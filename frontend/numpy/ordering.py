@@ -71,7 +71,7 @@ def _intersection(ar1: Value, ar2: Value, assume_unique: bool = False, return_in
     """`assume_unique` could only save time."""
     _check_known("intersect1d", ar1, ar2)
     arrays = [flatten(x) for x in in_common(ar1, ar2)]
-    common = distinct(F.masked_select(arrays[0], _is_in(*arrays)))[0]
+    common = distinct(F.masked_select(arrays[0], _is_in(arrays[0], arrays[1])))[0]
     orders = [ops.argsort(x, 0) for x in arrays]
     firsts = [ops.take(order, _search(x, common, sorter=order), 0) for x, order in zip(arrays, orders, strict=True)]
     return (common, *firsts) if return_indices else common

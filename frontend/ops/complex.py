@@ -131,32 +131,29 @@ _MOVEMENTS = """
 """
 
 # By the names of operations: a rule, and how many leading arguments are its operands.
-_RULES: dict[str, tuple[Rule, int]] = {
-    name: rule
-    for names, rule in {
-        _MOVEMENTS: (_linear, 1),
-        "add sub subtract": (_linear, 2),
-        "mul multiply matmul mm bmm dot inner outer kron tensordot": (_bilinear, 2),
-        "div divide true_divide": (_quotient, 2),
-        "cast astype": (_converted, 2),
-        "where": (_choice, 3),
-        "pow power": (_plain(_power), 2),
-        "eq equal": (_plain(_are_equal), 2),
-        "ne not_equal": (_plain(lambda a, b: ~_are_equal(a, b)), 2),
-        "square": (_plain(lambda z: z * z), 1),
-        "reciprocal": (_plain(lambda z: F.div(1, z)), 1),
-        "exp": (_plain(_exponential), 1),
-        "log": (_plain(_logarithm), 1),
-        "sqrt": (_plain(lambda z: F.polar(F.sqrt(F.abs(z)), F.angle(z) / 2)), 1),
-        "abs absolute": (_plain(lambda z: F.hypot(*parts(z))), 1),
-        "angle": (_plain(lambda z: F.atan2(*parts(z)[::-1])), 1),
-        "real": (_plain(lambda z: Tensor(parts(z)[0])), 1),
-        "imag": (_plain(lambda z: Tensor(parts(z)[1])), 1),
-        "conj": (_plain(lambda z: F.complex(parts(z)[0], -parts(z)[1])), 1),
-        "ones_like": (_plain(lambda z: F.complex(F.ones_like(parts(z)[0]), 0)), 1),
-    }.items()
-    for name in names.split()
+_GROUPS: dict[str, tuple[Rule, int]] = {
+    _MOVEMENTS: (_linear, 1),
+    "add sub subtract": (_linear, 2),
+    "mul multiply matmul mm bmm dot inner outer kron tensordot": (_bilinear, 2),
+    "div divide true_divide": (_quotient, 2),
+    "cast astype": (_converted, 2),
+    "where": (_choice, 3),
+    "pow power": (_plain(_power), 2),
+    "eq equal": (_plain(_are_equal), 2),
+    "ne not_equal": (_plain(lambda a, b: ~_are_equal(a, b)), 2),
+    "square": (_plain(lambda z: z * z), 1),
+    "reciprocal": (_plain(lambda z: F.div(1, z)), 1),
+    "exp": (_plain(_exponential), 1),
+    "log": (_plain(_logarithm), 1),
+    "sqrt": (_plain(lambda z: F.polar(F.sqrt(F.abs(z)), F.angle(z) / 2)), 1),
+    "abs absolute": (_plain(lambda z: F.hypot(*parts(z))), 1),
+    "angle": (_plain(lambda z: F.atan2(*parts(z)[::-1])), 1),
+    "real": (_plain(lambda z: Tensor(parts(z)[0])), 1),
+    "imag": (_plain(lambda z: Tensor(parts(z)[1])), 1),
+    "conj": (_plain(lambda z: F.complex(parts(z)[0], -parts(z)[1])), 1),
+    "ones_like": (_plain(lambda z: F.complex(F.ones_like(parts(z)[0]), 0)), 1),
 }
+_RULES = {name: rule for names, rule in _GROUPS.items() for name in names.split()}
 
 F.define(
     complex=_pair,

@@ -58,7 +58,7 @@ def _as_convolution(z: Value, length: int, sign: int) -> Value:
 def _roots(powers: Array, order: int, sign: int) -> Array:
     """Powers of a root of unity. Those on an axis are exact."""
     roots = np.exp(sign * 2j * np.pi * (powers % order) / order)
-    return np.where(4 * powers % order == 0, roots.round(), roots)
+    return np.asarray(np.where(4 * powers % order == 0, roots.round(), roots))
 
 
 def _times(z: Value, factors: Array) -> Value:

@@ -1,4 +1,4 @@
-"""Gamma and Poisson variates in float64. Each draws a fixed number of candidates, and keeps the first that is accepted."""
+"""Gamma and Poisson variates in float64. Of a fixed number of candidates, each is the first that is accepted."""
 
 import math
 

@@ -44,7 +44,7 @@ def remove_waypoints(folder: Path, first_epoch: int = 0) -> None:
 
 
 class SummaryLandscape:
-    """Plots the run that `SummaryCollector(summary_dir, collect_specified_data={"collect_landscape": {}})` has saved."""
+    """Plots the run that a `SummaryCollector` with "collect_landscape" has saved in `summary_dir`."""
 
     def __init__(self, summary_dir: PathLike) -> None:
         self._folder = as_path(summary_dir)
@@ -61,7 +61,7 @@ class SummaryLandscape:
     ) -> None:
         """Writes landscape.svg and landscape.npz. `callback_fn` gives a model, its network, a dataset and metrics.
 
-        The model's first metric that is a `Loss` is plotted. One process does it, with all the threads of compiled code.
+        The model's first metric that is a `Loss` is plotted. It takes one process, with compiled code's threads.
         """
         check.choice("device_ids", repr(list(device_ids or [0])), ["[0]"])
         waypoints, saved = self._waypoints()

@@ -12,13 +12,14 @@ Z, W = RNG.normal(size=(2, 3, 4)) + 1j * RNG.normal(size=(2, 3, 4))
 X = RNG.normal(size=4)
 
 CALLS = """
-    z + w; x - z; z * w; z * x; 2 / z; z / w; z / (1 + 2j); x * 1j; 1j - x; 3 - z; -z; z ** 3; z ** -2; z ** 0; z ** 0.5; 2 ** z
-    z ** w; x ** 1j; z @ w.T; x @ z.T; abs(z); z == w; z != z; x == 1j; z[1]; z[::-1, [0, 2]]; z.reshape(2, 6); z.T; z.ravel()
-    z.sum(); z.mean(axis=0); z.conj(); z.copy(); z.swapaxes(0, 1); np.real(z); np.imag(z); np.imag(x); np.angle(z)
-    np.exp(z); np.log(z); np.sqrt(z); np.square(z); np.reciprocal(z); np.concatenate([z, w], 1); np.stack([z[0], x])
-    np.where(x > 0, z, 2); np.roll(z, 1, 1); np.flip(z); np.dot(z, w.T); np.outer(z, x); np.cumsum(z); np.split(z, 3)[1]
-    np.ones_like(z); np.zeros_like(z); np.array([z, w]); np.multiply(z, [1j, 2, 3, 4]); np.expand_dims(z, 0); np.tile(z, 2)
-""".replace("\n", ";").split(";")  # noqa: SIM905
+    z + w; x - z; z * w; z * x; 2 / z; z / w; z / (1 + 2j); x * 1j; 1j - x; 3 - z; -z; z ** 3; z ** -2; z ** 0; z ** 0.5
+    2 ** z; z ** w; x ** 1j; z @ w.T; x @ z.T; abs(z); z == w; z != z; x == 1j; z[1]; z[::-1, [0, 2]]; z.reshape(2, 6)
+    z.T; z.ravel(); z.sum(); z.mean(axis=0); z.conj(); z.copy(); z.swapaxes(0, 1); np.real(z); np.imag(z); np.imag(x)
+    np.angle(z); np.exp(z); np.log(z); np.sqrt(z); np.square(z); np.reciprocal(z); np.concatenate([z, w], 1)
+    np.stack([z[0], x]); np.where(x > 0, z, 2); np.roll(z, 1, 1); np.flip(z); np.dot(z, w.T); np.outer(z, x)
+    np.cumsum(z); np.split(z, 3)[1]; np.ones_like(z); np.zeros_like(z); np.array([z, w]); np.multiply(z, [1j, 2, 3, 4])
+    np.expand_dims(z, 0); np.tile(z, 2)
+""".replace("\n", ";").split(";")
 CALLS = [call.strip() for call in CALLS if call.strip()]
 
 
@@ -78,13 +79,30 @@ def test_gradients_are_by_each_part():
 @pytest.mark.parametrize(
     "call",
     [
-        ops.sin, ops.relu, ops.sort, mint.tanh, mnp.amax, ms.Parameter, ms.nn.Dense(4, 2), ms.grad(lambda z: z * z),
-        lambda z: z < z, lambda z: z.astype(ms.float32), lambda z: z.sum(initial=1), lambda z: z.add_(1),
-        lambda z: ops.div(z, z, rounding_mode="floor"), lambda z: ops.zeros(2, ms.complex64), lambda z: ops.pad(z, (1, 1)),
-        lambda z: Tensor(X)[z], lambda z: ops.where(z, 1, 2), lambda z: mint.add(z, z, alpha=1j), lambda z: z.sum(dtype=ms.int32),
-        lambda z: mnp.add(z, z, dtype=ms.float32), lambda z: Tensor(X).copy_(z[0]), lambda z: Tensor(X).__setitem__(0, 1j),
+        ops.sin,
+        ops.relu,
+        ops.sort,
+        mint.tanh,
+        mnp.amax,
+        ms.Parameter,
+        ms.nn.Dense(4, 2),
+        ms.grad(lambda z: z * z),
+        lambda z: z < z,
+        lambda z: z.astype(ms.float32),
+        lambda z: z.sum(initial=1),
+        lambda z: z.add_(1),
+        lambda z: ops.div(z, z, rounding_mode="floor"),
+        lambda z: ops.zeros(2, ms.complex64),
+        lambda z: ops.pad(z, (1, 1)),
+        lambda z: Tensor(X)[z],
+        lambda z: ops.where(z, 1, 2),
+        lambda z: mint.add(z, z, alpha=1j),
+        lambda z: z.sum(dtype=ms.int32),
+        lambda z: mnp.add(z, z, dtype=ms.float32),
+        lambda z: Tensor(X).copy_(z[0]),
+        lambda z: Tensor(X).__setitem__(0, 1j),
     ],
-)  # fmt: skip
+)
 def test_all_else_refuses(call):
     with pytest.raises(ms.Error, match=r"[Cc]omplex|imaginary"):
         call(Tensor(Z))

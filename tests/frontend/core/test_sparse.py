@@ -24,11 +24,20 @@ def test_like_dense(seed, share):
         part.tolist() for part in (peer.indptr, peer.indices, peer.data)
     ]
     pairs = [
-        (x, a), (x.to_coo(), a), (Tensor(a).to_coo(), a), (-x * 2, -2 * a), (x * Tensor(full), a * full), (x.abs(), abs(a)),
-        (x / Tensor(full[0]), a / full[0]), (x.add(y, 2, -1), 2 * a - b), (x.to_coo() + y.to_coo(), a + b),
-        (x.mm(Tensor(full.T)), a @ full.T), (x.mv(Tensor(full[0])), a @ full[0]), (x.sum(1), a.sum(1, keepdims=True)),
+        (x, a),
+        (x.to_coo(), a),
+        (Tensor(a).to_coo(), a),
+        (-x * 2, -2 * a),
+        (x * Tensor(full), a * full),
+        (x.abs(), abs(a)),
+        (x / Tensor(full[0]), a / full[0]),
+        (x.add(y, 2, -1), 2 * a - b),
+        (x.to_coo() + y.to_coo(), a + b),
+        (x.mm(Tensor(full.T)), a @ full.T),
+        (x.mv(Tensor(full[0])), a @ full[0]),
+        (x.sum(1), a.sum(1, keepdims=True)),
         (x.sum(0), a.sum(0, keepdims=True)),
-    ]  # fmt: skip
+    ]
     for found, expected in pairs:
         np.testing.assert_allclose(
             found if isinstance(found, Tensor) else found.to_dense(), expected, 1e-12, strict=True

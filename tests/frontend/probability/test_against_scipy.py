@@ -47,7 +47,7 @@ def log_density(peer, x):
 @pytest.mark.parametrize(("dtype", "tolerance"), [(ms.float64, 1e-8), (ms.float32, 1e-4)])
 def test_densities_tails_and_moments(name, dtype, tolerance):
     ours, peer = both(name, parameters(name), dtype)
-    expected = np.where(POINTS == -np.inf, -np.inf, log_density(peer, POINTS))
+    expected = np.where(-np.inf == POINTS, -np.inf, log_density(peer, POINTS))
     pairs = [(ours.log_prob(POINTS), expected), (ours.prob(POINTS), np.exp(expected)), (ours.entropy(), peer.entropy())]
     pairs += [(ours.cdf(POINTS), peer.cdf(POINTS)), (ours.survival_function(POINTS), peer.sf(POINTS))]
     pairs += [(ours.log_cdf(POINTS).exp(), peer.cdf(POINTS)), (ours.log_survival(POINTS).exp(), peer.sf(POINTS))]
