@@ -76,7 +76,7 @@ def _quotient(divide: Operation, a: Any, b: Any) -> Any:
     if not holds_complex(b):
         return _linear(lambda part: divide(part, b), a)
     length = abs(b) if isinstance(b, complex) else F.abs(b)
-    unit = b.conjugate() / length if isinstance(b, complex) else F.conj(b) / length
+    unit = b.conjugate() / (length or 1) if isinstance(b, complex) else F.conj(b) / length
     return _quotient(divide, F.mul(a, unit), length)
 
 

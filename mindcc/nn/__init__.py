@@ -127,7 +127,7 @@ from mindcc.frontend.nn.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
-from mindcc.nn import cell, loss
+from mindcc.nn import cell, loss, probability, reinforcement
 from mindcc.train._metrics import (
     F1,
     MAE,
@@ -193,7 +193,7 @@ __all__ = [  # noqa: RUF022
     "AdaptiveAvgPool1d", "AdaptiveAvgPool2d", "AdaptiveAvgPool3d", "AdaptiveMaxPool1d", "AdaptiveMaxPool2d",
     "AdaptiveMaxPool3d", "AvgPool1d", "AvgPool2d", "AvgPool3d", "LPPool1d", "LPPool2d", "MaxPool1d", "MaxPool2d",
     "MaxPool3d", "MaxUnpool1d", "MaxUnpool2d", "MaxUnpool3d",
-    "EmbeddingLookup", "TensorsQueue",
+    "EmbeddingLookup", "TensorsQueue", "probability", "reinforcement",
     "GRU", "GRUCell", "LSTM", "LSTMCell", "RNN", "RNNCell", "TimeDistributed",
     "ChannelShuffle", "ConstantPad1d", "ConstantPad2d", "ConstantPad3d", "Flatten", "Identity", "OneHot", "Pad",
     "PixelShuffle", "PixelUnshuffle", "ReflectionPad1d", "ReflectionPad2d", "ReflectionPad3d", "ReplicationPad1d",

@@ -11,8 +11,10 @@ from mindcc.numpy import fft
 _TYPES = "bool_ complex64 complex128 float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 
 float_, int_, newaxis = _types.float32, _types.int32, None
+NINF, PINF = -inf, inf
 mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)
 
-__all__ = ["e", "fft", "float_", "inf", "int_", "mgrid", "nan", "newaxis", "ogrid", "pi", *_TYPES.split(), *_FUNCTIONS]
+__all__ = ["NINF", "PINF", "e", "fft", "float_", "inf", "int_", "mgrid", "nan", "newaxis", "ogrid", "pi"]
+__all__ += [*_TYPES.split(), *_FUNCTIONS]
 __getattr__ = refusing(__name__)
 globals().update({name: getattr(_types, name) for name in _TYPES.split()}, **_FUNCTIONS)
