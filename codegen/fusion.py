@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
-from mindcc.codegen import kernel_ops
+from mindcc.codegen import kernel_ops, quantized_ops
 from mindcc.codegen.cuda.operators import attention, product
 from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, growth, keeps_order
 from mindcc.codegen.levels import by_level
@@ -28,7 +28,7 @@ from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
 _CPU = (kernel_ops.contract, kernel_ops.convolve, kernel_ops.slide, kernel_ops.winograd, kernel_ops.winograd_weights)
-_TUNED = (*_CPU, product, attention)
+_TUNED = (*_CPU, quantized_ops.integer_contract, quantized_ops.nibble_contract, product, attention)
 _TAKE_EPILOGUES = (*_TUNED, ops.reduce, ops.softmax, ops.standardize)
 CONTROL = (ops.cond, ops.while_loop, ops.scan)
 
@@ -114,15 +114,16 @@ class _Staging:
                 self.pass_on(value, access)
             return
         for access in accesses:
-            self.reads[access.stage].append((value, access.reach == Reach.SAME and _is_pointwise(access.stage)))
+            in_step = _is_pointwise(access.stage) or _scatters_into(access.stage, value)
+            self.reads[access.stage].append((value, access.reach == Reach.SAME and in_step))
         if not (value.is_constant or value.op is ops.parameter):
             self.stages.add(value)
             self.computed[value].append(value)
             self.begin_stage(value)
 
     def can_inline(self, value: Value, accesses: list[Access]) -> bool:
-        if value in self.pinned or not _is_pointwise(value):
-            return False
+        if value in self.pinned or not _is_pointwise(value) or value.op is quantized_ops.saturate:
+            return False  # levels are there to be stored
         if _turns_rows(value) and any(access.reach == Reach.REPEATED for access in accesses):
             return False
         if isinstance(value.op, View):
@@ -151,7 +152,8 @@ class _Staging:
             if value.op in (*CONTROL, custom):
                 self.pinned.add(arg)
             reach = Reach.ADDRESSED if value.op in _TUNED else Reach.REPEATED if value.op is ops.pad else Reach.MOVED
-            self.need(arg, Access(value, reach, (position,)))
+            is_overwritten = position == 0 and _scatters_into(value, arg)
+            self.need(arg, Access(value, Reach.SAME if is_overwritten else reach, (position,)))
 
     def pass_on(self, value: Value, access: Access) -> None:
         for position, arg in enumerate(value.args[:1] if value.op is opaque else value.args):
@@ -218,6 +220,11 @@ def _is_pointwise(stage: Stage) -> bool:
     if isinstance(stage, Piece):
         return True
     return isinstance(stage.op, View | ops.Elementwise) or stage.op in (ops.iota, ops.dimension, ops.gather)
+
+
+def _scatters_into(stage: Stage, value: Value) -> bool:
+    """If `value` is state that the result replaces, the kernel can then write just the updates."""
+    return isinstance(stage, Value) and stage.op is ops.scatter and stage.args[0] is value and value.op is ops.parameter
 
 
 def _only_moves(value: Value) -> bool:

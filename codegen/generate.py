@@ -9,7 +9,7 @@ from mindcc.codegen.cuda import lowering as cuda_lowering
 from mindcc.codegen.cuda import schedule as cuda
 from mindcc.codegen.driver import Driver, print_schedule, results_of
 from mindcc.codegen.memory import plan_arena
-from mindcc.codegen.passes import frugal, generic, layout, loops, select, simplify
+from mindcc.codegen.passes import frugal, generic, layout, loops, quantized, select, simplify
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.schedule import Scheduler
 from mindcc.codegen.steps import Branch, Call, Measure, Step, While, calls, flattened
@@ -27,6 +27,7 @@ def lower(graph: Graph, target: Target) -> Graph:
     """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
     if target.is_gpu:
         return cuda_lowering.lower(graph, target)
+    graph = quantized.lower(graph, target)
     graph = loops.merge_scans(rewrite(graph, (drop_marker, *generic.FIRST, *layout.RULES)))
     graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
     return rewrite(graph, (*generic.FIRST, *frugal.rules(target), *select.rules(target), *generic.LAST, *layout.RULES))

@@ -33,9 +33,10 @@ def slide(
     strides: tuple[int, int],
     dilations: tuple[int, int],
     padding: Padding,
+    zero: float = 0,
 ) -> Value:
-    """Combines 2-D windows within each channel: pooling or, with weights [*window, channels], depthwise convolution."""
-    settings = {"window": window, "strides": strides, "dilations": dilations, "padding": padding}
+    """Combines 2-D windows of `x - zero` by channel: a pool or, with weights [*window, channels], a convolution."""
+    settings = {"window": window, "strides": strides, "dilations": dilations, "padding": padding, "zero": zero}
     return bind(slide, Type(dtypes.float32, shape), x, *weights, combiner=combiner, shape=shape, **settings)
 
 

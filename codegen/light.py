@@ -5,12 +5,14 @@ floats are light, and so is all that a batch norm makes of its input.
 """
 
 from mindcc.codegen.indexing import keeps_order
+from mindcc.codegen.quantized_ops import lone_product
 from mindcc.ir import dtypes, ops
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View
+from mindcc.ir.ops.quantization import BYTES
 from mindcc.ir.value import Value
 
-_QUICK = (ops.add, ops.subtract, ops.multiply, ops.negative, ops.maximum, ops.minimum, ops.cast, ops.less)
+_QUICK = (ops.add, ops.subtract, ops.multiply, ops.negative, ops.maximum, ops.minimum, ops.cast, ops.less, lone_product)
 _MOST_OPERATIONS = 8
 
 
@@ -22,7 +24,7 @@ def light_values(graph: Graph) -> set[Value]:
         if value.op not in _QUICK or len(sources) != 1:
             continue
         (source,) = sources
-        is_widening = value.op is ops.cast and source.dtype in (*dtypes.HALVES, dtypes.bool_)
+        is_widening = value.op is ops.cast and source.dtype in (*dtypes.HALVES, *BYTES, dtypes.bool_)
         # What is summed up and then meets another tensor, such as its own mean, cannot be used as it is made.
         is_second_pass = source in reduced and any(arg.size != value.size and not arg.is_constant for arg in value.args)
         if is_widening or is_second_pass or source in costs:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from mindcc.codegen.tuning import Tuning
+from mindcc.ir import dtypes
+from mindcc.ir.dtypes import DType
 
 KIB = 1024
 
@@ -24,6 +26,8 @@ class Target:
     is_microcontroller: bool = False  # RAM and code size come before speed, and there is no operating system
     is_gpu: bool = False  # its kernels are CUDA, and none of the figures above bears on them
     allows_tf32: bool = False  # float32 products may round their operands to 11 bits
+    level_type: DType = dtypes.uint8  # of the left side of `vdot`
+    pair_limit: int = 256  # what two neighbouring weights of `vdot` may add up to, either way
     tuning: Tuning = field(default_factory=Tuning, compare=False, repr=False)
 
     @property
@@ -37,7 +41,9 @@ class Target:
 
 
 _SSE2 = Target("sse2", "vec_sse2.h", (), lanes=4, registers=16, architecture="x86-64")
-_AVX2 = Target("avx2", "vec_avx2.h", ("-mavx2", "-mfma", "-mf16c"), lanes=8, registers=16, architecture="x86-64")
+_AVX2 = Target(
+    "avx2", "vec_avx2.h", ("-mavx2", "-mfma", "-mf16c"), lanes=8, registers=16, architecture="x86-64", pair_limit=128
+)
 _AVX512 = Target(
     "avx512",
     "vec_avx512.h",
@@ -46,6 +52,7 @@ _AVX512 = Target(
     registers=32,
     l2_bytes=1024 * KIB,
     architecture="x86-64",
+    pair_limit=128,
 )
 _CUDA = Target("cuda", "cuda_kernel.h", (), lanes=1, registers=255, is_gpu=True)
 CUDA_ARCHITECTURES = ("80", "90")
@@ -58,7 +65,18 @@ TARGETS = {
         replace(_AVX2, name="x86-64", flags=(), variants=(_AVX512, _AVX2, _SSE2), panel_floats=_AVX512.lanes),
         _AVX2,
         _AVX512,
-        Target("aarch64", "vec_neon.h", (), lanes=4, registers=32, l1_bytes=64 * KIB, architecture="aarch64"),
+        replace(_AVX512, name="avx512vnni", flags=(*_AVX512.flags, "-mavx512vnni"), pair_limit=256),
+        Target(
+            "aarch64",
+            "vec_neon.h",
+            (),
+            lanes=4,
+            registers=32,
+            l1_bytes=64 * KIB,
+            architecture="aarch64",
+            level_type=dtypes.int8,
+            pair_limit=255,
+        ),
         # There is no cache to plan for. Tiles get only some of the registers, since each sum costs code.
         Target(
             "cortex-m4",

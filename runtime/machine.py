@@ -10,7 +10,7 @@ from dataclasses import replace
 from mindcc.codegen.targets import TARGETS, Target
 from mindcc.ir.errors import ArgumentError, BuildError, UnsupportedError
 
-_BEST_FIRST = ("avx512", "avx2", "aarch64", "generic")
+_BEST_FIRST = ("avx512vnni", "avx512", "avx2", "aarch64", "generic")
 _ARCHITECTURES = {"x86_64": "x86-64", "amd64": "x86-64", "aarch64": "aarch64", "arm64": "aarch64"}
 
 

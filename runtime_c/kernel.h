@@ -35,9 +35,9 @@ typedef struct {
   int64_t pace;
 } mc_upcoming;
 
-/* The share of tile number `part` in the panel that begins `offset` floats from `base`. That may lie outside the
+/* The share of tile number `part` in the panel that begins `offset` words from `base`. That may lie outside the
    object, where pointer arithmetic is undefined. */
-MC_INLINE mc_upcoming mc_share_of_panel(const float *base, int64_t offset, int64_t depth, int64_t pace, int64_t part) {
+MC_INLINE mc_upcoming mc_share_of_panel(const void *base, int64_t offset, int64_t depth, int64_t pace, int64_t part) {
   return (mc_upcoming){(const void *)((uintptr_t)base + (uintptr_t)(4 * offset + part * depth * pace)), pace};
 }
 

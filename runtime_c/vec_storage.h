@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "scalar.h"
+#include "vec_integer.h"
 
 #ifndef MC_HAS_OWN_CONVERSIONS
 
@@ -42,6 +43,7 @@ MC_INLINE void vtranspose(vf32 square[LANES]) {
 #endif
 
 MC_INLINE vf32 vsplat_bf16(uint16_t half) { return vsplat(mc_from_bf16(half)); }
+MC_INLINE vf32 vfrom_u8(const uint8_t *p) { return vfrom_bytes(p); }
 MC_INLINE vmask vfrom_bool(const bool *p) { return vne(vfrom_bytes((const uint8_t *)p), vzero()); }
 MC_INLINE void vto_bool(bool *p, vmask v) { vto_bytes((uint8_t *)p, v); }
 
@@ -65,6 +67,8 @@ MC_INLINE void vto_bool(bool *p, vmask v) { vto_bytes((uint8_t *)p, v); }
 
 MC_DEFINE_ACCESS(f16, uint16_t, vf32)
 MC_DEFINE_ACCESS(bf16, uint16_t, vf32)
+MC_DEFINE_ACCESS(u8, uint8_t, vf32)
+MC_DEFINE_ACCESS(i8, int8_t, vf32)
 MC_DEFINE_ACCESS(bool, bool, vmask)
 
 #undef MC_DEFINE_ACCESS
@@ -79,16 +83,18 @@ MC_INLINE void vcopy_halves(uint16_t *to, const uint16_t *from, int64_t lanes) {
     for (int64_t i = 0; i < lanes; i++) to[i] = from[i];
 }
 
-MC_INLINE vf32 vround_f16(vf32 v) {
-  uint16_t halves[LANES];
-  vto_f16(halves, v);
-  return vfrom_f16(halves);
-}
+#define MC_DEFINE_ROUNDING(name, element) \
+  MC_INLINE vf32 vround_##name(vf32 v) {  \
+    element narrow[LANES];                \
+    vto_##name(narrow, v);                \
+    return vfrom_##name(narrow);          \
+  }
 
-MC_INLINE vf32 vround_bf16(vf32 v) {
-  uint16_t halves[LANES];
-  vto_bf16(halves, v);
-  return vfrom_bf16(halves);
-}
+MC_DEFINE_ROUNDING(f16, uint16_t)
+MC_DEFINE_ROUNDING(bf16, uint16_t)
+MC_DEFINE_ROUNDING(u8, uint8_t)
+MC_DEFINE_ROUNDING(i8, int8_t)
+
+#undef MC_DEFINE_ROUNDING
 
 #endif

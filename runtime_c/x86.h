@@ -25,4 +25,9 @@ static inline bool mc_runs_avx512(void) {
   return mc_x86_has(bit_AVX2 | bit_AVX512F | bit_AVX512DQ | bit_AVX512VL | bit_AVX512BW, 0xe6);
 }
 
+static inline bool mc_runs_avx512vnni(void) {
+  unsigned a, b, c, d;
+  return mc_runs_avx512() && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (c & bit_AVX512VNNI);
+}
+
 #endif

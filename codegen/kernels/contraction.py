@@ -17,6 +17,7 @@ from mindcc.codegen.scalar.expression import Load, operations
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim, Symbol
 
+_LINE_BYTES, _BYTES_AHEAD = 64, 2048
 _LEAST_TILES = 9  # that share the fetching of a large panel
 _LONGEST_DIRECT_EPILOGUE = 4  # operations; a longer one would compete with the sums for registers
 
@@ -117,7 +118,7 @@ class _Contraction:
         b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, flatten(depth, self.depth), j.dim))
 
         splat = f"{spelling.vector_access('splat', a.dtype)}(row[r][{scope.dim(step_offset)}])"
-        operands = register_tile.Operands(splat, builder.declare("b", b, j), self.width)
+        operands = register_tile.Operands(splat, self.read_ahead(b) + builder.declare("b", b, j), self.width)
         heights = register_tile.heights(self.rows, self.height)
         work = operations(store.value for store in builder.stores((*outer, n.dim), "sum", n))
         plan = Plan(
@@ -141,6 +142,14 @@ class _Contraction:
         return builder.finish(
             "matmul" if len(self.depth) == 1 else "conv", "contraction", plan, tasks=tasks, flops=flops
         )
+
+    def read_ahead(self, b: Load) -> str:
+        """A line of narrow weights takes so many instructions that the core would have too few lines under way."""
+        size = b.dtype.itemsize
+        if size == 4 or self.weights_are_small or not self.b.is_constant:
+            return ""
+        offset = self.scope.dim(b.offset * size + _BYTES_AHEAD)
+        return f"if (j % {_LINE_BYTES // size} == 0) mc_prefetch({self.scope.pointer(b.buffer)}, {offset});\n"
 
     def next_panel(self, b: Load, panel: Symbol, within: Sequence[Symbol]) -> str:
         start = dims.substitute(split_terms(b.offset, within)[0], {panel: (panel.dim + 1) % self.panels})

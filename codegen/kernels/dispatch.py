@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
-from mindcc.codegen import kernel_ops
+from mindcc.codegen import kernel_ops, quantized_ops
 from mindcc.codegen.kernels import (
     border,
     contraction,
     convolve,
+    integer,
     lines,
+    nibbles,
     pointwise,
     reduction,
     rows,
@@ -27,6 +29,8 @@ _PLANS: dict[object, Callable[[Builder], Kernel]] = {
     kernel_ops.slide: sliding.plan,
     kernel_ops.winograd: winograd.plan,
     kernel_ops.winograd_weights: winograd_weights.plan,
+    quantized_ops.integer_contract: integer.plan,
+    quantized_ops.nibble_contract: nibbles.plan,
     ops.reduce: reduction.plan,
     ops.softmax: rows.plan,
     ops.standardize: rows.plan,

@@ -24,7 +24,7 @@ class Plan:
     step: str
     lanes: str
     length: str
-    copy: str
+    copy: str  # empty if it works in place
     updates: str
     check: str
     update: str
@@ -50,12 +50,13 @@ def plan(builder: Builder) -> Kernel:
         step="LANES" if lanes else "1",
         lanes=builder.live_lanes(column) if lanes else "1",
         length=scope.dim(x.shape[axis]),
-        copy=print_stores(scope, [copy], lanes),
+        copy="" if builder.job.reads.get(x) == copy.buffer else print_stores(scope, [copy], lanes),
         updates=scope.dim(updates.shape[axis]),
         check=builder.declare("valid", valid),
         update=print_stores(scope, [update], lanes),
     )
-    return builder.finish("scatter", "scatter", plan, tasks=dims.product(others) * strips, flops=x.size)
+    work = x.size if plan.copy else updates.size
+    return builder.finish("scatter", "scatter", plan, tasks=dims.product(others) * strips, flops=work)
 
 
 def steps(builder: Builder, start: Index) -> tuple[Store, Store, Dim, Expression]:

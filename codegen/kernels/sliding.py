@@ -8,6 +8,7 @@ import numpy as np
 from mindcc.codegen import c_syntax
 from mindcc.codegen.kernels.builder import Builder, Kernel, evened
 from mindcc.codegen.scalar import spelling
+from mindcc.codegen.scalar.expression import Apply, Literal
 from mindcc.ir import dims, dtypes, ops
 
 _MOST_PIXELS = 8
@@ -57,6 +58,10 @@ def plan(builder: Builder) -> Kernel:
     source_y, source_x = scope.counter("source_y", image.shape[1]), scope.counter("source_x", image.shape[2])
     tap = (scope.counter("tap_y", window[0]).dim, scope.counter("tap_x", window[1]).dim, c.dim)
     function = spelling.VECTOR_FUNCTIONS[dtypes.float32][attrs["combiner"]]
+    pixel = builder.element(image, (b.dim, source_y.dim, source_x.dim, c.dim))
+    if attrs["zero"]:
+        zero = Literal(dtypes.float32, np.array(attrs["zero"], dtypes.float32))
+        pixel = Apply(dtypes.float32, "subtract", (pixel, zero))
     plan = Plan(
         pixels=pixels,
         span=_span(builder, pixels),
@@ -72,7 +77,7 @@ def plan(builder: Builder) -> Kernel:
         slab=_slab(builder),
         lanes=builder.live_lanes(c),
         identity=c_syntax.literal(np.array(ops.identity(attrs["combiner"], dtypes.float32), dtypes.float32)),
-        load=builder.declare("pixel", builder.element(image, (b.dim, source_y.dim, source_x.dim, c.dim)), c),
+        load=builder.declare("pixel", pixel, c),
         load_weight=builder.declare("weight", builder.element(weights[0], tap), c) if weights else "",
         combined="vfma(pixel, weights[tap_x], totals[p])" if weights else f"{function}(totals[p], pixel)",
         cases=_cases(builder, pixels),

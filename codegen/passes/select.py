@@ -7,6 +7,7 @@ from mindcc.codegen.indexing import view_strides
 from mindcc.codegen.kernel_ops import contract, copy
 from mindcc.codegen.passes import operands, packing, weight_gradients, winograd
 from mindcc.codegen.passes.generic import conv_patches
+from mindcc.codegen.quantized_ops import widened
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
@@ -40,7 +41,7 @@ class _Selector:
         a, b = value.args
         if value.dtype != dtypes.float32:
             return None
-        a, b = operands.untangled(a), operands.untangled(b)
+        a, b = operands.untangled(a), b.args[0] if b.op is widened else operands.untangled(b)
         rows = dims.upper(
             dims.product(size for size, other in zip(value.shape[:-1], (*b.shape[:-2], 1), strict=True) if other == 1)
         )
@@ -60,7 +61,7 @@ class _Selector:
         if value.dtype != dtypes.float32:
             return None
         if w.shape[-2] == 1 and groups > 1:
-            return _depthwise(value)
+            return depthwise(value, x, w)
         pixels, filters = value.shape[:-1], w.shape[-1] // groups
         if tile := winograd.best_tile(self.target, value):
             width = packing.panel_width(self.target, value, winograd.tile_count(value, tile), filters)
@@ -79,7 +80,7 @@ class _Selector:
 
 @rule(ops.pool)
 def slide_pool(value: Value, _: IsPrivate) -> Value | None:
-    if value.dtype != dtypes.float32 or not _can_slide(value, value.attrs["window"]):
+    if value.dtype != dtypes.float32 or not can_slide(value, value.attrs["window"]):
         return None
     return kernel_ops.slide(operands.with_adjacent_channels(value.args[0]), shape=value.shape, **value.attrs)
 
@@ -95,10 +96,9 @@ def absorb_transpose(value: Value, is_private: IsPrivate) -> Value | None:
     )
 
 
-def _depthwise(conv: Value) -> Value | None:
-    x, w = conv.args
+def depthwise(conv: Value, x: Value, w: Value, zero: float = 0) -> Value | None:
     window = w.shape[:-2]
-    if not _can_slide(conv, window):
+    if not can_slide(conv, window):
         return None
     repeated = ops.reshape(
         ops.broadcast(ops.expand_dims(x, -1), (*x.shape, w.shape[-1] // x.shape[-1])), (*x.shape[:-1], w.shape[-1])
@@ -111,11 +111,12 @@ def _depthwise(conv: Value) -> Value | None:
         combiner="add",
         shape=conv.shape,
         window=(int(window[0]), int(window[1])),
+        zero=zero,
         **settings,
     )
 
 
-def _can_slide(value: Value, window: tuple[Dim, ...]) -> bool:
+def can_slide(value: Value, window: tuple[Dim, ...]) -> bool:
     if value.rank != 4 or any(dims.bounds(width)[0] < 0 for pair in value.attrs["padding"] for width in pair):
         return False
     return bool(max(window[1] * value.attrs["dilations"][1], value.attrs["strides"][1]) <= _WIDEST_WINDOW)

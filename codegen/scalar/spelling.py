@@ -10,6 +10,7 @@ _INFIX = {
     "add": "+",
     "subtract": "-",
     "multiply": "*",
+    "lone_product": "*",
     "divide": "/",
     "equal": "==",
     "not_equal": "!=",
@@ -23,12 +24,14 @@ _COMPARISONS = ("equal", "not_equal", "less", "less_equal")
 _LIBM_NAMES = {"power": "pow", "absolute": "fabs", "sigmoid": "mc_sigmoid", "maximum": "mc_fmax", "minimum": "mc_fmin"}
 _INTEGER_HELPERS = {"divide": "mc_divide", "fmod": "mc_remainder", "power": "mc_power"}
 _HALF_SUFFIXES = {dtypes.float16: "f16", dtypes.bfloat16: "bf16"}
+_BYTE_SUFFIXES = {dtypes.uint8: "u8", dtypes.int8: "i8"}
 
 VECTOR_FUNCTIONS = {
     dtypes.float32: {
         "add": "vadd",
         "subtract": "vsub",
         "multiply": "vmul",
+        "lone_product": "vmul",
         "divide": "vdiv",
         "maximum": "vmax",
         "minimum": "vmin",
@@ -44,6 +47,7 @@ VECTOR_FUNCTIONS = {
             for name in ("floor", "ceil", "trunc", "rint", "sqrt", "exp", "log", "tanh", "erf", "sigmoid")
         },
     },
+    **{dtype: {"maximum": "vmax", "minimum": "vmin", "where": "vselect"} for dtype in _BYTE_SUFFIXES},
     dtypes.bool_: {
         "bitwise_and": "vmask_and",
         "bitwise_or": "vmask_or",
@@ -53,8 +57,8 @@ VECTOR_FUNCTIONS = {
 }
 """By the working type of the last argument."""
 
-VECTOR_TYPES = (dtypes.float32, *dtypes.HALVES, dtypes.bool_)
-"""Half floats are widened as they are loaded, and bools become masks."""
+VECTOR_TYPES = (dtypes.float32, *dtypes.HALVES, *_BYTE_SUFFIXES, dtypes.bool_)
+"""Half floats and bytes are widened to float32 as they are loaded, and bools become masks."""
 
 _EXACT = ("where", "maximum", "minimum", "negative", "absolute", "floor", "ceil", "trunc", "rint")
 
@@ -65,6 +69,8 @@ def scalar(op: str, args: Sequence[str], takes: DType, gives: DType) -> str:
         return "{} ? {} : {}".format(*map(operand, args))
     if op == "cast":
         return _cast(args[0], takes, gives)
+    if op == "saturate":
+        return f"mc_to_{_BYTE_SUFFIXES[gives]}({args[0]})"
     if takes in dtypes.FLOATS:
         return rounded(_on_floats(op, args, takes), gives)
     return _on_integers(op, args, takes)
@@ -86,13 +92,13 @@ def rounded(value: str, dtype: DType) -> str:
 
 def has_vector_form(op: str, takes: DType, gives: DType) -> bool:
     if op == "cast":
-        return takes in VECTOR_TYPES and gives in VECTOR_TYPES
-    return op in VECTOR_FUNCTIONS.get(dtypes.working(takes), ())
+        return takes in VECTOR_TYPES and gives in VECTOR_TYPES and gives not in _BYTE_SUFFIXES  # which would wrap
+    return op == "saturate" or op in VECTOR_FUNCTIONS.get(dtypes.working(takes), ())
 
 
 def vector(op: str, args: Sequence[str], takes: DType, gives: DType) -> str:
-    """`op` on vectors. A half-float result is not yet rounded."""
-    if op != "cast":
+    """`op` on vectors. A half-float or saturated result is not yet rounded."""
+    if op not in ("cast", "saturate"):
         return f"{VECTOR_FUNCTIONS[dtypes.working(takes)][op]}({', '.join(args)})"
     if dtypes.bool_ not in (takes, gives):
         return args[0]
@@ -100,6 +106,8 @@ def vector(op: str, args: Sequence[str], takes: DType, gives: DType) -> str:
 
 
 def vector_rounded(op: str, value: str, dtype: DType) -> str:
+    if op == "saturate":
+        return f"vround_{_BYTE_SUFFIXES[dtype]}({value})"
     return f"vround_{_HALF_SUFFIXES[dtype]}({value})" if dtype in dtypes.HALVES and op not in _EXACT else value
 
 
@@ -107,7 +115,7 @@ def vector_access(verb: str, dtype: DType) -> str:
     """The function that loads or stores some lanes, or splats an element in memory."""
     if dtype == dtypes.float32:
         return "vsplat" if verb == "splat" else f"v{verb}_part"
-    return f"v{verb}_{_HALF_SUFFIXES.get(dtype, 'bool')}"
+    return f"v{verb}_{(_HALF_SUFFIXES | _BYTE_SUFFIXES).get(dtype, 'bool')}"
 
 
 def _on_floats(op: str, args: Sequence[str], dtype: DType) -> str:

@@ -25,6 +25,7 @@ _SUMMARIES = {
     "run": "run a model on .npy files",
     "verify": "check the compiled model against its evaluation in NumPy",
     "bench": "time a model, or each of its kernels",
+    "quantize": "write a model that computes in int8, or has narrower weights",
     "convert": "write a model as MindIR; or turn a state that C has saved into a checkpoint, or back",
 }
 
@@ -124,8 +125,15 @@ def _parser() -> argparse.ArgumentParser:
     commands["convert"].add_argument(
         "file", type=Path, nargs="?", metavar="FILE", help="a state, a .ckpt or a .safetensors"
     )
+    _add_quantize_options(commands["quantize"])
     commands["bench"].add_argument("--profile", action="store_true", help="time each kernel")
     return parser
+
+
+def _add_quantize_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--calibration", type=Path, metavar="DATA.npz", help="typical inputs, an array for each")
+    command.add_argument("--weights", choices=("float16", "int8", "int4"), help="narrow only the weights")
+    command.add_argument("-o", dest="output", type=Path, metavar="FILE", help="default: MODEL_int8.mindir, or the like")
 
 
 def _add_shared_options(command: argparse.ArgumentParser) -> None:

@@ -10,6 +10,7 @@
 
 #define SIMDE_X86_AVX512F_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512/add.h>
+#include <simde/x86/avx512/and.h>
 #include <simde/x86/avx512/blend.h>
 #include <simde/x86/avx512/cast.h>
 #include <simde/x86/avx512/div.h>
@@ -90,6 +91,48 @@ SIMDE_FUNCTION_ATTRIBUTES __m256i shim_narrow(simde__m512i v) {
   for (int i = 0; i < 16; i++) result[i] = (short)simde__m512i_to_private(v).i32[i];
   return (__m256i)result;
 }
+
+#define SHIM_RETURN_WORDS(expression)                        \
+  simde__m512i_private result;                               \
+  for (int i = 0; i < 16; i++) result.i32[i] = (expression); \
+  return simde__m512i_from_private(result)
+
+#define SHIM_BY_HALVES(function, a, b)                                                              \
+  simde__m512i_from_private((simde__m512i_private){                                                 \
+      .m256i = {function(simde__m512i_to_private(a).m256i[0], simde__m512i_to_private(b).m256i[0]), \
+                function(simde__m512i_to_private(a).m256i[1], simde__m512i_to_private(b).m256i[1])}})
+
+SIMDE_FUNCTION_ATTRIBUTES simde__m512i shim_dpbusd(simde__m512i sum, simde__m512i a, simde__m512i b) {
+  simde__m512i_private result = simde__m512i_to_private(sum);
+  const simde__m512i_private left = simde__m512i_to_private(a), right = simde__m512i_to_private(b);
+  for (int i = 0; i < 64; i++) result.u32[i / 4] += (uint32_t)(left.u8[i] * right.i8[i]);
+  return simde__m512i_from_private(result);
+}
+
+SIMDE_FUNCTION_ATTRIBUTES simde__m512i shim_widen_bytes(__m128i v) { SHIM_RETURN_WORDS(((__v16qs)v)[i]); }
+
+SIMDE_FUNCTION_ATTRIBUTES simde__m512i shim_nearest(simde__m512 v) {
+  SHIM_RETURN_WORDS(_mm_cvtss_si32(_mm_set_ss(simde__m512_to_private(v).f32[i])));
+}
+
+SIMDE_FUNCTION_ATTRIBUTES __m128i shim_narrow_to_bytes(simde__m512i v) {
+  __v16qs result = {0};
+  for (int i = 0; i < 16; i++) result[i] = (signed char)simde__m512i_to_private(v).i32[i];
+  return (__m128i)result;
+}
+
+#undef _mm512_maddubs_epi16
+#undef _mm512_madd_epi16
+#undef _mm512_dpbusd_epi32
+#undef _mm512_cvtepi8_epi32
+#undef _mm512_cvtps_epi32
+#undef _mm512_cvtepi32_epi8
+#define _mm512_maddubs_epi16(a, b) SHIM_BY_HALVES(_mm256_maddubs_epi16, a, b)
+#define _mm512_madd_epi16(a, b) SHIM_BY_HALVES(_mm256_madd_epi16, a, b)
+#define _mm512_dpbusd_epi32 shim_dpbusd
+#define _mm512_cvtepi8_epi32 shim_widen_bytes
+#define _mm512_cvtps_epi32 shim_nearest
+#define _mm512_cvtepi32_epi8 shim_narrow_to_bytes
 
 #define SHIM_COMPARE(a, b, half, test) _mm256_movemask_ps(_mm256_cmp_ps(shim_half(a, half), shim_half(b, half), test))
 

@@ -1,0 +1,61 @@
+"""The kernel operators of quantised graphs. Like those of `kernel_ops`, they are never exported."""
+
+import numpy as np
+
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.dtypes import Array, DType
+from mindcc.ir.operator import Primitive, bind
+from mindcc.ir.ops.movement import broadcast_shapes
+from mindcc.ir.value import Type, Value
+
+WORD_BYTES, WORD_NIBBLES = 4, 8
+
+
+@ops.Elementwise
+def lone_product(a: Value, b: Value) -> Value:
+    """A product that is rounded before anything is added to it, so that targets with and without FMA agree."""
+    shape = broadcast_shapes(a.shape, b.shape)
+    return bind(lone_product, Type(a.dtype, shape), *(ops.with_rank(x, len(shape)) if x.rank else x for x in (a, b)))
+
+
+lone_product.evaluation(np.multiply)
+
+
+@ops.Elementwise
+def saturate(x: Value, dtype: DType) -> Value:
+    """The 8-bit integer nearest to a float32. Ties go to even, and NaN to the lowest."""
+    return bind(saturate, Type(dtype, x.shape), x, dtype=dtype)
+
+
+@saturate.evaluation
+def _(x: Array, dtype: DType) -> Array:
+    low, high = dtypes.extremes(dtype)
+    return np.asarray(np.minimum(np.fmax(np.rint(x), low), high))
+
+
+@Primitive
+def widened(weights: Value) -> Value:
+    """Narrow constant weights as the float32 right-hand side of a product, which widens them as it loads."""
+    return Value(widened, Type(dtypes.float32, weights.shape), (weights,))
+
+
+@Primitive
+def integer_contract(
+    a: Value, panels: Value, bias: Value, *places: Value, rank: int, columns: int, dtype: DType
+) -> Value:
+    """Levels [*rows, groups, *depth] times int8 weights, plus `bias`, give [*rows, groups * columns] of `rank`.
+
+    `panels` is [groups, panels, steps, width, 4], and `bias` [groups, panels * width]. Each step takes four levels.
+    Those beyond the depth take the levels from `places` [groups, panels, further steps] on.
+    """
+    shape = (*a.shape[: rank - 1], a.shape[rank - 1] * columns)
+    return bind(integer_contract, Type(dtype, shape), a, panels, bias, *places, rank=rank, columns=columns, dtype=dtype)
+
+
+@Primitive
+def nibble_contract(a: Value, words: Value, scales: Value, *, columns: dims.Dim) -> Value:
+    """[*rows, depth] times 4-bit weights [panels, blocks, steps, width] with `scales` [panels, blocks, width].
+
+    A word holds the weights of eight successive depths from its low end on: seven plus 8, and the last with its sign.
+    """
+    return bind(nibble_contract, Type(dtypes.float32, (*a.shape[:-1], columns)), a, words, scales, columns=columns)

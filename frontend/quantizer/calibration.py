@@ -1,0 +1,83 @@
+"""Sample inputs from an .npz file, and what a graph makes of them."""
+
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from mindcc.frontend.model_file import Input
+from mindcc.ir import dims
+from mindcc.ir.dtypes import FLOATS, Array
+from mindcc.ir.errors import ArgumentError, ShapeError
+from mindcc.ir.evaluate import evaluate_each
+from mindcc.ir.graph import Graph
+from mindcc.ir.value import Value
+from mindcc.runtime import arguments
+
+Sample = Sequence[Array]
+"""The inputs of one call."""
+
+
+def read_samples(path: Path, inputs: Sequence[Input], graph: Graph) -> list[Sample]:
+    """Each array holds its input for many calls: stacked along a new first axis, or joined along the batch axis."""
+    columns = []
+    for given, value, array in zip(inputs, graph.inputs, _arrays_for(inputs, _load(path), path), strict=True):
+        array = arguments.convert(given, array)
+        if array.dtype in FLOATS and not np.isfinite(array).all():
+            raise ArgumentError(f"The calibration data for {given.name!r} holds NaN or infinity. Leave those rows out.")
+        columns.append(_calls(given.name, value, array))
+    if len({len(column) for column in columns}) != 1:
+        counts = ", ".join(f"{len(column)} for {given.name!r}" for given, column in zip(inputs, columns, strict=True))
+        raise ShapeError(f"Calibration needs as many samples for each input, but has {counts or 'no input'}.")
+    lengths: dict[dims.Dim, int] = {}
+    for value, column in zip(graph.inputs, columns, strict=True):
+        for size, length in zip(value.shape, column.shape[1:], strict=True):
+            if lengths.setdefault(size, length) != length:
+                raise ShapeError(f"The calibration data gives the size {size} as {lengths[size]} and as {length}.")
+    return [[np.asarray(array) for array in sample] for sample in zip(*columns, strict=True)]
+
+
+def observe(graph: Graph, samples: Sequence[Sample], watched: Collection[Value]) -> Iterator[dict[Value, Array]]:
+    """The `watched` values in each call. State passes from one call to the next."""
+    state, wanted = [entry.initial for entry in graph.state], {*watched, *graph.results}
+    for sample in samples:
+        found = {value: array for value, array in evaluate_each(graph, [*sample, *state]) if value in wanted}
+        state = [found[entry.after] for entry in graph.state]
+        yield {value: found[value] for value in watched}
+
+
+def _load(path: Path) -> dict[str, Array]:
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+            return {name: np.asarray(archive[name]) for name in archive}
+    except OSError as error:
+        raise ArgumentError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from None
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise ArgumentError(f"{str(path)!r} is not a whole .npz file of numbers ({error}).") from None
+
+
+def _arrays_for(inputs: Sequence[Input], arrays: dict[str, Array], path: Path) -> list[Array]:
+    for names in ([given.name for given in inputs], [f"arr_{at}" for at in range(len(inputs))]):
+        if arrays.keys() >= set(names):
+            return [arrays[name] for name in names]
+    if len(arrays) == len(inputs) == 1:
+        return list(arrays.values())
+    wanted, held = (", ".join(map(repr, names)) or "none" for names in ([given.name for given in inputs], arrays))
+    raise ArgumentError(f"{str(path)!r} needs an array named after each input ({wanted}), but has {held}.")
+
+
+def _calls(name: str, value: Value, array: Array) -> Array:
+    calls = array
+    if array.ndim == value.rank > 0 and array.size:
+        batch = max(dims.bounds(value.shape[0])[0], 1)
+        calls = array.reshape(-1, batch, *array.shape[1:]) if len(array) % batch == 0 else array
+    ranges = map(dims.bounds, value.shape)
+    fits = calls.ndim == value.rank + 1 and all(a <= n <= b for (a, b), n in zip(ranges, calls.shape[1:], strict=True))
+    if not (fits and len(calls)):
+        raise ShapeError(
+            f"The calibration data for {name!r} is {list(array.shape)}, but the input is {list(value.shape)}. "
+            "Stack one or more inputs along a new first axis, or join them along their own."
+        )
+    return calls
