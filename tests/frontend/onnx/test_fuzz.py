@@ -55,6 +55,30 @@ def change(model, draw):
         owner.ClearField(field.name)
 
 
+def set_attribute(model, draw):
+    (node,) = model.graph.node
+    known = onnx.defs.get_schema(node.op_type, node.domain).attributes
+    name = draw.choice([*known, "axis"])
+    options = {"INT": draw.choice(WIDE_NUMBERS), "FLOAT": float(draw.choice(FLOATS))}
+    options["INTS"] = draw.choices(draw.choice([WIDE_NUMBERS, [1, 2, 3]]), k=draw.randint(1, 4))
+    value = options.get(known[name].type.name if name in known else "", draw.choice(list(options.values())))
+    node.attribute.append(onnx.helper.make_attribute(name, value))
+
+
+def change_all_inputs(model, draw):
+    """Alike, so that they may still suit each other."""
+    way, type = draw.randrange(4), draw.choice([2, 3, 6, 7, 9, 10, 11, 13, 16])
+    for tensor in (given.type.tensor_type for given in model.graph.input):
+        if way == 0:
+            tensor.elem_type = type
+        elif way == 1:
+            del tensor.shape.dim[: type % 4 + 1]
+        elif way == 2:
+            tensor.shape.dim.add().dim_value = 1
+        elif tensor.shape.dim:
+            tensor.shape.dim[type % len(tensor.shape.dim)].dim_value = 0
+
+
 def mutants(seed, count):
     draw, by_operator = random.Random(seed), {}
     for case in node_cases():
@@ -62,8 +86,8 @@ def mutants(seed, count):
             by_operator.setdefault(case.model.graph.node[0].op_type, []).append(case)
     for _ in range(count):
         model = with_constant_inputs(draw.choice(draw.choice(list(by_operator.values()))), draw)
-        for _ in range(draw.randint(1, 2)):
-            change(model, draw)
+        for mutate in draw.choice([[set_attribute], [change_all_inputs], [change], [set_attribute, change]]):
+            mutate(model, draw)
         content = bytearray(model.SerializeToString())
         if draw.random() < 0.1:
             content[draw.randrange(len(content))] = draw.randrange(256)
