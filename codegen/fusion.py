@@ -24,6 +24,7 @@ from mindcc.ir.custom import custom
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View, replace_at
+from mindcc.ir.ops.collectives import Collective
 from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
@@ -149,7 +150,7 @@ class _Staging:
             self.need(piece.value, Access(piece, Reach.SAME))
         first_operand = len(self.pieces[value])
         for position, arg in enumerate(value.args[first_operand:]):
-            if value.op in (*CONTROL, custom):
+            if value.op in (*CONTROL, custom) or isinstance(value.op, Collective):
                 self.pinned.add(arg)
             reach = Reach.ADDRESSED if value.op in _TUNED else Reach.REPEATED if value.op is ops.pad else Reach.MOVED
             is_overwritten = position == 0 and _scatters_into(value, arg)

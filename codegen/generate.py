@@ -17,7 +17,9 @@ from mindcc.codegen.targets import Target
 from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.dtypes import Array
+from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph
+from mindcc.ir.ops.collectives import partners
 from mindcc.ir.ops.markers import drop_marker
 from mindcc.ir.rewrite import rewrite
 from mindcc.ir.value import Value
@@ -25,6 +27,8 @@ from mindcc.ir.value import Value
 
 def lower(graph: Graph, target: Target) -> Graph:
     """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
+    if (target.is_gpu or target.is_microcontroller) and partners(graph):
+        raise UnsupportedError(f"Exchanges among ranks need a CPU with MPI, not {target.name!r}. Change the target.")
     if target.is_gpu:
         return cuda_lowering.lower(graph, target)
     graph = quantized.lower(graph, target)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from mindcc.ir import dims, ops
 from mindcc.ir.graph import Graph, walk
+from mindcc.ir.ops.collectives import Collective
 from mindcc.ir.value import Value
 
 
@@ -17,10 +18,10 @@ def by_level(graph: Graph, state: set[Value], is_heavy: Callable[[Value], bool])
     Within a level, the value with the longest way ahead goes first. So a layer's input gradient precedes its weight
     gradient, whose kernel can then update the weights in place.
     """
-    levels: dict[Value, int] = {}  # of what depends on an input
+    levels: dict[Value, int] = {}  # of what depends on an input, or on another rank
     for value in graph.values:
         above = [levels[arg] for arg in value.args if arg in levels]
-        if above or (value.op is ops.parameter and value not in state):
+        if above or (value.op is ops.parameter and value not in state) or isinstance(value.op, Collective):
             levels[value] = max(above, default=0) + is_heavy(value)
     ahead = dict.fromkeys(graph.values, 0)
     for value in reversed(graph.values):

@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from mindcc.codegen import fusion, kernel_ops, ordering
 from mindcc.codegen.buffers import Buffer, Storage
 from mindcc.codegen.chains import Chain, find_chains
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.indexing import counter
-from mindcc.codegen.kernels import chain
+from mindcc.codegen.kernels import chain, exchange
 from mindcc.codegen.kernels.builder import Builder, Job, Kernel
 from mindcc.codegen.kernels.custom import plan as plan_custom
 from mindcc.codegen.kernels.dispatch import plan_kernel
+from mindcc.codegen.overlap import Exchange, overlapped
 from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.custom import custom
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View
+from mindcc.ir.ops.collectives import Collective
 from mindcc.ir.value import Value, origin
 
 # Below this many cycles, sharing a kernel among threads gains less than the barrier and the moved cache lines cost.
@@ -31,7 +34,7 @@ class Scheduler:
 
     def schedule(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
         """Steps that compute `graph`. A buffer may be among both `parameters` and `results`."""
-        return list(_Block(self, graph, parameters, results).steps())
+        return list(overlapped(_Block(self, graph, parameters, results).steps()))
 
     def chained(self, graph: Graph, groups: Sequence[Group]) -> Sequence[Group | Chain]:
         return find_chains(graph, groups, self.target, self.max_threads)
@@ -101,7 +104,7 @@ class _Block:
             self.slots[value, index] = Buffer.dense(value.type.parts[index] if value.type.parts else value.type)
         return self.slots[value, index]
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[Step | Exchange]:
         unmeasured = list(self.graph.sizes)
         made = set(self.buffers)
         for group in [None, *self.groups]:
@@ -114,7 +117,7 @@ class _Block:
         for value, destination in self.last_copies:
             yield from self.launch(Job(None, value.shape, {value: self.buffer(value)}, [(value, destination)]))
 
-    def run(self, group: Group | Chain) -> Iterator[Step]:
+    def run(self, group: Group | Chain) -> Iterator[Step | Exchange]:
         if isinstance(group, Chain):
             self.slots |= {(link.value, 0): chain.ring(group, link) for link in group.links if not link.kept}
             yield self.scheduler.call(chain.plan(group, [*map(self.job, group.groups)], self.scheduler.target))
@@ -122,6 +125,8 @@ class _Block:
             yield self.control(group.anchor)
         elif group.anchor and group.anchor.op is custom:
             yield self.custom_call(group.anchor)
+        elif group.anchor and isinstance(group.anchor.op, Collective):
+            yield self.exchange(group.anchor)
         elif not group.anchor or group.anchor.op is not ops.concat:
             yield from self.launch(self.job(group))
 
@@ -138,12 +143,21 @@ class _Block:
         if dims.upper(dims.product(job.shape)) > 0:
             yield self.scheduler.launch(job)
 
-    def custom_call(self, value: Value) -> Step:
-        """The user's code needs even a broadcast constant written out."""
+    def foreign_buffers(self, value: Value) -> tuple[list[Buffer], list[Buffer]]:
+        """The inputs and outputs of code that is not ours, which needs even a broadcast constant written out."""
         inputs = [
             self.buffer(x if x.data is None or all(x.data.strides) else ops.constant(x.data.copy())) for x in value.args
         ]
-        outputs = [self.slot(value, index) for index in range(len(value.type.parts))]
+        return inputs, [self.slot(value, index) for index in range(len(value.type.parts))]
+
+    def exchange(self, value: Value) -> Exchange:
+        (inputs, outputs), ticket = self.foreign_buffers(value), Buffer.dense(exchange.TICKET)
+        builder = partial(Builder, Job(value, (), {}, [], (value.origin or value.op.name,)), self.scheduler.target)
+        start, finish = (plan(builder(), inputs, outputs, ticket) for plan in (exchange.start, exchange.finish))
+        return Exchange(*map(self.scheduler.call, (start, exchange.advance(builder(), ticket), finish)))
+
+    def custom_call(self, value: Value) -> Step:
+        inputs, outputs = self.foreign_buffers(value)
         job = Job(value, (), {}, [], (value.origin or value.attrs["routine"].name,))
         return self.scheduler.call(plan_custom(Builder(job, self.scheduler.target), inputs, outputs))
 

@@ -11,6 +11,7 @@ from mindcc.ir.custom import Routine, Settings, custom
 from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Composite, Primitive, parameter, run
+from mindcc.ir.ops.collectives import Collective
 from mindcc.ir.ops.markers import custom_gradient
 from mindcc.ir.value import Type, Value
 
@@ -49,6 +50,8 @@ def compute(value: Value, arrays: list[Any], sizes: Sizes) -> Any:
     attrs = {name: _resolve(setting, sizes) for name, setting in value.attrs.items()}
     if value.op in _CONTROL:
         return _CONTROL[value.op](arrays, sizes, **attrs)
+    if isinstance(value.op, Collective):
+        return value.op.exchange(arrays, **attrs)
     if isinstance(value.op, Composite):
         inputs = [parameter(Type(array.dtype, array.shape)) for array in arrays]
         return evaluate(Graph.of(inputs, [value.op.function(*inputs, **attrs)]), arrays)[0]

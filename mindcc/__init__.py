@@ -46,9 +46,15 @@ _HOMES = {
         "async_ckpt_thread_status check_checkpoint data_sink load_checkpoint load_checkpoint_async "
         "load_param_into_net save_checkpoint"
     ),
+    "train._parallel.context": (
+        "ParallelMode get_auto_parallel_context reset_auto_parallel_context set_auto_parallel_context"
+    ),
+    "train._parallel.merging": "load_distributed_checkpoint merge_sliced_parameter",
+    "train._parallel.splitting": "export_split_mindir",
+    "train._parallel.strategies": "build_searched_strategy get_ckpt_path_with_strategy",
     "train._scaling.managers": "DynamicLossScaleManager FixedLossScaleManager LossScaleManager",
 }
-_MODULES = "amp common context dataset device_context dtype experimental mint nn numpy ops train"
+_MODULES = "amp boost common communication context dataset device_context dtype experimental mint nn numpy ops train"
 
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = ["__version__", *_HOME_OF, *_MODULES.split()]

@@ -2,6 +2,21 @@
 
 from mindcc.frontend.core.absent import refusing
 from mindcc.frontend.core.context import GRAPH_MODE, PYNATIVE_MODE, get_context, set_context
+from mindcc.train._parallel.context import (
+    ParallelMode,
+    get_auto_parallel_context,
+    reset_auto_parallel_context,
+    set_auto_parallel_context,
+)
 
-__all__ = ["GRAPH_MODE", "PYNATIVE_MODE", "get_context", "set_context"]
+__all__ = [
+    "GRAPH_MODE",
+    "PYNATIVE_MODE",
+    "ParallelMode",
+    "get_auto_parallel_context",
+    "get_context",
+    "reset_auto_parallel_context",
+    "set_auto_parallel_context",
+    "set_context",
+]
 __getattr__ = refusing(__name__)

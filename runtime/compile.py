@@ -101,6 +101,7 @@ def build_library(stage: Stage, target: Target) -> Record:
     cache = Cache()
     with cache.scratch() as folder:
         project = run_stage(stage, folder)
+        toolchain = toolchain.linking(project.signature)
         cache.put_blob(project.weights, project.weights_digest)
         library = cached_binary(
             folder, library_sources(project) | ({MAIN: ()} if machine.emulator() else {}), toolchain

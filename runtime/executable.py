@@ -95,6 +95,10 @@ class Executable:
 
     def __init__(self, library: Path, weights: Array, signature: Signature, threads: int) -> None:
         self.signature, parameters = signature, run_parameters(signature)
+        if signature.ranks:
+            from mindcc.runtime import mpi
+
+            mpi.join().require(signature.ranks)
         emulator = machine.emulator()
         functions = (
             EmulatedLibrary(emulator, library) if emulator else open_library(library, _DECLARATIONS % parameters)

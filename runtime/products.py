@@ -32,6 +32,7 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | No
     toolchain = Nvcc.find() if target.is_gpu else Toolchain.for_product(target)
     with replacing(path) as product, scratch_folder() as folder, ExitStack() as replacements:
         project = run_stage(stage, folder)
+        toolchain = toolchain.linking(project.signature)
         beside = {"header": project.header} if kind != "exe" else {}
         beside |= {"weights": project.weights} if project.form is Weights.SEPARATE else {}
         for role, file in beside.items():

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mindcc.codegen.project.layout import C_FLAGS
+from mindcc.codegen.project.signature import Signature
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import BuildError
 from mindcc.runtime.machine import emulator, is_foreign, usable_cpus, words_in
@@ -73,6 +74,10 @@ class Toolchain:
             return Toolchain.find()
         toolchain = Toolchain.for_product(target)
         return replace(toolchain, user_flags=("-static", *toolchain.user_flags))
+
+    def linking(self, signature: Signature) -> Toolchain:
+        """With what a model needs beyond the C library: MPI, as its compiler wrapper tells."""
+        return replace(self, user_flags=(*self.user_flags, *_mpi_flags())) if signature.ranks else self
 
     @property
     def identity(self) -> list[object]:
@@ -135,6 +140,20 @@ def _tool(variable: str, name: str) -> tuple[str, ...]:
         zig = Path(package.origin).with_name("zig")
         return (str(zig), name) if os.access(zig, os.X_OK) else (sys.executable, "-m", "ziglang", name)
     return ()
+
+
+def _mpi_flags() -> list[str]:
+    """mpi4py too prefers the library of its own environment."""
+    beside = shutil.which("mpicc", path=Path(sys.executable).parent)
+    wrapper = words_in("MPICC") or [beside or "mpicc"]
+    try:
+        shown = subprocess.run([*wrapper, "-show"], stdin=subprocess.DEVNULL, capture_output=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        raise BuildError(
+            f"The model exchanges tensors among ranks, but `{shlex.join(wrapper)} -show` does not work. "
+            "Install MPI (such as `pip install mpich`), or name its compiler wrapper in $MPICC."
+        ) from None
+    return shlex.split(os.fsdecode(shown))[1:]
 
 
 def _is_zig(compiler: Sequence[str]) -> bool:

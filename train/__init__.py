@@ -14,6 +14,9 @@ _HOMES = {
     "_checkpoint.c_state": "checkpoint_to_state state_to_checkpoint",
     "_loop.model": "Model",
     "_loop.sink": "DatasetHelper data_sink",
+    "_parallel.merging": "load_distributed_checkpoint merge_sliced_parameter",
+    "_parallel.splitting": "export_split_mindir",
+    "_parallel.strategies": "build_searched_strategy get_ckpt_path_with_strategy get_parameter_redundancy",
     "_scaling.managers": "DynamicLossScaleManager FixedLossScaleManager LossScaleManager",
     "callback": (
         "BackupAndRestore Callback CheckpointConfig EarlyStopping FlopsUtilizationCollector History LambdaCallback "

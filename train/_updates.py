@@ -22,10 +22,13 @@ def variable(name: str, initial: Any, dtype: DType = dtypes.float32) -> Paramete
     return parameter
 
 
-def companion(prefix: str, weight: Parameter, initial: float = 0) -> Parameter:
-    """What an optimizer remembers of each element of `weight`."""
+def companion(prefix: str, weight: Parameter, initial: float = 0, shards: int = 1) -> Parameter:
+    """What an optimizer remembers of each element of `weight`, or of this rank's rows of it."""
     dtype = dtypes.working(numpy_type(weight.dtype))
-    return variable(f"{prefix}.{weight.name}", np.full(weight.shape, initial), dtype)
+    shape = (weight.shape[0] // shards, *weight.shape[1:]) if shards > 1 else weight.shape
+    state = variable(f"{prefix}.{weight.name}", np.full(shape, initial), dtype)
+    state._follows, state._shards = weight, shards
+    return state
 
 
 def read(tensor: Tensor) -> Value:

@@ -15,6 +15,7 @@ from mindcc.codegen.project.signature import Signature, Tensor
 from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph
+from mindcc.ir.ops.collectives import partners
 
 STATE_HEADER_BYTES = 24
 _POOL_BYTES_PER_THREAD = 256  # pool.h asserts it
@@ -83,6 +84,7 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
         memory_bytes=memory.total,
         state_bytes=STATE_HEADER_BYTES + program.state_bytes if graph.state and not options.borrows_state else 0,
         state_layout=_state_layout(graph),
+        ranks=max(partners(graph), default=-1) + 1,
     )
     ranged, measured = signature.ranged, signature.measured
     symbols = ranged + measured

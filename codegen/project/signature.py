@@ -42,6 +42,7 @@ class Signature:
     memory_bytes: int
     state_bytes: int  # of a saved state; 0 for a model that has none
     state_layout: int  # equal for models that can load each other's state
+    ranks: int = 0  # the fewest in an MPI job that can run it; 0 for a model that needs no MPI
 
     @property
     def ranged(self) -> list[Symbol]:
@@ -73,7 +74,8 @@ class Signature:
             tuple(Tensor(name, _dtype(dtype), tuple(_decode(x, symbols) for x in shape)) for name, dtype, shape in rows)
             for rows in (record["inputs"], record["outputs"])
         )
-        return Signature(inputs, outputs, record["memory_bytes"], record["state_bytes"], record["state_layout"])
+        numbers = (record[name] for name in ("memory_bytes", "state_bytes", "state_layout", "ranks"))
+        return Signature(inputs, outputs, *numbers)
 
 
 def _dtype(name: str) -> DType:

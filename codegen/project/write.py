@@ -14,6 +14,7 @@ from mindcc.codegen.render import render
 from mindcc.codegen.targets import CUDA_ARCHITECTURES
 from mindcc.ir.custom import routines
 from mindcc.ir.graph import Graph
+from mindcc.ir.ops.collectives import partners
 
 RUNTIME_C = Path(__file__).parent.parent.parent / "runtime_c"
 
@@ -43,13 +44,15 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
     else:
         digest = weights.write_weights(program, weights_path)
     called = list(routines(graph))
+    custom_sources = custom.write_sources(folder, name, (x.file for x in called))
+    exchanges = [f"{name}_exchanges.c"] if api.signature.ranks else []
     project = Project(
         folder,
         name,
         options.target,
         api.signature,
         kernel_sources={f"{name}_kernels_{at + 1}.{suffix}": part[0].target for at, part in enumerate(parts)},
-        other_sources=(model_source, *weights_sources, *custom.write_sources(folder, name, (x.file for x in called))),
+        other_sources=(model_source, *weights_sources, *exchanges, *custom_sources),
         form=form,
         weight_bytes=weights.stored_bytes(program),
         weights_digest=digest,
@@ -66,6 +69,8 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
     write(f"{name}_kernels.h", f"{family}/kernels.h", functions=program.functions, custom=declarations)
     for (source, target), functions in zip(project.kernel_sources.items(), parts, strict=True):
         write(source, f"{family}/kernels.{suffix}", functions=functions, target=target)
+    for source in exchanges:
+        write(source, "project/exchanges.c", partners=partners(graph))
     if form is Weights.INCLUDED:
         write(f"{name}_weights.c", "project/weights_included.c")
     if form is Weights.ARRAY:
@@ -74,7 +79,7 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
     write(MAIN, "project/serve.c" if form is Weights.LOADED else f"project/{MAIN}")
     if form is not Weights.LOADED:
         write("CMakeLists.txt", f"{family}/CMakeLists.txt", flags=C_FLAGS, architectures=CUDA_ARCHITECTURES)
-    copy_runtime(folder, [*project.kernel_sources, model_source, MAIN])
+    copy_runtime(folder, [*project.kernel_sources, model_source, *exchanges, MAIN])
     return project
 
 

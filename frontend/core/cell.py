@@ -31,6 +31,7 @@ class Cell(CellTree):
     _result_type: DType | None = None  # of a cell that mixed precision keeps in float32
     _declared_inputs: tuple[Any, ...] | None = None
     requires_grad: bool = False
+    pipeline_stage: int | None = None  # of its parameters, inside a `PipelineCell`
 
     def __init__(self, auto_prefix: bool = True) -> None:
         super().__init__(auto_prefix)

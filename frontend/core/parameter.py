@@ -22,6 +22,10 @@ class Parameter(Tensor):
     _follows_to_float = True
     _has_row_gradient = False  # `grad` gives a RowTensor for it
     _is_volatile = False  # it is expected to change, so compiled code never builds it in
+    _follows: Parameter | None = None  # the weight whose state in an optimizer it is
+    _shards = 1  # so many ranks have equal runs of its rows
+    _stage: int | None = None  # of a pipeline: only the ranks of that stage keep it up to date
+    _is_replayed = True  # see `replay`
 
     def __init__(self, default_input: Any, name: str | None = None, requires_grad: bool = True) -> None:
         super().__init__(default_input)

@@ -34,7 +34,8 @@ def remembering(cell: object, inputs: Any, run: Callable[[], Any]) -> Any:
 
     def body() -> Any:
         result = run()
-        before.update({tensor: passage.read_outer(tensor) for tensor in passage.writes})
+        written = (tensor for tensor in passage.writes if getattr(tensor, "_is_replayed", True))
+        before.update({tensor: passage.read_outer(tensor) for tensor in written})
         return result
 
     result = passage.run(body)

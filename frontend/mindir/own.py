@@ -19,7 +19,7 @@ from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import Error, ModelError, UnsupportedError
 from mindcc.ir.operator import Operator
-from mindcc.ir.ops import markers
+from mindcc.ir.ops import collectives, markers  # noqa: F401 (collectives are among OWN)
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import OPERATORS, Value
 
@@ -97,7 +97,8 @@ def rebuild(note: Note, operands: Sequence[Value], body: Callable[..., Sequence[
         settings = {name: _decode(setting, sizes, _takes(op, name)) for name, setting in note.settings.items()}
         if note.channels_first:
             return ops.channels_first(op(ops.channels_last(args[0]), *args[1:], **settings))
-        return op(*args, **settings)
+        result = op(*args, **settings)
+        return ops.results(result) if result.type.parts else result
     except (Error, MemoryError):
         raise
     except Exception as error:  # an operator takes a file's settings for what its definition says

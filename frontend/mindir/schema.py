@@ -3,6 +3,7 @@
 We take text as bytes and enumerations as integers, so that odd content reaches our own checks.
 """
 
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any, Literal
 
@@ -54,22 +55,27 @@ class Kind(IntEnum):
 
 def message_class(text_type: Literal["bytes", "string"]) -> Any:
     """A class for whole files. Its `user_info` is a dict if texts are strings, and else a list of entries."""
+    return declare(_MESSAGES, "Model", text_type)
+
+
+def declare(messages: Mapping[str, str], root: str, text_type: Literal["bytes", "string"]) -> Any:
+    """The class of the message `root`, from a table like `_MESSAGES`."""
     Field = descriptor_pb2.FieldDescriptorProto
     file = descriptor_pb2.FileDescriptorProto(name="mindir.proto", package="mindir", syntax="proto2")
-    for message_name, fields in _MESSAGES.items():
+    for message_name, fields in messages.items():
         is_entry = message_name.endswith("Entry")  # which protobuf wants inside the message of its dict
         message = (file.message_type[-1].nested_type if is_entry else file.message_type).add(name=message_name)
         message.options.map_entry = is_entry and text_type == "string"
         for number, name, kind in map(str.split, fields.split(";")):
             label = Field.LABEL_REPEATED if kind.endswith("[]") else Field.LABEL_OPTIONAL
             field = message.field.add(name=name, number=int(number), label=label)
-            if (element := kind.removesuffix("[]")) in _MESSAGES:
+            if (element := kind.removesuffix("[]")) in messages:
                 field.type, field.type_name = Field.TYPE_MESSAGE, element
             else:
                 field.type = Field.Type.Value(f"TYPE_{(text_type if element == 'text' else element).upper()}")
     pool = descriptor_pool.DescriptorPool()  # our own, so that MindSpore can be loaded in the same process
     pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("mindir.Model"))
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName(f"mindir.{root}"))
 
 
 ModelMessage: Any = message_class(text_type="bytes")

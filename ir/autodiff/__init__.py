@@ -4,6 +4,7 @@
 """
 
 from mindcc.ir.autodiff import (
+    collectives,
     control,
     convolution,
     custom,
@@ -21,4 +22,6 @@ from mindcc.ir.autodiff.sweep import Hook, backward, gradients, jvp
 
 __all__ = ["Hook", "backward", "gradients", "is_differentiable", "joint_vjp", "jvp", "or_zeros", "recomputed", "vjp"]
 
-_RULE_MODULES = (control, convolution, custom, elementwise, indexing, layers, markers, movement, products, totals)
+_RULE_MODULES = (
+    collectives, control, convolution, custom, elementwise, indexing, layers, markers, movement, products, totals,
+)  # fmt: skip

@@ -167,6 +167,7 @@ from mindcc.train._optimizers.schedules import (
     PolynomialDecayLR,
     WarmUpLR,
 )
+from mindcc.train._parallel.reducing import DistributedGradReducer, PipelineGradReducer
 from mindcc.train._scaling.managers import DynamicLossScaleUpdateCell, FixedLossScaleUpdateCell
 from mindcc.train._wrappers.batches import GradAccumulationCell, MicroBatchInterleaved, PipelineCell
 from mindcc.train._wrappers.gradients import ForwardValueAndGrad, ParameterUpdate, WithGradCell
@@ -206,7 +207,7 @@ __all__ = [  # noqa: RUF022
     "PolynomialDecayLR", "WarmUpLR",
     "DynamicLossScaleUpdateCell", "FixedLossScaleUpdateCell", "GradAccumulationCell", "MicroBatchInterleaved",
     "PipelineCell", "ForwardValueAndGrad", "ParameterUpdate", "WithGradCell", "WithEvalCell", "WithLossCell",
-    "TrainOneStepCell", "TrainOneStepWithLossScaleCell",
+    "TrainOneStepCell", "TrainOneStepWithLossScaleCell", "DistributedGradReducer", "PipelineGradReducer",
     "Accuracy", "ConfusionMatrix", "F1", "Fbeta", "Loss", "MAE", "MSE", "Metric", "Perplexity", "Precision", "Recall",
     "Top1CategoricalAccuracy", "Top5CategoricalAccuracy", "TopKCategoricalAccuracy", "get_metric_fn",
     "rearrange_inputs",

@@ -8,6 +8,10 @@ from mindcc.frontend.core.dtype import bfloat16, float16, float32
 from mindcc.ir.errors import SettingError
 from mindcc.train import _settings as check
 from mindcc.train._amp.levels import LEVELS, auto_mixed_precision
+from mindcc.train._boost.auto import AutoBoost, is_boosted
+from mindcc.train._boost.freezing import FreezeOpt
+from mindcc.train._boost.group_scale import GroupLossScaleManager
+from mindcc.train._boost.steps import BoostTrainOneStepCell, BoostTrainOneStepWithLossScaleCell
 from mindcc.train._scaling.managers import DynamicLossScaleManager, LossScaleManager
 from mindcc.train._wrappers.losses import WithFloat32LossCell, WithLossCell
 from mindcc.train._wrappers.steps import TrainOneStepCell, TrainOneStepWithLossScaleCell
@@ -23,11 +27,13 @@ def build_train_network(
 ) -> TrainOneStepCell:
     """The step, in training mode. Without `loss_fn`, the network must return its loss.
 
-    `cast_model_type`, `keep_batchnorm_fp32` and `loss_scale_manager` override what the level implies.
+    `cast_model_type`, `keep_batchnorm_fp32` and `loss_scale_manager` override what the level implies, and
+    `boost_config_dict` what the `boost_level` does.
     """
     check.instance("network", network, Cell)
     check.choice("level", level, LEVELS)
-    check.only("boost_level", boost_level, "O0")
+    configuration = kwargs.pop("boost_config_dict", "")
+    boost = AutoBoost(boost_level, configuration)
     options: dict[str, Any] = {
         "cast_model_type": float16 if level in ("O2", "O3") else float32,
         "keep_batchnorm_fp32": level == "O2",
@@ -38,6 +44,11 @@ def build_train_network(
     dtype, keeps_norms, manager = (options | kwargs).values()
     check.flag("keep_batchnorm_fp32", keeps_norms)
     manager = None if manager is None else check.instance("loss_scale_manager", manager, LossScaleManager)
+    if boost.boost_config["loss_scale_group"] and not isinstance(manager, GroupLossScaleManager):
+        raise SettingError("`boost.loss_scale_group` needs a GroupLossScaleManager as the loss_scale_manager.")
+    if boost_level != "O0" or configuration:
+        network, optimizer = boost.network_auto_process_train(network, optimizer)
+    boosts = is_boosted(optimizer) or isinstance(optimizer, FreezeOpt) or isinstance(manager, GroupLossScaleManager)
 
     if check.choice("cast_model_type", dtype, (float16, bfloat16, float32)) is not float32:
         network = auto_mixed_precision(network, "O2" if keeps_norms else "O3", dtype)
@@ -46,5 +57,7 @@ def build_train_network(
     if loss_fn is not None:
         network = (WithLossCell if level in ("O0", "O1") else WithFloat32LossCell)(network, loss_fn)
     if manager and (update_cell := manager.get_update_cell()) is not None:
-        return TrainOneStepWithLossScaleCell(network, optimizer, update_cell).set_train()
-    return TrainOneStepCell(network, optimizer, manager.get_loss_scale() if manager else None).set_train()
+        scaled = BoostTrainOneStepWithLossScaleCell if boosts else TrainOneStepWithLossScaleCell
+        return scaled(network, optimizer, update_cell).set_train()
+    plain = BoostTrainOneStepCell if boosts else TrainOneStepCell
+    return plain(network, optimizer, manager.get_loss_scale() if manager else None).set_train()

@@ -14,6 +14,7 @@ from mindcc.train._arguments import as_list, refuse_options
 from mindcc.train._callbacks.base import Callback, RunContext
 from mindcc.train._checkpoint import files
 from mindcc.train._checkpoint.saving import ASYNC_MODES, snapshot
+from mindcc.train._parallel import agreement, context, placement
 
 _COUNTERS = {"epoch_num": "cur_epoch_num", "step_num": "cur_step_num"}
 
@@ -48,6 +49,7 @@ class CheckpointConfig:
         most = (0 if minutes else 5) if keep_checkpoint_max is None else keep_checkpoint_max
         self.keep_checkpoint_per_n_minutes = minutes
         self.keep_checkpoint_max = check.whole("keep_checkpoint_max", most, 0)
+        self.integrated_save = check.flag("integrated_save", integrated_save)
         self.async_save = check.choice("async_save", async_save, ASYNC_MODES)
         self.saved_network = None if saved_network is None else check.instance("saved_network", saved_network, Cell)
         self.exception_save = check.flag("exception_save", exception_save)
@@ -60,7 +62,8 @@ class CheckpointConfig:
 class ModelCheckpoint(Callback):
     """Writes PREFIX-EPOCH_STEP.ckpt, with the optimizer, loss scale and random numbers, and once more at the end.
 
-    If the folder has such files already, it leaves them alone and uses PREFIX_1, PREFIX_2 and so on.
+    If the folder has such files already, it leaves them alone and uses PREFIX_1, PREFIX_2 and so on. Without
+    `integrated_save`, each of several ranks writes to the subfolder rank_N, unless the folder's name is that already.
     """
 
     def __init__(
@@ -68,6 +71,9 @@ class ModelCheckpoint(Callback):
     ) -> None:
         self._prefix, self._folder = file_stem("prefix", prefix), files.as_path(directory or ".")
         self._config = check.instance("config", config or CheckpointConfig(), CheckpointConfig)
+        own = f"rank_{context.rank()}"
+        if context.in_company() and not self._config.integrated_save and own not in self._folder.parts:
+            self._folder /= own
         self._kept: list[tuple[Path, float]] = []  # with the time of saving
         self._args: Any = None
         self._saved_step, self._saved_time = 0, 0.0
@@ -87,7 +93,11 @@ class ModelCheckpoint(Callback):
     def on_train_step_end(self, run_context: RunContext) -> None:
         steps, seconds = self._config.save_checkpoint_steps, self._config.save_checkpoint_seconds or math.inf
         is_due = self._args.cur_step_num >= self._saved_step + steps
-        if is_due if steps else time.monotonic() >= self._saved_time + seconds:
+        if not steps:
+            is_due = time.monotonic() >= self._saved_time + seconds
+            if context.in_company() and placement.is_spread(self._network().get_parameters()):
+                (is_due,) = agreement.on_any("look at the clock", [is_due])
+        if is_due:
             self._save()
 
     def on_train_end(self, run_context: RunContext) -> None:
@@ -97,9 +107,12 @@ class ModelCheckpoint(Callback):
 
     def __exit__(self, *error: Any) -> None:
         if error[0] and self._config.exception_save and self._args is not None:
-            self._save("_breakpoint")
+            self._save("_breakpoint")  # of its own part: the other ranks do not know of the error
         self._args = None
         files.wait_for_saves()
+
+    def _network(self) -> Any:
+        return self._args.train_network if self._config.saved_network is None else self._config.saved_network
 
     def _unused_prefix(self) -> str:
         pattern = re.compile(rf"{re.escape(self._prefix)}(?:_(\d+))?-\d+_\d+(?:_breakpoint)?\.\w+")
@@ -110,7 +123,7 @@ class ModelCheckpoint(Callback):
         args, config = self._args, self._config
         path = self._folder / f"{self._stem}-{args.cur_epoch_num}_{args.cur_step_in_epoch}{remark}.{config.format}"
         extras = {name: x + args[_COUNTERS[name]] if name in _COUNTERS else x for name, x in config.append_dict.items()}
-        entries = snapshot(args.train_network if config.saved_network is None else config.saved_network, extras)
+        entries = snapshot(self._network(), extras, integrated=config.integrated_save and not remark)
         self._saved_step, self._saved_time = args.cur_step_num, time.monotonic()
         self._kept.append((path, self._saved_time))
         outdated = [] if remark else self._let_go()

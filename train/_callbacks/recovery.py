@@ -15,7 +15,8 @@ from mindcc.train._callbacks.checkpointing import file_stem
 from mindcc.train._checkpoint import files
 from mindcc.train._checkpoint.entries import MismatchError
 from mindcc.train._checkpoint.loading import load_checkpoint, load_param_into_net
-from mindcc.train._checkpoint.saving import save_checkpoint
+from mindcc.train._checkpoint.saving import save_checkpoint, snapshot
+from mindcc.train._parallel import agreement, context
 
 _POSITION = "training_position"
 
@@ -24,6 +25,7 @@ class BackupAndRestore(Callback):
     """Keeps one checkpoint in `backup_dir`, after each "epoch" or every `save_freq` steps, and starts from it.
 
     The same script, run again, goes on with the very batch that followed. List it after callbacks that change the rate.
+    Several ranks share one file, so that it is whole and of one step whenever any of them dies.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class BackupAndRestore(Callback):
         self.delete_checkpoint, self._is_owed = check.flag("delete_checkpoint", delete_checkpoint), False
 
     def on_train_begin(self, run_context: RunContext) -> None:
+        self._is_writer = agreement.is_writer(self._path)
         for draft in self._path.parent.glob(f".mindcc-*/{self._path.name}"):  # of a save that was killed
             shutil.rmtree(draft.parent, ignore_errors=True)
         if self._path.exists():
@@ -53,17 +56,18 @@ class BackupAndRestore(Callback):
     def on_train_end(self, run_context: RunContext) -> None:
         if run_context._is_interrupted:
             self._save(run_context)
-        elif self.delete_checkpoint:
+        elif self.delete_checkpoint and self._is_writer:
             self._path.unlink(missing_ok=True)
 
     def _save(self, run_context: RunContext) -> None:
         at, self._is_owed = _position(run_context), False
         numbers = np.array([at.epochs, at.steps_in_epoch, at.steps, at.feed.seed, at.feed.passes, at.feed.taken], "u8")
-        cell = run_context.original_args().train_network
-        save_checkpoint(cell, self._path, append_dict={_POSITION: numbers}, crc_check=True)
+        entries = agreement.of_all_ranks(snapshot(run_context.original_args().train_network, {_POSITION: numbers}))
+        if self._is_writer:
+            files.in_turn(lambda: files.write(self._path, entries, with_crc=True), in_background=False)
 
     def _restore(self, args: Any, position: Position) -> None:
-        saved: dict[str, Any] = load_checkpoint(self._path, crc_check=True)
+        saved: dict[str, Any] = agreement.of_this_rank(load_checkpoint(self._path, crc_check=True))
         if lacking := {_POSITION, *args.train_network.parameters_dict()} - saved.keys():
             problem = f"{str(self._path)!r} is the backup of another training: it lacks {min(lacking)!r}."
             raise MismatchError(f"{problem} Delete it, or choose another backup_dir.")
@@ -128,7 +132,8 @@ class OnRequestExit(Callback):
             counts = {"epoch_num": args.get("cur_epoch_num", 1), "step_num": args.cur_step_num}
             save_checkpoint(cell, f"{path}.ckpt", append_dict=counts, crc_check=True)
         if self.save_mindir and (batch := args[f"{args.mode}_dataset_element"]) is not None:
-            export(cell.set_train(args.mode == "train"), *batch, file_name=f"{path}.mindir")
+            owner = f"_rank_{context.rank()}" if context.stages() > 1 else ""
+            export(cell.set_train(args.mode == "train"), *batch, file_name=f"{path}{owner}.mindir")
 
 
 def _position(run_context: RunContext) -> Position:

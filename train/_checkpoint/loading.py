@@ -15,6 +15,7 @@ from mindcc.ir.value import Value
 from mindcc.train._arguments import as_list, refuse_options
 from mindcc.train._checkpoint import files, resuming
 from mindcc.train._checkpoint.entries import CheckpointError, Entries, MismatchError
+from mindcc.train._parallel import placement
 
 Loaded: TypeAlias = dict[str, Parameter | str]
 
@@ -160,7 +161,7 @@ def _fitted(parameter: Parameter, given: Tensor | str, strict: bool) -> Value:
     problem = f"The parameter {parameter.name!r} is {own.dtype}{list(own.shape)}, but the checkpoint has"
     if isinstance(given, str):
         raise MismatchError(f"{problem} a string. Leave it out with choice_func.")
-    value = given._value
+    value = placement.own_part(parameter, given._value)
     is_alike = any(own.dtype in kind and value.dtype in kind for kind in (dtypes.FLOATS, dtypes.INTEGERS))
     fits = value.shape == own.shape or (value.size == own.size == 1 and not strict)
     if not fits or (value.dtype != own.dtype and (strict or not is_alike)):

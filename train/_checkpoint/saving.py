@@ -15,6 +15,7 @@ from mindcc.train import _settings as check
 from mindcc.train._arguments import refuse_options
 from mindcc.train._checkpoint import files, resuming
 from mindcc.train._checkpoint.entries import Entries
+from mindcc.train._parallel import placement
 
 ASYNC_MODES = (False, True, "thread", "process")
 
@@ -34,21 +35,27 @@ def save_checkpoint(
     """Saves a cell, a dict of tensors, or a list of parameters or of `{"name": ..., "data": ...}`.
 
     `choice_func` picks among those by name; `append_dict` adds numbers, strings and tensors. With `async_save` the
-    values are taken now and written by a thread. Tensors are never split, so `integrated_save` changes nothing.
+    values are taken now and written by a thread. With `integrated_save`, all ranks must call it if the parameters
+    are in shards or stages; without, each saves its own part.
     """
     refuse_options("save_checkpoint", others)
     in_background = bool(check.choice("async_save", async_save, ASYNC_MODES))
-    path, entries = files.resolve(ckpt_file_name, format), snapshot(save_obj, append_dict, choice_func)
+    path = files.resolve(ckpt_file_name, format)
+    entries = snapshot(save_obj, append_dict, choice_func, check.flag("integrated_save", integrated_save))
     files.in_turn(lambda: files.write(path, entries, crc_check), in_background)
 
 
 def snapshot(
-    subject: Any, extras: Mapping[str, Any] | None = None, choose: Callable[[str], bool] | None = None
+    subject: Any,
+    extras: Mapping[str, Any] | None = None,
+    choose: Callable[[str], bool] | None = None,
+    integrated: bool = True,
 ) -> Entries:
     """The values as of now, which later steps leave alone."""
     if not isinstance(extras, Mapping | None):
         raise ArgumentError(f"append_dict must be a dict, not a {type(extras).__name__}.")
     chosen = [(name, value) for name, value in _named(subject) if choose is None or choose(name)]
+    chosen = placement.integrated(chosen) if integrated else placement.local(chosen)
     entries: Entries = {}
     for name, value in [*chosen, *(extras or {}).items()]:
         if not isinstance(name, str):

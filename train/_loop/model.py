@@ -13,12 +13,14 @@ from mindcc.train import _metrics
 from mindcc.train import _settings as check
 from mindcc.train._arguments import as_list
 from mindcc.train._callbacks.base import Audience, Position, RunArguments, RunContext, loss_of, was_skipped
+from mindcc.train._callbacks.lockstep import lockstep
 from mindcc.train._callbacks.progress import progress_bars
 from mindcc.train._data.chunks import Row
 from mindcc.train._data.dataset import Dataset
 from mindcc.train._data.feed import Feed, as_tensors
 from mindcc.train._loop import networks
 from mindcc.train._loop.sink import Sink, compiled_call, steps_per_epoch
+from mindcc.train._parallel import context as parallel
 from mindcc.train._wrappers.losses import WithEvalCell
 
 
@@ -104,7 +106,7 @@ class Model:
         context = self._training_context(train_dataset, position, epoch, dataset_sink_mode)
         args = context.original_args()
         args.update(valid_dataset=valid_dataset, list_callback=as_list(callbacks))
-        with Audience(args.list_callback, progress_bars()) as audience:
+        with Audience(args.list_callback, [*lockstep(), *progress_bars()]) as audience:
             audience.tell("on_train_begin", context)
             while position.epochs < epoch and not context.get_stop_requested():
                 self._train_epoch(audience, context, position)
@@ -156,8 +158,8 @@ class Model:
             loss_fn=self._loss_fn,
             loss_scale_mananger=self._manager,  # MindSpore's spelling
             dataset_sink_mode=is_sunk,
-            parallel_mode="stand_alone",
-            device_number=1,
+            parallel_mode=parallel.setting("parallel_mode"),
+            device_number=len(parallel.everyone()),
             latest_ckpt_file=None,
             last_save_ckpt_step=None,
         )

@@ -15,11 +15,11 @@ def for_training(
     network: Cell, loss_fn: Any, optimizer: Any, amp_level: str, boost_level: str, overrides: Mapping[str, Any]
 ) -> Cell:
     """Without an optimizer, the network is taken to be a whole step already."""
-    check.only("boost_level", boost_level, "O0")
     check.choice("amp_level", amp_level, LEVELS)
     if optimizer is not None:
-        return build_train_network(network, optimizer, loss_fn, amp_level, **overrides)
-    if asked := [name for name, value in overrides.items() if value is not None]:
+        return build_train_network(network, optimizer, loss_fn, amp_level, boost_level, **overrides)
+    options = {**overrides, "boost_level": None if boost_level == "O0" else boost_level}
+    if asked := [name for name, value in options.items() if value is not None]:
         raise ArgumentError(f"Model can use {asked[0]} only with an optimizer. Pass one, or leave that out.")
     network = auto_mixed_precision(network, amp_level)
     return network if loss_fn is None else WithLossCell(network, loss_fn)

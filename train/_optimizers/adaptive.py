@@ -115,7 +115,8 @@ class Lamb(_TwoMoments):
         return mean * first / (ops.sqrt(square * second) + self.eps)
 
     def _move(self, at: int, direction: Value, rate: Value) -> Value:
-        wanted, length = (ops.sqrt(ops.sum(x * x)) for x in (read(self.parameters[at]), direction))
+        weight, square = read(self.parameters[at]), ops.sum(direction * direction)
+        wanted, length = map(ops.sqrt, (ops.sum(weight * weight), self._sharding.total(self.parameters[at], square)))
         return direction * (rate * ops.where((wanted > 0) & (length > 0), wanted / length, 1))
 
 

@@ -17,7 +17,8 @@ from mindcc.train import _settings as check
 from mindcc.train._optimizers import groups
 from mindcc.train._optimizers.rules import gradient_values, listed
 from mindcc.train._optimizers.schedules import RateList
-from mindcc.train._updates import companion, only_if, read, scalar, variable, write
+from mindcc.train._parallel.sharding import Sharding
+from mindcc.train._updates import only_if, read, scalar, variable, write
 
 _CENTRALIZED_WIDTH = 16  # MindSpore centralizes only gradients whose second axis is a multiple of it
 
@@ -119,6 +120,11 @@ class Stepper(Optimizer):
 
     _decays_gradients = True  # or else the directions
 
+    def __init__(self, learning_rate: Any, parameters: Any, weight_decay: Any = 0.0, loss_scale: float = 1.0) -> None:
+        super().__init__(learning_rate, parameters, weight_decay, loss_scale)
+        self._sharding = Sharding()
+        self._starts: dict[str, float] = {}  # of each kind of state
+
     def construct(self, gradients: Sequence[Tensor]) -> None:
         if self._decays_gradients:
             gradients = self.decay_weight(gradients)
@@ -128,12 +134,14 @@ class Stepper(Optimizer):
         factor = self._begin_step()
         step_size = cache(lambda rate: scaled(scalar("The learning rate", rate), factor))
         rows = zip(self.parameters, gradients, self._for_each(self.get_lr()), self._decays(), strict=True)
-        for at, (weight, gradient, rate, decay) in enumerate(rows):
-            if weight.requires_grad:
-                old, direction = read(weight), self._direction(at, gradient._value)
-                if not self._decays_gradients:
-                    direction = _with_decay(direction, old, decay)
-                write(weight, old - self._move(at, direction, ops.cast(step_size(rate), old.dtype)))
+        with self._sharding.update() as update:
+            for at, (weight, gradient, rate, decay) in enumerate(rows):
+                if weight.requires_grad:
+                    old = update.own(weight, read(weight))
+                    direction = self._direction(at, update.own(weight, gradient._value))
+                    if not self._decays_gradients:
+                        direction = _with_decay(direction, old, decay)
+                    update.write(weight, old - self._move(at, direction, ops.cast(step_size(rate), old.dtype)))
         self.assignadd(self.global_step, 1)
 
     def _begin_step(self) -> Value | float:
@@ -149,7 +157,8 @@ class Stepper(Optimizer):
         return rate * direction
 
     def _state(self, prefix: str, initial: float = 0) -> ParameterTuple:
-        return ParameterTuple(companion(prefix, weight, initial) for weight in self.parameters)
+        self._starts[prefix] = initial
+        return ParameterTuple(self._sharding.state(prefix, weight, initial) for weight in self.parameters)
 
 
 def _with_decay(gradient: Value, weight: Value, decay: Value | None) -> Value:

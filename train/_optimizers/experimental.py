@@ -13,7 +13,8 @@ from mindcc.ir.errors import ArgumentError, SettingError
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 from mindcc.train._optimizers.rules import checked_weights, gradient_values, listed
-from mindcc.train._updates import companion, read, scalar, variable, write
+from mindcc.train._parallel.sharding import Sharding
+from mindcc.train._updates import read, scalar, variable, write
 
 State: TypeAlias = dict[str, Parameter]
 
@@ -84,6 +85,7 @@ class Stepper(Optimizer):
 
     def __init__(self, params: Iterable[Any], **defaults: Any) -> None:
         self.state: dict[Parameter, State] = {}
+        self._sharding = Sharding()
         super().__init__(params, defaults)
         self._step = variable(self._step_name or "step", 0, dtypes.int32)
         if not self._step_name:
@@ -92,13 +94,15 @@ class Stepper(Optimizer):
     def construct(self, gradients: Sequence[Tensor]) -> None:
         values = dict(zip(self.parameters, gradient_values(gradients, self.parameters), strict=True))
         write(self._step, self._step._value + 1)
-        for group in self.param_groups:
-            for weight in (weight for weight in group["params"] if weight.requires_grad):
-                old, gradient = read(weight), -values[weight] if group.get("maximize") else values[weight]
+        members = [(group, weight) for group in self.param_groups for weight in group["params"] if weight.requires_grad]
+        with self._sharding.update() as update:
+            for group, weight in members:
+                old, gradient = update.own(weight, read(weight)), update.own(weight, values[weight])
+                gradient = -gradient if group.get("maximize") else gradient
                 if self._decays_gradients and group.get("weight_decay"):
                     gradient = gradient + old * group["weight_decay"]
                 rate, step = scalar("lr", group["lr"], old.dtype), scalar("The step", self._step, old.dtype)
-                write(weight, self._updated(old, gradient, rate, step, self.state[weight], group))
+                update.write(weight, self._updated(old, gradient, rate, step, self.state[weight], group))
 
     def _initial_state(self, group: Group) -> Mapping[str, float]:
         """What each element of each weight's state starts from, by name."""
@@ -119,7 +123,7 @@ class Stepper(Optimizer):
                 state = self.state.setdefault(weight, {})
                 for name, initial in self._initial_state(group).items():
                     if name not in state:
-                        state[name] = companion(name, weight, initial)
+                        state[name] = self._sharding.state(name, weight, initial)
         names = dict.fromkeys(name for state in self.state.values() for name in state)
         for name in names:
             setattr(self, name, ParameterTuple(state[name] for state in self.state.values() if name in state))

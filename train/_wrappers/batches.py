@@ -12,6 +12,7 @@ from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import ops
 from mindcc.ir.errors import ShapeError
 from mindcc.train import _settings as check
+from mindcc.train._parallel import context, pipeline
 
 
 class _InPieces(Cell):
@@ -20,10 +21,12 @@ class _InPieces(Cell):
         self.network, self._count = network, count
 
     def construct(self, *inputs: Any) -> Any:
-        pieces = (trees.map_leaves(partial(self._piece, at), inputs) for at in range(self._count))
-        results = [trees.flatten(traceable(self.network)(*piece)) for piece in pieces]
+        results = [trees.flatten(traceable(self.network)(*piece)) for piece in self._pieces(inputs)]
         columns = zip(*(leaves for leaves, _ in results), strict=True)
         return trees.unflatten(results[0][1], [reduce(operator.add, column) for column in columns])
+
+    def _pieces(self, inputs: Any) -> list[Any]:
+        return [trees.map_leaves(partial(self._piece, at), inputs) for at in range(self._count)]
 
     def _piece(self, at: int, whole: Any) -> Any:
         if not isinstance(whole, Tensor) or whole.ndim == 0:
@@ -52,11 +55,24 @@ class MicroBatchInterleaved(_InPieces):
 
 
 class PipelineCell(_InPieces):
-    """On one device, the same as `GradAccumulationCell`."""
+    """`GradAccumulationCell`, where each of the `pipeline_stages` runs the cells that have its `pipeline_stage`.
+
+    `stage_config` sets that attribute, by the cells' paths within `network`.
+    """
 
     def __init__(
-        self, network: Callable[..., Any], micro_size: int, stage_config: None = None, segment_config: None = None
+        self,
+        network: Callable[..., Any],
+        micro_size: int,
+        stage_config: dict[str, int] | None = None,
+        segment_config: None = None,
     ) -> None:
-        check.only("stage_config", stage_config, None)
         check.only("segment_config", segment_config, None)
         super().__init__(network, check.whole("micro_size", micro_size))
+        is_staged = context.stages() > 1
+        self._stages = pipeline.place(check.instance("network", network, Cell), stage_config or {}) if is_staged else {}
+
+    def construct(self, *inputs: Any) -> Any:
+        if not self._stages:
+            return super().construct(*inputs)
+        return pipeline.run(self.network, self._stages, self._pieces(inputs))

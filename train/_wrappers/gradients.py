@@ -1,6 +1,7 @@
 """Cells that differentiate a network, and the one that assigns to a parameter."""
 
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import reduce
 from typing import Any
 
@@ -16,7 +17,11 @@ from mindcc.ir.errors import ArgumentError
 from mindcc.ir.formulas.arithmetic import scaled
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
+from mindcc.train._updates import scalar
 from mindcc.train._wrappers.losses import WithLossCell
+
+expected_sens: ContextVar[Value | None] = ContextVar("expected_sens", default=None)
+"""While a network runs in order to be differentiated: the cotangent that its loss will get, if that is a number."""
 
 
 def differentiate(
@@ -32,7 +37,12 @@ def differentiate(
     """
 
     def objective(*inputs: Any) -> tuple[Tensor, Any]:
-        outputs = traceable(network)(*inputs)
+        is_number = isinstance(sens, Tensor) and sens.size == 1
+        expecting = expected_sens.set(scalar("sens", sens) if is_number or isinstance(sens, int | float) else None)
+        try:
+            outputs = traceable(network)(*inputs)
+        finally:
+            expected_sens.reset(expecting)
         leaves = trees.leaves(outputs)
         seeds = trees.leaves(sens) if isinstance(sens, tuple | list) else [sens] * len(leaves)
         if len(seeds) != len(leaves):
@@ -40,7 +50,7 @@ def differentiate(
         terms = []
         for leaf, seed in zip(leaves, seeds, strict=True):
             if isinstance(leaf, Tensor) and leaf._typed.dtype in dtypes.FLOATS:
-                output = ops.widen(_before_casts(leaf._value))
+                output = ops.widen(before_casts(leaf._value))
                 terms.append(ops.cast(ops.sum(scaled(output, Tensor(seed, output.dtype)._value)), dtypes.float32))
         if not terms:
             raise ArgumentError("The network returned no tensor of floats to differentiate. It should return its loss.")
@@ -50,7 +60,7 @@ def differentiate(
     return outputs, densified(gradients)
 
 
-def _before_casts(output: Value) -> Value:
+def before_casts(output: Value) -> Value:
     """Where a loss that was computed in float32 has not yet been rounded."""
     while output.op is ops.cast and output.args[0].dtype in dtypes.FLOATS:
         output = output.args[0]

@@ -10,9 +10,11 @@ from mindcc.frontend.core.parameter import ParameterTuple
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.ops.composite import HyperMap
 from mindcc.ir import dtypes
-from mindcc.ir.errors import ArgumentError
+from mindcc.ir.errors import ArgumentError, SettingError
 from mindcc.ir.ops.markers import opaque
 from mindcc.train import _settings as check
+from mindcc.train._parallel import agreement, context
+from mindcc.train._parallel.reducing import DistributedGradReducer, on_any_rank
 from mindcc.train._scaling import rules
 from mindcc.train._updates import only_if, scalar, variable, write
 from mindcc.train._wrappers.gradients import differentiate
@@ -41,18 +43,26 @@ class TrainOneStepCell(Cell):
         self.weights = ParameterTuple(optimizer.parameters)
         self.sens = 1.0 if sens is None else sens
         self.return_grad = check.flag("return_grad", return_grad)
-        self.reducer_flag = False
+        self.reducer_flag = context.is_parallel()
+        if context.stages() > 1 and all(weight._stage is None for weight in self.weights):
+            raise SettingError("With pipeline_stages, the network of a step must be inside a PipelineCell.")
         self.grad_reducer: Callable[[Any], Any] = _identity
+        if self.reducer_flag:
+            self.grad_reducer = DistributedGradReducer(self.weights)
+        agreement.start_alike(self, self.weights)
         self.grad = GradOperation(get_by_list=True, sens_param=True)
         self.grad_no_sens, self.hyper_map = GradOperation(get_by_list=True), HyperMap()
 
     def construct(self, *inputs: Any) -> Any:
         loss, gradients = differentiate(self.network, inputs, self.sens, self.weights)
         gradients = self.grad_reducer(gradients)
-        self.optimizer(gradients)
+        self._update(gradients, loss, inputs)
         if self.return_grad:
             return loss, {weight.name: gradient for weight, gradient in zip(self.weights, gradients, strict=True)}
         return loss
+
+    def _update(self, gradients: Sequence[Tensor], loss: Any, inputs: Sequence[Any]) -> None:
+        self.optimizer(gradients)
 
 
 class TrainOneStepWithLossScaleCell(TrainOneStepCell):
@@ -86,7 +96,7 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         is_sound = ~scalar("overflow", overflow, dtypes.bool_)
         # No part of an update may be fused into the kernel of its gradient, for it could not then be done in place.
         gradients = tuple(Tensor._of(rules.unscaled(opaque(x._value, is_sound), scale)) for x in gradients)
-        only_if(is_sound, lambda: self.optimizer(gradients))
+        only_if(is_sound, lambda: self._update(gradients, loss, inputs))
         return loss, overflow, used
 
     def set_sense_scale(self, sens: Tensor) -> None:
@@ -101,8 +111,8 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         return Tensor(False), compute_input
 
     def get_overflow_status(self, status: Any, compute_output: Sequence[Tensor]) -> Tensor:
-        """Whether any gradient is not finite. Every step, a subclass's too, forms that verdict here."""
-        return Tensor._of(~rules.all_finite(compute_output)._value)
+        """Whether any gradient on any rank is not finite. Every step, a subclass's too, forms that verdict here."""
+        return Tensor._of(on_any_rank(~rules.all_finite(compute_output)._value))
 
     def process_loss_scale(self, overflow: Tensor) -> Any:
         """Lets the update cell move the scale, and raises after too many overflows in a row. Returns `overflow`."""

@@ -19,6 +19,7 @@ from mindcc.ir.autodiff.rules import FLAT, JOINT_RULES, RULES
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import subgraphs, symbols_of
 from mindcc.ir.operator import Composite
+from mindcc.ir.ops.collectives import Collective
 from mindcc.ir.value import OPERATORS
 
 # These take no floats or give none, apart from `result`, which the sweep handles itself.
@@ -113,6 +114,7 @@ def test_every_operator_has_a_tested_derivative_or_needs_none():
     for module in pkgutil.walk_packages(mindcc.ir.__path__, "mindcc.ir."):
         importlib.import_module(module.name)
     own = {op for op in OPERATORS.values() if op.function.__module__.startswith("mindcc.ir.")}
+    own = {op for op in own if not isinstance(op, Collective)}  # tests/train/parallel has the ranks that they need
     primitives = {op for op in own if not isinstance(op, Composite)}
     assert {op.name for op in primitives - {*RULES, *JOINT_RULES, *FLAT}} == set(WITHOUT_SLOPE.split())
     tested = set()

@@ -1,0 +1,41 @@
+"""grad_accumulation: one update for the mean gradient of several calls."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.parameter import ParameterTuple
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import dtypes, ops
+from mindcc.train import _settings as check
+from mindcc.train._boost.regrouping import OptimizerWrapper
+from mindcc.train._optimizers.rules import gradient_values
+from mindcc.train._updates import companion, only_if, read, variable, write
+
+
+class Accumulating(OptimizerWrapper):
+    def __init__(self, optimizer: Cell, steps: int) -> None:
+        super().__init__(optimizer)
+        self._steps = steps
+        self._sums = ParameterTuple(companion("grad_accumulation", weight) for weight in self.parameters)
+        self._calls = variable("accumulation_step", 0, dtypes.int32)
+
+    def construct(self, gradients: Sequence[Tensor]) -> None:
+        pairs = zip(self._sums, gradient_values(gradients, self.parameters), strict=True)
+        sums, calls = [read(earlier) + x / self._steps for earlier, x in pairs], self._calls._value + 1
+        is_due = calls >= self._steps
+        only_if(is_due, lambda: self.optimizer(tuple(map(Tensor._of, sums))))
+        for state, value in zip((*self._sums, self._calls), (*sums, calls), strict=True):
+            write(state, ops.where(is_due, 0, value))
+
+
+class GradientAccumulation(Cell):
+    """Called with a loss and its gradients, it returns the loss. Every so many calls, `optimizer` gets their mean."""
+
+    def __init__(self, max_accumulation_step: int, optimizer: Cell) -> None:
+        super().__init__(auto_prefix=False)
+        self._accumulating = Accumulating(optimizer, check.whole("max_accumulation_step", max_accumulation_step))
+
+    def construct(self, loss: Any, grads: Sequence[Tensor]) -> Any:
+        self._accumulating(grads)
+        return loss

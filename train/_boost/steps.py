@@ -1,0 +1,84 @@
+"""Training steps that give the boost algorithms what they need beyond gradients."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from mindcc.frontend.core import scope
+from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.tape import traceable
+from mindcc.frontend.core.tensor import Tensor
+from mindcc.ir import ops
+from mindcc.ir.ops.markers import opaque
+from mindcc.train._boost.adasum import AdaSummed
+from mindcc.train._boost.dim_reduce import DimReduced
+from mindcc.train._boost.freezing import FreezeOpt, known_subset
+from mindcc.train._boost.group_scale import GroupLossScaleManager
+from mindcc.train._parallel import context
+from mindcc.train._parallel.reducing import Reducer, share
+from mindcc.train._scaling import rules
+from mindcc.train._updates import only_if
+from mindcc.train._wrappers.gradients import differentiate
+from mindcc.train._wrappers.steps import TrainOneStepCell, TrainOneStepWithLossScaleCell
+
+
+class _Boosted(TrainOneStepCell):
+    def _boost(self) -> None:
+        servers = [cell.server for _, cell in self.optimizer.cells_and_names() if isinstance(cell, AdaSummed)]
+        ranks = servers[0] if servers else context.replicas()
+        self._reducer = Reducer(self.weights, ranks, share(ranks), vars(self.optimizer).get("_gradient_split_groups"))
+        self.grad_reducer = self._reduced
+
+    def __call__(self, *inputs: Any) -> Any:
+        """Each subset of grad_freeze gets code of its own, without the gradients that it does not need."""
+        if isinstance(self.optimizer, FreezeOpt) and not scope.current():
+            return self._specialisations.call(self._for_subset, (self.optimizer.upcoming(), *inputs), {})
+        return super().__call__(*inputs)
+
+    def _for_subset(self, subset: int, *inputs: Any) -> Any:
+        knowing = known_subset.set(subset)
+        try:
+            return self._run(*inputs)
+        finally:
+            known_subset.reset(knowing)
+
+    def _reduced(self, gradients: Sequence[Tensor]) -> Any:
+        first = 0 if (subset := known_subset.get()) is None else min(self.optimizer.members(subset))
+        unneeded = (Tensor._of(ops.full(x.shape, 0, x._typed.dtype)) for x in gradients[:first])
+        return self._reducer((*unneeded, *gradients[first:]), first)
+
+    def _update(self, gradients: Sequence[Tensor], loss: Any, inputs: Sequence[Any]) -> None:
+        trial = (loss, lambda: traceable(self.network)(*inputs)) if isinstance(self.optimizer, DimReduced) else ()
+        self.optimizer(gradients, *trial)
+
+
+class BoostTrainOneStepCell(_Boosted):
+    """`TrainOneStepCell`, for a network and an optimizer that `AutoBoost` has processed."""
+
+    def __init__(self, network: Callable[..., Any], optimizer: Cell, sens: float | None = None) -> None:
+        super().__init__(network, optimizer, sens)
+        self._boost()
+
+
+class BoostTrainOneStepWithLossScaleCell(_Boosted, TrainOneStepWithLossScaleCell):
+    """Likewise with a loss scale. For a `GroupLossScaleManager`, the scale that it returns is the last group's."""
+
+    def __init__(self, network: Callable[..., Any], optimizer: Cell, scale_sense: Cell | Tensor) -> None:
+        super().__init__(network, optimizer, scale_sense)
+        self._boost()
+        if isinstance(scale_sense, GroupLossScaleManager):
+            scale_sense._require(self.weights)
+
+    def construct(self, *inputs: Any) -> tuple[Any, Tensor, Tensor]:
+        if not isinstance(manager := self.loss_scaling_manager, GroupLossScaleManager):
+            return super().construct(*inputs)
+        used = Tensor._of(manager._scale(-1))
+        loss, gradients = differentiate(partial(manager._run, self.network), inputs, used, self.weights)
+        gradients = self.grad_reducer(gradients)
+        self._alarm.note(overflow := manager._adjust(self.weights, gradients))
+        scales = (manager._scale(manager._groups[weight]) for weight in self.weights)
+        unscaled = [
+            rules.unscaled(opaque(x._value, overflow), scale) for x, scale in zip(gradients, scales, strict=True)
+        ]
+        only_if(~overflow, lambda: self._update(tuple(map(Tensor._of, unscaled)), loss, inputs))
+        return loss, Tensor._of(overflow), used
