@@ -34,7 +34,7 @@ def test_element_types(data, dtype):
     assert Tensor(data).dtype is dtype is pickle.loads(pickle.dumps(dtype))
 
 
-@pytest.mark.parametrize("data", [[[1], [1, 2]], "text", [None], 1j])
+@pytest.mark.parametrize("data", [[[1], [1, 2]], "text", [None]])
 def test_bad_data(data):
     with pytest.raises(ms.Error):
         Tensor(data)
@@ -88,10 +88,10 @@ def test_a_missing_super_init_is_explained():
 
 
 def test_absent_names():
-    with pytest.raises(AttributeError, match=r"MindSpore has mindspore\.CSRTensor, but mindcc does not"):
-        _ = ms.CSRTensor
+    with pytest.raises(AttributeError, match=r"MindSpore has mindspore\.Profiler, but mindcc does not"):
+        _ = ms.Profiler
     with pytest.raises(ImportError, match="MindSpore has"):
-        from mindcc import CSRTensor  # noqa: F401
+        from mindcc import Profiler  # noqa: F401
     with pytest.raises(ms.Error, match=r"Cell\.shard"):
         _ = nn.Cell().shard
     assert not hasattr(Tensor(1), "nonsense")

@@ -130,7 +130,7 @@ def test_extreme_parameters():
         x = np.where(peer.ppf(shares) < 1e-300, 0, peer.ppf(shares))
         np.testing.assert_allclose(ours.cdf(x).asnumpy(), peer.cdf(x), 1e-7)
         # Far out at a rate of a million, SciPy's sf is off by 7e-7 from the sum of its own masses.
-        beyond = peer.pmf(x + np.arange(1, 12000)[:, None, None]).sum(0) if name == "Poisson" else peer.sf(x)
+        beyond = peer.pmf(x + np.arange(1, 20000)[:, None, None]).sum(0) if name == "Poisson" else peer.sf(x)
         np.testing.assert_allclose(ours.survival_function(x).asnumpy(), beyond, 1e-7)
     far = np.array([-1e3, -31, -20, 8])
     np.testing.assert_allclose(msd.Normal(0, 1, dtype=ms.float64).log_cdf(far).asnumpy(), stats.norm.logcdf(far), 1e-12)
