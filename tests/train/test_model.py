@@ -168,7 +168,7 @@ def test_progress_is_shown_only_on_a_terminal(monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("mistake", "complaint"),
     [
-        (lambda: plain_model(boost_level="O1"), "boost_level"),
+        (lambda: plain_model(boost_level="O3"), "boost_level"),
         (lambda: plain_model(amp_level="O4"), "amp_level"),
         (lambda: plain_model(learning_rate=1), "learning_rate"),
         (lambda: plain_model(metrics=None).eval(batches()), "no metrics"),

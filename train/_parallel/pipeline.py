@@ -31,6 +31,8 @@ def place(network: Cell, stage_config: Mapping[str, int]) -> dict[Parameter, int
     cells, stages = dict(network.cells_and_names()), dict[Parameter, int]()
     for path, stage in check.instance("stage_config", stage_config, dict).items():
         cells[check.choice("A key of stage_config", path, cells)].pipeline_stage = stage
+    if context.stages() == 1:
+        return {}
     for path, cell in reversed(cells.items()):  # children first
         if cell.pipeline_stage is not None:
             if (stage := check.whole("pipeline_stage", cell.pipeline_stage, 0)) >= context.stages():

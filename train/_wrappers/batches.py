@@ -69,7 +69,7 @@ class PipelineCell(_InPieces):
     ) -> None:
         check.only("segment_config", segment_config, None)
         super().__init__(network, check.whole("micro_size", micro_size))
-        is_staged = context.stages() > 1
+        is_staged = context.stages() > 1 or stage_config
         self._stages = pipeline.place(check.instance("network", network, Cell), stage_config or {}) if is_staged else {}
 
     def construct(self, *inputs: Any) -> Any:

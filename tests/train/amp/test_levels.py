@@ -198,8 +198,8 @@ def test_what_build_train_network_makes():
     assert build("O0", cast_model_type=ms.bfloat16).network.backbone_network[0](batch()[0]).dtype is ms.bfloat16
     with pytest.raises(ValueError, match="'loss_scale'"):
         build("O0", loss_scale=2)
-    with pytest.raises(NotImplementedError, match="boost_level"):
-        build("O0", boost_level="O1")
+    with pytest.raises(ValueError, match="boost_level"):
+        build("O0", boost_level="O3")
 
 
 @pytest.mark.parametrize(

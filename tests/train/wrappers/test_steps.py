@@ -255,4 +255,4 @@ def test_refusals():
     with pytest.raises(ms.Error, match="should return its loss"):
         nn.TrainOneStepCell(lambda x: None, optimizer)(batch()[0])
     with pytest.raises(ms.Error, match="stage_config"):
-        nn.PipelineCell(net, 2, {"0": 0})
+        nn.PipelineCell(net, 2, {"no such cell": 0})
