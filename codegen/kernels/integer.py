@@ -59,7 +59,7 @@ class Plan:
 
 def panel_width(target: Target, rows: int, columns: int) -> int:
     vectors = 4 if target.registers >= 32 or (rows == 1 and not target.is_microcontroller) else 2
-    return max(target.lanes * min(vectors, math.ceil(columns / target.lanes)), target.panel_floats)
+    return target.panel_floats or target.lanes * min(vectors, math.ceil(columns / target.lanes))
 
 
 def plan(builder: Builder) -> Kernel:

@@ -117,11 +117,11 @@ def drop_clip(value: Value, _: IsPrivate) -> Value | None:
     x, scale, zero = value.args
     if x.op not in (ops.maximum, ops.minimum) or x.args[0].shape != x.shape or not _positive_number(scale):
         return None
-    if not (x.args[1].is_constant and x.args[1].size == zero.size == 1 and zero.is_constant):
+    if (bound := x.args[1].data) is None or not (bound.size == zero.size == 1 and zero.is_constant):
         return None
     level = ops.quantize(*(ops.reshape(arg, ()) for arg in (x.args[1], scale, zero)))
-    is_idle = level.data == dtypes.extremes(zero.dtype)[x.op is ops.minimum] and np.isfinite(x.args[1].data or 0)
-    return ops.quantize(x.args[0], scale, zero) if is_idle else None
+    is_idle = level.data == dtypes.extremes(zero.dtype)[x.op is ops.minimum]
+    return ops.quantize(x.args[0], scale, zero) if is_idle and not np.isnan(bound).any() else None
 
 
 @rule(ops.quantize)

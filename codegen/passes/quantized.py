@@ -38,10 +38,8 @@ def spell_quantize(value: Value, _: IsPrivate) -> Value | None:
         x = lone_product(ops.cast(x, float32), scale)
     elif not _is_all(scale, 1):
         x = x / scale
-    elif x.op is ops.multiply:
-        x = lone_product(*x.args)
-    if not _is_all(zero, 0):
-        x = (x + _ROUNDER) - (_ROUNDER - ops.cast(zero, float32))
+    if not _is_all(zero, 0):  # as subtractions, which nothing fuses with a product or merges with a bias
+        x = (x - -_ROUNDER) - (_ROUNDER - ops.cast(zero, float32))
     return saturate(x, value.dtype)
 
 

@@ -1,6 +1,6 @@
 """The integer kernels give PyTorch's integers on every target, and narrow weights the products of their floats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -104,6 +104,17 @@ def rounding(zero):
     return case_of(lambda x: ops.quantize(x, constant(np.float32(1)), constant(zero)), x), nearest(x, zero)
 
 
+def biased_rounding():
+    """The bias must not be rounded on its own."""
+    x, bias = np.eye(4, dtype=np.float32) * np.float32(0.3), np.full(4, 0.4, np.float32)
+
+    def layer(x):
+        total = x @ constant(np.eye(4, dtype=np.float32)) + constant(bias)
+        return ops.quantize(total, constant(np.float32(1)), constant(U8(3)))
+
+    return case_of(layer, x), nearest(x + bias, U8(3))
+
+
 def max_pool(x):
     def layer(x):
         real = ops.dequantize(x, constant(np.float32(0.3)), constant(x.dtype.type(7)))
@@ -131,6 +142,7 @@ def integer_cases():
         "unsigned rounding": rounding(U8(0)),
         "odd zero": rounding(U8(127)),
         "signed rounding": rounding(I8(-1)),
+        "biased rounding": biased_rounding(),
         "pool": max_pool(levels(I8, 1, 11, 9, 9)),
     }
 
@@ -162,6 +174,14 @@ def test_kernels(build, tmp_path):
     harness = Harness([case for case, _ in cases.values()], build, tmp_path)
     for at, (name, (_, expected)) in enumerate(cases.items()):
         assert_close(harness.run(at)[0][0], expected, 3e-6 * (expected.dtype == np.float32), str(name))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("variant", TARGETS["x86-64"].variants, ids=lambda variant: variant.name)
+def test_each_instruction_set_reads_the_shared_weights(variant, tmp_path, monkeypatch):
+    alone = replace(TARGETS["x86-64"], variants=(variant,), header=variant.header, flags=variant.flags)
+    monkeypatch.setitem(TARGETS, variant.name, alone)
+    test_kernels(Build(variant.name, "clang"), tmp_path)
 
 
 def test_the_formulas_give_the_same_integers():

@@ -68,7 +68,7 @@ class Build:
     def flags(self):
         flags = [*C_FLAGS, *STRICT, f"-I{ROOT / 'runtime_c'}"]
         if self.target.startswith("avx512"):
-            flags += ["-D__AVX512VNNI__"] * self.target.endswith("vnni")
+            flags += ["-DSHIM_VNNI"] * self.target.endswith("vnni")
             flags += [*TARGETS["avx2"].flags, f"-I{ROOT / 'tests/runtime_c/simde'}"]
         else:
             flags += TARGETS[self.target].flags

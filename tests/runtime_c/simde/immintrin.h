@@ -121,6 +121,11 @@ SIMDE_FUNCTION_ATTRIBUTES __m128i shim_narrow_to_bytes(simde__m512i v) {
   return (__m128i)result;
 }
 
+/* Only now, or SIMDe would take all of AVX-512 for granted. */
+#ifdef SHIM_VNNI
+#define __AVX512VNNI__ 1
+#endif
+
 #undef _mm512_maddubs_epi16
 #undef _mm512_madd_epi16
 #undef _mm512_dpbusd_epi32
