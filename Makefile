@@ -23,7 +23,7 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-check-full: system-packages lint $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written
+check-full: system-packages lint .venv/has-transformers $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written
 	$(BIN)/pytest -n auto -m ''
 
 check-gpu: .venv/has-dev
@@ -48,6 +48,10 @@ clean:
 
 .venv/has-dev: .venv/has-mindcc
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/has-transformers: .venv/has-dev
+	$(BIN)/pip install --quiet transformers
 	touch $@
 
 .venv/has-peers: .venv/has-mindcc

@@ -6,6 +6,7 @@ from support.cases import ROOT, fixture
 from support.firmware import Firmware
 from support.programs import DIGITS, call
 
+import mindcc
 from mindcc._cli.main import main
 
 # From the architectures: the float32 feature maps that must be alive together, where they are largest.
@@ -48,6 +49,19 @@ def test_the_small_models_of_the_suite(name, tmp_path, capsys):
     check_report(firmware, stack)
     assert firmware.report["NET_MEMORY_BYTES"] <= 1.1 * LIVE_BYTES[name]
     print(name, firmware.report, "linked code:", firmware.linked_code(), "stack touched:", stack)
+
+
+@pytest.mark.parametrize("name", ["digits", pytest.param("dscnn", marks=pytest.mark.full)])
+def test_int8_gives_the_results_of_this_machine_in_little_memory(name, tmp_path, capsys):
+    source = DIGITS if name == "digits" else ROOT / "build" / "bench" / "suite" / f"{name}.mindir"
+    x = np.load(DIGITS.with_name("seven.npy")) if name == "digits" else np.load(source.with_suffix(".npz"))["in0"]
+    np.savez(data := tmp_path / "data.npz", x)
+    assert main(["quantize", str(source), "--calibration", str(data), "-o", str(path := tmp_path / "q.mindir")]) == 0
+    capsys.readouterr()
+    firmware, expected = Firmware(path, tmp_path, capsys), mindcc.compile(path)(x)
+    ((got,),), stack = firmware.run([x], [expected])
+    np.testing.assert_allclose(got, expected, 1e-5 * (name == "digits"))  # which ends with a softmax
+    assert firmware.report["NET_MEMORY_BYTES"] + firmware.report["inputs and outputs"] + stack < 24_000
 
 
 @pytest.mark.parametrize(
