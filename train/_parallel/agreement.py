@@ -23,19 +23,22 @@ _log = logging.getLogger("mindcc")
 
 def start_alike(step: Cell, weights: Sequence[Parameter]) -> None:
     """For a new training step: compares the replicas, broadcasts their parameters, and saves the strategy."""
-    if not context.in_company():
-        return
     own = [x for x in step.get_parameters() if not placement.is_elsewhere(x)]
+    if context.in_company():
+        _agree_on(own, weights)
+    if path := context.setting("strategy_ckpt_config").get("save_file"):
+        from mindcc.train._parallel.strategies import save_strategy
+
+        save_strategy(own, path)
+
+
+def _agree_on(own: Sequence[Parameter], weights: Sequence[Parameter]) -> None:
     require_same("parameters", [f"{x.name}: {x.dtype}{list(x.shape)}" for x in own], context.replicas())
     if context.setting("parameter_broadcast"):
         placement.broadcast([x for x in own if x._follows is None], context.replicas(), 0)
     digests = [_digest(x._array()) for x in weights if not placement.is_elsewhere(x)]
     if any(x != digests for x in job().from_each("comparison of the weights", digests, context.replicas())):
         _log.warning("The ranks start from different weights. Set parameter_broadcast=True, or give them one seed.")
-    if path := context.setting("strategy_ckpt_config").get("save_file"):
-        from mindcc.train._parallel.strategies import save_strategy
-
-        save_strategy(own, path)
 
 
 def require_same(subject: str, own: Sequence[object], ranks: Sequence[int]) -> None:

@@ -82,7 +82,9 @@ def save_strategy(parameters: Iterable[Parameter], path: PathLike) -> None:
     """All ranks call it with their own parameters, and each writes the same: the layouts of all stages."""
     own = {x.name: (placement.stage_of(x), x.ndim, x._shards > 1) for x in parameters}
     message = _Strategy(current_stage=0)
-    stages = groups.job().from_each("saving of the strategy", own, context.pipeline())
+    stages = [own]
+    if context.in_company():
+        stages = groups.job().from_each("saving of the strategy", own, context.pipeline())
     for name, (stage, rank, is_cut) in {name: x for entries in stages for name, x in entries.items()}.items():
         layouts = message.parallel_layout_item.add(param_name=name).parallel_layouts
         layouts.dev_matrix.add(dim=[len(context.everyone() if stage is None else context.replicas())])

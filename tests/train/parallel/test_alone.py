@@ -161,3 +161,10 @@ def test_the_manual_and_the_example(tmp_path, monkeypatch):
     for options in ([], ["--stages", 2]):
         printed = finish(start("-n", 2, sys.executable, ROOT / "examples" / "distributed.py", *options))
         assert float(re.search(r"accuracy (\S+)", printed)[1]) > 0.9
+
+
+def test_a_strategy_is_saved_without_other_ranks(tmp_path):
+    ms.set_auto_parallel_context(strategy_ckpt_config={"save_file": str(tmp_path / "strategy.ckpt")})
+    net = nn.Dense(2, 2)
+    nn.TrainOneStepCell(net, nn.SGD(net.trainable_params()))
+    assert train.get_parameter_redundancy(tmp_path / "strategy.ckpt")["weight"] == ((0,),)
