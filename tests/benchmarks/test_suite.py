@@ -8,9 +8,10 @@ from support.programs import mindcc_command, run_executable
 import mindcc
 
 pytestmark = pytest.mark.full
+MODELS = [path for group in ("suite", "extra") for path in sorted(ROOT.glob(f"build/bench/{group}/*.mindir"))]
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("build/bench/*/*.mindir")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
 def test_from_python_and_as_a_binary(tmp_path, path):
     with np.load(path.with_suffix(".npz")) as arrays:
         x, expected = arrays["in0"], arrays["out0"]

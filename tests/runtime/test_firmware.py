@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.cases import ROOT, fixture
 from support.firmware import Firmware
-from support.programs import DIGITS, call
+from support.programs import DIGITS, call, mindcc_command
 
 import mindcc
 from mindcc._cli.main import main
@@ -56,7 +56,7 @@ def test_int8_gives_the_results_of_this_machine_in_little_memory(name, tmp_path,
     source = DIGITS if name == "digits" else ROOT / "build" / "bench" / "suite" / f"{name}.mindir"
     x = np.load(DIGITS.with_name("seven.npy")) if name == "digits" else np.load(source.with_suffix(".npz"))["in0"]
     np.savez(data := tmp_path / "data.npz", x)
-    assert main(["quantize", str(source), "--calibration", str(data), "-o", str(path := tmp_path / "q.mindir")]) == 0
+    mindcc_command("quantize", source, "--calibration", data, "-o", path := tmp_path / "q.mindir")
     capsys.readouterr()
     firmware, expected = Firmware(path, tmp_path, capsys), mindcc.compile(path)(x)
     ((got,),), stack = firmware.run([x], [expected])
