@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from mindcc.codegen import fusion, kernel_ops, ordering
 from mindcc.codegen.buffers import Buffer, Storage
 from mindcc.codegen.chains import Chain, find_chains
@@ -18,7 +20,7 @@ from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.custom import custom
-from mindcc.ir.graph import Graph
+from mindcc.ir.graph import Graph, subgraphs
 from mindcc.ir.operator import View
 from mindcc.ir.ops.collectives import Collective
 from mindcc.ir.value import Value, origin
@@ -99,10 +101,18 @@ class _Block:
             return self.scheduler.constants[value]
         return self.buffers.get(value) or self.slot(*_slot(value))
 
+    def dense_buffer(self, value: Value) -> Buffer:
+        """For code that is not ours, which needs even a broadcast constant written out."""
+        is_broadcast = value.data is not None and not all(value.data.strides)
+        return self.buffer(ops.constant(np.array(value.data, order="C")) if is_broadcast else value)
+
     def slot(self, value: Value, index: int) -> Buffer:
         if (value, index) not in self.slots:
             self.slots[value, index] = Buffer.dense(value.type.parts[index] if value.type.parts else value.type)
         return self.slots[value, index]
+
+    def result_slots(self, value: Value) -> list[Buffer]:
+        return [self.slot(value, index) for index in range(len(value.type.parts))]
 
     def steps(self) -> Iterator[Step | Exchange]:
         unmeasured = list(self.graph.sizes)
@@ -144,11 +154,8 @@ class _Block:
             yield self.scheduler.launch(job)
 
     def foreign_buffers(self, value: Value) -> tuple[list[Buffer], list[Buffer]]:
-        """The inputs and outputs of code that is not ours, which needs even a broadcast constant written out."""
-        inputs = [
-            self.buffer(x if x.data is None or all(x.data.strides) else ops.constant(x.data.copy())) for x in value.args
-        ]
-        return inputs, [self.slot(value, index) for index in range(len(value.type.parts))]
+        """The inputs and outputs of code that is not ours."""
+        return [*map(self.dense_buffer, value.args)], self.result_slots(value)
 
     def exchange(self, value: Value) -> Exchange:
         (inputs, outputs), ticket = self.foreign_buffers(value), Buffer.dense(exchange.TICKET)
@@ -163,9 +170,9 @@ class _Block:
 
     def control(self, value: Value) -> Step:
         schedule, attrs = self.scheduler.schedule, value.attrs
-        results = [self.slot(value, index) for index in range(len(value.type.parts))]
+        results = self.result_slots(value)
         carried = 0 if value.op is ops.cond else attrs.get("carried", len(results))
-        operands = [self.buffer(arg) for arg in value.args[carried:]]
+        operands = [*map(self.dense_buffer if _calls_foreign_code(value) else self.buffer, value.args[carried:])]
         if value.op is ops.cond:
             if_true, if_false = (schedule(attrs[name], operands[1:], results) for name in ("if_true", "if_false"))
             return Branch(operands[0], (if_true, if_false))
@@ -175,6 +182,11 @@ class _Block:
         operands[: attrs["sliced"]] = [buffer.at(turn.dim) for buffer in operands[: attrs["sliced"]]]
         results[carried:] = [buffer.at(turn.dim) for buffer in results[carried:]]
         return Repeat(turn, attrs["length"], (schedule(attrs["body"], results[:carried] + operands, results),))
+
+
+def _calls_foreign_code(value: Value) -> bool:
+    inner = (x for body in subgraphs(value) for x in body.values)
+    return value.op is custom or isinstance(value.op, Collective) or any(map(_calls_foreign_code, inner))
 
 
 def _slot(value: Value) -> tuple[Value, int]:

@@ -14,6 +14,7 @@ from mindcc.codegen.program import ALIGNMENT, Options
 from mindcc.codegen.targets import TARGETS
 from mindcc.ir import ops
 from mindcc.ir.evaluate import evaluate
+from mindcc.ir.formulas.exchanges import Exchanges
 
 
 def program_of(function, *inputs):
@@ -171,3 +172,19 @@ def test_recurrences_with_large_weights_or_long_bodies(width, layers, sign, tmp_
     assert sign in harness.programs[0].schedule
     for got, expected in zip(harness.run(0)[0], evaluate(case.graph, arrays), strict=True):
         assert_close(got, expected, 2e-5)
+
+
+@pytest.mark.parametrize("exchanges", [False, True])
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_loop_writes_out_a_broadcast_constant_only_for_foreign_code(exchanges, nested):
+    def step(turn, row):
+        if nested and row.rank > 1:
+            return ops.trace_scan(step, [turn], [row])
+        group = Exchanges((0, 1), turn)
+        total = group.all_reduce(row) if exchanges else row + turn
+        return group.turn, total
+
+    sevens = ops.full((2, 3, 1000), 7, np.dtype(np.float32))
+    program = program_of(lambda turn: ops.trace_scan(step, [turn], [sevens]), given())
+    ((_, stored),) = program.weights
+    assert stored.size == (sevens.size if exchanges else 1) and (stored == 7).all()
