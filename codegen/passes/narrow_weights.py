@@ -23,11 +23,10 @@ def rules(target: Target) -> tuple[Rule, ...]:
         a, b = value.args
         if value.dtype != dtypes.float32 or b.op is not ops.reshape or b.size != dims.product(b.shape[-2:]):
             return None
-        if b.args[0].shape[-1] != b.shape[-1] or not (
-            packed := pack_nibbles(b.args[0], _NIBBLE_VECTORS * target.lanes)
-        ):
+        if a.size == 0 or b.args[0].shape[-1:] != b.shape[-1:]:
             return None
-        return nibble_contract(a, *packed, columns=b.shape[-1]) if a.size != 0 else None
+        packed = pack_nibbles(b.args[0], _NIBBLE_VECTORS * target.lanes)
+        return packed and nibble_contract(a, *packed, columns=b.shape[-1])
 
     return view_halves, multiply_halves, multiply_bytes, multiply_nibbles
 

@@ -195,6 +195,14 @@ def test_narrow_weights_stay_narrow(kind, bits):
     assert generate(case.graph, Options("net", TARGETS["avx2"], 1)).weight_bytes <= 1.01 * 1024 * 192 * bits / 8
 
 
+def test_a_product_with_a_reshaped_scalar_is_no_narrow_one():
+    def layer(q, factor):
+        return ops.dequantize(q, constant(np.float32(2)), constant(U8(1))) @ ops.reshape(factor, (1, 1))
+
+    program = generate(graph_of(layer, given(3, 1, dtype=U8), given()), Options("net", TARGETS["avx2"], 1))
+    assert "int4_matmul" not in [step.kind for step in program.steps]
+
+
 def test_only_steps_that_could_overflow_are_split():
     weights = np.full((1, 40, 16), 64, I8)
     weights[0, 21, 3] = 65
