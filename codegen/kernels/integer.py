@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass
 
 from mindcc.codegen.indexing import flatten, stride_along, unflatten
+from mindcc.codegen.kernels import register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel, Loop, evened, merge_axes
 from mindcc.codegen.quantized_ops import WORD_BYTES
 from mindcc.codegen.scalar.elements import Elements
@@ -77,7 +78,6 @@ def plan(builder: Builder) -> Kernel:
     group, panel = scope.counter("group", groups), scope.counter("panel", panels)
     m, n = scope.counter("m", rows), scope.counter("n", columns)
     outer, is_float = unflatten(m.dim, value.shape[:-1]), value.dtype == dtypes.float32
-    full, rest = divmod(math.ceil(columns / target.lanes), vectors)
     plan = Plan(
         rows=scope.dim(rows),
         height=height,
@@ -85,7 +85,7 @@ def plan(builder: Builder) -> Kernel:
         blocks=scope.term(blocks),
         panels=panels,
         width=width,
-        widths=[(f"panel < {full}", vectors), ("", rest)] if full and rest else [("", rest or vectors)],
+        widths=register_tile.widths(columns, width, target.lanes),
         steps=steps,
         further_steps=all_steps - steps,
         stride=stride,

@@ -61,6 +61,7 @@ def register_tile(
     """Unless `sharers` is 0, that many tiles or more read one panel of B, and each prefetches its share of the next."""
     extents = tuple(symbol.high + 1 for symbol in counters)
     unroll = next((steps for steps in _UNROLLED_STEPS if extents[-1] % steps == 0), 1)
+    cases = widths(builder.anchor.shape[-1], operands.width, builder.target.lanes)
     row_bytes = 4 * operands.width
     prefetches = math.ceil(row_bytes * unroll / sharers / _LINE_BYTES) if sharers else 0
 
@@ -71,7 +72,7 @@ def register_tile(
         return Size(" && ".join(filter(None, (is_wide, is_high))), rows, vectors, ways, prefetches if rows > 1 else 0)
 
     return RegisterTile(
-        sizes=[size(*width, rows) for width in _widths(builder, operands.width) for rows in heights],
+        sizes=[size(*width, rows) for width in cases for rows in heights],
         loops=[builder.loop(symbol) for symbol in counters],
         rolled=_rolled_loops(extents) if extents[-1] == unroll else len(extents),
         unroll=unroll,
@@ -93,9 +94,8 @@ def heights(rows: Dim, most: int) -> list[int]:
     return sorted({round_(count / parts) for count, parts in cuts for round_ in (math.floor, math.ceil)}, reverse=True)
 
 
-def _widths(builder: Builder, width: int) -> list[tuple[str, int]]:
-    """The last panel may need fewer vectors than the others."""
-    columns, lanes = builder.anchor.shape[-1], builder.target.lanes
+def widths(columns: Dim, width: int, lanes: int) -> list[tuple[str, int]]:
+    """The vectors that panels of `width` need, each with when it applies: the last panel may need fewer."""
     vectors = width // lanes
     if not isinstance(columns, int):
         return [("", vectors)]
