@@ -8,6 +8,7 @@ are held back.
 | Module | Its job |
 |---|---|
 | `dtype`, `tensor`, `parameter`, `cell` | What users hold |
+| `conversion` | The elements of a new tensor, from plain data |
 | `complex`, `sparse` | Complex and sparse tensors, as bundles of real, dense ones |
 | `operation`, `precision`, `blame` | Calling an operator: unwrapping, mixed precision, errors that name a line |
 | `scope`, `trees` | Reads and writes while a graph is recorded; nested arguments |

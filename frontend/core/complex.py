@@ -38,14 +38,14 @@ class ComplexTensor(Bundle):
     _parts: tuple[Tensor, Tensor]
 
     @classmethod
-    def of(cls, data: Any, dtype: Any = None) -> ComplexTensor:
+    def _from(cls, data: Any, dtype: Any = None) -> ComplexTensor:
         """From any data that `Tensor` takes. Python's numbers give complex64, and arrays keep their precision."""
         if isinstance(data, ComplexTensor):
             parts = data._parts
         elif isinstance(data, Tensor):
             parts = data, _methods()["new_zeros"](data, data.shape)
         elif isinstance(data, list | tuple) and any(isinstance(x, Tensor) for x in leaves(data)):
-            members = [cls.of(member, dtype)._parts for member in data]
+            members = [cls._from(member, dtype)._parts for member in data]
             parts = Tensor([real for real, _ in members]), Tensor([imag for _, imag in members])
         else:
             array = np.asarray(data, None if hasattr(data, "dtype") or dtype is not None else np.complex64)
@@ -106,7 +106,7 @@ class ComplexTensor(Bundle):
         return self._joined([part[key] for part in self._parts])
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        for part, new in zip(self._parts, self.of(value, self.dtype)._parts, strict=True):
+        for part, new in zip(self._parts, self._from(value, self.dtype)._parts, strict=True):
             part[key] = new
 
     def __str__(self) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Self
 
+import numpy as np
+
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.dtype import Type
 from mindcc.frontend.core.operation import operation
@@ -20,6 +22,8 @@ from mindcc.ir.value import Value
 
 class _Sparse(Bundle):
     """Its last two parts are the indices and the values, and its settings are the shape."""
+
+    __array_priority__ = 100  # or NumPy would multiply each of its elements by the whole
 
     _settings: tuple[Any, ...]
 
@@ -91,7 +95,7 @@ class _Sparse(Bundle):
         return self._joined((*self._parts[:-1], values), self.shape)
 
     def _at_entries(self, dense: Any) -> Any:
-        if isinstance(dense, int | float) or (isinstance(dense, Tensor) and not dense.shape):
+        if isinstance(dense, int | float | np.generic) or (isinstance(dense, Tensor) and not dense.shape):
             return dense
         return _gathered(dense, self._coordinates(), self.shape)
 
@@ -268,11 +272,18 @@ def _merged(indices: Value, values: Value, groups: Value, count: dims.Dim) -> tu
 
 @operation
 def _row_starts(rows: Value, count: dims.Dim) -> Value:
+    rows = _widened(rows)
     lengths = _scattered(ops.expand_dims(rows + 1, 1), ops.scalar(1, rows.dtype), (count + 1,))
     return ops.accumulate(lengths, "add", 0)
 
 
 @operation
 def _csr_coordinates(indptr: Value, indices: Value) -> Value:
+    indices = _widened(indices)
     steps = _scattered(ops.expand_dims(ops.slice_axis(indptr, 0, 1), 1), ops.scalar(1, indices.dtype), indices.shape)
     return ops.stack([ops.accumulate(steps, "add", 0), indices], 1)
+
+
+def _widened(indices: Value) -> Value:
+    """In a type that can also count the entries and the rows."""
+    return ops.cast(indices, dtypes.int32) if indices.dtype.itemsize < 4 else indices

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from mindcc.frontend.core import absent, scope
+from mindcc.frontend.core import absent, conversion, scope
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.dtype import Type, is_complex, numpy_type, public_type
 from mindcc.frontend.core.hooks import HookHandle, Hooks
-from mindcc.frontend.core.trees import Bundle
 from mindcc.ir import dims, dtypes, eager, ops
 from mindcc.ir.dims import Formula
 from mindcc.ir.dtypes import Array, DType
@@ -96,10 +95,10 @@ class Tensor:
 
     def __new__(cls, input_data: Any = None, dtype: Any = None, *others: Any, **more: Any) -> Any:
         """Complex data, or a complex type, give a `ComplexTensor`."""
-        if cls is Tensor and input_data is not None and (holds_complex(input_data) or is_complex(dtype)):
+        if cls is Tensor and input_data is not None and (conversion.holds_complex(input_data) or is_complex(dtype)):
             from mindcc.frontend.core.complex import ComplexTensor
 
-            return ComplexTensor.of(input_data, dtype)
+            return ComplexTensor._from(input_data, dtype)
         return object.__new__(cls)
 
     def __init__(
@@ -117,7 +116,7 @@ class Tensor:
                 raise ArgumentError("A Tensor takes either data, or `shape` and `init`.")
             self._stored = _settled(_from_data(input_data, wanted))
         elif init is not None and shape is not None:
-            self._stored = _initialised([shape] if isinstance(shape, int) else shape, wanted or dtypes.float32, init)
+            self._stored = conversion.initialised(shape, wanted or dtypes.float32, init)
         elif wanted is not None and init is None:
             self._declared = None if shape is None else tuple(None if n == -1 else n for n in shape), wanted
         else:
@@ -359,14 +358,6 @@ def from_dlpack(source: Any) -> Tensor:
     return Tensor.from_numpy(np.from_dlpack(source))
 
 
-def holds_complex(data: Any) -> bool:
-    if isinstance(data, list | tuple):
-        return not {int, float}.issuperset(map(type, data)) and any(map(holds_complex, data))
-    if isinstance(data, np.ndarray | np.generic):
-        return data.dtype.kind == "c"
-    return isinstance(data, complex) or (isinstance(data, Bundle) and is_complex(getattr(data, "dtype", None)))
-
-
 def _as_fraction(size: Formula) -> Tensor:
     number = Tensor(size, dtypes.float32)
     number._is_number = True
@@ -403,31 +394,10 @@ def _from_data(data: Any, dtype: DType | None) -> Value:
         parts = [_from_data(part, dtype) for part in data]
         common = dtype or next((x.dtype for x in parts if x.dtype in dtypes.FLOATS), parts[0].dtype)
         return ops.stack([ops.cast(part, common) for part in parts], 0)
-    try:
-        array = np.array(data)
-    except ValueError as error:
-        raise blamed(ShapeError(f"The data of a Tensor must be rectangular: {error}")) from None
-    if dtype is None and array.dtype == dtypes.float64 and not _is_typed(data):
-        dtype = dtypes.float32
-    if array.dtype == object and dtype is not None:
-        return ops.constant(array, dtype)
-    value = ops.constant(array.astype(array.dtype.newbyteorder("="), copy=False))
-    return ops.cast(value, dtype or value.dtype)
+    return conversion.from_plain(data, dtype)
 
 
 def _holds_unknowns(data: Any) -> bool:
     if isinstance(data, list | tuple):
         return any(_holds_unknowns(part) for part in data if type(part) not in (float, int))
     return isinstance(data, Tensor | Formula)
-
-
-def _is_typed(data: Any) -> bool:
-    return hasattr(data, "dtype") or (isinstance(data, list | tuple) and bool(data) and _is_typed(data[0]))
-
-
-def _initialised(shape: Sequence[Any], dtype: DType, init: Callable[[Array], object]) -> Value:
-    if not all(isinstance(size, int | np.integer) and size >= 0 for size in shape):
-        raise ShapeError(f"A tensor to be initialised needs whole, fixed sizes, not {list(shape)}.")
-    array = np.zeros(shape, dtype)
-    init(array)
-    return ops.constant(array)

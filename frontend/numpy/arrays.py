@@ -99,7 +99,7 @@ def _where(condition: Value, x: Any = None, y: Any = None) -> Any:
     if x is None:
         return N.nonzero(condition)
     are_numbers = all(isinstance(side, int | float) for side in (x, y))
-    sides = [side if isinstance(side, int | float) and not are_numbers else as_array(side) for side in (x, y)]
+    sides = [side if isinstance(side, int | float) and not are_numbers else as_array(side, (x, y)) for side in (x, y)]
     return F.where(ops.cast(condition, dtypes.bool_), *sides)
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from mindcc.frontend.core import dtype as types
 from mindcc.frontend.core.complex import ComplexTensor
+from mindcc.frontend.core.conversion import holds_complex
 from mindcc.frontend.core.operation import Operation
-from mindcc.frontend.core.tensor import Tensor, holds_complex
+from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.numpy.namespace import N, as_array, as_floats, define, holds_arrays, listed, typed
 from mindcc.frontend.ops import sampling
 from mindcc.frontend.ops.creation import window
@@ -34,8 +35,13 @@ def _array(obj: Any, dtype: Any = None, copy: bool = True, ndmin: int = 0) -> An
 
 
 def _full(shape: Any, fill_value: Any, dtype: Any = None) -> Value:
-    fill = as_array(fill_value) if dtype is None or isinstance(fill_value, list | tuple) else F.cast(fill_value, dtype)
-    return ops.broadcast(typed(fill, dtype), listed(shape))
+    if dtype is None:
+        fill = as_array(fill_value)
+    elif isinstance(fill_value, list | tuple):
+        fill = typed(as_array(fill_value, [ops.scalar(0, type_or(dtype))]), dtype)
+    else:
+        fill = F.cast(fill_value, dtype)
+    return ops.broadcast(fill, listed(shape))
 
 
 def _full_like(a: Value, fill_value: Any, dtype: Any = None, shape: Any = None) -> Value:
@@ -177,7 +183,7 @@ def _also_complex(function: Operation) -> Operation:
         if not types.is_complex(dtype := given.arguments.get("dtype")):
             return function(*args, **kwargs)
         given.arguments["dtype"] = types.part_type(dtype)
-        return ComplexTensor.of(function(*given.args, **given.kwargs), dtype)
+        return ComplexTensor._from(function(*given.args, **given.kwargs), dtype)
 
     return call
 

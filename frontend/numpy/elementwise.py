@@ -29,10 +29,14 @@ _SAME_BINARY = """
 """
 
 
-def _operand(x: Any, dtype: Any) -> Any:
-    """A number takes the type of the array that it meets. A float `dtype` is also the type to compute in."""
-    x = x if isinstance(x, int | float | dims.Formula) else as_array(x)
-    return in_type(x, type_or(dtype)) if dtype is not None and type_or(dtype) in dtypes.FLOATS else x
+def _operand(x: Any, dtype: Any, other: Any = None) -> Any:
+    """A number takes the type of the array that it meets. A float or wider `dtype` is also the type to compute in."""
+    beside = [other] if dtype is None else [ops.scalar(0, type_or(dtype))]
+    x = x if isinstance(x, int | float | dims.Formula) else as_array(x, beside)
+    if dtype is None:
+        return x
+    is_wider = isinstance(x, Value) and np.can_cast(x.dtype, type_or(dtype))
+    return in_type(x, type_or(dtype)) if is_wider or type_or(dtype) in dtypes.FLOATS else x
 
 
 def _unary(function: Callable[..., Any]) -> Callable[..., Value]:
@@ -41,7 +45,7 @@ def _unary(function: Callable[..., Any]) -> Callable[..., Value]:
 
 def _binary(function: Callable[..., Any]) -> Callable[..., Value]:
     def compute(x1: Any, x2: Any, dtype: Any = None) -> Value:
-        a, b = _operand(x1, dtype), _operand(x2, dtype)
+        a, b = _operand(x1, dtype, x2), _operand(x2, dtype, x1)
         return typed(function(a if isinstance(b, Value) else as_array(a), b), dtype)
 
     return compute
@@ -85,7 +89,7 @@ def _array_equiv(a1: Value, a2: Value) -> Any:
 
 
 def _clip(x: Value, xmin: Any, xmax: Any, dtype: Any = None) -> Value:
-    return typed(F.clamp(x, *(None if end is None else _operand(end, None) for end in (xmin, xmax))), dtype)
+    return typed(F.clamp(x, *(None if end is None else _operand(end, None, x) for end in (xmin, xmax))), dtype)
 
 
 def _result_type(*arrays_and_dtypes: Any) -> Any:

@@ -33,17 +33,21 @@ def _reading_arrays(formula: Callable[..., Any], count: int) -> Callable[..., An
 
     @functools.wraps(formula)
     def call(*args: Any, **kwargs: Any) -> Any:
-        named = {name: as_array(given) if name in names else given for name, given in kwargs.items()}
-        return formula(*map(as_array, args[:count]), *args[count:], **named)
+        beside = [*args[:count], *map(kwargs.get, names)]
+        named = {name: as_array(given, beside) if name in names else given for name, given in kwargs.items()}
+        return formula(*(as_array(x, beside) for x in args[:count]), *args[count:], **named)
 
     return call
 
 
-def as_array(data: Any) -> Value:
-    """Python's floats give float32, and its integers int32 if that can hold them."""
+def as_array(data: Any, beside: Sequence[Any] = ()) -> Value:
+    """Python's floats give float32, unless an array `beside` them is float64. Its integers give int32 if they fit."""
     if isinstance(data, Value):
         return data
     x = Tensor(wrap(data))._value
+    is_double = any(isinstance(other, Value) and other.dtype == dtypes.float64 for other in beside)
+    if is_double and x.dtype == dtypes.float32 and not holds_arrays(data):
+        return Tensor(data, dtypes.float64)._value
     if x.dtype != dtypes.int64 or x.data is None or holds_arrays(data):
         return x
     return ops.cast(x, dtypes.int32) if (x.data.astype(dtypes.int32) == x.data).all() else x
@@ -54,7 +58,7 @@ def holds_arrays(data: Any) -> bool:
 
 
 def in_common(*operands: Any) -> list[Value]:
-    arrays = [as_array(operand) for operand in operands]
+    arrays = [as_array(operand, operands) for operand in operands]
     dtype = common_type(arrays)
     return [ops.cast(x, dtype) for x in arrays]
 

@@ -104,7 +104,7 @@ def _edges(a: Value, bins: Any = 10, range: Any = None, weights: Any = None) -> 
         raise ArgumentError(f"bins={bins!r} is not supported. Give their number, or their edges.")
     if not isinstance(bins, int):
         check_rank("The edges of bins", as_array(bins), 1)
-        return as_array(bins)
+        return as_array(bins, [a])
     check_positive("The number of bins", bins)
     if range is not None and range[0] > range[1]:
         raise ArgumentError(f"The range of a histogram cannot fall, but is {range}.")

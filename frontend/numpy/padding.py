@@ -7,7 +7,7 @@ from mindcc.frontend.numpy.namespace import N, define, known, listed
 from mindcc.frontend.ops.functional import F
 from mindcc.frontend.ops.namespace import refuse_unless
 from mindcc.ir import dims, dtypes, ops
-from mindcc.ir.errors import ShapeError
+from mindcc.ir.errors import ArgumentError, ShapeError
 from mindcc.ir.formulas.checks import check_length
 from mindcc.ir.formulas.padding import Border, pad_border
 from mindcc.ir.operator import replace_at
@@ -28,6 +28,13 @@ def _pad(
 ) -> Value:
     refuse_unless("mode", mode, "constant", "empty", "linear_ramp", *_BORDERS, *_STATISTICS)
     refuse_unless("reflect_type", reflect_type, "even")
+    for name, given, default, modes in (
+        ("stat_length", stat_length, None, _STATISTICS),
+        ("constant_values", constant_values, 0, ["constant"]),
+        ("end_values", end_values, 0, ["linear_ramp"]),
+    ):
+        if mode not in modes and (isinstance(given, Value) or given != default):
+            raise ArgumentError(f"`{name}` has no effect in the mode {mode!r} of pad. Leave it out.")
     setting = stat_length if mode in _STATISTICS else end_values if mode == "linear_ramp" else constant_values
     for axis, (widths, settings) in enumerate(zip(_pairs(pad_width, arr.rank), _pairs(setting, arr.rank), strict=True)):
         if any(dims.bounds(width)[0] < 0 for width in widths):

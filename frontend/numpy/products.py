@@ -106,7 +106,7 @@ def _derivative(p: Value, m: int = 1) -> Value:
 def _integral(p: Value, m: int = 1, k: Any = None) -> Value:
     check_positive("The order of an integral plus one", m + 1)
     p = as_floats(p) if m else p
-    constants = list(unstack(flatten(ops.cast(as_array(0 if k is None else k), p.dtype)), 0))
+    constants = list(unstack(flatten(ops.cast(as_array(0 if k is None else k, [p]), p.dtype)), 0))
     check_length("`k`", constants, 1, m)
     for constant in constants * m if len(constants) == 1 else constants:
         p = ops.concat(p / _exponents(p, 1), flatten(constant), axis=0)

@@ -91,7 +91,7 @@ def _covariance(
         check_rank("The observations", x, 1, 2)
     x = F.cat([ops.with_rank(x if rowvar else F.t(x), 2) for x in sets])
     counts, trusts = (
-        ops.full(x.shape[1:], 1, x.dtype) if given is None else ops.cast(as_array(given), x.dtype)
+        ops.full(x.shape[1:], 1, x.dtype) if given is None else ops.cast(as_array(given, [x]), x.dtype)
         for given in (fweights, aweights)
     )
     weights = counts * trusts
@@ -178,7 +178,7 @@ define(
         [x for x in (to_begin, F.diff(flatten(ary)), to_end) if x is not None], None
     ),
     gradient=_gradient,
-    trapz=lambda y, x=None, dx=1.0, axis=-1: F.trapz(y, None if x is None else as_array(x), dx=dx, dim=axis),
+    trapz=lambda y, x=None, dx=1.0, axis=-1: F.trapz(y, None if x is None else as_array(x, [y]), dx=dx, dim=axis),
     unwrap=_unwrap,
     **{name: _extreme(name) for name in ("amax", "amin")},
     **{name: _position(name) for name in ("argmax", "argmin")},

@@ -8,8 +8,9 @@ from mindcc.frontend.core import dtype as types
 from mindcc.frontend.core import trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.complex import ADVICE, ComplexTensor
+from mindcc.frontend.core.conversion import holds_complex
 from mindcc.frontend.core.operation import Operation
-from mindcc.frontend.core.tensor import Tensor, holds_complex
+from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.mindir.operators.promotion import common_type, in_type
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import as_value
@@ -82,8 +83,10 @@ def _quotient(divide: Operation, a: Any, b: Any) -> Any:
 
 def _power(z: Any, exponent: Any) -> Any:
     if type(exponent) is not int or abs(exponent) > _LONGEST_POWER:
-        base = ComplexTensor.of(z, getattr(exponent, "dtype", None) if isinstance(z, int | float) else None)
-        return _exponential(_logarithm(base) * exponent)
+        base = ComplexTensor._from(z, getattr(exponent, "dtype", None) if isinstance(z, int | float) else None)
+        is_zero = base == 0  # which has no logarithm
+        power = F.where(is_zero & (parts(exponent)[0] > 0), 0, _exponential(_logarithm(base) * exponent))
+        return F.where(is_zero & (exponent == 0), 1, power)
     if exponent < 2:
         return F.div(1, _power(z, -exponent)) if exponent < 0 else z.copy() if exponent else F.ones_like(z)
     root = _power(z, exponent // 2)
@@ -110,7 +113,7 @@ def _are_equal(a: Any, b: Any) -> Any:
 
 
 def _converted(_: Operation, z: Any, dtype: Any) -> Any:
-    return ComplexTensor.of(z, dtype)
+    return ComplexTensor._from(z, dtype)
 
 
 def _plain(function: Callable[..., Any]) -> Rule:

@@ -106,3 +106,10 @@ def test_gradients_are_by_each_part():
 def test_all_else_refuses(call):
     with pytest.raises(ms.Error, match=r"[Cc]omplex|imaginary"):
         call(Tensor(Z))
+
+
+@pytest.mark.parametrize("exponent", [0.0, 0.5, 1 + 1j, np.array([0j, 2j]), np.array([2 - 1j, 0])])
+def test_powers_of_zero(exponent):
+    z = np.array([0, 1 + 2j])
+    found = Tensor(z) ** (Tensor(exponent) if isinstance(exponent, np.ndarray) else exponent)
+    np.testing.assert_allclose(found.asnumpy(), z**exponent)

@@ -95,3 +95,16 @@ def test_training_is_the_same_with_sparse_gradients():
 def test_bad_arguments(call, message):
     with pytest.raises(ms.Error, match=message):
         call()
+
+
+def test_narrow_indices_do_not_limit_the_entries_or_the_rows():
+    many = ms.COOTensor(np.int8([[127, 1]] * 200), np.ones(200, np.float32), (128, 2))
+    assert many.to_csr().indptr.tolist() == [0] * 128 + [200]
+    tall = ms.CSRTensor(np.int8([0] * 300 + [1]), np.int8([1]), [5.0], (300, 2))
+    assert tall.to_dense().tolist() == [[0, 0]] * 299 + [[0, 5]]
+
+
+def test_a_numpy_factor_on_the_left():
+    diagonal = ms.CSRTensor([0, 1, 2], [0, 1], [1.0, 2.0], (2, 2))
+    assert (np.float32([[3, 4], [5, 6]]) * diagonal).values.tolist() == [3, 12]
+    assert (np.float32(3) * diagonal).values.tolist() == [3, 6]

@@ -180,6 +180,7 @@ def test_gradients():
     [
         ("pad(a, -1)", "cannot be negative"),
         ("pad(a, 1, 'reflect', reflect_type='odd')", "reflect_type"),
+        ("pad(a, 1, 'edge', constant_values=3)", "`constant_values` has no effect"),
         ("split(v, 100)", "does not divide"),
         ("where(i, a)", "both"),
         ("arange(0, 3, 0)", "cannot be 0"),
@@ -192,3 +193,17 @@ def test_gradients():
 def test_bad_arguments(call, message):
     with pytest.raises(ms.Error, match=message):
         evaluate(mnp, call, *operands(0))
+
+
+@pytest.mark.parametrize(
+    "call",
+    """
+    isin(x, [0.1]); array_equal(x, [0.1, 0.2, 0.3]); searchsorted(x, 0.1); append(x, 0.1); equal([0.1, 0.2, 0.4], x)
+    full_like(x, [0.1, 0.2, 0.7]); histogram(x, [0.1, 0.2, 0.3])[0]; where(x > 0.15, x, [0.7]); clip(x, [0.15], 1)
+    add(i, 100, dtype='int32'); multiply(i, i, dtype='int16'); add([0.1], [0.2], dtype='float64')
+    """.replace("\n", ";").strip("; ").split(";"),
+)  # fmt: skip
+def test_operands_are_not_narrowed_on_their_way_to_a_wider_type(call):
+    arrays = {"x": np.array([0.1, 0.2, 0.3]), "i": np.int8([100])}
+    found = evaluate(mnp, call.strip(), {name: ms.Tensor(x) for name, x in arrays.items()}, {})
+    np.testing.assert_array_equal(found.asnumpy(), evaluate(np, call.strip(), arrays, {}))
