@@ -52,24 +52,21 @@ class FreezeOpt(Cell):
             or not len(self._strategy)
         ):
             raise SettingError(f"train_strategy must be a list of numbers from 0 to {len(self.opts) - 1}.")
-        self.freeze_step = variable("freeze_step", 0, dtypes.int32)
+        self._step = variable("freeze_step", 0, dtypes.int32)
 
-    def upcoming(self) -> int:
-        return int(self._strategy[int(self.freeze_step) % len(self._strategy)])
-
-    def members(self, subset: int) -> Sequence[int]:
-        return self._members[subset]
+    def _upcoming(self) -> int:
+        return int(self._strategy[int(self._step) % len(self._strategy)])
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
         """Unless the subset is known, all gradients are computed and all updates too, of which one takes effect."""
-        step = self.freeze_step._value
+        step = self._step._value
         if (subset := known_subset.get()) is not None:
             self._update(subset, gradients)
         else:
             chosen = ops.take(ops.constant(self._strategy, dtypes.int32), ops.fmod(step, len(self._strategy)), 0)
             for subset in np.unique(self._strategy).tolist():
                 only_if(ops.equal(chosen, subset), partial(self._update, subset, gradients))
-        write(self.freeze_step, step + 1)
+        write(self._step, step + 1)
 
     def _update(self, subset: int, gradients: Sequence[Tensor]) -> None:
         self.opts[subset](tuple(gradients[at] for at in self._members[subset]))

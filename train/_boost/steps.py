@@ -32,7 +32,7 @@ class _Boosted(TrainOneStepCell):
     def __call__(self, *inputs: Any) -> Any:
         """Each subset of grad_freeze gets code of its own, without the gradients that it does not need."""
         if isinstance(self.optimizer, FreezeOpt) and not scope.current():
-            return self._specialisations.call(self._for_subset, (self.optimizer.upcoming(), *inputs), {})
+            return self._specialisations.call(self._for_subset, (self.optimizer._upcoming(), *inputs), {})
         return super().__call__(*inputs)
 
     def _for_subset(self, subset: int, *inputs: Any) -> Any:
@@ -43,7 +43,7 @@ class _Boosted(TrainOneStepCell):
             known_subset.reset(knowing)
 
     def _reduced(self, gradients: Sequence[Tensor]) -> Any:
-        first = 0 if (subset := known_subset.get()) is None else min(self.optimizer.members(subset))
+        first = 0 if (subset := known_subset.get()) is None else min(self.optimizer._members[subset])
         unneeded = (Tensor._of(ops.full(x.shape, 0, x._typed.dtype)) for x in gradients[:first])
         return self._reducer((*unneeded, *gradients[first:]), first)
 

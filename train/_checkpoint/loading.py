@@ -104,16 +104,22 @@ def load_param_into_net(
         raise ArgumentError("load_param_into_net takes a dict from names to tensors, as load_checkpoint returns.")
     parameters = resuming.to_restore(net, parameter_dict)
     names = [name for name, _ in parameters]
-    keys = {name: name for name in names if name in parameter_dict}
-    unused = [key for key in parameter_dict if key not in keys]
-    if not strict_load:
-        keys |= _prefixed([name for name in names if name not in keys], unused, keys)
+    keys = keys_for(names, parameter_dict, strict_load)
+    if prefixes := [key.removesuffix(name) for name, key in keys.items() if key != name]:
+        _log.warning("Loading %d parameters from the names that start with %r.", len(prefixes), prefixes[0])
     values = {x: _fitted(x, parameter_dict[keys[name]], strict_load) for name, x in parameters if name in keys}
     for parameter, value in values.items():
         parameter._write(value)
     if missing := [name for name in names if name not in keys]:
         _log.warning("The checkpoint has no value for %d parameters, such as %r.", len(missing), missing[0])
-    return missing, unused
+    return missing, [key for key in parameter_dict if keys.get(key) != key]
+
+
+def keys_for(names: Collection[str], saved: Collection[str], strict: bool) -> dict[str, str]:
+    """The key among `saved` from which each of `names` is loaded, if there is one."""
+    keys = {name: name for name in names if name in saved}
+    missing, unused = [name for name in names if name not in keys], [key for key in saved if key not in keys]
+    return keys if strict else keys | _prefixed(missing, unused, keys)
 
 
 def _chosen(entries: Entries, dropped: Any, kept: Any, choose: Callable[[str], bool] | None) -> Entries:
@@ -152,7 +158,6 @@ def _prefixed(missing: Collection[str], unused: Collection[str], found: Collecti
     if not served:
         return {}
     best = max(served, key=lambda prefix: (served[prefix], -len(prefix)))
-    _log.warning("Loading %d parameters from the names that start with %r.", served[best], best)
     return {name: prefix + name for prefix, name in splits if prefix == best and name in wanted}
 
 

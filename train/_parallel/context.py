@@ -45,7 +45,7 @@ _SETTINGS: dict[str, tuple[object, Check]] = {
         ),
     ),
     "pipeline_stages": (1, check.whole),
-    "pipeline_result_broadcast": (True, check.flag),
+    "pipeline_result_broadcast": (True, among(True)),
     "pipeline_config": ({}, section(pipeline_scheduler=among("1f1b"), pipeline_interleave=among(False))),
     "strategy_ckpt_config": ({}, section(save_file=check.path)),
 }

@@ -14,7 +14,7 @@ from mindcc.train import _settings as check
 from mindcc.train._arguments import refuse_options
 from mindcc.train._checkpoint import files
 from mindcc.train._checkpoint.entries import MismatchError
-from mindcc.train._checkpoint.loading import load_param_into_net
+from mindcc.train._checkpoint.loading import keys_for, load_param_into_net
 from mindcc.train._parallel import context, placement
 from mindcc.train._parallel.strategies import Layout, build_searched_strategy
 
@@ -71,7 +71,8 @@ def load_distributed_checkpoint(
         elif slices:
             is_short = name in wanted and slices[0].size < np.prod(placement.whole_shape(wanted[name]))
             entries[name] = Tensor(_stacked(name, slices) if is_short else own.get(name, slices[0]))
-    if lacking := [x for x in network.trainable_params() if not any(key.endswith(x.name) for key in entries)]:
+    found = keys_for(wanted, entries, strict_load)
+    if lacking := [x for x in network.trainable_params() if x.name not in found]:
         raise MismatchError(f"None of the checkpoints has {lacking[0].name!r}. Give the files of all ranks.")
     load_param_into_net(network, entries, strict_load)
     return True

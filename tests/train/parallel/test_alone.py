@@ -69,6 +69,7 @@ def test_a_model_without_collectives_has_no_trace_of_mpi(tmp_path):
     [
         ({"parallel_mode": "auto_parallel"}, "`parallel_mode` must be one of"),
         ({"search_mode": "sharding_propagation"}, "no setting `search_mode`"),
+        ({"pipeline_result_broadcast": False}, "`pipeline_result_broadcast`"),
         ({"gradients_mean": 1}, "`gradients_mean` must be True or False"),
         (
             {"comm_fusion": {"allreduce": {"mode": "index", "config": [3, 2]}}},
@@ -143,6 +144,20 @@ def test_merging_by_a_strategy(tmp_path):
     (tmp_path / "s.ckpt").write_bytes(b"\xff" * 9)
     with pytest.raises(ms.Error, match="no strategy file"):
         ms.build_searched_strategy(tmp_path / "s.ckpt")
+
+
+def test_a_single_rank_saves_its_strategy_too(tmp_path):
+    ms.set_auto_parallel_context(strategy_ckpt_config={"save_file": tmp_path / "s.ckpt"})
+    net = nn.Dense(2, 2)
+    nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params()))
+    assert train.get_parameter_redundancy(tmp_path / "s.ckpt")["weight"] == ((0,),)
+
+
+def test_a_missing_stage_is_noticed_although_other_names_end_like_its_own(tmp_path):
+    net = nn.SequentialCell([nn.Dense(2, 2) for _ in range(11)])
+    ms.save_checkpoint(net, tmp_path / "rank_1.ckpt", choice_func=lambda name: not name.startswith("0."))
+    with pytest.raises(ms.Error, match=r"None of the checkpoints has '0\.weight'"):
+        ms.load_distributed_checkpoint(net, [tmp_path / "rank_1.ckpt"])
 
 
 def test_a_lost_checkpoint_is_replaced_by_that_of_a_twin(tmp_path):
