@@ -1,6 +1,6 @@
 """Mixed precision and loss scaling."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._amp.build import build_train_network
 from mindcc.train._amp.levels import auto_mixed_precision, custom_mixed_precision
 from mindcc.train._amp.lists import get_black_list, get_white_list
@@ -22,4 +22,4 @@ __all__ = [
     "get_black_list",
     "get_white_list",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

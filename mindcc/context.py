@@ -1,6 +1,6 @@
 """The settings of the process, as MindSpore's older scripts import them."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.frontend.core.context import GRAPH_MODE, PYNATIVE_MODE, get_context, set_context
 from mindcc.train._parallel.context import (
     ParallelMode,
@@ -19,4 +19,4 @@ __all__ = [
     "set_auto_parallel_context",
     "set_context",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

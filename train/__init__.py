@@ -6,7 +6,7 @@ They are imported when first used, since `nn` and `amp` keep parts of their own 
 import importlib
 from typing import Any
 
-from mindcc.frontend.core.absent import refuse
+from mindcc.frontend.core.absent import refuse as _refuse
 
 _HOMES = {
     "_amp.build": "build_train_network",
@@ -45,7 +45,7 @@ def __getattr__(name: str) -> Any:
         return globals()[name]
     if name in _MODULES.split():
         return importlib.import_module(f"{__name__}.{name}")
-    return refuse(__name__, name)
+    return _refuse(__name__, name)
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,6 @@
 """Callbacks of `Model`."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._callbacks.base import Callback, LambdaCallback, RunContext
 from mindcc.train._callbacks.checkpointing import CheckpointConfig, ModelCheckpoint
 from mindcc.train._callbacks.monitors import FlopsUtilizationCollector, History, LossMonitor, TimeMonitor
@@ -25,4 +25,4 @@ __all__ = [
     "SummaryCollector",
     "TimeMonitor",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

@@ -1,6 +1,6 @@
 """Metrics for `Model.eval`."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._metrics import (
     F1,
     MAE,
@@ -40,4 +40,4 @@ __all__ = [
     "names",
     "rearrange_inputs",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

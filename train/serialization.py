@@ -1,6 +1,6 @@
 """Saving and loading checkpoints and models."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.frontend.exchange.export import export
 from mindcc.frontend.exchange.graph_cell import load
 from mindcc.train._checkpoint.files import async_ckpt_thread_status
@@ -30,4 +30,4 @@ __all__ = [
     "merge_sliced_parameter",
     "save_checkpoint",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

@@ -1,7 +1,7 @@
 """Event files for TensorBoard."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._callbacks.summaries import SummaryRecord
 
 __all__ = ["SummaryRecord"]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

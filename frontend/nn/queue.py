@@ -34,13 +34,13 @@ class TensorsQueue(Cell):
 
     def __init__(self, dtype: Any, shapes: Sequence[Sequence[int]], size: int = 0, name: str = "TQ") -> None:
         super().__init__()
-        self.capacity = settings.whole("size", size)
+        self._capacity = settings.whole("size", size)
         if not shapes or not all(isinstance(shape, tuple | list) for shape in shapes):
             raise ArgumentError(f"`shapes` must hold a shape for each tensor of an element, not {shapes!r}.")
-        self.rings = ParameterTuple(
+        self._rings = ParameterTuple(
             Parameter(F.zeros((size, *shape), dtype), f"{name}.ring{at}", False) for at, shape in enumerate(shapes)
         )
-        self.first, self.count, self.room = (
+        self._first, self._count, self._room = (
             Parameter(Tensor(start, int64), f"{name}.{label}", False)
             for label, start in (("first", 0), ("count", 0), ("room", size))
         )
@@ -48,43 +48,43 @@ class TensorsQueue(Cell):
         vars(self)["_alarm"] = Alarm(f"{name}.faults", QueueError, problem)
 
     def put(self, element: Sequence[Tensor]) -> bool:
-        if not isinstance(element, tuple | list) or len(element) != len(self.rings):
-            raise blamed(ArgumentError(f"An element of this queue is a tuple of {len(self.rings)} tensors."))
+        if not isinstance(element, tuple | list) or len(element) != len(self._rings):
+            raise blamed(ArgumentError(f"An element of this queue is a tuple of {len(self._rings)} tensors."))
         values = [stop_gradient(Tensor(member)._value) for member in element]
-        for ring, value in zip(self.rings, values, strict=True):
+        for ring, value in zip(self._rings, values, strict=True):
             check_dtype("A queue", dtypes.ALL, ring._value, value)
             check_shape("A tensor for this queue", value, ring.shape[1:])
-        count = self.count._value
-        fits = count < self.room._value
-        place = ops.where(fits, ops.fmod(self.first._value + count, self.capacity), self.capacity)
-        for ring, value in zip(self.rings, values, strict=True):
+        count = self._count._value
+        fits = count < self._room._value
+        place = ops.where(fits, ops.fmod(self._first._value + count, self._capacity), self._capacity)
+        for ring, value in zip(self._rings, values, strict=True):
             ring._write(scatter_slices(ring._value, place, value, 0))
-        self.count._write(count + ops.cast(fits, count.dtype))
+        self._count._write(count + ops.cast(fits, count.dtype))
         self._alarm.note(~fits)
         return True
 
     def get(self) -> tuple[Tensor, ...]:
         """The oldest element, which stays. An empty queue gives zeros."""
-        is_empty = ops.equal(self.count._value, 0)
+        is_empty = ops.equal(self._count._value, 0)
         self._alarm.note(is_empty)
-        place = ops.where(is_empty, self.capacity, self.first._value)
-        return tuple(Tensor._of(ops.take(ring._value, place, 0)) for ring in self.rings)
+        place = ops.where(is_empty, self._capacity, self._first._value)
+        return tuple(Tensor._of(ops.take(ring._value, place, 0)) for ring in self._rings)
 
     def pop(self) -> tuple[Tensor, ...]:
-        element, step = self.get(), ops.minimum(self.count._value, 1)
-        self.first._write(ops.fmod(self.first._value + step, self.capacity))
-        self.count._write(self.count._value - step)
+        element, step = self.get(), ops.minimum(self._count._value, 1)
+        self._first._write(ops.fmod(self._first._value + step, self._capacity))
+        self._count._write(self._count._value - step)
         return element
 
     def size(self) -> Tensor:
-        count: Tensor = self.count.value()
+        count: Tensor = self._count.value()
         return count
 
     def clear(self) -> bool:
-        self.count._write(ops.scalar(0, dtypes.int64))
+        self._count._write(ops.scalar(0, dtypes.int64))
         return True
 
     def close(self) -> bool:
         """Empties it, and refuses further elements."""
-        self.room._write(ops.scalar(0, dtypes.int64))
+        self._room._write(ops.scalar(0, dtypes.int64))
         return self.clear()

@@ -43,7 +43,7 @@ class Parameterised(Cell):
         return getattr(self, self._attribute(name))
 
     def _attribute(self, name: str) -> str:
-        return f"{name}_value" if hasattr(type(self), name) else name
+        return f"_{name}_value" if hasattr(type(self), name) else name
 
     def _checked(self, name: str, given: Any, dtype: dtypes.DType) -> Tensor:
         tensor = given if isinstance(given, Tensor) else Tensor(given, dtype)

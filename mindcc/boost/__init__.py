@@ -1,6 +1,6 @@
 """Algorithms that trade a little accuracy, or none, for fewer or cheaper training steps."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._boost.accumulation import GradientAccumulation
 from mindcc.train._boost.auto import AutoBoost
 from mindcc.train._boost.freezing import FreezeOpt, GradientFreeze
@@ -18,4 +18,4 @@ __all__ = [
     "GroupLossScaleManager",
     "LessBN",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

@@ -1,6 +1,6 @@
 """The ranks of an MPI job, and groups of them."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.frontend.parallel.groups import (
     HCCL_WORLD_COMM_GROUP,
     MCCL_WORLD_COMM_GROUP,
@@ -36,6 +36,6 @@ __all__ = [
     "init",
     "release",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)
 
 from mindcc.communication import management as management

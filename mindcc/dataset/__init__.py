@@ -1,7 +1,7 @@
 """Datasets, and the transforms of their columns."""
 
 from mindcc.dataset import config, transforms, vision
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._data.dataset import Dataset
 from mindcc.train._data.dataset import zip_datasets as zip
 from mindcc.train._data.mnist import FashionMnistDataset, MnistDataset
@@ -18,4 +18,4 @@ __all__ = [
     "vision",
     "zip",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

@@ -1,7 +1,7 @@
 """Transforms of any column."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._data.transforms import Compose, OneHot, TypeCast
 
 __all__ = ["Compose", "OneHot", "TypeCast"]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

@@ -1,6 +1,6 @@
 """Transforms of images."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._data.vision import (
     HWC2CHW,
     Border,
@@ -32,4 +32,4 @@ __all__ = [
     "ToTensor",
     "ToType",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

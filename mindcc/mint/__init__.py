@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from typing import Any
 
-from mindcc.frontend.core.absent import refuse
+from mindcc.frontend.core.absent import refuse as _refuse
 from mindcc.frontend.mint.functions import MINT as _MINT
 
 _MODULES = [module.name for module in pkgutil.iter_modules(__path__)]
@@ -15,5 +15,5 @@ globals().update(_MINT)
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
-        refuse(__name__, name)
+        _refuse(__name__, name)
     return importlib.import_module(f"{__name__}.{name}")

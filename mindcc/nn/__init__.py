@@ -1,6 +1,6 @@
 """Cells: layers, containers, losses, optimizers and the wrappers of training."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.exchange.graph_cell import GraphCell
 from mindcc.frontend.nn.activations import (
@@ -212,4 +212,4 @@ __all__ = [  # noqa: RUF022
     "Top1CategoricalAccuracy", "Top5CategoricalAccuracy", "TopKCategoricalAccuracy", "get_metric_fn",
     "rearrange_inputs",
 ]  # fmt: skip
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

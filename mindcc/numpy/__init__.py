@@ -3,7 +3,7 @@
 from math import e, inf, nan, pi
 
 from mindcc.frontend.core import dtype as _types
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.frontend.numpy.creation import Grid as _Grid
 from mindcc.frontend.numpy.functions import N as _FUNCTIONS
 from mindcc.numpy import fft
@@ -16,5 +16,5 @@ mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)
 
 __all__ = ["NINF", "PINF", "e", "fft", "float_", "inf", "int_", "mgrid", "nan", "newaxis", "ogrid", "pi"]
 __all__ += [*_TYPES.split(), *_FUNCTIONS]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)
 globals().update({name: getattr(_types, name) for name in _TYPES.split()}, **_FUNCTIONS)

@@ -1,6 +1,6 @@
 """The primitive classes of `mindcc.ops`."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.frontend.core.custom_gradients import HookBackward, InsertGradientOf
 from mindcc.frontend.ops.primitives import PRIMITIVES as _PRIMITIVES
 from mindcc.frontend.ops.primitives import Primitive
@@ -8,5 +8,5 @@ from mindcc.frontend.parallel.primitives import AllGather, AllReduce, Broadcast,
 
 __all__ = ["HookBackward", "InsertGradientOf", "Primitive", *_PRIMITIVES]
 __all__ += ["AllGather", "AllReduce", "Broadcast", "ReduceOp", "ReduceScatter"]
-__getattr__ = refusing("mindcc.ops")
+__getattr__ = _refusing("mindcc.ops")
 globals().update(_PRIMITIVES)

@@ -1,6 +1,6 @@
 """Schedulers that set the rates of an optimizer from epoch to epoch."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._optimizers.schedulers import (
     ConstantLR,
     CosineAnnealingLR,
@@ -32,4 +32,4 @@ __all__ = [
     "SequentialLR",
     "StepLR",
 ]
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

@@ -1,6 +1,6 @@
 """Layers with PyTorch's arguments, defaults and parameter names."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.frontend.nn.activations import HShrink as Hardshrink
 from mindcc.frontend.nn.activations import HSigmoid as Hardsigmoid
 from mindcc.frontend.nn.activations import HSwish as Hardswish
@@ -150,4 +150,4 @@ __all__ = [
     "ZeroPad2d",
     "functional",
 ]  # fmt: skip
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)

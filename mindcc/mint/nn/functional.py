@@ -1,6 +1,6 @@
 """The functions behind the layers, with PyTorch's arguments and defaults."""
 
-from mindcc.frontend.core.absent import refusing
+from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.frontend.nn.functional import (
     adaptive_avg_pool1d,
     adaptive_avg_pool2d,
@@ -81,4 +81,4 @@ __all__ = [
     "smooth_l1_loss", "soft_margin_loss", "softmax", "softplus", "softshrink", "tanh", "threshold", "unfold",
     "upsample",
 ]  # fmt: skip
-__getattr__ = refusing(__name__)
+__getattr__ = _refusing(__name__)
