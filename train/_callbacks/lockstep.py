@@ -2,6 +2,7 @@
 
 from mindcc.frontend.parallel.groups import job
 from mindcc.train._callbacks.base import Callback, RunContext
+from mindcc.train._callbacks.steering import needed_on_all_ranks
 from mindcc.train._parallel import agreement, context, placement
 
 
@@ -17,6 +18,7 @@ class _Lockstep(Callback):
         assert position
         plan = [f"{args.batch_num} batches", f"{args.epoch_num} epochs to go", f"{position.steps} steps done"]
         agreement.require_same("training", plan, context.everyone())
+        agreement.require_same("callbacks", needed_on_all_ranks(args.list_callback), context.everyone())
         feed = position.feed  # the stages of a pipeline must shuffle alike
         feed.move_to(job().from_each("choice of a seed", feed.seed, context.pipeline())[0], feed.passes, feed.taken)
         if context.setting("parameter_broadcast"):  # one rank may have loaded weights since the step was made

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from mindcc.ir.errors import ArgumentError
 from mindcc.train import _settings as check
 from mindcc.train._arguments import as_list, function
 from mindcc.train._callbacks.base import Callback, RunContext, loss_of
+from mindcc.train._parallel import agreement
 
 _BETTER_WHEN_LOWER = (
     *("loss", "eval_loss", "mae", "mse", "perplexity"),
@@ -36,6 +37,8 @@ class LearningRateScheduler(Callback):
 
 class _Watching(Callback):
     """Follows the best value of `monitor`: a metric, "eval_loss", or "loss" for the epoch's last training loss."""
+
+    _writes_parameters = True  # so all ranks must have it, and judge by the mean of their values
 
     def __init__(self, monitor: str, patience: int, verbose: bool, mode: str, min_delta: float) -> None:
         self.monitor, self.patience = check.instance("monitor", monitor, str), check.whole("patience", patience, 0)
@@ -63,8 +66,11 @@ class _Watching(Callback):
     def on_train_epoch_end(self, run_context: RunContext) -> None:
         args = run_context.original_args()
         known = {"loss": loss_of(args.net_outputs)} | args.get("eval_results", {})
-        if self.monitor in known:
-            self._judge(float(np.mean(known[self.monitor])), run_context)
+        value = float(np.mean(known[self.monitor])) if self.monitor in known else None
+        if self._writes_parameters:
+            value = agreement.mean("monitored value", value)
+        if value is not None:
+            self._judge(value, run_context)
         elif "eval_results" in args:
             raise ArgumentError(f"There is no {self.monitor!r} to monitor. Choose among {', '.join(known)}.")
 
@@ -85,7 +91,7 @@ class EarlyStopping(_Watching):
         super().__init__(monitor, patience, verbose, mode, min_delta)
         self.baseline = None if baseline is None else check.number("baseline", baseline, -math.inf)
         self.restore_best_weights = check.flag("restore_best_weights", restore_best_weights)
-        self.stopped_epoch = 0
+        self.stopped_epoch, self._writes_parameters = 0, self.restore_best_weights
         self._best_weights: dict[Parameter, Tensor] = {}
 
     def on_train_begin(self, run_context: RunContext) -> None:
@@ -145,6 +151,10 @@ class ReduceLROnPlateau(_Watching):
                         rate.set_data(max(float(rate) * self.factor, self.min_lr))
                         self._say(run_context, f"the learning rate is now {float(rate):g}.")
                 self.cooldown_counter, self.wait = self.cooldown, 0
+
+
+def needed_on_all_ranks(callbacks: Sequence[object]) -> list[str]:
+    return [f"a {type(x).__name__}" for x in callbacks if isinstance(x, _Watching) and x._writes_parameters]
 
 
 def _rates(callback: Callback, run_context: RunContext) -> list[Parameter]:

@@ -58,6 +58,14 @@ def on_any(subject: str, flags: Iterable[bool]) -> list[bool]:
     return [bool(flag) for flag in found]
 
 
+def mean(subject: str, own: float | None) -> float | None:
+    """Over the ranks that have a number."""
+    if not context.in_company():
+        return own
+    numbers = [x for x in job().from_each(subject, own, context.everyone()) if x is not None]
+    return sum(numbers) / len(numbers) if numbers else None
+
+
 def is_writer(path: Path) -> bool:
     """Whether this is the first rank on its machine to name `path`."""
     if not context.in_company():

@@ -254,6 +254,22 @@ def adasum():
         assert [float(step(*batch(at, RANK, SIZE))) for at in range(40)][-1] < first / 4
 
 
+def plateaus():
+    """The score falls on the first rank, but its mean rises."""
+
+    class Scoring(train.Callback):
+        def on_train_epoch_end(self, run_context):
+            args = run_context.original_args()
+            args.eval_results = {"score": args.cur_epoch_num * (3 if RANK else -1)}
+
+    configure(gradients_mean=True)
+    step, plateau = step_of(Net()), train.ReduceLROnPlateau("score", 0.5, patience=1, mode="min")
+    train.Model(step).train(3, [batch(0, RANK, SIZE)], [Scoring(), plateau])
+    assert float(step.optimizer.learning_rate) == pytest.approx(0.02 / 4)
+    with pytest.raises(ms.Error, match="rank 0 has a ReduceLROnPlateau, but rank 1 has nothing"):
+        train.Model(step).train(1, [batch(0, RANK, SIZE)], [] if RANK else [plateau])
+
+
 def disagreements():
     configure(gradients_mean=True)
     with pytest.raises(ms.Error, match=r"rank 0 has b.weight: Float32\[8, 8\], but rank 1 has b.weight: Float32\[9"):
