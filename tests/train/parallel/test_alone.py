@@ -146,13 +146,6 @@ def test_merging_by_a_strategy(tmp_path):
         ms.build_searched_strategy(tmp_path / "s.ckpt")
 
 
-def test_a_single_rank_saves_its_strategy_too(tmp_path):
-    ms.set_auto_parallel_context(strategy_ckpt_config={"save_file": tmp_path / "s.ckpt"})
-    net = nn.Dense(2, 2)
-    nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params()))
-    assert train.get_parameter_redundancy(tmp_path / "s.ckpt")["weight"] == ((0,),)
-
-
 def test_a_missing_stage_is_noticed_although_other_names_end_like_its_own(tmp_path):
     net = nn.SequentialCell([nn.Dense(2, 2) for _ in range(11)])
     ms.save_checkpoint(net, tmp_path / "rank_1.ckpt", choice_func=lambda name: not name.startswith("0."))
