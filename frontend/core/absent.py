@@ -9,6 +9,8 @@ from typing import Any, NoReturn
 
 from mindcc.ir.errors import Error
 
+_WAYS_OUT = {"Custom": "Use mindcc.custom_operator."}
+
 
 class AbsentNameError(Error, AttributeError):
     """MindSpore has this name, but mindcc does not."""
@@ -22,10 +24,8 @@ def refuse(owner: str, name: str) -> NoReturn:
     """For a `__getattr__` of the module or class `owner`, such as "mindcc.nn" or "mindcc.Tensor"."""
     if not is_mindspores(owner, name):
         raise AttributeError(f"{owner} has no attribute {name!r}")
-    message = (
-        f"MindSpore has {owner.replace('mindcc', 'mindspore')}.{name}, but mindcc does not. "
-        "Write it with other operators, or export the model from MindSpore and compile that file."
-    )
+    way_out = _WAYS_OUT.get(name, "Write it with other operators, or export the model from MindSpore and compile that.")
+    message = f"MindSpore has {owner.replace('mindcc', 'mindspore')}.{name}, but mindcc does not. {way_out}"
     caller = sys._getframe(2)  # Python would replace an AttributeError in an import by a message of its own
     is_import = caller.f_code.co_code[caller.f_lasti] == dis.opmap["IMPORT_FROM"]
     raise (AbsentImportError if is_import else AbsentNameError)(message)

@@ -12,7 +12,7 @@ from mindcc.ir.errors import ModelError, UnsupportedError
 _NEWEST_VERSION = 3
 _CIPHERS = {b"\xd8\x5e\x3a\x7f": "AES-GCM", b"\xd9\x5e\x3a\x7f": "AES-CBC", b"\xda\x5e\x3a\x7f": "SM4-CBC"}
 _HEAD_BYTES = 64
-_EXPORT_HINT = 'Export the model with mindspore.export(..., file_format="MINDIR").'
+_EXPORT_HINT = 'Export the model with mindcc.export, or with mindspore.export(..., file_format="MINDIR").'
 
 
 def load_message(path: Path) -> Any:

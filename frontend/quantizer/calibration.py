@@ -55,7 +55,8 @@ def _load(path: Path) -> dict[str, Array]:
     except OSError as error:
         raise ArgumentError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from None
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise ArgumentError(f"{str(path)!r} is not a whole .npz file of numbers ({error}).") from None
+        problem = f"{str(path)!r} is not a whole .npz file of numbers ({error})."
+        raise ArgumentError(f"{problem} Write it with numpy.savez.") from None
 
 
 def _arrays_for(inputs: Sequence[Input], arrays: dict[str, Array], path: Path) -> list[Array]:

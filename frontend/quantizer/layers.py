@@ -127,7 +127,8 @@ def _required(layers: set[Value]) -> set[Value]:
     if not layers:
         raise UnsupportedError(
             "The model has no layer to quantise: one with float32 weights that it does not change, outside loops and "
-            "branches. --weights takes only matrix products and lookups."
+            "branches. --weights takes only matrix products and lookups. "
+            "After mixed precision, call net.to_float(mindcc.float32) before the export."
         )
     return layers
 

@@ -8,10 +8,12 @@ from mindcc.codegen.project.layout import Weights
 from mindcc.runtime import products
 from mindcc.runtime.footprint import Footprint
 
+_KINDS = {".a": "static", ".lib": "static", ".so": "shared", ".dylib": "shared", ".dll": "shared"}
+
 
 def execute(job: Job, args: Namespace) -> None:
     stage = job.stage(Weights.SEPARATE if args.weights == "separate" else Weights.INCLUDED)
-    kind = args.kind or ("static" if job.target.is_microcontroller else "exe")
+    kind = args.kind or _KINDS.get(args.output.suffix, "static" if job.target.is_microcontroller else "exe")
     if footprint := products.build(stage, job.target, job.check_output(args.output), kind):
         _report(footprint, job.name)
 

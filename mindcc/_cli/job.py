@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,7 +39,7 @@ class Job:
             mindcc.register_operators(path)
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
         request = _shapes.parse_request(_by_name(args.shape, "--shape", "its sizes, as in x=1,3,224,224"))
-        files = _by_name(args.constant, "--constant", "a file, as in size=size.npy")
+        files = _by_name(args.constant, "--constant", "a file, as in size=size.npy", _before_file)
         source = Source(args.model, {name: read_npy(Path(file)) for name, file in files.items()})
         threads = runtime.local_threads(args.threads) if args.command in ("run", "verify", "bench") else args.threads
         target = resolve_target(args.target)
@@ -68,10 +69,18 @@ class Job:
         return path
 
 
-def _by_name(options: list[str], flag: str, what: str) -> dict[str, str]:
+def _before_file(option: str, equals: str) -> tuple[str, str, str]:
+    """Both a name and a path may hold the sign, so the first after which a file follows is the one."""
+    cuts = ((option[:at], equals, option[at + 1 :]) for at, letter in enumerate(option) if letter == equals)
+    return next((cut for cut in cuts if Path(cut[2]).exists()), option.partition(equals))
+
+
+def _by_name(
+    options: list[str], flag: str, what: str, split: Callable[[str, str], tuple[str, str, str]] = str.rpartition
+) -> dict[str, str]:
     found: dict[str, str] = {}
     for option in options:
-        name, equals, text = option.rpartition("=")
+        name, equals, text = split(option, "=")
         if not equals:
             raise ArgumentError(f"{flag} takes an input's name and {what}, not {option!r}.")
         if name in found:

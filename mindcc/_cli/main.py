@@ -110,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
     commands["inspect"].add_argument("--dot", type=Path, metavar="FILE", help="draw the fused graph, for Graphviz")
     commands["inspect"].add_argument("--svg", type=Path, metavar="FILE", help="draw the memory plan")
     commands["build"].add_argument(
-        "--kind", choices=KINDS, help="what to build (default: exe, or static for cortex-m4)"
+        "--kind", choices=KINDS, help="what to build (default: what the suffix of PATH says, else exe)"
     )
     for name in ("emit", "build"):
         commands[name].add_argument(

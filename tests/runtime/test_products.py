@@ -43,6 +43,14 @@ def test_libraries_export_only_their_own_names(path, tmp_path):
     assert not re.search("alloc|free", call("nm", "-u", tmp_path / "static").stdout)
 
 
+@pytest.mark.parametrize(("name", "kind"), [("libnet.a", "archive"), ("libnet.so", "shared object")])
+def test_the_suffix_tells_the_kind(path, tmp_path, name, kind):
+    mindcc_command("build", path, "--name", "net", "--target", "generic", "-o", tmp_path / name)
+    symbols = call("nm", tmp_path / name).stdout.split()
+    assert "net_run" in symbols and "main" not in symbols
+    assert (tmp_path / name).read_bytes().startswith(b"!<arch>") == (kind == "archive")
+
+
 def test_cross_compilation(path, tmp_path, monkeypatch, capsys):
     command = ["build", path, "--target", "aarch64", "-o", tmp_path / "net"]
     monkeypatch.delenv("CC", raising=False)

@@ -134,9 +134,9 @@ def test_constants_are_part_of_the_cache_key(tmp_path):
     path, size = saved(tmp_path, RESHAPE), np.array([2, 3])
     assert mindcc.compile(path, constants={"size": size})(randn(6)).shape == (2, 3)
     assert mindcc.compile(path, constants={"size": size[::-1]})(randn(6)).shape == (3, 2)
-    np.save(tmp_path / "size.npy", size)
+    np.save(tmp_path / "rows=2.npy", size)
     np.save(tmp_path / "x.npy", randn(6))
-    mindcc_command("run", path, tmp_path / "x.npy", "--constant", f"size={tmp_path / 'size.npy'}", "-o", tmp_path)
+    mindcc_command("run", path, tmp_path / "x.npy", "--constant", f"size={tmp_path / 'rows=2.npy'}", "-o", tmp_path)
     assert np.load(tmp_path / "out0.npy").shape == (2, 3)
 
 
