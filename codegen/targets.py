@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from mindcc.codegen.tuning import Tuning
-from mindcc.ir import dtypes
-from mindcc.ir.dtypes import DType
 
 KIB = 1024
 
@@ -26,7 +24,7 @@ class Target:
     is_microcontroller: bool = False  # RAM and code size come before speed, and there is no operating system
     is_gpu: bool = False  # its kernels are CUDA, and none of the figures above bears on them
     allows_tf32: bool = False  # float32 products may round their operands to 11 bits
-    level_type: DType = dtypes.uint8  # of the left side of `vdot`
+    has_signed_levels: bool = False  # on the left side of `vdot`
     pair_limit: int = 256  # what two neighbouring weights of `vdot` may add up to, either way
     tuning: Tuning = field(default_factory=Tuning, compare=False, repr=False)
 
@@ -74,7 +72,7 @@ TARGETS = {
             registers=32,
             l1_bytes=64 * KIB,
             architecture="aarch64",
-            level_type=dtypes.int8,
+            has_signed_levels=True,
             pair_limit=255,
         ),
         # There is no cache to plan for. Tiles get only some of the registers, since each sum costs code.

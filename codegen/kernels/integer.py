@@ -58,6 +58,10 @@ class Plan:
     epilogue: str
 
 
+def level_type(target: Target) -> dtypes.DType:
+    return dtypes.int8 if target.has_signed_levels else dtypes.uint8
+
+
 def panel_width(target: Target, rows: int, columns: int) -> int:
     vectors = 4 if target.registers >= 32 or (rows == 1 and not target.is_microcontroller) else 2
     return target.panel_floats or target.lanes * min(vectors, math.ceil(columns / target.lanes))
@@ -142,7 +146,7 @@ def _gathering(builder: Builder, row: tuple[Dim, ...]) -> Gathering:
         source=f"{scope.pointer(source.buffer)} + {scope.term(offset)}",
         place=scope.dim(place),
         length=length,
-        flip="0" if levels.dtype == builder.target.level_type else "0x80",
+        flip="0" if levels.dtype == level_type(builder.target) else "0x80",
     )
 
 

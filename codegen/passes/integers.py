@@ -6,7 +6,7 @@ import numpy as np
 
 from mindcc.codegen import kernel_ops
 from mindcc.codegen.kernel_ops import copy
-from mindcc.codegen.kernels.integer import panel_width
+from mindcc.codegen.kernels.integer import level_type, panel_width
 from mindcc.codegen.passes import integer_weights, operands, select
 from mindcc.codegen.passes.qdq import WHOLE_FLOATS, is_per_column
 from mindcc.codegen.quantized_ops import integer_contract, saturate
@@ -77,7 +77,7 @@ class _Selector:
         panels, places, totals, rest = self.packed(w, w_zero, groups, panel_width(self.target, rows, columns))
         bias = ops.constant(np.zeros((groups, int(panels.shape[1] * panels.shape[3])), int32))
         sums = integer_contract(levels, panels, bias, *places, rank=rank, columns=columns, dtype=int32)
-        seen_zero = ops.cast(zero, int32) + (_MIDDLE[self.target.level_type] - _MIDDLE[levels.dtype])
+        seen_zero = ops.cast(zero, int32) + (_MIDDLE[level_type(self.target)] - _MIDDLE[levels.dtype])
         sums -= seen_zero * totals
         if rest is None:
             return sums
