@@ -42,7 +42,7 @@ class Scheduler:
         return find_chains(graph, groups, self.target, self.max_threads)
 
     def launch(self, job: Job) -> Call:
-        return self.call(plan_kernel(job, self.target))
+        return self.call(plan_kernel(replace(job, threads=self.max_threads), self.target))
 
     def call(self, kernel: Kernel) -> Call:
         cycles = kernel.flops / (4 * self.target.lanes) + kernel.bytes / 32

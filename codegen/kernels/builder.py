@@ -35,6 +35,7 @@ class Job:
     layers: tuple[str, ...] = ()
     bands: Bands | None = None  # within a chain: its tasks must come band by band
     name: str = PLACEHOLDER
+    threads: int = 1  # that may share its tasks
 
 
 @dataclass(frozen=True)
