@@ -7,7 +7,7 @@ from mindcc.codegen.targets import Target
 from mindcc.ir import dims
 from mindcc.ir.value import Value
 
-_MOST_ROWS = 12
+_MOST_ROWS = 8  # each row may need a register for its address
 _MOST_VECTORS = 4
 _MOST_VECTORS_OF_ONE_ROW = 8
 # Per cycle, a core does two multiply-adds and a little under two loads; a multiply-add takes four cycles.
