@@ -75,6 +75,12 @@ MC_INLINE void mc_barrier(mc_worker *worker) { (void)worker; }
 #define MC_GATHER_SECONDS 1e-3
 #endif
 
+/* A run is brief if it takes less than this for each thread and barrier. */
+#ifndef MC_BRIEF_SECONDS
+#define MC_BRIEF_SECONDS 5e-6
+#endif
+#define MC_BRIEF_RUNS 100
+
 /* Each worker announces its arrivals on a cache line of its own, so that arrivals do not queue for one line. */
 typedef struct {
   mc_counter arrived;
@@ -87,7 +93,8 @@ struct mc_pool {
   mc_job *job; /* NULL tells the threads to end */
   void *context;
   _Alignas(64) int count;
-  bool crowded;
+  bool crowded;   /* with more threads than CPUs */
+  int brief_runs; /* in a row, while crowded */
   long process;
   mc_run_tasks *run_tasks; /* NULL if the threads are the pool's own */
   void *lender;
@@ -166,6 +173,7 @@ static inline int mc_pool_open_lent(mc_pool *pool, int threads, mc_run_tasks *ru
   int cpus = threads == 1 ? 1 : mc_usable_cpus();
   int wanted = (int)mc_min(threads > 0 ? threads : cpus, MC_MAX_THREADS);
   pool->crowded = wanted > cpus;
+  pool->brief_runs = 0;
   pool->process = mc_process();
   pool->run_tasks = run_tasks;
   pool->lender = lender;
@@ -183,6 +191,23 @@ static inline int mc_pool_open_lent(mc_pool *pool, int threads, mc_run_tasks *ru
   return pool->count;
 }
 
+static inline void mc_pool_close(mc_pool *pool) {
+  /* A forked child that never ran has no threads to end, and its copies of the locks may be held. */
+  if (pool->process != mc_process()) return;
+  mc_start_job(pool, NULL, NULL);
+  for (int i = 1; i < pool->count && !pool->run_tasks; i++) mc_join_thread(pool->seats[i].thread);
+  for (int i = 0; i < pool->count; i++) mc_counter_close(&pool->seats[i].arrived);
+  mc_counter_close(&pool->started);
+}
+
+/* In a crowd, every meeting costs each thread a turn on a CPU. If that is much of each run, the surplus threads end. */
+static inline void mc_thin_crowd(mc_pool *pool, double seconds, uint32_t meetings) {
+  pool->brief_runs = seconds < MC_BRIEF_SECONDS * pool->count * meetings ? pool->brief_runs + 1 : 0;
+  if (pool->brief_runs < MC_BRIEF_RUNS) return;
+  mc_pool_close(pool);
+  mc_pool_open_lent(pool, (int)mc_min(pool->count, mc_usable_cpus()), NULL, NULL);
+}
+
 /* Runs `job` on every worker, and returns when all are done. One run at a time. */
 static inline void mc_pool_run(mc_pool *pool, mc_job *job, void *context) {
   /* Threads do not survive a fork, so a child starts its own. */
@@ -196,22 +221,16 @@ static inline void mc_pool_run(mc_pool *pool, mc_job *job, void *context) {
     mc_run_lent(pool, job, context);
     return;
   }
+  mc_worker *caller = &pool->seats[0].worker;
+  const uint32_t arrivals = caller->arrivals;
+  const double start = pool->crowded ? mc_now() : 0;
   mc_start_job(pool, job, context);
   mc_float_mode found = mc_swap_float_mode(MC_KERNEL_FLOAT_MODE);
-  mc_worker *caller = &pool->seats[0].worker;
   job(context, caller);
   caller->arrivals++; /* unannounced, since nobody waits for the caller to finish */
   mc_await_others(caller);
+  if (pool->crowded) mc_thin_crowd(pool, mc_now() - start, caller->arrivals - arrivals);
   mc_swap_float_mode(found);
-}
-
-static inline void mc_pool_close(mc_pool *pool) {
-  /* A forked child that never ran has no threads to end, and its copies of the locks may be held. */
-  if (pool->process != mc_process()) return;
-  mc_start_job(pool, NULL, NULL);
-  for (int i = 1; i < pool->count && !pool->run_tasks; i++) mc_join_thread(pool->seats[i].thread);
-  for (int i = 0; i < pool->count; i++) mc_counter_close(&pool->seats[i].arrived);
-  mc_counter_close(&pool->started);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* pool.h, for the MC_MAX_THREADS of the build. */
 #define MC_GATHER_SECONDS patience
-static double patience;
+#define MC_BRIEF_SECONDS brevity
+double patience, brevity;
 #include "pool.h"
 
 #include <fenv.h>
@@ -152,6 +153,17 @@ static void check_fork(bool child_runs) {
 }
 
 #if MC_MAX_THREADS > 1 && defined(__GLIBC__)
+static void check_thinning(void) {
+  const int count = mc_pool_open(&pool, MC_MAX_THREADS);
+  for (int run = 0; run < 2 * MC_BRIEF_RUNS; run++) {
+    brevity = run == MC_BRIEF_RUNS - 1 ? 0 : 1e3;
+    check_relay(count, 1, false);
+  }
+  check_relay(1, 1, false);
+  mc_pool_close(&pool);
+  brevity = 0;
+}
+
 static void check_one_cpu(void) {
   cpu_set_t found, one;
   CPU_ZERO(&one);
@@ -160,6 +172,7 @@ static void check_one_cpu(void) {
   CHECK(mc_pool_open(&pool, 0) == 1);
   mc_pool_close(&pool);
   check_runs(MC_MAX_THREADS);
+  check_thinning();
   CHECK(!sched_setaffinity(0, sizeof found, &found));
 }
 
