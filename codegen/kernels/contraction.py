@@ -17,7 +17,7 @@ from mindcc.codegen.scalar.expression import Load, operations
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim, Symbol
 
-_LINE_BYTES, _BYTES_AHEAD = 64, 2048
+_LINE_BYTES, _BYTES_AHEAD = 64, 4096
 _LEAST_TILES = 9  # that share the fetching of a large panel
 _LONGEST_DIRECT_EPILOGUE = 4  # operations; a longer one would compete with the sums for registers
 
