@@ -2,7 +2,7 @@
 
 import pytest
 from support import random_graphs
-from support.harness import ARM, Build, Harness
+from support.harness import ARM, HAS_AVX512, Build, Harness
 
 from mindcc.codegen.generate import lower
 from mindcc.codegen.targets import TARGETS
@@ -23,6 +23,7 @@ def batches(first_seed, sizes, *marks):
 QUICK = [(GENERIC_GCC, 20), (AVX2_CLANG, 50), (THREADS, 20), (AVX512, 6), (OPTIMISED[0], 10), (OPTIMISED[2], 6)]
 TWO_THOUSAND = [(build, 100) for build in [AVX2_CLANG, GENERIC_CLANG] * 7 + [AVX2_GCC, GENERIC_GCC, AVX512] * 2]
 OTHERS = [(THREADS, 100), *((build, 30) for build in OPTIMISED)]
+OTHERS += [(Build("avx512", compiler, ""), 60) for compiler in ("gcc", "clang") if HAS_AVX512]
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,12 @@ from mindcc.codegen.project.layout import C_FLAGS
 from mindcc.codegen.targets import TARGETS
 from mindcc.ir import dims, dtypes
 from mindcc.ir.graph import Graph
+from mindcc.runtime.machine import missing_features
 
 ROOT = Path(__file__).parents[2]
 ARM = "aarch64-linux-gnu-gcc"
 HAS_AVX2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+HAS_AVX512 = not missing_features(TARGETS["avx512"])
 STRICT = ("-Wall", "-Wextra", "-pedantic", "-Werror")
 
 PRELUDE = """
@@ -67,7 +69,7 @@ class Build:
     @property
     def flags(self):
         flags = [*C_FLAGS, *STRICT, f"-I{ROOT / 'runtime_c'}"]
-        if self.target.startswith("avx512"):
+        if self.target.startswith("avx512") and missing_features(TARGETS[self.target]):
             flags += ["-DSHIM_VNNI"] * self.target.endswith("vnni")
             flags += [*TARGETS["avx2"].flags, f"-I{ROOT / 'tests/runtime_c/simde'}"]
         else:
