@@ -28,17 +28,15 @@ class _Use:
 
 
 def with_barriers(steps: Sequence[Step], max_threads: int) -> list[Step]:
-    return list(steps) if max_threads == 1 else list(_synchronize(steps, max_threads))
+    return list(steps) if max_threads == 1 else list(_synchronize(steps))
 
 
-def _synchronize(steps: Sequence[Step], max_threads: int) -> Iterator[Step]:
+def _synchronize(steps: Sequence[Step]) -> Iterator[Step]:
     pending: list[_Use] = []
     for step in steps:
         if isinstance(step, Call):
             uses = [
-                _use(storage, written, step.shared, max_threads)
-                for storage, written in step.touches
-                if storage.space != "weights"
+                _use(storage, written, step.shared) for storage, written in step.touches if storage.space != "weights"
             ]
             if len(pending) > _MOST_PENDING or any(use.races(earlier) for use in uses for earlier in pending):
                 yield Barrier()
@@ -53,14 +51,13 @@ def _synchronize(steps: Sequence[Step], max_threads: int) -> Iterator[Step]:
             yield from (step, Barrier())
         elif isinstance(step, Branch | While | Repeat):
             opening = [] if isinstance(step, Repeat) else [Barrier()]
-            bodies = tuple([*opening, *_synchronize(body, max_threads), Barrier()] for body in step.bodies)
+            bodies = tuple([*opening, *_synchronize(body), Barrier()] for body in step.bodies)
             yield replace(step, bodies=bodies)  # type: ignore[arg-type]
             if isinstance(step, While):
                 yield Barrier()
 
 
-def _use(storage: Storage, written: bool, shared: bool, max_threads: int) -> _Use:
+def _use(storage: Storage, written: bool, shared: bool) -> _Use:
     if storage.space in CALLERS_SPACES:
         return _Use(storage, storage.place, storage.place + 1, written, shared)
-    size = aligned(storage.bytes) * (max_threads if storage.per_thread else 1)
-    return _Use(storage, storage.place, storage.place + size, written, shared)
+    return _Use(storage, storage.place, storage.place + aligned(storage.bytes), written, shared)

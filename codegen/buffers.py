@@ -24,7 +24,6 @@ class Storage:
     bytes: int
     place: int = 0
     data: Array | None = None
-    per_thread: bool = False  # each thread has a block of `bytes` to itself
     pieced: bool = False  # several kernels each write a part of their own
 
 

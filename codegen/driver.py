@@ -118,9 +118,10 @@ class Driver:
         arguments += [self.pointer(buffer, written) for buffer, written in kernel.buffers]
         arguments += [self.symbols[symbol] for symbol in kernel.sizes]
         if call.scratch:
-            arguments.append(
-                f"run->arena + {call.scratch.place}" + f" + (size_t)worker->index * {call.scratch.bytes}" * call.shared
-            )
+            # There is a block for each thread that can get a task, and those come first.
+            blocks = call.scratch.bytes // kernel.scratch_bytes
+            own = f" + (size_t)(worker->index % {blocks}) * {kernel.scratch_bytes}" if blocks > 1 else ""
+            arguments.append(f"run->arena + {call.scratch.place}{own}")
         return f"{loop}{self.names[kernel.source]}({', '.join(arguments)})"
 
     def pointer(self, buffer: Buffer, written: bool = False) -> str:

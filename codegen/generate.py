@@ -51,7 +51,7 @@ def generate(graph: Graph, options: Options) -> Program:
     scheduler = cuda.Scheduler if options.target.is_gpu else Scheduler
     schedules = [scheduler(x, threads, constants).schedule(graph, inputs + state, outputs + state) for x in targets]
 
-    arenas = [plan_arena(steps, threads, thorough=options.target.is_microcontroller) for steps in schedules]
+    arenas = [plan_arena(steps, thorough=options.target.is_microcontroller) for steps in schedules]
     weights, weight_bytes = _lay_out([*own_state, *_weights([step for steps in schedules for step in steps])])
     sizes = _sizes(graph, schedules[0])
     drivers = [

@@ -12,13 +12,13 @@ _MOST_ROUNDS = 100
 _MOST_PLACINGS = 20_000
 
 
-def plan_arena(steps: Sequence[Step], max_threads: int, thorough: bool = False) -> list[Allocation]:
+def plan_arena(steps: Sequence[Step], thorough: bool = False) -> list[Allocation]:
     """Sets the place of each storage in the arena: the largest first, each in the lowest gap that holds it.
 
     If `thorough`, whatever ends up on top is moved to the front of the queue, and the best of such rounds is kept.
     """
     lifetimes = _Lifetimes(steps).spans
-    sizes = {storage: aligned(storage.bytes) * (max_threads if storage.per_thread else 1) for storage in lifetimes}
+    sizes = {storage: aligned(storage.bytes) for storage in lifetimes}
 
     def place(queue: Sequence[Storage]) -> dict[Storage, int]:
         occupancy = _Occupancy(max((last for _, last in lifetimes.values()), default=0))

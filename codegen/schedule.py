@@ -47,7 +47,8 @@ class Scheduler:
     def call(self, kernel: Kernel) -> Call:
         cycles = kernel.flops / (4 * self.target.lanes) + kernel.bytes / 32
         shared = cycles >= _LEAST_SHARED_CYCLES and dims.upper(kernel.tasks) > 1
-        scratch = Storage("arena", kernel.scratch_bytes, per_thread=shared) if kernel.scratch_bytes else None
+        workers = min(self.max_threads, dims.upper(kernel.tasks)) if shared else 1
+        scratch = Storage("arena", workers * kernel.scratch_bytes) if kernel.scratch_bytes else None
         return Call(kernel, shared, scratch)
 
 
