@@ -56,7 +56,8 @@ class Composite(Operator[Parameters]):
         result = self.function(*args, **attrs)
         values = tuple(arg for arg in args if isinstance(arg, Value))
         assert len(values) == len(args), f"{self.name} takes its settings as keywords"
-        return result if result.is_constant else Value(self, result.type, values, attrs)
+        settings = (self.function.__kwdefaults__ or {}) | attrs
+        return result if result.is_constant else Value(self, result.type, values, settings)
 
 
 def bind(op: Primitive[...], type: Type, /, *args: Value, **attrs: Any) -> Value:

@@ -16,7 +16,7 @@ _CHUNK_PIXELS = 512
 def select(target: Target, value: Value) -> Value | None:
     (x, grad), attrs = value.args, value.attrs
     *window, depth, filters = value.shape
-    groups, rank = attrs.get("groups", 1), len(window)
+    groups, rank = attrs["groups"], len(window)
     if value.dtype != dtypes.float32:
         return None
     if tiles := winograd.chunk_for_weight_gradient(target, value):

@@ -7,7 +7,7 @@ from mindcc.frontend.core.dtype import float32
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import settings
 from mindcc.frontend.nn.activations import get_activation
-from mindcc.frontend.nn.functional import linear
+from mindcc.frontend.nn.functional import linear, normalization
 from mindcc.frontend.nn.initializers import weights
 from mindcc.ir.ops.markers import watch
 
@@ -121,11 +121,19 @@ class EmbeddingLookup(Cell):
         vocab_size: int,
         embedding_size: int,
         param_init: Any = "normal",
-        *,
+        target: str = "CPU",
+        slice_mode: str = "batch_slice",
+        manual_shapes: Any = None,
+        max_norm: float | None = None,
         sparse: bool = True,
         dtype: Any = float32,
     ) -> None:
+        """Both targets mean the one device that runs the model."""
         super().__init__()
+        settings.choice("target", target, ("CPU", "DEVICE"))
+        settings.only("slice_mode", slice_mode, "batch_slice")
+        settings.only("manual_shapes", manual_shapes, None)
+        self.max_norm = None if max_norm is None else settings.positive("max_norm", max_norm)
         self.vocab_size = settings.whole("vocab_size", vocab_size)
         self.embedding_size = settings.whole("embedding_size", embedding_size)
         self.embedding_table = weights(param_init, (vocab_size, embedding_size), dtype)
@@ -133,7 +141,8 @@ class EmbeddingLookup(Cell):
 
     def construct(self, indices: Tensor) -> Any:
         # Watched, the indices keep the gradient a graph, from which its rows can be read, even in an eager call.
-        return linear.embedding(Tensor._of(watch(Tensor(indices)._value)), self.embedding_table)
+        rows = linear.embedding(Tensor._of(watch(Tensor(indices)._value)), self.embedding_table)
+        return rows if self.max_norm is None else normalization.clip_by_norm(rows, self.max_norm, -1)
 
 
 def clear_row(table: Any, padding_idx: int) -> None:

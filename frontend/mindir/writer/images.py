@@ -48,7 +48,7 @@ def conv_input_grad(value: Value, _: IsPrivate) -> Value | None:
         return None
     type, attributes = (
         _planar(ops.channels_first(value)).type,
-        _conv_attributes(window, w.shape[-1], value.attrs.get("groups", 1)),
+        _conv_attributes(window, w.shape[-1], value.attrs["groups"]),
     )
     image = ops.channels_first(grad)
     result = call("Conv2DBackpropInput", type, _planar(image), _planar(_filters_first(w)), type.shape, **attributes)
@@ -63,7 +63,7 @@ def conv_weight_grad(value: Value, _: IsPrivate) -> Value | None:
         return None
     type, attributes = (
         _filters_first(value).type,
-        _conv_attributes(window, value.shape[-1], value.attrs.get("groups", 1)),
+        _conv_attributes(window, value.shape[-1], value.attrs["groups"]),
     )
     result = call(
         "Conv2DBackpropFilter", type, ops.channels_first(grad), ops.channels_first(x), type.shape, **attributes

@@ -68,6 +68,13 @@ def test_the_gradient_of_a_lookup_has_only_its_rows(wrap):
     assert rows.to_dense()[[3, 7, 9]].tolist() == [[2, 11], [3, 21], [1, 10]]
 
 
+def test_a_lookup_clips_its_rows_and_refuses_slicing():
+    layer = nn.EmbeddingLookup(2, 2, Tensor([[3.0, 4.0], [0.3, 0.4]]), "DEVICE", max_norm=1.0)
+    np.testing.assert_allclose(layer(Tensor([[0, 1]])).asnumpy(), [[[0.6, 0.8], [0.3, 0.4]]], 1e-6)
+    with pytest.raises(ms.Error, match="slice_mode"):
+        nn.EmbeddingLookup(2, 2, slice_mode="table_row_slice")
+
+
 def test_training_is_the_same_with_sparse_gradients():
     tables = []
     for is_sparse in (True, False):

@@ -16,6 +16,7 @@ from mindcc.frontend.mindir import read
 from mindcc.runtime.compile import make_options
 
 pytestmark = pytest.mark.full
+MODELS = [path for group in ("suite", "extra") for path in sorted(ROOT.glob(f"build/bench/{group}/*.mindir"))]
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,7 @@ def kernels(graph):
     return steps, sum(step.bytes for step in program.steps)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("build/bench/*/*.mindir")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
 def test_same_kernels(path, models):
     net, rng = models[path.stem][0](), np.random.default_rng(0)
     for parameter in net.get_parameters():  # ones and zeros would be folded away
