@@ -8,14 +8,15 @@ from mindcc.codegen.buffers import Storage, aligned
 from mindcc.codegen.program import Allocation
 from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
 
-_MOST_ROUNDS = 100
-_MOST_PLACINGS = 20_000
+_MOST_ROUNDS = 10
+_MOST_PLACINGS = 2_000
+_THOROUGHNESS = 10
 
 
 def plan_arena(steps: Sequence[Step], thorough: bool = False) -> list[Allocation]:
     """Sets the place of each storage in the arena: the largest first, each in the lowest gap that holds it.
 
-    If `thorough`, whatever ends up on top is moved to the front of the queue, and the best of such rounds is kept.
+    Whatever ends up on top is moved to the front of the queue, and the best of such rounds is kept.
     """
     lifetimes = _Lifetimes(steps).spans
     sizes = {storage: aligned(storage.bytes) for storage in lifetimes}
@@ -28,7 +29,8 @@ def plan_arena(steps: Sequence[Step], thorough: bool = False) -> list[Allocation
         return max(places, key=lambda storage: places[storage] + sizes[storage])
 
     rounds = [place(sorted(filter(sizes.get, lifetimes), key=lambda storage: -sizes[storage]))]
-    for _ in range(min(_MOST_ROUNDS, _MOST_PLACINGS // len(rounds[0])) if thorough and rounds[0] else 0):
+    effort = _THOROUGHNESS if thorough else 1
+    for _ in range(min(effort * _MOST_ROUNDS, effort * _MOST_PLACINGS // len(rounds[0])) if rounds[0] else 0):
         rounds.append(place(list(dict.fromkeys([top(rounds[-1]), *rounds[-1]]))))
     best = min(rounds, key=lambda places: max((at + sizes[storage] for storage, at in places.items()), default=0))
     for storage in lifetimes:
