@@ -6,7 +6,7 @@ BIN := .venv/bin
 BENCH := build/bench
 ORACLE := .venv-mindspore
 
-.PHONY: demo test lint check-full check-gpu bench system-packages clean
+.PHONY: demo test lint check-full check-gpu bench bench-training system-packages clean
 
 demo: .venv/has-mindcc
 	$(BIN)/mindcc build examples/digits.mindir -o build/digits
@@ -33,6 +33,9 @@ bench: .venv/has-peers $(BENCH)/suite/written $(BENCH)/extra/written
 	$(BIN)/python benchmarks/compare.py $(BENCH)/suite --threads $(THREADS) --json $(BENCH)/suite.json
 	$(BIN)/python benchmarks/compare.py $(BENCH)/extra --threads $(THREADS) --json $(BENCH)/extra.json
 	$(BIN)/python benchmarks/chart.py $(BENCH)/suite.json $(BENCH)/extra.json -o $(BENCH)/chart.svg
+
+bench-training: .venv/has-dev $(ORACLE)/has-mindspore
+	$(BIN)/python benchmarks/training.py --threads $(THREADS)
 
 system-packages:
 	@.ci/system-packages

@@ -16,6 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
+import mindcc  # before tests/mindcc can hide it
+
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.mindir_builder import Builder
 
@@ -76,8 +78,6 @@ def save(family, length, folder):
 
 def compile_here(path):
     """Prints the seconds of this process and those of the C compiler."""
-    import mindcc
-
     start = time.process_time()
     mindcc.compile(path, threads=2)
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
