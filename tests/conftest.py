@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from mindcc.frontend.mindir.operators.table import STAND_INS
+from mindcc.runtime.identity import stand_ins
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
@@ -11,6 +14,14 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MINDCC_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def forget_custom_operators():
+    """They are registered for the whole process, and are part of the cache's keys."""
+    yield
+    STAND_INS.clear()
+    stand_ins.clear()
 
 
 @pytest.fixture

@@ -14,7 +14,6 @@ from support.tracing import floats
 import mindcc as ms
 from mindcc import Tensor
 from mindcc.frontend.mindir.operators.table import STAND_INS
-from mindcc.runtime.identity import stand_ins
 
 OPERATORS = ROOT / "examples" / "operators"
 
@@ -42,9 +41,6 @@ void thin_out(const float x[], const float *__restrict__ bias, /* outputs: */ fl
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "several.c").write_text(SEVERAL)
-    yield
-    STAND_INS.clear()
-    stand_ins.clear()
 
 
 def smoothed(x, keep):
