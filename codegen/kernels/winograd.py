@@ -121,11 +121,11 @@ def _axis(builder: Builder, axis: int, outputs: int, length: Dim) -> Axis:
 
 def _group_size(builder: Builder, count: int, most_rows: int, bytes_per_tile: int) -> int:
     """As many tiles as half of L2 holds, evened out. If the weights stay in L2, each thread gets as many groups."""
-    l2_bytes, weight_bytes = builder.target.l2_bytes, builder.anchor.args[1].type.max_bytes
-    least = 1 if weight_bytes <= l2_bytes // 2 else _LEAST_SHARERS
-    parts = max(l2_bytes // 2 // bytes_per_tile // most_rows, least)
+    room = builder.target.l2_bytes // 2
+    weights_stay = builder.anchor.args[1].type.max_bytes <= room
+    parts = max(room // bytes_per_tile // most_rows, 1 if weights_stay else _LEAST_SHARERS)
     sizes = [evened(count, n * most_rows) for n in (parts, math.ceil(parts / 2), 2 * parts)]
-    if weight_bytes <= l2_bytes // 2:
+    if weights_stay:
         share = math.ceil(count / builder.job.threads)
         sizes = [evened(count, max(most_rows, evened(share, size))) for size in sizes]
     return builder.target.tuning.choose("block", builder.anchor, sizes[0], sizes[1:])
