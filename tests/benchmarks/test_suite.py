@@ -4,16 +4,15 @@ import re
 
 import numpy as np
 import pytest
-from support.cases import ROOT
+from support.cases import BENCH_MODELS, ROOT
 from support.programs import mindcc_command, run_executable
 
 import mindcc
 
 pytestmark = pytest.mark.full
-MODELS = [path for group in ("suite", "extra") for path in sorted(ROOT.glob(f"build/bench/{group}/*.mindir"))]
 
 
-@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", BENCH_MODELS, ids=lambda path: path.stem)
 def test_from_python_and_as_a_binary(tmp_path, path):
     with np.load(path.with_suffix(".npz")) as arrays:
         x, expected = arrays["in0"], arrays["out0"]

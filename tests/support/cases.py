@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 CORPUS = ROOT.parent / "shared" / "corpus"
 PUBLISHED = ROOT.parent / "shared" / "published"
+BENCH_MODELS = [path for group in ("suite", "extra") for path in sorted(ROOT.glob(f"build/bench/{group}/*.mindir"))]
 
 
 @dataclass(frozen=True)

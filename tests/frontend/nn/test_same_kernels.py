@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from support.cases import ROOT
+from support.cases import BENCH_MODELS, ROOT
 
 import mindcc as ms
 from mindcc.codegen.generate import generate
@@ -16,7 +16,6 @@ from mindcc.frontend.mindir import read
 from mindcc.runtime.compile import make_options
 
 pytestmark = pytest.mark.full
-MODELS = [path for group in ("suite", "extra") for path in sorted(ROOT.glob(f"build/bench/{group}/*.mindir"))]
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +39,7 @@ def kernels(graph):
     return steps, sum(step.bytes for step in program.steps)
 
 
-@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", BENCH_MODELS, ids=lambda path: path.stem)
 def test_same_kernels(path, models):
     net, rng = models[path.stem][0](), np.random.default_rng(0)
     for parameter in net.get_parameters():  # ones and zeros would be folded away

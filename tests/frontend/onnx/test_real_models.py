@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.cases import ROOT
+from support.cases import BENCH_MODELS, ROOT
 from support.onnx_models import assert_same, oracle
 from support.programs import mindcc_command
 
@@ -18,7 +18,6 @@ from mindcc.frontend import formats
 
 pytestmark = pytest.mark.full
 
-TWINS = sorted(path for folder in ("suite", "extra") for path in ROOT.glob(f"build/bench/{folder}/*.mindir"))
 RANGE = {"input_ids": "b:1..2,n:1..512"}
 
 
@@ -39,7 +38,7 @@ def tokens(batch, length):
     return ids, mask, ids % 2
 
 
-@pytest.mark.parametrize("path", TWINS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", BENCH_MODELS, ids=lambda path: path.stem)
 def test_twins_have_the_same_kernels_and_answers(path):
     twin = path.with_suffix(".onnx")
     ours, theirs = ([(step.kind, step.flops) for step in steps_of(file)] for file in (twin, path))
