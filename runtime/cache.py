@@ -7,7 +7,6 @@ only cause a miss, and locks serve merely to save duplicate work.
 import hashlib
 import json
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,7 +19,6 @@ from mindcc.runtime.files import explained, scratch_folder
 
 MAX_BYTES = 4 << 30
 _IN_USE_SECONDS = 600  # another process may be about to open what was touched this recently
-_ABANDONED_SECONDS = 6 * 3600
 
 Record = dict[str, Any]
 
@@ -88,12 +86,8 @@ class Cache:
             yield
 
     def trim(self) -> None:
-        """Removes what killed builds left behind, and the least recently used entries beyond MAX_BYTES."""
-        now = time.time()
-        for used, _, path in _survey(self._scratch):
-            if now - used > _ABANDONED_SECONDS:
-                shutil.rmtree(path, ignore_errors=True)
-        total = 0
+        """Removes the least recently used entries beyond MAX_BYTES."""
+        now, total = time.time(), 0
         for used, size, path in sorted(_survey(self._entries), reverse=True):
             total += size
             if total > MAX_BYTES and now - used > _IN_USE_SECONDS:

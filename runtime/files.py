@@ -1,12 +1,21 @@
 """Writing files so that nobody sees them half done."""
 
+import fcntl
+import os
 import shutil
+import stat
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
 
 from mindcc.ir.errors import BuildError
+
+_SCRATCH_PREFIX = ".mindcc-draft-"
+_LOCK = "lock"
 
 
 @contextmanager
@@ -19,21 +28,120 @@ def explained(action: str) -> Iterator[None]:
 
 
 @contextmanager
-def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix=".mindcc-", dir=parent)).absolute()
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a path of the same name to write to, which takes the place of `path` if nothing goes wrong.
+
+    It is on the disk before it does, and has the permissions of the earlier file. A link stays, and leads to it.
+    """
+    with explained(f"write {str(path)!r}"), replacing_all([path]) as (draft,):
+        yield draft
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a path to write to, which takes the place of `path` if nothing goes wrong."""
-    with explained(f"write {str(path)!r}"):
-        if path.exists() and not path.is_file():
+def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """`replacing`, for files that belong together: none moves until all are whole."""
+    places = [_place_of(path) for path in paths]
+    with ExitStack() as stack:
+        scratch, drafts = dict[Path, Path](), []
+        for at, (path, place) in enumerate(zip(paths, places, strict=True)):
+            with explained(f"write {str(path)!r}"):
+                if place.parent not in scratch:
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                    scratch[place.parent] = stack.enter_context(scratch_folder(place.parent))
+                drafts.append(scratch[place.parent] / str(at) / path.name)
+                drafts[-1].parent.mkdir()
+        yield drafts
+        for path, draft, place in zip(paths, drafts, places, strict=True):
+            with explained(f"write {str(path)!r}"), draft.open("rb") as file:
+                _inherit_permissions(draft, place)
+                os.fsync(file.fileno())
+        for path, draft, place in zip(paths, drafts, places, strict=True):
+            with explained(f"write {str(path)!r}"):
+                draft.replace(place)
+    for folder in scratch:
+        _sync_names(folder)
+
+
+def write_npy(path: Path, array: np.ndarray) -> None:
+    """Given a real file, NumPy writes through a stream of its own, and overlooks a failure of its last block."""
+    with path.open("wb") as file:
+        np.lib.format.write_array(SimpleNamespace(write=file.write), array, allow_pickle=False)
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """An empty, private folder. If its process is killed, the next one that is made in `parent` clears it away."""
+    parent = Path(parent or tempfile.gettempdir()).absolute()
+    _clear_abandoned(parent)
+    holder, lock = _locked_folder(parent)
+    try:
+        (holder / "files").mkdir()
+        yield holder / "files"
+    finally:
+        os.close(lock)
+        shutil.rmtree(holder, ignore_errors=True)
+
+
+def _locked_folder(parent: Path) -> tuple[Path, int]:
+    """The system releases the lock when its holder dies. Until it is taken, the folder may pass for abandoned."""
+    while True:
+        holder = Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=parent))
+        with suppress(FileNotFoundError):
+            lock = _open_lock(holder)
+            with suppress(OSError):  # on a file system without locks, nothing is ever cleared
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if (holder / _LOCK).exists():
+                return holder, lock
+            os.close(lock)
+
+
+def _clear_abandoned(parent: Path) -> None:
+    with suppress(OSError):
+        for name in os.listdir(parent):  # noqa: PTH208 - a folder of dumps has too many files to make a Path of each
+            if name.startswith(_SCRATCH_PREFIX):
+                _clear_if_abandoned(parent / name)
+
+
+def _clear_if_abandoned(holder: Path) -> None:
+    with suppress(OSError):
+        if not holder.is_symlink() and holder.stat().st_uid == os.geteuid():
+            with os.fdopen(_open_lock(holder), "wb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(holder)
+
+
+def _open_lock(holder: Path) -> int:
+    return os.open(holder / _LOCK, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+
+
+def _place_of(path: Path) -> Path:
+    """Where the contents of `path` lie, or will."""
+    with explained(f"write {str(path)!r}"), suppress(FileNotFoundError):
+        if not stat.S_ISREG(path.stat().st_mode):
             raise BuildError(f"Cannot write {str(path)!r}: it exists and is not a regular file. Choose another path.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with scratch_folder(path.parent) as folder:
-            yield folder / path.name
-            (folder / path.name).replace(path)
+    return path.resolve()
+
+
+def _inherit_permissions(draft: Path, place: Path) -> None:
+    """As far as this user and this file system can. A program can be run, even if the earlier file could not."""
+    with suppress(FileNotFoundError, PermissionError):
+        old, new = place.stat(), draft.stat()
+        for user in (-1, old.st_uid):
+            with suppress(OSError):
+                os.chown(draft, user, old.st_gid)
+        shutil.copystat(place, draft)  # for the access lists
+        os.utime(draft, ns=(new.st_atime_ns, new.st_mtime_ns))
+        mode = old.st_mode & 0o777
+        if draft.stat().st_gid != old.st_gid:
+            mode &= 0o707 | mode << 3  # another group gets no more than everybody had
+        draft.chmod(mode if mode & 0o111 else mode | (new.st_mode & 0o111 & mode >> 2))
+
+
+def _sync_names(folder: Path) -> None:
+    """So that a power cut cannot undo the renaming after an older checkpoint has been removed."""
+    with suppress(OSError):  # not every folder can be opened or synced
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -15,7 +15,7 @@ from mindcc.frontend.core.reports import report
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError
-from mindcc.runtime.files import replacing
+from mindcc.runtime.files import replacing, write_npy
 
 _LONGEST_NAME = 200
 
@@ -48,4 +48,4 @@ class _Dump:
         for side, tree in sides.items():
             for at, array in enumerate(leaf._array() for leaf in trees.leaves(tree) if isinstance(leaf, Tensor)):
                 with replacing(self.folder / f"{call:06}.{name}.{side}{at}.npy") as file:
-                    np.save(file, array.astype(np.float32) if array.dtype == dtypes.bfloat16 else array)
+                    write_npy(file, array.astype(np.float32) if array.dtype == dtypes.bfloat16 else array)

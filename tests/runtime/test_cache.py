@@ -109,8 +109,7 @@ def test_a_killed_build_blocks_nobody_and_is_swept_up(tmp_path, compiler, empty_
     # The compiler kills its process group, which holds just this build.
     options = {"env": os.environ | {"DIE": "1"}, "start_new_session": True}
     call(sys.executable, "-c", SCRIPT, path, status=-signal.SIGKILL, **options)
-    (left_behind,) = empty_cache.glob("mindcc-scratch/*")
-    os.utime(left_behind, (0, 0))
+    assert list(empty_cache.glob("mindcc-scratch/*"))
     assert answer(path) == [10, 20, 30]
     assert not list(empty_cache.glob("mindcc-scratch/*"))
 
