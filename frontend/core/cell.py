@@ -27,8 +27,7 @@ class Cell(CellTree):
     _always_compiles: ClassVar[bool] = False  # in either mode
     _training: bool = False
     _recomputes: bool = False
-    _compute_type: DType | None = None
-    _result_type: DType | None = None  # of a cell that mixed precision keeps in float32
+    _casting: precision.Casting | None = None
     _declared_inputs: tuple[Any, ...] | None = None
     requires_grad: bool = False
     pipeline_stage: int | None = None  # of its parameters, inside a `PipelineCell`
@@ -54,7 +53,8 @@ class Cell(CellTree):
                 scope.depend_on(cell)
         kind = type(self).__name__
         layer = blame.layer.set(f"{kind} {self._path!r}" if self._path else kind)
-        compute_type = precision.compute_type.set(self._compute_type or precision.compute_type.get())
+        casting = precision.casting_of(self, self._casting)
+        compute_type = precision.compute_type.set(casting.reads if casting else precision.compute_type.get())
         policy = precision.policy.set((outer := precision.policy.get()) and outer.within(self))
         try:
             with origin(self._path or kind):
@@ -73,13 +73,13 @@ class Cell(CellTree):
         for hook in self._forward_pre_hooks:
             if (replaced := traceable(hook)(self, args)) is not None:
                 args = replaced if isinstance(replaced, tuple) else (replaced,)
-        if self._compute_type is not None:
-            args, kwargs = (_cast_when_read if self._cells else cast_floats)((args, kwargs), self._compute_type)
+        if casting := precision.casting_of(self, self._casting):
+            args, kwargs = (_cast_when_read if self._cells else cast_floats)((args, kwargs), casting.reads)
         result = self._forward(args, kwargs)
         for hook in self._forward_hooks:
             if (replaced := traceable(hook)(self, args, result)) is not None:
                 result = replaced
-        return result if self._result_type is None else cast_floats(result, self._result_type)
+        return result if not casting or casting.hands_on is None else cast_floats(result, casting.hands_on)
 
     def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         forward = traceable(self.construct)
@@ -139,7 +139,7 @@ class Cell(CellTree):
         if (dtype := numpy_type(dst_type)) not in (dtypes.float32, *dtypes.HALVES):
             raise DTypeError(f"to_float takes float16, bfloat16 or float32, not {dst_type}.")
         for _, cell in self.cells_and_names():
-            cell._compute_type, cell._result_type = dtype, None
+            cell._casting = precision.Casting(dtype)
         return self
 
     def set_inputs(self, *inputs: Any) -> None:

@@ -17,6 +17,7 @@ from mindcc.frontend.exchange import paths
 from mindcc.frontend.exchange.open_sizes import trace_with_open_sizes
 from mindcc.frontend.mindir.writer import Nesting, write
 from mindcc.ir.dims import Shape
+from mindcc.ir.dtypes import HALVES
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.ir.value import Type, Value
 
@@ -45,6 +46,11 @@ def export(
         raise ArgumentError(f"export takes a cell or a function, not {net!r:.80}.")
     if scope.current():
         raise UnsupportedError("export cannot be called under jit or grad. Call it from ordinary code.")
+    if isinstance(net, Cell) and net._casting and net._casting.is_side_effect and net._casting.reads in HALVES:
+        raise UnsupportedError(
+            f"auto_mixed_precision has left this network in {net._casting.reads}, so its file would be too. Call "
+            "`to_float(ms.float32)` on it first or, for a model in mixed precision, export the cell that was returned."
+        )
     traced = _trace(net, trees.map_leaves(_placeholder, _with_declared(net, inputs)))
     if traced.assertions:
         _log.warning("The exported model does not check its assertions on tensors: %s", "; ".join(traced.assertions))

@@ -7,7 +7,7 @@ from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.dtype import bfloat16, float16, float32
 from mindcc.ir.errors import SettingError
 from mindcc.train import _settings as check
-from mindcc.train._amp.levels import LEVELS, auto_mixed_precision
+from mindcc.train._amp.levels import LEVELS, at_level
 from mindcc.train._boost.auto import AutoBoost, is_boosted
 from mindcc.train._boost.freezing import FreezeOpt
 from mindcc.train._boost.group_scale import GroupLossScaleManager
@@ -25,7 +25,7 @@ def build_train_network(
     boost_level: str = "O0",
     **kwargs: Any,
 ) -> TrainOneStepCell:
-    """The step, in training mode. Without `loss_fn`, the network must return its loss.
+    """The step, in training mode. Without `loss_fn`, the network must return its loss. It keeps its own precision.
 
     `cast_model_type`, `keep_batchnorm_fp32` and `loss_scale_manager` override what the level implies, and
     `boost_config_dict` what the `boost_level` does.
@@ -51,9 +51,9 @@ def build_train_network(
     boosts = is_boosted(optimizer) or isinstance(optimizer, FreezeOpt) or isinstance(manager, GroupLossScaleManager)
 
     if check.choice("cast_model_type", dtype, (float16, bfloat16, float32)) is not float32:
-        network = auto_mixed_precision(network, "O2" if keeps_norms else "O3", dtype)
+        network = at_level(network, "O2" if keeps_norms else "O3", dtype)
     elif level in ("O1", "auto"):
-        network = auto_mixed_precision(network, level)
+        network = at_level(network, level)
     if loss_fn is not None:
         network = (WithLossCell if level in ("O0", "O1") else WithFloat32LossCell)(network, loss_fn)
     if manager and (update_cell := manager.get_update_cell()) is not None:

@@ -1,12 +1,14 @@
 """Puts a network into mixed precision. Parameters stay float32 and keep their names; only what flows is cast."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from mindcc.frontend.core import precision
 from mindcc.frontend.core.cell import Cell, cast_floats
 from mindcc.frontend.core.dtype import Type, bfloat16, float16, numpy_type
+from mindcc.frontend.core.precision import Casting, Lowered
 from mindcc.frontend.core.tape import traceable
 from mindcc.frontend.ops.primitives import Primitive
 from mindcc.ir import dtypes
@@ -20,16 +22,18 @@ LEVELS = ("O0", "O1", "O2", "O3", "auto")
 
 
 class MixedPrecision(Cell):
-    """Runs a network under a policy; without one, casts its outputs to float32. Attributes are the network's."""
+    """Runs a network under a policy. Attributes are the network's."""
 
-    def __init__(self, backbone: Cell, policy: precision.Policy | None = None) -> None:
+    def __init__(self, backbone: Cell, policy: precision.Policy) -> None:
         super().__init__(auto_prefix=False)
         self._backbone, self._policy, self.training = backbone, policy, backbone.training
         self._declared_inputs = backbone.get_inputs()
 
     def construct(self, *args: Any, **kwargs: Any) -> Any:
-        outputs = _run_under(self._policy, self._backbone, args, kwargs)
-        return outputs if self._policy else cast_floats(outputs, dtypes.float32)
+        outer = precision.policy.get()
+        policy = outer if isinstance(outer, Lowered) and self in outer.castings else self._policy
+        outputs = _run_under(policy, self._backbone, args, kwargs)
+        return cast_floats(outputs, dtypes.float32) if isinstance(self._policy, Lowered) else outputs
 
     def __getattr__(self, name: str) -> Any:
         return super().__getattr__(name) if name.startswith("_") else getattr(self._backbone, name)
@@ -41,8 +45,14 @@ class MixedPrecision(Cell):
 def auto_mixed_precision(network: Any, amp_level: str = "O0", dtype: Type = float16) -> Any:
     """`network` at level O0 (as it is), O1 (white list), O2 (all but the black list), O3 (all) or "auto".
 
-    O2 and O3 alter the network itself too. Only "auto" also takes a function.
+    O2 and O3 alter the network itself too, for scripts that ignore the result. Only "auto" also takes a function.
     """
+    mixed = at_level(network, amp_level, dtype)
+    return mixed if amp_level == "O0" else _in_place(mixed)
+
+
+def at_level(network: Any, amp_level: str, dtype: Type = float16) -> Any:
+    """`auto_mixed_precision`, which leaves `network` itself as it is."""
     level, low = check.choice("amp_level", amp_level, LEVELS), _low_type(dtype)
     if level == "auto" and callable(network) and not isinstance(network, Cell):
         return functools.wraps(network)(lambda *args, **kwargs: _run_under(Automatic(low), network, args, kwargs))
@@ -53,8 +63,8 @@ def auto_mixed_precision(network: Any, amp_level: str = "O0", dtype: Type = floa
     if level == "auto":
         return MixedPrecision(_unwrapped(network), Automatic(low))
     if level == "O1":
-        return custom_mixed_precision(network, white_list=get_white_list(), dtype=dtype)
-    return custom_mixed_precision(network, black_list=get_black_list() if level == "O2" else [], dtype=dtype)
+        return _white_listed(_unwrapped(network), tuple(get_white_list()), low)
+    return _black_listed(_unwrapped(network), tuple(get_black_list()) if level == "O2" else (), low)
 
 
 def custom_mixed_precision(
@@ -69,23 +79,37 @@ def custom_mixed_precision(
     if (white_list is None) == (black_list is None):
         raise SettingError("custom_mixed_precision takes exactly one of `white_list` and `black_list`.")
     if white_list is not None:
-        listed = _classes("white_list", white_list, Cell, Primitive)
-        kinds = frozenset(kind.__name__ for kind in listed if issubclass(kind, Primitive))
-        return MixedPrecision(network, Listed(low, listed, kinds))
-    listed = _classes("black_list", black_list, Cell)
-    _keep_in_float32(network.to_float(low), listed, None)
-    return MixedPrecision(network)
+        return _white_listed(network, _classes("white_list", white_list, Cell, Primitive), low)
+    return _in_place(_black_listed(network, _classes("black_list", black_list, Cell), low))
 
 
-def _keep_in_float32(cell: Cell, listed: tuple[type, ...], handed_on: DType | None) -> None:
-    if isinstance(cell, listed):
-        cell.to_float(dtypes.float32)._result_type = handed_on
-        return
-    for child in cell.cells():
-        _keep_in_float32(child, listed, cell._compute_type)
+def _white_listed(network: Cell, listed: tuple[type, ...], low: DType) -> Cell:
+    kinds = frozenset(kind.__name__ for kind in listed if issubclass(kind, Primitive))
+    return MixedPrecision(network, Listed(low, listed, kinds))
 
 
-def _run_under(policy: precision.Policy | None, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+def _black_listed(network: Cell, listed: tuple[type, ...], low: DType) -> Cell:
+    def in_float32(cell: Cell) -> Iterator[tuple[Cell, Casting]]:
+        if isinstance(cell, listed):
+            yield from ((part, Casting(dtypes.float32)) for _, part in cell.cells_and_names())
+            yield cell, Casting(dtypes.float32, None if cell is network else low)
+        else:
+            for child in cell.cells():
+                yield from in_float32(child)
+
+    castings = {cell: Casting(low) for _, cell in network.cells_and_names()} | dict(in_float32(network))
+    return MixedPrecision(network, Lowered({cell: (cell._casting, casting) for cell, casting in castings.items()}))
+
+
+def _in_place(mixed: Cell) -> Cell:
+    """Makes the castings of O2 or O3 the cells' own."""
+    if isinstance(mixed, MixedPrecision) and isinstance(mixed._policy, Lowered):
+        for _, cell in mixed._backbone.cells_and_names():
+            cell._casting = replace(mixed._policy.castings[cell][1], is_side_effect=True)
+    return mixed
+
+
+def _run_under(policy: precision.Policy, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     token = precision.policy.set(policy)
     try:
         return traceable(function)(*args, **kwargs)

@@ -1,5 +1,7 @@
 """What each level computes in which type, eagerly and compiled."""
 
+import copy
+
 import numpy as np
 import pytest
 from support.training_cases import Watch, assert_close, batch, mlp, normed_mlp, running, seeded, snapshot
@@ -114,6 +116,54 @@ def test_a_black_listed_norm_computes_in_float32(level, wanted):
     assert net.to_float(ms.float32)(ms.Tensor([1.0, 2.0])).dtype is ms.float32
 
 
+def mixed_by_a_step(net, level):
+    step = amp.build_train_network(net, nn.SGD(net.trainable_params()), nn.MSELoss(), level)
+    return step.network.backbone_network
+
+
+@pytest.mark.parametrize("level", ["O2", "O3"])
+def test_a_model_leaves_the_network_in_float32(level, tmp_path):
+    net, large = nn.Dense(2, 1, "ones", "zeros"), ms.Tensor([[4e4, 4e4]])
+    model = ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params(), 0.0), amp_level=level)
+    with ms.eager():
+        model.train(1, [(np.ones((2, 2), np.float32), np.ones((2, 1), np.float32))])
+        assert model.train_network.network.backbone_network(large).tolist() == [[np.inf]]
+        ms.export(net, large, file_name=tmp_path / "net")
+        for run in net, model.predict, nn.GraphCell(ms.load(tmp_path / "net.mindir")):
+            assert run(large).tolist() == [[8e4]]
+
+
+def test_a_steps_level_overrides_only_an_earlier_to_float():
+    mixed = mixed_by_a_step(net := Spellings(), "O2")
+    assert (rounded(mixed), rounded(net)) == ("xxxxxx", "......")
+    net.pinned.to_float(ms.float32)
+    assert rounded(mixed) == rounded(copy.deepcopy(mixed)) == "x.xxxx"
+
+
+def test_compiled_code_tells_the_levels_of_one_network_apart():
+    class Normed(nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.norm = nn.LayerNorm((2,), epsilon=1e-12)
+
+        @ms.jit
+        def construct(self, x):
+            return self.norm(x)
+
+    net, x = Normed(), ms.Tensor([1, 1 + 2**-12])
+    assert [round(float(mixed_by_a_step(net, level)(x)[1])) for level in ("O2", "O3")] == [1, 0]
+
+
+def test_a_network_that_was_lowered_in_place_is_not_exported_unawares(tmp_path):
+    mixed = amp.auto_mixed_precision(net := identity(), "O2")
+    with pytest.raises(ms.Error, match=r"left this network in float16.*to_float"):
+        ms.export(net, FINE, file_name=tmp_path / "net")
+    for make, wanted in (lambda: mixed, 1), (lambda: net.to_float(ms.float32), float(FINE)):
+        ms.export(make(), FINE, file_name=tmp_path / "net")
+        with ms.eager():
+            assert float(nn.GraphCell(ms.load(tmp_path / "net.mindir"))(FINE)) == wanted
+
+
 def test_auto_on_a_function_and_around_compiled_code():
     product = ms.jit(lambda x: ops.matmul(x, x))
 
@@ -195,7 +245,10 @@ def test_what_build_train_network_makes():
     assert [type(build(level)) is nn.TrainOneStepCell for level in LEVELS] == [True, True, False, True, True]
     assert build("O0", loss_scale_manager=amp.FixedLossScaleManager(64, False)).sens == 64
     assert all(cell.training for _, cell in build("O2").cells_and_names())
-    assert build("O0", cast_model_type=ms.bfloat16).network.backbone_network[0](batch()[0]).dtype is ms.bfloat16
+    mixed, found = build("O0", cast_model_type=ms.bfloat16).network.backbone_network, []
+    mixed[0].register_forward_hook(lambda cell, inputs, output: found.append(output.dtype))
+    mixed(batch()[0])
+    assert found == [ms.bfloat16]
     with pytest.raises(ValueError, match="'loss_scale'"):
         build("O0", loss_scale=2)
     with pytest.raises(ValueError, match="boost_level"):
