@@ -21,16 +21,22 @@ from mindcc.frontend.mindir.operators import TABLE, Declared, Translation, to_va
 from mindcc.frontend.mindir.operators.table import STAND_INS
 from mindcc.frontend.mindir.own import CUSTOM_PREFIX
 from mindcc.frontend.mindir.plumbing import ROLES
+from mindcc.frontend.mindir.records import quote
 from mindcc.ir import ops
-from mindcc.ir.errors import ArgumentError, ModelError
+from mindcc.ir.errors import ArgumentError, ModelError, UnsupportedError
 from mindcc.ir.value import Value
 from mindcc.runtime.identity import stand_ins
+
+# What MindSpore notes on a node about its names, its device, its memory and its division among ranks.
+_BOOKKEEPING = frozenset(
+    {"input_names", "output_names", "primitive_target", "cust_aicpu", "recompute", "in_strategy", "out_strategy"}
+)
 
 
 class CustomOperator:
     """Takes tensors by position and settings by name. Returns a tensor, or a tuple of several."""
 
-    def __init__(self, routine: CRoutine, replaces: str | None) -> None:
+    def __init__(self, routine: CRoutine, replaces: str | None, ignores: Sequence[str] = ()) -> None:
         def call(*inputs: Any, **settings: Any) -> Any:
             if strangers := [x for x in inputs if not isinstance(x, Value)]:
                 raise ArgumentError(
@@ -40,6 +46,7 @@ class CustomOperator:
 
         self.name = call.__name__ = routine.name
         self._routine, self._replaces, self._call = routine, replaces, operation(call)
+        self._ignores = tuple(ignores)
 
     def __call__(self, /, *inputs: Any, **settings: Any) -> Any:
         return self._call(*inputs, **settings)
@@ -53,7 +60,8 @@ class CustomOperator:
     def _register(self) -> None:
         routines = {CUSTOM_PREFIX + x.label: x for x in (self._routine, self._routine.backward) if x}
         for op_type, routine in (routines | ({self._replaces: self._routine} if self._replaces else {})).items():
-            STAND_INS[op_type], stand_ins[op_type] = _StandIn(op_type, routine), repr(routine)
+            stand_in = STAND_INS[op_type] = _StandIn(op_type, routine, self._ignores)
+            stand_ins[op_type] = repr(stand_in)
 
 
 def custom_operator(
@@ -63,17 +71,21 @@ def custom_operator(
     *,
     gradient: str | Callable[..., Any] | None = None,
     replaces: str | None = None,
+    ignores: Sequence[str] = (),
 ) -> CustomOperator:
     """The C function `function` of the file `path` as an operator, for tensors as in `signature`.
 
     `gradient` names another function of the file, or is one like a cell's `bprop`. `replaces` names an operator of
-    MindIR that mindcc lacks. What is not given here comes from a `mindcc:` comment before the function.
+    MindIR that mindcc lacks, and `ignores` those of its attributes that the function is right to do without.
+    What is not given here comes from a `mindcc:` comment before the function.
     """
     if not (isinstance(function, str) and isinstance(signature, str | None) and isinstance(replaces, str | None)):
         raise ArgumentError("custom_operator takes the function's name, its signature and `replaces` as strings.")
     if not (isinstance(gradient, str | None) or callable(gradient)):
         raise ArgumentError(f"`gradient` must be the name of a C function, or a Python function, not {gradient!r}.")
-    found = _operator(sources.read(_path(path)), function, signature, gradient, replaces)
+    if not (isinstance(ignores, list | tuple) and all(isinstance(name, str) for name in ignores)):
+        raise ArgumentError(f"`ignores` must be a list of the names of attributes, not {ignores!r}.")
+    found = _operator(sources.read(_path(path)), function, signature, gradient, replaces, ignores)
     found._register()
     return found
 
@@ -111,6 +123,7 @@ def _operator(
     signature: str | None = None,
     gradient: str | Callable[..., Any] | None = None,
     replaces: str | None = None,
+    ignores: Sequence[str] = (),
 ) -> CustomOperator:
     definition = source.find(function)
     try:
@@ -128,18 +141,19 @@ def _operator(
         routine.gradient = (
             routine.gradient_in_c(source, gradient) if isinstance(gradient, str) else _in_python(gradient)
         )
-    return CustomOperator(routine, replaces)
+    return CustomOperator(routine, replaces, ignores or noted.get("ignores", "").split())
 
 
 def _read_note(note: str) -> dict[str, str]:
     signature, *clauses = note.split(";")
     found = {"signature": signature.strip()}
-    for words in filter(None, map(str.split, clauses)):
-        if len(words) != 2 or words[0] not in ("gradient", "replaces"):
+    for keyword, *names in filter(None, (clause.replace(",", " ").split() for clause in clauses)):
+        if keyword != "ignores" and not (keyword in ("gradient", "replaces") and len(names) == 1):
             raise ArgumentError(
-                f"After the signature come `; gradient NAME` or `; replaces NAME`, not {' '.join(words)!r}."
+                "After the signature come `; gradient NAME`, `; replaces NAME` or `; ignores NAME, ...`, "
+                f"not {' '.join([keyword, *names])!r}."
             )
-        found[words[0]] = words[1]
+        found[keyword] = " ".join(names)
     return found
 
 
@@ -157,6 +171,7 @@ class _StandIn(Translation):
     """A node's settings are its further inputs, in the order of the C parameters, or its attributes of their names."""
 
     function: CRoutine  # type: ignore[assignment]
+    ignores: tuple[str, ...]
     writes = ()
     is_view = False
 
@@ -165,6 +180,11 @@ class _StandIn(Translation):
         if len(inputs) > count + len(routine.settings):
             raise ModelError(
                 f"It has {len(inputs)} inputs, but {routine.name} takes {count} and {len(routine.settings)} settings."
+            )
+        if unknown := sorted(attributes.keys() - {*routine.settings, *self.ignores, *_BOOKKEEPING}):
+            raise UnsupportedError(
+                f"{routine.name} has no setting for its attribute {' or '.join(map(quote, unknown))}. Give the "
+                "function a parameter of that name or, if it is right without one, add `; ignores NAME` to its comment."
             )
         settings = {name: attributes[name] for name in routine.settings if name in attributes}
         settings |= zip(routine.settings, inputs[count:], strict=False)

@@ -8,6 +8,7 @@ import pytest
 import torch
 from support.cases import ROOT
 from support.mindir_builder import Builder
+from support.onnx_models import saved
 from support.programs import call, mindcc_command
 from support.tracing import floats
 
@@ -108,6 +109,28 @@ def test_a_changed_file_is_compiled_again(tmp_path):
     np.save("x.npy", x)
     mindcc_command("run", "net.mindir", "x.npy", "-o", "out", "--operators", "several.c")
     assert_close([np.load("out/out0.npy")], [x[::2] * -0.5])
+
+
+@pytest.mark.parametrize("suffix", ["mindir", "onnx"])
+def test_an_attribute_without_a_setting_is_refused(tmp_path, suffix):
+    x, bias, path = floats(4, 3), np.zeros(3, np.float32), tmp_path / f"net.{suffix}"
+    if suffix == "onnx":
+        node = 'y, n = local.ThinOut<step=2, scale=0.5, format="NCHW", gain=1>(x, bias)'
+        saved(tmp_path, f"g (float[4, 3] x) => (float[] y, int32 n) {{ {node} }}", bias=bias)
+    else:
+        model = Builder()
+        inputs = model.input("x", shape=x.shape), model.constant(bias)
+        model.output(model.op("ThinOut", *inputs, 2, scale=0.5, format="NCHW", gain=1, input_names=("x", "bias")))
+        model.save(path)
+    (tmp_path / "lenient.c").write_text(SEVERAL.replace("replaces ThinOut", "replaces ThinOut; ignores format, gain"))
+    ms.register_operators("lenient.c")
+    assert_close(ms.compile(path)(x), (x[::2] * 0.5, 2))
+    ms.custom_operator("lenient.c", "thin_out", ignores=["format"])
+    with pytest.raises(ms.Error, match=r"no setting for its attribute 'gain'\. "):
+        ms.compile(path)
+    ms.register_operators("several.c")
+    with pytest.raises(ms.Error, match="attribute 'format' or 'gain'"):
+        ms.compile(path)
 
 
 def test_a_built_program_runs_forward_and_backward_under_asan(monkeypatch):
