@@ -4,7 +4,6 @@ The builds take turns, and the table shows the median of their ratios.
 """
 
 import argparse
-import logging
 import time
 
 import numpy as np
@@ -31,7 +30,6 @@ def main():
     parser.add_argument("sizes", type=int, nargs="+")
     parser.add_argument("--integers", type=int, metavar="LIMIT", help="the input is int32, below LIMIT")
     args = parser.parse_args()
-    logging.disable()
     name, shape = args.shape.split("=")
     ranged, rng = mindcc.compile(args.model, threads=1, shapes={name: shape}), np.random.default_rng(0)
     print(f"{'size':>6} {'fixed ms':>10} {'ranged ms':>10} {'ratio':>6}")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
 
-from mindcc.ir.dims import Dim, Shape, Symbol
+from mindcc.ir.dims import Dim, Shape, Symbol, bounds
 from mindcc.ir.errors import ArgumentError, ShapeError
 
 if TYPE_CHECKING:
@@ -22,7 +21,6 @@ _NUMBER, _LABEL = "[0-9]{1,18}", r"[^\W\d]\w*"
 _AXIS = re.compile(
     rf"(?P<fixed>{_NUMBER})|(?P<use>{_LABEL})|(?:(?P<label>{_LABEL}):)?(?P<low>{_NUMBER})\.\.(?P<high>{_NUMBER})"
 )
-_log = logging.getLogger(__name__)
 
 
 def parse_request(shapes: Shapes | None) -> Request:
@@ -50,7 +48,7 @@ def resolve(inputs: Sequence[Input], request: Request) -> list[Shape | None]:
     named: dict[str, Dim] = {}
     for given in (given for given in inputs if given.name in request):
         shape = tuple(_size(text, f"{given.name}_{at}", labels) for at, text in enumerate(request[given.name]))
-        _check_override(given, shape)
+        _check_request(given, shape, request[given.name])
         asked[given.name] = shape
         named = {label: size for label, size in zip(given.labels, shape, strict=False) if label} | named
     return [asked[given.name] if given.name in asked else _implied(given, named) for given in inputs]
@@ -79,15 +77,15 @@ def check_fit(given: Input, shape: Shape) -> None:
         raise ShapeError(f"Input {given.name!r} expects {given.declared}, but got the shape {list(shape)}.")
 
 
-def _check_override(given: Input, shape: Shape) -> None:
+def _check_request(given: Input, shape: Shape, axes: Sequence[str]) -> None:
+    """An exporter turns arithmetic on a fixed size into constants, which nothing in the file tells from others."""
+    problem = f"Input {given.name!r} is {given.declared}, so its shape cannot be [{', '.join(axes)}]."
     if given.shape is not None and len(shape) != len(given.shape):
-        raise ShapeError(f"Input {given.name!r} is {given.declared}, so its shape cannot be {list(shape)}.")
-    if not given.takes(shape):
-        _log.warning(
-            "Input %r was exported as %s. What the model computed from those sizes stays as it was exported; "
-            "export it with unknown sizes to be sure.",
-            given.name,
-            given.declared,
+        raise ShapeError(problem)
+    if not all(given.takes(ends) for ends in zip(*map(bounds, shape), strict=True)):
+        raise ShapeError(
+            f"{problem} The model may have its fixed sizes built in. Export it again with these sizes, or with open "
+            "ones: None in the shape of the example tensor, or dynamic axes for ONNX."
         )
 
 

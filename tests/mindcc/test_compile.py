@@ -71,10 +71,15 @@ def test_some_shapes_may_be_left_to_the_call(tmp_path):
         model(ones(5), [2])
 
 
-def test_changing_an_exported_size_draws_a_warning(tmp_path, caplog):
-    model = mindcc.compile(biased(tmp_path / "net.mindir"), "generic", shapes={"x": "4, 3"})
-    assert model(ones(4, 3)).shape == (4, 3)
-    assert "'x' was exported as float32[2, 3]" in caplog.text
+@pytest.mark.parametrize("shape", ["4, 3", "1..4,3", "2,n:3..4"])
+def test_a_size_that_the_file_fixes_cannot_be_changed(tmp_path, shape):
+    with pytest.raises(ValueError, match=r"'x' is float32\[2, 3\].*Export it again"):
+        mindcc.compile(biased(tmp_path / "net.mindir"), "generic", shapes={"x": shape})
+
+
+@pytest.mark.parametrize("shape", ["2,3", "2..2,3"])
+def test_a_size_that_the_file_fixes_can_be_repeated(tmp_path, shape):
+    assert mindcc.compile(biased(tmp_path / "net.mindir"), "generic", shapes={"x": shape})(ones(2, 3)).shape == (2, 3)
 
 
 @pytest.mark.parametrize(
