@@ -12,6 +12,7 @@ from mindcc.ir.value import Value
 
 OLDEST_OPSET = 7  # before it, operators broadcast by other rules
 NEWEST_OPSET = 29
+_OLDEST_PACKAGE = (1, 23)  # earlier ones have wrong formulas, as for Attention
 
 Opsets: TypeAlias = Mapping[str, int]
 """The version of each domain. The standard's own is called ""."""
@@ -54,6 +55,11 @@ def has_body(schema: Any) -> bool:
 
 def body_of(node: onnx.NodeProto, inputs: Sequence[Value | None], opsets: Opsets) -> onnx.FunctionProto:
     """The standard's own formula for `node`, with the defaults of its attributes."""
+    if tuple(map(int, onnx.__version__.split(".")[:2])) < _OLDEST_PACKAGE:
+        raise UnsupportedError(
+            f"Its formula comes from the onnx package, and some of those in {onnx.__version__} are wrong. "
+            f"Upgrade it: pip install 'onnx>={'.'.join(map(str, _OLDEST_PACKAGE))}'."
+        )
     schema = schema_of(node, opsets)
     assert schema
     if unknown := [attribute.name for attribute in node.attribute if attribute.name not in schema.attributes]:
