@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mindcc.ir.errors import ModelError
+from mindcc.runtime.cache import Stamp, stamp_of
 
 _MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 _FOREIGN_STARTS = {
@@ -40,21 +41,23 @@ def foreign_kind(head: bytes) -> str | None:
 
 
 class DataFiles:
-    """The files that a model may name: relative to `folder`, and lying within it or within one of `others`."""
+    """The files that `model` may name: relative to its folder, and lying within that.
 
-    def __init__(self, folder: Path, *others: Path) -> None:
-        self._folders = [Path(os.path.realpath(path)) for path in (folder, *others)]
+    If the model is a link, as in the cache of a model hub, the folder that it leads to is the model's too.
+    `used` has each path as the model spells it, since a link on the way may lead elsewhere tomorrow.
+    """
+
+    def __init__(self, model: Path) -> None:
+        self._folder = model.absolute().parent
+        self._allowed = self._folder.resolve(), model.resolve().parent
         self._bytes_taken: dict[Path, int] = {}
-
-    @property
-    def used(self) -> tuple[Path, ...]:
-        return tuple(self._bytes_taken)
+        self.used: dict[Path, Stamp] = {}
 
     @contextmanager
     def opened(self, location: str, offset: int, length: int, subject: str) -> Iterator[BinaryIO]:
         """The file, once it is sure to hold that range. `subject` begins each error."""
-        path = None if "\0" in location else Path(os.path.realpath(self._folders[0] / location))
-        if path is None or not any(map(path.is_relative_to, self._folders)):
+        path = None if "\0" in location else Path(os.path.realpath(self._folder / location))
+        if path is None or not any(map(path.is_relative_to, self._allowed)):
             raise ModelError(f"{subject}, which lies outside the model's folder.")
         try:
             if not path.is_file():
@@ -67,6 +70,9 @@ class DataFiles:
             if self._bytes_taken[path] > size:
                 raise ModelError(f"{subject}, where it overlaps other weights.")
             with path.open("rb") as file:
+                stamp = stamp_of(os.fstat(file.fileno()))
+                if self.used.setdefault(self._folder / location, stamp) != stamp:
+                    raise ModelError(f"{subject}, which changed while it was read. Try again.")
                 yield file
         except OSError as error:
             raise ModelError(f"{subject}, which cannot be read: {error.strerror}.") from None

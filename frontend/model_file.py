@@ -16,6 +16,7 @@ from mindcc.ir.graph import Graph, State
 from mindcc.ir.recognition import recognise
 from mindcc.ir.value import Type, Value
 from mindcc.runtime import arguments
+from mindcc.runtime.cache import Stamp
 
 Result: TypeAlias = "Value | tuple[Result, ...] | None"
 
@@ -46,7 +47,7 @@ class ModelFile(ABC):
     description: str
     operators: Counter[str]
     weights: Mapping[str, Array]
-    files: tuple[Path, ...]
+    files: Mapping[Path, Stamp]
 
     def __init__(self, inputs: Sequence[Input]) -> None:
         self.inputs = self._all_inputs = tuple(inputs)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
@@ -17,7 +15,7 @@ from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.ir.dims import Shape
 from mindcc.runtime import compile as runtime
-from mindcc.runtime.cache import Cache, file_digest, key_of
+from mindcc.runtime.cache import Cache, Stamp, file_digest, key_of, stamp_of
 from mindcc.runtime.executable import NAME, Executable
 from mindcc.runtime.identity import stand_ins, tools_identity
 from mindcc.runtime.timing import logged
@@ -60,7 +58,7 @@ class Recipe:
         self._source, self.target, self._threads, self._tune = source, target, threads, tune
         self._max_threads = runtime.local_threads(threads)
         self._options = [repr(target), self._max_threads, tune, _digests(source.constants)]
-        self._started = time.time_ns()
+        self._stamp = _stamp(source.path)
         self._digest = _digest(source.path)
         self._folder = source.path.absolute().parent
         self._files: dict[str, str | None] | None = None
@@ -76,9 +74,9 @@ class Recipe:
     def parse(self) -> ModelFile:
         """Reads the file, and notes what exactly was read."""
         model, path = self._source.model, self._source.path
-        self._files = {os.path.relpath(file, self._folder): _digest(file) for file in model.files}
-        # Parsing and hashing may have seen different bytes of a file that was written meanwhile: remember nothing.
-        if any(_was_changed_since(self._started, file) for file in (path, *model.files)):
+        self._files = {_location(file, self._folder): _digest(file) for file in model.files}
+        # Parsing and hashing may have seen different bytes of a file that was replaced meanwhile: remember nothing.
+        if any(_stamp(file) != stamp for file, stamp in {path: self._stamp, **model.files}.items()):
             self._digest = None
         return model
 
@@ -118,8 +116,13 @@ def _digest(path: Path) -> str | None:
         return None
 
 
-def _was_changed_since(nanoseconds: int, path: Path) -> bool:
+def _stamp(path: Path) -> Stamp | None:
     try:
-        return path.stat().st_ctime_ns >= nanoseconds
-    except OSError:
-        return True
+        return stamp_of(path.stat())
+    except (OSError, ValueError):
+        return None
+
+
+def _location(file: Path, folder: Path) -> str:
+    """What leads to the same part of an equal model in another folder."""
+    return str(file.relative_to(folder) if file.is_relative_to(folder) else file)

@@ -21,6 +21,7 @@ MAX_BYTES = 4 << 30
 _IN_USE_SECONDS = 600  # another process may be about to open what was touched this recently
 
 Record = dict[str, Any]
+Stamp = tuple[int, int, int, int]
 
 
 def key_of(*parts: object) -> str:
@@ -30,6 +31,11 @@ def key_of(*parts: object) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stamp_of(facts: os.stat_result) -> Stamp:
+    """Differs for another file, and for this one once it has been written."""
+    return facts.st_dev, facts.st_ino, facts.st_size, facts.st_ctime_ns
 
 
 class Cache:

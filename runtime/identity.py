@@ -1,6 +1,7 @@
 """What, besides a model and its options, decides the code that is built for it."""
 
 import hashlib
+import importlib.util
 import os
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,16 @@ stand_ins: dict[str, str] = {}
 
 
 def tools_identity(target: Target) -> object:
-    return _own_digest(), np.__version__, (running_toolchain(target) if target.is_gpu else Toolchain.find()).identity
+    toolchain = running_toolchain(target) if target.is_gpu else Toolchain.find()
+    return _own_digest(), np.__version__, _onnx_version(), toolchain.identity
+
+
+@cache
+def _onnx_version() -> list[str]:
+    """The package supplies the formulas of some operators. Its installation record tells far sooner than an import."""
+    package = importlib.util.find_spec("onnx")
+    records = Path(package.origin).parents[1].glob("onnx[-_]*-info") if package and package.origin else ()
+    return sorted(record.name for record in records)
 
 
 @cache

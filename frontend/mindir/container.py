@@ -46,7 +46,7 @@ def _unreadable(head: bytes) -> ModelError:
     if head.startswith(b"\n") and (b"MindSpore" in head[:24] or b"mindcc" in head[:24] or len(head) < 24):
         return ModelError("The file is truncated or damaged. Copy or export it again.")
     if head.startswith(b"\x08"):
-        return ModelError("The file is not MindIR; it looks like an ONNX model, whose name must end in .onnx.")
+        return ModelError("The file is not MindIR; it looks like an ONNX model.")
     if kind := foreign_kind(head):
         return ModelError(f"The file is not MindIR; it looks like {kind}. {_EXPORT_HINT}")
     return ModelError(f"The file is not MindIR. {_EXPORT_HINT}")

@@ -18,13 +18,13 @@ _REFERENCE = "REF::"
 
 
 def decode(path: Path) -> Module:
-    return _Decoder(load_message(path), path.parent).module()
+    return _Decoder(load_message(path), path).module()
 
 
 class _Decoder:
-    def __init__(self, message: Any, folder: Path) -> None:
+    def __init__(self, message: Any, path: Path) -> None:
         self.message = message
-        self.tensors = TensorReader(folder)
+        self.tensors = TensorReader(path)
         self.names: set[str] = set()
         self.function_names = {text(function.name) for function in message.functions}
         self.primitives: dict[str, tuple[str, Mapping[str, Literal]]] = {}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from mindcc.ir.dtypes import Array, DType
+from mindcc.runtime.cache import Stamp
 
 
 class Token(Enum):
@@ -79,7 +80,7 @@ class Module:
     functions: Mapping[str, Function]
     constants: Mapping[str, Literal]
     weights: Mapping[str, Array]
-    files: tuple[Path, ...]
+    files: Mapping[Path, Stamp]
 
     @property
     def graphs(self) -> tuple[Function, ...]:

@@ -47,10 +47,8 @@ def check_size(dtype: DType, shape: tuple[int, ...], name: str) -> None:
 
 
 class TensorReader:
-    """Reads the tensors of the model that lies in `folder`."""
-
-    def __init__(self, folder: Path) -> None:
-        self.files = DataFiles(folder)
+    def __init__(self, model: Path) -> None:
+        self.files = DataFiles(model)
 
     def read(self, tensor: Any, name: str) -> Array:
         if tensor.compression_type or tensor.quant_params:

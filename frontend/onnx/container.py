@@ -1,6 +1,6 @@
 """Opens an ONNX file, and takes its weights out of the protobuf message."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -12,6 +12,7 @@ from mindcc.frontend.data_files import foreign_kind, read_message
 from mindcc.frontend.onnx.tensors import ExternalData, read_tensor
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ModelError, UnsupportedError
+from mindcc.runtime.cache import Stamp
 
 Body: TypeAlias = onnx.GraphProto | onnx.FunctionProto
 
@@ -22,7 +23,7 @@ class Content:
 
     message: onnx.ModelProto
     initializers: dict[str, Array]
-    files: tuple[Path, ...]
+    files: Mapping[Path, Stamp]
 
 
 def load(path: Path) -> Content:

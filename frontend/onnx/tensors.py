@@ -72,10 +72,8 @@ def read_tensor(tensor: TensorProto, external: "ExternalData | None" = None) -> 
 
 
 class ExternalData:
-    """If the model is a link, as in the cache of a model hub, the folder that it leads to is the model's too."""
-
     def __init__(self, model: Path) -> None:
-        self.files = DataFiles(model.parent, model.resolve().parent)
+        self.files = DataFiles(model)
         self._ranges: dict[tuple[str, int, int], bytes] = {}  # tied weights name one range
 
     def read(self, tensor: TensorProto) -> bytes:

@@ -64,7 +64,7 @@ def test_recorded_bad_files_are_refused():
 def test_describes_the_model():
     model = mindir.read(fixture("dynamic_batch").path)
     assert model.inputs == (mindir.Input("image", np.dtype(np.float32), (None, 3, 16, 16)),)
-    assert (model.release, model.files) == ("2.10.0", ())
+    assert (model.release, model.files) == ("2.10.0", {})
     assert model.operators["Conv2D"] == 3
     assert not model.operators.keys() & {"Load", "UpdateState", "Depend", "MakeTuple", "Constant"}
 
@@ -98,7 +98,7 @@ def test_names_stay_as_the_user_chose_them():
 
 
 def test_lists_external_files():
-    assert mindir.read(fixture("external_weights").path).files == (FIXTURES / "external_weights_variables" / "data_0",)
+    assert [*mindir.read(fixture("external_weights").path).files] == [FIXTURES / "external_weights_variables/data_0"]
 
 
 def test_loops_are_not_unrolled():

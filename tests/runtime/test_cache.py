@@ -6,11 +6,15 @@ import sys
 import time
 
 import numpy as np
+import onnx
 import pytest
 from support.cases import FIXTURES, fixture
+from support.onnx_models import model_of
 from support.programs import BIAS, CountingCompiler, biased, call
 
 import mindcc
+from mindcc.frontend import formats
+from mindcc.frontend.mindir.schema import ModelMessage
 from mindcc.runtime import cache
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -70,6 +74,62 @@ def test_new_external_weights_are_noticed(tmp_path):
     (folder / "data_0").unlink()
     with pytest.raises(mindcc.Error, match="data_0"):
         mindcc.compile(path, "generic", 1)
+
+
+def with_weights_beside(folder, suffix, gain):
+    """x + gain * BIAS. The model's own file is the same whatever the gain."""
+    folder.mkdir()
+    if suffix == "onnx":
+        model = model_of("g (float[1, 3] x) => (float[1, 3] y) { y = Add(x, w) }", w=gain * BIAS)
+        onnx.save(model, folder / "net.onnx", save_as_external_data=True, location="data", size_threshold=0)
+    else:
+        message = ModelMessage.FromString(biased(folder / "net.mindir", (1, 3)).read_bytes())
+        (weight,) = message.graph.parameter
+        weight.external_data.location, weight.external_data.length = b"data", BIAS.nbytes
+        weight.ClearField("raw_data")
+        (folder / "net.mindir").write_bytes(message.SerializeToString())
+        (folder / "data").write_bytes((gain * BIAS).tobytes())
+
+
+def gain_of(path):
+    return mindcc.compile(path, "generic", 1)([[0, 0, 0]])[0, 0] / BIAS[0]
+
+
+def point(link, target):
+    link.unlink(missing_ok=True)
+    link.symlink_to(target)
+
+
+@pytest.mark.parametrize("suffix", ["onnx", "mindir"])
+def test_equal_graphs_keep_their_own_weights_whatever_links_lead_to_them(tmp_path, suffix):
+    name, blobs = f"net.{suffix}", tmp_path / "blobs"
+    blobs.mkdir()
+    for gain in (2, 3):
+        with_weights_beside(tmp_path / f"v{gain}", suffix, gain)
+        point(tmp_path / "current", f"v{gain}")
+        assert gain_of(tmp_path / "current" / name) == gain
+    for gain in (4, 5):  # as in a model hub's cache
+        with_weights_beside(snapshot := tmp_path / f"v{gain}", suffix, gain)
+        for file, blob in ((name, "graph"), ("data", str(gain))):
+            (snapshot / file).replace(blobs / blob)
+            point(snapshot / file, f"../blobs/{blob}")
+        assert gain_of(snapshot / name) == gain
+    point(snapshot / "data", "../blobs/4")
+    assert gain_of(snapshot / name) == 4
+
+
+def test_a_link_that_moves_while_the_model_is_read_spoils_no_entry(tmp_path, monkeypatch):
+    def read_and_move(path):
+        model = read(path)
+        point(tmp_path / "current", "v3")
+        return model
+
+    for gain in (2, 3):
+        with_weights_beside(tmp_path / f"v{gain}", "mindir", gain)
+    point(tmp_path / "current", "v2")
+    read = formats.read
+    monkeypatch.setattr(formats, "read", read_and_move)
+    assert [gain_of(tmp_path / "current/net.mindir") for _ in range(2)] == [2, 3]
 
 
 def test_flags_and_the_compiler_are_part_of_the_key(tmp_path, compiler, monkeypatch):

@@ -75,6 +75,18 @@ def test_opsets_out_of_reach(tmp_path, opset):
     assert f"opset {opset}" in refusal(saved(tmp_path, SUM, opset, w=randn(300)))
 
 
+def test_no_formula_comes_from_an_old_package(tmp_path, monkeypatch):
+    text = "g (float[1, 4, 5, 8] q, float[1, 2, 5, 8] k) => (float[] y) { y = Attention<is_causal=1>(q, k, k) }"
+    check(path := saved(tmp_path, text, 23), randn(1, 4, 5, 8), randn(1, 2, 5, 8))
+    monkeypatch.setattr(onnx, "__version__", "1.22.0rc1")
+    assert "pip install 'onnx>=1.23'" in refusal(path)
+
+
+@pytest.mark.parametrize("name", ["NET.ONNX", "net.onnx.bak", "0f3a"])
+def test_any_name_will_do(tmp_path, name):
+    check(saved(tmp_path, SUM, w=randn(300)).rename(tmp_path / name), randn(300))
+
+
 def with_external_data(folder, **place):
     folder.mkdir(exist_ok=True)
     path = folder / "net.onnx"
