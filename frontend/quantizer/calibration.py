@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,8 @@ from mindcc.ir.dtypes import FLOATS, Array
 from mindcc.ir.errors import ArgumentError, ShapeError
 from mindcc.ir.evaluate import evaluate_each
 from mindcc.ir.graph import Graph
-from mindcc.ir.value import Value
+from mindcc.ir.ops.quantization import Widening
+from mindcc.ir.value import Value, origin
 from mindcc.runtime import arguments
 
 Sample = Sequence[Array]
@@ -25,8 +26,11 @@ def read_samples(path: Path, inputs: Sequence[Input], graph: Graph) -> list[Samp
     columns = []
     for given, value, array in zip(inputs, graph.inputs, _arrays_for(inputs, _load(path), path), strict=True):
         array = arguments.convert(given, array)
-        if array.dtype in FLOATS and not np.isfinite(array).all():
-            raise ArgumentError(f"The calibration data for {given.name!r} holds NaN or infinity. Leave those rows out.")
+        if array.dtype in FLOATS and not (array < np.inf).all():
+            raise ArgumentError(
+                f"The calibration data for {given.name!r} holds NaN or infinity, other than a mask's -inf. "
+                "Leave those rows out."
+            )
         columns.append(_calls(given.name, value, array))
     if len({len(column) for column in columns}) != 1:
         counts = ", ".join(f"{len(column)} for {given.name!r}" for given, column in zip(inputs, columns, strict=True))
@@ -41,11 +45,28 @@ def read_samples(path: Path, inputs: Sequence[Input], graph: Graph) -> list[Samp
 
 def observe(graph: Graph, samples: Sequence[Sample], watched: Collection[Value]) -> Iterator[dict[Value, Array]]:
     """The `watched` values in each call. State passes from one call to the next."""
-    state, wanted = [entry.initial for entry in graph.state], {*watched, *graph.results}
+    new = rebuilt(graph, _with_wide_weights)
+    graph = graph.with_values(new)
+    state, wanted = [entry.initial for entry in graph.state], {*map(new.get, watched), *graph.results}
     for sample in samples:
         found = {value: array for value, array in evaluate_each(graph, [*sample, *state]) if value in wanted}
         state = [found[entry.after] for entry in graph.state]
-        yield {value: found[value] for value in watched}
+        yield {value: found[new[value]] for value in watched}
+
+
+def rebuilt(graph: Graph, rebuild: Callable[[Value, list[Value]], Value]) -> dict[Value, Value]:
+    """What `rebuild` makes of each value, given its new arguments."""
+    new: dict[Value, Value] = {}
+    for value in graph.values:
+        with origin(value.origin):
+            new[value] = rebuild(value, [new[arg] for arg in value.args])
+    return new
+
+
+def _with_wide_weights(value: Value, args: list[Value]) -> Value:
+    """They are then widened once, and not in each call."""
+    is_narrow = isinstance(value.op, Widening) and args[0].is_constant
+    return value.op.function(*args) if is_narrow else value.with_args(args)
 
 
 def _load(path: Path) -> dict[str, Array]:

@@ -1,7 +1,7 @@
-"""Chooses the layers and the tensors to quantise, and rebuilds the graph around them."""
+"""The ways to quantise a graph: which of its layers and tensors can be rounded, and the graph in which some are."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from mindcc.codegen.passes import layout, qdq, simplify
 from mindcc.frontend.quantizer import weights
-from mindcc.frontend.quantizer.calibration import Sample, observe
+from mindcc.frontend.quantizer.calibration import Sample, observe, rebuilt
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ModelError, UnsupportedError
@@ -17,91 +17,163 @@ from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Composite, View
 from mindcc.ir.ops.markers import drop_marker
 from mindcc.ir.rewrite import rewrite
-from mindcc.ir.value import Value, origin
+from mindcc.ir.value import Value
 
 _ROUNDINGS = {"float16": weights.as_halves, "int8": weights.as_bytes, "int4": weights.as_nibbles}
 _SMALLEST_TABLE = 4096  # a smaller one saves nothing, and may well hold numbers that must stay exact
 
 
-class Layer(NamedTuple):
-    """A layer once it is rounded. `weights` are what its own now stand for."""
+class Site(NamedTuple):
+    """What can be rounded or not, on its own: the operands of a layer, or a tensor for all who read it."""
 
-    result: Value
-    weights: Value
+    value: Value
+    is_layer: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.value.origin or self.value.attrs.get("name") or self.value.op.name
+
+    @property
+    def weights(self) -> Array:
+        data = self.value.args[self.value.op is not ops.gather].data
+        assert self.is_layer and data is not None
+        return data
 
 
-@dataclass(frozen=True)
-class Quantization:
-    """`rounded` still computes in floats, and has a counterpart for each of the `layers` of `original`."""
+class Scheme(ABC):
+    """`graph` is the original, with batch norms folded."""
 
-    original: Graph
-    rounded: Graph
-    layers: Mapping[Value, Layer]
-    result: Graph
+    is_coarse = False
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = _prepared(graph)
+        self.layers = [Site(value) for value in self.graph.values if self.is_layer(value)]
+        if not self.layers:
+            raise UnsupportedError(
+                "The model has no layer to quantise: one with float32 weights that it does not change, outside loops "
+                "and branches. --weights takes only matrix products and lookups. "
+                "After mixed precision, call net.to_float(mindcc.float32) before the export."
+            )
+
+    @abstractmethod
+    def is_layer(self, value: Value) -> bool: ...
+
+    @abstractmethod
+    def rounded_weights(self, layer: Value) -> Value:
+        """What the layer's weights stand for, once they are rounded."""
+
+    @abstractmethod
+    def rebuild(self, value: Value, args: list[Value], sites: Collection[Site]) -> Value:
+        """`value` on new arguments, in the graph that rounds `sites`."""
+
+    def sites(self, kept: Collection[Site] = ()) -> list[Site]:
+        """What is rounded if `kept` stay float32, in order."""
+        return [layer for layer in self.layers if layer not in kept]
+
+    def calibrate(self, sites: Collection[Site], samples: Sequence[Sample]) -> list[Site]:
+        """Learns what it takes to round `sites`. Gives those that cannot be, because they meet NaN or infinity."""
+        return []
+
+    def counterparts(self, sites: Collection[Site]) -> dict[Value, Value]:
+        """What each value of `graph` becomes if `sites` are rounded. All still compute in floats."""
+        chosen = set(sites)
+        return rebuilt(self.graph, lambda value, args: self.rebuild(value, args, chosen))
+
+    def result(self, sites: Collection[Site]) -> Graph:
+        return self.graph.with_values(self.counterparts(sites))
 
 
-def to_integers(graph: Graph, samples: Sequence[Sample]) -> Quantization:
-    """Products and convolutions take uint8 activations, over the range that `samples` show, and int8 weights."""
-    graph, layers = _prepared(graph), dict[Value, Layer]()
-    chosen = _required({value for value in graph.values if _has_weights(value)})
-    rounded_weights = cache(lambda w, in_pairs: weights.as_bytes(_finite(w), in_pairs))
-    stored = _stored_as_levels(graph, chosen)
-    ranges = _ranges(graph, samples, {*stored, *(layer.args[0] for layer in chosen)})
+class Integers(Scheme):
+    """Products and convolutions take uint8 activations, over the range that calibration shows, and int8 weights."""
 
-    def rebuild(value: Value, args: list[Value]) -> Value:
-        if value in chosen:
-            x, w = value.args
-            is_depthwise = value.op is ops.conv and w.shape[-2] == 1 < value.attrs["groups"]
-            args[0] = args[0] if _behind_moves(x) in stored else _rounded(args[0], *ranges[x])
-            args[1] = rounded_weights(w, not is_depthwise)
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self._stored = _stored_as_levels(self.graph, [layer.value for layer in self.layers])
+        self._ranges: dict[Value, tuple[float, float]] = {}
+        self._as_bytes = cache(lambda w, in_pairs: weights.as_bytes(w.data, in_pairs))
+
+    def is_layer(self, value: Value) -> bool:
+        return _has_weights(value)
+
+    def rounded_weights(self, layer: Value) -> Value:
+        w = layer.args[1]
+        is_depthwise = layer.op is ops.conv and w.shape[-2] == 1 < layer.attrs["groups"]
+        return self._as_bytes(w, not is_depthwise)
+
+    def rebuild(self, value: Value, args: list[Value], sites: Collection[Site]) -> Value:
+        if Site(value) in sites:
+            x = value.args[0]
+            is_stored = Site(_behind_moves(x), is_layer=False) in sites
+            args = [args[0] if is_stored else _rounded(args[0], *self._ranges[x]), self.rounded_weights(value)]
         new = value.with_args(args)
-        if value in chosen:
-            layers[value] = Layer(new, args[1])
-        return _rounded(new, *ranges[value]) if value in stored else new
+        return _rounded(new, *self._ranges[value]) if Site(value, is_layer=False) in sites else new
 
-    rounded = _rebuilt(graph, rebuild)
-    return Quantization(graph, rounded, layers, rewrite(rounded, qdq.rules(rounds_biases=True)))
+    def sites(self, kept: Collection[Site] = ()) -> list[Site]:
+        """A layer that is kept reads floats."""
+        layers = super().sites(kept)
+        stored = self._stored & _stored_as_levels(self.graph, [layer.value for layer in layers])
+        stored -= {_behind_moves(site.value.args[0]) if site.is_layer else site.value for site in kept}
+        chosen = {*layers, *(Site(value, is_layer=False) for value in stored)}
+        return [site for value in self.graph.values for site in (Site(value), Site(value, False)) if site in chosen]
+
+    def calibrate(self, sites: Collection[Site], samples: Sequence[Sample]) -> list[Site]:
+        """Each range holds 0, which padding needs."""
+        tensors = {site: site.value.args[0] if site.is_layer else site.value for site in sites}
+        self._ranges = ranges = dict.fromkeys(tensors.values(), (0.0, 0.0))
+        for seen in observe(self.graph, samples, ranges):
+            for value, array in seen.items():
+                low, high = ranges[value]
+                ranges[value] = float(array.min(initial=low)), float(array.max(initial=high))
+        for site, value in tensors.items():
+            if site.is_layer and not ranges[value][1] < np.inf:
+                raise ModelError(
+                    f"On the calibration data, {value.origin!r} gives NaN or infinity. "
+                    f"Check its scaling and its weights, or --keep {site.name!r}, which reads it."
+                )
+        return [site for site, value in tensors.items() if not np.isfinite(ranges[value]).all()]
+
+    def result(self, sites: Collection[Site]) -> Graph:
+        return rewrite(super().result(sites), qdq.rules(rounds_biases=True))
 
 
-def to_narrow_weights(graph: Graph, kind: str) -> Quantization:
+class NarrowWeights(Scheme):
     """Matrix products and lookups stay float32, with weights of this `kind`. Tables take 8 bits at least."""
-    graph, layers = _prepared(graph), dict[Value, Layer]()
-    chosen = _required({x for x in graph.values if (x.op is ops.matmul and _has_weights(x)) or _is_lookup(x)})
 
-    @cache
-    def rounded_weights(w: Value) -> tuple[Value, Value | None]:
-        rest, shared = weights.without_shared_column(_finite(w)) if kind != "float16" else (_finite(w), None)
-        return _ROUNDINGS[kind](rest), None if shared is None else ops.constant(shared)
+    def __init__(self, graph: Graph, kind: str) -> None:
+        super().__init__(graph)
+        self._kind, self.is_coarse = kind, kind == "int4"
+        self._matrix = cache(self._round_matrix)
+        self._table = cache(lambda table, axis: weights.as_table(table.data, axis, kind == "float16"))
 
-    def rebuild(value: Value, args: list[Value]) -> Value:
-        if value not in chosen:
+    def is_layer(self, value: Value) -> bool:
+        return (value.op is ops.matmul and _has_weights(value)) or _is_lookup(value)
+
+    def rounded_weights(self, layer: Value) -> Value:
+        if layer.op is ops.gather:
+            return self._table(layer.args[0], layer.attrs["axis"])
+        w, shared = self._matrix(layer.args[1])
+        return w if shared is None else w + shared
+
+    def rebuild(self, value: Value, args: list[Value], sites: Collection[Site]) -> Value:
+        if Site(value) not in sites:
             return value.with_args(args)
         if value.op is ops.gather:
-            layers[value] = Layer(*weights.lookup(_finite(args[0]), args[1], value.attrs["axis"], kind == "float16"))
-            return layers[value].result
-        a, (w, shared) = args[0], rounded_weights(args[1])
+            return weights.lookup(self.rounded_weights(value), args[1], value.attrs["axis"])
+        a, (w, shared) = args[0], self._matrix(value.args[1])
         if shared is None:
-            layers[value] = Layer(a @ w, w)
-        else:  # the sum comes first, so that adding it is the product's epilogue
-            layers[value] = Layer(ops.reduce(a * ops.swap_axes(shared, -1, -2), "add", -1) + a @ w, w + shared)
-        return layers[value].result
+            return a @ w
+        return ops.reduce(a * ops.swap_axes(shared, -1, -2), "add", -1) + a @ w  # the sum first, for an epilogue
 
-    rounded = _rebuilt(graph, rebuild)
-    return Quantization(graph, rounded, layers, rounded)
+    def _round_matrix(self, w: Value) -> tuple[Value, Value | None]:
+        assert w.data is not None
+        rest, shared = (w.data, None) if self._kind == "float16" else weights.without_shared_column(w.data)
+        return _ROUNDINGS[self._kind](rest), None if shared is None else ops.constant(shared)
 
 
 def _prepared(graph: Graph) -> Graph:
     """With batch norms folded into their layers."""
     graph = rewrite(graph, (drop_marker, qdq.inline_clip, *layout.RULES))
     return rewrite(graph, (*simplify.RULES, *layout.RULES))
-
-
-def _rebuilt(graph: Graph, rebuild: Callable[[Value, list[Value]], Value]) -> Graph:
-    new: dict[Value, Value] = {}
-    for value in graph.values:
-        with origin(value.origin):
-            new[value] = rebuild(value, [new[arg] for arg in value.args])
-    return graph.with_values(new)
 
 
 def _has_weights(value: Value) -> bool:
@@ -118,25 +190,14 @@ def _is_lookup(value: Value) -> bool:
         return False
     (table, indices), axis = value.args, value.attrs["axis"]
     is_by_slice = indices.size == indices.shape[axis] and table.size != table.shape[axis]
-    if table.data is None or not is_by_slice:
-        return False
-    return table.data.size >= _SMALLEST_TABLE and bool(np.isfinite(table.data).all())
+    return is_by_slice and table.data is not None and table.data.size >= _SMALLEST_TABLE
 
 
-def _required(layers: set[Value]) -> set[Value]:
-    if not layers:
-        raise UnsupportedError(
-            "The model has no layer to quantise: one with float32 weights that it does not change, outside loops and "
-            "branches. --weights takes only matrix products and lookups. "
-            "After mixed precision, call net.to_float(mindcc.float32) before the export."
-        )
-    return layers
-
-
-def _stored_as_levels(graph: Graph, layers: set[Value]) -> set[Value]:
+def _stored_as_levels(graph: Graph, layers: Collection[Value]) -> set[Value]:
     """The images that all their readers take as levels: what convolutions read, and what else would wait in memory.
 
-    Other tensors are rounded only for the layer that reads them, so a transformer's residual path stays exact.
+    Other tensors are rounded only for the layer that reads them, so a transformer's residual path stays exact. So do
+    scores that are compared, which levels would tie.
     """
     stored = {_behind_moves(layer.args[0]) for layer in layers if layer.op is ops.conv}
     follows = {layer for layer in layers if layer.op is ops.conv}
@@ -149,7 +210,8 @@ def _stored_as_levels(graph: Graph, layers: set[Value]) -> set[Value]:
             if value.op is ops.add and len({_latest_layer(arg, follows) for arg in whole}) == 2:
                 stored.add(whole[0])
             follows.update([value] if whole else [])
-    return stored - set(graph.roots)
+    compared = {_behind_moves(arg) for value in graph.values if value.dtype not in dtypes.FLOATS for arg in value.args}
+    return stored - compared - set(graph.roots)
 
 
 def _latest_layer(value: Value, follows: set[Value]) -> Value:
@@ -165,26 +227,7 @@ def _behind_moves(value: Value) -> Value:
     return value
 
 
-def _ranges(graph: Graph, samples: Sequence[Sample], watched: set[Value]) -> dict[Value, tuple[float, float]]:
-    """Each holds 0, which padding needs."""
-    ranges = dict.fromkeys(watched, (0.0, 0.0))
-    for seen in observe(graph, samples, watched):
-        for value, array in seen.items():
-            low, high = float(array.min(initial=ranges[value][0])), float(array.max(initial=ranges[value][1]))
-            if not np.isfinite([low, high]).all():
-                raise ModelError(f"On the calibration data, {value.origin!r} gives NaN or infinity. Check its scaling.")
-            ranges[value] = low, high
-    return ranges
-
-
 def _rounded(x: Value, low: float, high: float) -> Value:
     step = max((high - low) / 255, 1e-15) if high > low else 1
     scale, zero = ops.scalar(step, dtypes.float32), ops.scalar(round(-low / step), dtypes.uint8)
     return ops.dequantize(ops.quantize(x, scale, zero), scale, zero)
-
-
-def _finite(w: Value) -> Array:
-    assert w.data is not None
-    if not np.isfinite(w.data).all():
-        raise ModelError(f"Weights {w.type} hold NaN or infinity, which no integer stands for. Check the checkpoint.")
-    return w.data

@@ -1,10 +1,12 @@
-"""Rounds weights. Each function gives a float32 value that stands for the rounded array, and stores only that."""
+"""Rounds weights. Each function gives a float32 value that stands for the rounded array, and stores only that.
+
+Weights that the narrow type cannot hold come out wrong, which the caller has to measure.
+"""
 
 import numpy as np
 
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import Array
-from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.value import Value
 
 _BLOCK = 32  # successive depths that share the scale of their 4-bit weights
@@ -13,7 +15,7 @@ _EXTREME_LEVELS = (-8, -7.5, -8.5, -7)  # where the largest weight of a block ma
 
 
 def as_halves(weights: Array) -> Value:
-    return ops.widen_half(ops.constant(_halves(weights)))
+    return ops.widen_half(ops.constant(weights, dtypes.float16))
 
 
 def as_bytes(weights: Array, in_pairs: bool = False) -> Value:
@@ -51,20 +53,20 @@ def without_shared_column(weights: Array) -> tuple[Array, Array | None]:
     return (weights - shared, shared) if is_large and weights.shape[-1] >= _MANY_COLUMNS else (weights, None)
 
 
-def lookup(table: Array, indices: Value, axis: int, in_halves: bool) -> tuple[Value, Value]:
-    """`gather(table, indices, axis)` of whole slices, which have a scale each; and the whole rounded table."""
+def as_table(table: Array, axis: int, in_halves: bool) -> Value:
+    """For `lookup`. In bytes, each slice along `axis` has a scale."""
     if in_halves:
-        halves = ops.constant(_halves(table))
-        return ops.widen(ops.gather(halves, indices, axis)), ops.widen_half(halves)
-    others, zero = tuple(at for at in range(table.ndim) if at != axis), ops.scalar(0, dtypes.int8)
-    parts = [ops.constant(part) for part in _bytes(table, np.abs(table).max(others, keepdims=True))]
-    return ops.dequantize(*(ops.gather(part, indices, axis) for part in parts), zero), ops.dequantize(*parts, zero)
+        return as_halves(table)
+    peaks = np.abs(table).max(tuple(at for at in range(table.ndim) if at != axis), keepdims=True)
+    return ops.dequantize(*map(ops.constant, _bytes(table, peaks)), ops.scalar(0, dtypes.int8))
 
 
-def _halves(weights: Array) -> Array:
-    if (peak := np.abs(weights).max()) > np.finfo(np.float16).max:
-        raise UnsupportedError(f"A weight of {peak:.3g} is too large for float16. Choose int8.")
-    return weights.astype(np.float16)
+def lookup(table: Value, indices: Value, axis: int) -> Value:
+    """`gather(table, indices, axis)` of whole slices, which widens only those."""
+    if table.op is ops.widen_half:
+        return ops.widen(ops.gather(table.args[0], indices, axis))
+    *parts, zero = table.args
+    return ops.dequantize(*(ops.gather(part, indices, axis) for part in parts), zero)
 
 
 def _bytes(weights: Array, peaks: Array) -> tuple[Array, Array]:
@@ -74,7 +76,8 @@ def _bytes(weights: Array, peaks: Array) -> tuple[Array, Array]:
 
 def _round_block(block: Array) -> tuple[Array, Array]:
     low, high = block.min(0), block.max(0)
-    scales = _halves(np.where(high > -low, high, low) / np.array(_EXTREME_LEVELS)[:, None]).astype(np.float32)
+    scales = np.where(high > -low, high, low) / np.array(_EXTREME_LEVELS)[:, None]
+    scales = scales.astype(np.float16).astype(np.float32)
     levels = np.clip(np.rint(block / np.where(scales == 0, np.inf, scales)[:, None]), -8, 7)
     best, columns = np.square(levels * scales[:, None] - block).sum(1).argmin(0), np.arange(block.shape[1])
     return levels[best, :, columns].T.astype(np.int8), scales[best, columns]

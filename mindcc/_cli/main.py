@@ -133,6 +133,7 @@ def _parser() -> argparse.ArgumentParser:
 def _add_quantize_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--calibration", type=Path, metavar="DATA.npz", help="typical inputs, an array for each")
     command.add_argument("--weights", choices=("float16", "int8", "int4"), help="narrow only the weights")
+    command.add_argument("--keep", action="append", default=[], metavar="NAME", help="a layer to leave in float32")
     command.add_argument("-o", dest="output", type=Path, metavar="FILE", help="default: MODEL_int8.mindir, or the like")
 
 

@@ -147,8 +147,10 @@ def integer_cases():
     }
 
 
-def narrow_product(rows, depth, columns, kind):
+def narrow_product(rows, depth, columns, kind, extremes=()):
     a, q = normal(*rows, depth), levels(I8, depth, columns)
+    for row, number in enumerate(extremes):
+        a[row, 3 * row] = number
     scales = np.abs(normal(depth // 16, 1, columns)) / 50
 
     def weights():
@@ -174,6 +176,16 @@ def test_kernels(build, tmp_path):
     harness = Harness([case for case, _ in cases.values()], build, tmp_path)
     for at, (name, (_, expected)) in enumerate(cases.items()):
         assert_close(harness.run(at)[0][0], expected, 3e-6 * (expected.dtype == np.float32), str(name))
+
+
+@pytest.mark.parametrize("build", BUILDS, ids=str)
+def test_int4_weights_meet_infinities_and_huge_numbers_as_their_floats_do(build, tmp_path):
+    extremes = [np.inf, -np.inf, np.nan, 3e38, -3e38, np.inf, 1]
+    with np.errstate(invalid="ignore"):
+        case, expected = narrow_product((len(extremes),), 32, 101, "int4", extremes)
+    ((found,),) = Harness([case], build, tmp_path).run(0)
+    assert np.isinf(expected[:2]).any() and np.isfinite(expected[3:5]).all()
+    np.testing.assert_allclose(found, expected, 3e-6, 3e-6)
 
 
 @pytest.mark.full

@@ -1,6 +1,7 @@
 """`mindcc quantize`, from a float32 file to a compiled model."""
 
 import numpy as np
+import onnx
 import pytest
 from support.cases import ROOT
 from support.graphs import given, graph_of, normal
@@ -12,7 +13,7 @@ from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options
 from mindcc.codegen.targets import TARGETS
 from mindcc.frontend import mindir
-from mindcc.frontend.mindir.writer import write
+from mindcc.frontend.mindir.writer import files, write
 from mindcc.ir import ops
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import Graph, State
@@ -148,3 +149,24 @@ def test_other_refusals(model, capsys):
     ]:
         assert quantize(path, *options) == 1
         assert message in capsys.readouterr().err
+
+
+def test_no_file_that_is_read_is_overwritten(model, tmp_path, capsys, monkeypatch):
+    np.savez(data := tmp_path / "data.npz", x=IMAGES)
+    (link := tmp_path / "link.mindir").symlink_to(data)
+    (twin := tmp_path / "twin.mindir").hardlink_to(model)
+    large = write(mindir.read(model).graph(), tmp_path / "large.mindir", max_inline_bytes=100)
+    monkeypatch.setattr(files, "MAX_INLINE_BYTES", 100)
+    text = '<ir_version: 8, opset_import: ["": 18]> net (float[1, 64] x) => (float[1, 8] y) { y = MatMul(x, w) }'
+    (outer := onnx.parser.parse_model(text)).graph.initializer.append(onnx.numpy_helper.from_array(normal(64, 8), "w"))
+    onnx.save(outer, tmp_path / "outer.onnx", save_as_external_data=True, location="outer_int8.mindir")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    for words in [
+        (model, "--calibration", data, "-o", link),
+        (model, "--calibration", data, "-o", twin),
+        (large, "--calibration", data, "-o", tmp_path / "large.mindir"),
+        (tmp_path / "outer.onnx", "--weights", "int8"),
+    ]:
+        assert quantize(*words) == 1
+        assert "Choose another path" in capsys.readouterr().err
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
