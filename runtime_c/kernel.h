@@ -7,6 +7,7 @@
 #include "vec_math.h"
 #include "vec_storage.h"
 #include "winograd.h"
+#include "winograd_outliers.h"
 
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__
 #error "These kernels need exact floating point. Compile them without -ffast-math, -Ofast and -ffinite-math-only."
@@ -51,6 +52,9 @@ MC_INLINE const void *mc_opaque(const void *row) {
 #endif
   return row;
 }
+
+/* Of numbers that are not negative, which takes far fewer instructions. */
+MC_INLINE int64_t mc_quotient(int64_t a, int64_t b) { return (int64_t)((uint64_t)a / (uint64_t)b); }
 
 /* Run number `run` of consecutive runs of `length` tasks. */
 MC_INLINE mc_span mc_run_of(int64_t run, int64_t length) { return (mc_span){run * length, (run + 1) * length}; }

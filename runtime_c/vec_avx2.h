@@ -17,6 +17,7 @@ MC_INLINE vmask vmask_or(vmask a, vmask b) { return _mm256_or_ps(a, b); }
 MC_INLINE vmask vmask_xor(vmask a, vmask b) { return _mm256_xor_ps(a, b); }
 MC_INLINE vmask vmask_splat(bool value) { return _mm256_castsi256_ps(_mm256_set1_epi32(-(int)value)); }
 MC_INLINE vmask vmask_not(vmask a) { return vmask_xor(a, vmask_splat(true)); }
+MC_INLINE bool vmask_any(vmask a) { return _mm256_movemask_ps(a) != 0; }
 
 MC_INLINE vmask vmask_first(int64_t n) {
   __m256i count = _mm256_set1_epi32((int)mc_min(mc_max(n, 0), LANES));

@@ -16,6 +16,7 @@ MC_INLINE vmask vmask_and(vmask a, vmask b) { return (vmask)(a & b); }
 MC_INLINE vmask vmask_or(vmask a, vmask b) { return (vmask)(a | b); }
 MC_INLINE vmask vmask_xor(vmask a, vmask b) { return (vmask)(a ^ b); }
 MC_INLINE vmask vmask_not(vmask a) { return (vmask)~a; }
+MC_INLINE bool vmask_any(vmask a) { return a != 0; }
 MC_INLINE vmask vmask_splat(bool value) { return value ? 0xffff : 0; }
 MC_INLINE vmask vmask_first(int64_t n) { return (vmask)((1u << mc_min(mc_max(n, 0), LANES)) - 1); }
 

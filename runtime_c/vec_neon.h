@@ -16,6 +16,7 @@ MC_INLINE vmask vmask_and(vmask a, vmask b) { return vandq_u32(a, b); }
 MC_INLINE vmask vmask_or(vmask a, vmask b) { return vorrq_u32(a, b); }
 MC_INLINE vmask vmask_xor(vmask a, vmask b) { return veorq_u32(a, b); }
 MC_INLINE vmask vmask_not(vmask a) { return vmvnq_u32(a); }
+MC_INLINE bool vmask_any(vmask a) { return vmaxvq_u32(a) != 0; }
 MC_INLINE vmask vmask_splat(bool value) { return vdupq_n_u32(value ? UINT32_MAX : 0); }
 
 MC_INLINE vmask vmask_first(int64_t n) {

@@ -113,6 +113,7 @@ MC_INLINE vmask vmask_and(vmask a, vmask b) { MC_RETURN_LANES(vmask, a.lane[i] &
 MC_INLINE vmask vmask_or(vmask a, vmask b) { MC_RETURN_LANES(vmask, a.lane[i] | b.lane[i]); }
 MC_INLINE vmask vmask_xor(vmask a, vmask b) { MC_RETURN_LANES(vmask, a.lane[i] ^ b.lane[i]); }
 MC_INLINE vmask vmask_not(vmask a) { MC_RETURN_LANES(vmask, ~a.lane[i]); }
+MC_INLINE bool vmask_any(vmask a) { return (a.lane[0] | a.lane[1] | a.lane[2] | a.lane[3]) != 0; }
 MC_INLINE vmask vmask_splat(bool value) { MC_RETURN_LANES(vmask, -(int32_t)value); }
 
 /* True in the lanes numbered below n, which may be any integer. */

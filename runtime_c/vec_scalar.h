@@ -13,6 +13,7 @@ MC_INLINE vmask vmask_and(vmask a, vmask b) { return a && b; }
 MC_INLINE vmask vmask_or(vmask a, vmask b) { return a || b; }
 MC_INLINE vmask vmask_xor(vmask a, vmask b) { return a != b; }
 MC_INLINE vmask vmask_not(vmask a) { return !a; }
+MC_INLINE bool vmask_any(vmask a) { return a; }
 MC_INLINE vmask vmask_splat(bool value) { return value; }
 MC_INLINE vmask vmask_first(int64_t n) { return n > 0; }
 

@@ -27,6 +27,12 @@ class Axis:
     inputs_inside: int
     length: str
     outputs_inside: int
+    middle_can_precede: bool  # whether a tile's two middle inputs can begin before the image
+
+    @property
+    def point_step(self) -> int:
+        """Between points that together hold every input, in such a way that no set of equal inputs cancels in all."""
+        return 5 if self.outputs == 4 else 1
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ class Plan:
     image: Image
     count: str
     groups: str
+    group_size: int
     weights: str
     panels: int
     width: int
@@ -78,6 +85,7 @@ def plan(builder: Builder) -> Kernel:
         image=plan_image(builder, value.shape, size, b, group_size, channel_stride),
         count=scope.dim(count),
         groups=scope.term(groups),
+        group_size=group_size,
         weights=scope.pointer(weight.buffer),
         panels=panels,
         width=width,
@@ -87,7 +95,7 @@ def plan(builder: Builder) -> Kernel:
         lanes=builder.live_lanes(n),
         epilogue=builder.epilogue((b.dim, y.dim, x.dim, n.dim), "result", n),
     )
-    scratch = 4 * points * (plan.image.point_stride + group_size * width)
+    scratch = 4 * points * (plan.image.point_stride + (group_size + 1) * width + channel_stride)
     flops = 2 * value.size * 9 * channels  # counted as direct, so that speeds compare
     kind = f"winograd{size[0]}x{size[1]}"
     return builder.finish(kind, "winograd", plan, tasks=groups * panels, flops=flops, scratch=scratch)
@@ -116,7 +124,9 @@ def _axis(builder: Builder, axis: int, outputs: int, length: Dim) -> Axis:
     count = dims.ceil_div(length, outputs)
     last = (count - 1) * outputs
     inside = [max(dims.bounds(room)[0], 0) for room in (source_length + before - last, length - last)]
-    return Axis(outputs, scope.term(count), before, scope.dim(source_length), inside[0], scope.dim(length), inside[1])
+    can_precede = before > outputs // 2 or dims.bounds(source_length)[0] < 2
+    source = scope.dim(source_length), inside[0]
+    return Axis(outputs, scope.term(count), before, *source, scope.dim(length), inside[1], can_precede)
 
 
 def _group_size(builder: Builder, count: int, most_rows: int, bytes_per_tile: int) -> int:

@@ -13,6 +13,7 @@ from mindcc.codegen.kernels import register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.kernels.register_tile import RegisterTile
 from mindcc.codegen.kernels.winograd import Image, odd_lines, plan_image
+from mindcc.ir import ops
 
 _TILE, _POINTS = (4, 4), 36
 
@@ -27,7 +28,9 @@ class Plan:
     filter_stride: int
     point_stride: int
     load: str
+    load_pixel: str  # one channel of it
     parts: int  # into which the channels are cut, one for each register tile
+    most_rows: int
     panels: int
     width: int
     tile: RegisterTile
@@ -44,6 +47,8 @@ def plan(builder: Builder) -> Kernel:
 
     b, y, x, n = map(scope.counter, "byxn", grad.shape)
     index = [*map(scope.counter, ("chunk", "tap_y", "tap_x", "c"), value.shape), n]
+    image = value.args[0]
+    source = [b, *map(scope.counter, ("source_y", "source_x", "c"), image.shape[1:])]
     load_b = f"const vf32 b = vload(distributed + k * {filter_stride} + j);"
     operands = register_tile.Operands(f"vsplat(spread[k * {channel_stride} + r])", load_b, width)
     heights = register_tile.heights(channels, most_rows)
@@ -56,13 +61,15 @@ def plan(builder: Builder) -> Kernel:
         filter_stride=filter_stride,
         point_stride=odd_lines(chunk * filter_stride),
         load=builder.declare("gradient", builder.element(grad, (b.dim, y.dim, x.dim, n.dim)), n),
+        load_pixel=builder.declare("pixel", builder.element(ops.widen(image), tuple(symbol.dim for symbol in source))),
         parts=parts,
+        most_rows=most_rows,
         panels=panels,
         width=width,
         tile=register_tile.register_tile(builder, [scope.counter("k", chunk)], heights, operands, sharers=0),
         epilogue=builder.epilogue(tuple(symbol.dim for symbol in index), "result", n),
     )
-    scratch = 4 * _POINTS * (plan.image.point_stride + plan.point_stride + most_rows * width)
+    scratch = 4 * _POINTS * (plan.image.point_stride + plan.point_stride + (most_rows + 1) * width + channel_stride)
     flops = 2 * grad.size * 9 * channels  # counted as direct, so that speeds compare
     tasks = value.shape[0] * panels
     return builder.finish("winograd_weights", "winograd_weights", plan, tasks=tasks, flops=flops, scratch=scratch)

@@ -32,7 +32,7 @@ def best_tile(target: Target, conv: Value) -> tuple[int, int] | None:
     w, attrs = conv.args[1], conv.attrs
     if w.shape[:-2] != (3, 3) or attrs["groups"] != 1 or {*attrs["strides"], *attrs["dilations"]} != {1}:
         return None
-    if dims.symbols(w.size) or any(dims.symbols(before) for before, _ in attrs["padding"]):
+    if dims.symbols(w.size) or not _windows_meet_image(conv) or (w.data is not None and not np.isfinite(w.data).all()):
         return None
     batch, height, width, filters = map(dims.upper, conv.shape)
     channels = int(w.shape[-2])
@@ -57,6 +57,12 @@ def best_tile(target: Target, conv: Value) -> tuple[int, int] | None:
     return target.tuning.choose("algorithm", conv, best, others)
 
 
+def _windows_meet_image(value: Value) -> bool:
+    """Each must hold a pixel, by which the kernels tell whether its tile has an outlier."""
+    is_narrow = all(isinstance(a, int) and max(a, dims.upper(b)) <= 2 for a, b in value.attrs["padding"])
+    return is_narrow and all(dims.bounds(size)[0] > 0 for size in value.args[0].shape[1:3])
+
+
 def tile_count(conv: Value, tile: tuple[int, int]) -> int:
     return dims.upper(kernel_ops.tile_count(conv.shape, tile))
 
@@ -66,7 +72,7 @@ def chunk_for_weight_gradient(target: Target, value: Value) -> int | None:
     (x, grad), attrs = value.args, value.attrs
     if value.shape[:-2] != (3, 3) or x.shape[-1] != value.shape[-2] or {*attrs["strides"], *attrs["dilations"]} != {1}:
         return None
-    if dims.symbols(value.size) or any(dims.symbols(before) or before < 0 for before, _ in attrs["padding"]):
+    if dims.symbols(value.size) or not _windows_meet_image(value) or any(before < 0 for before, _ in attrs["padding"]):
         return None
     (channels, filters), count = map(int, value.shape[-2:]), tile_count(grad, (4, 4))
     step = tiles.cycles(target, channels, filters, tiles.ranked_vectors(target, channels, filters)[0])

@@ -70,6 +70,7 @@ static void check_masks(vf32 x, vf32 y, int i) {
   CHECK(truth(less, i) == (a < b));
   CHECK(truth(vle(x, y), i) == (a <= b));
   CHECK(truth(vmask_not(less), i) == !(a < b));
+  CHECK(vmask_any(vmask_and(less, vmask_xor(vmask_first(i), vmask_first(i + 1)))) == (a < b));
   CHECK(truth(vmask_and(less, negative), i) == (a < b && a <= 0));
   CHECK(truth(vmask_or(less, negative), i) == (a < b || a <= 0));
   CHECK(truth(vmask_xor(less, negative), i) == ((a < b) != (a <= 0)));
