@@ -11,7 +11,7 @@ from mindcc.ir.ops import markers
 from mindcc.ir.value import Value, origin
 
 _ALONG_AXES = (ops.reduce, ops.accumulate, ops.argsort, ops.softmax, ops.log_softmax, ops.standardize)
-_WITH_ALL_BATCHED = (*_ALONG_AXES, ops.concat, ops.scatter)
+_WITH_ALL_BATCHED = (*_ALONG_AXES, ops.concat, ops.scatter, markers.found_first)
 _BROADCASTING = (
     ops.matmul,
     ops.gather,

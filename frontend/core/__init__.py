@@ -16,6 +16,7 @@ are held back.
 | `control`, `sharing` | Code under a tensor condition; writes to tensors that such a condition has chosen |
 | `bindings`, `standalone` | The Python variables that a graph depends on; a graph that depends on none |
 | `tape`, `gradients`, `custom_gradients`, `vectorising` | Scopes for `grad`; `grad`; `bprop` and hooks; `vmap` |
+| `exported_gradients` | What a file keeps of `bprop` and hooks |
 | `random` | Generators and seeds |
 | `replay` | A call followed by its gradient, as one run |
 | `alarm` | Errors that compiled code raises after its call |

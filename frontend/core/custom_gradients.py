@@ -8,10 +8,11 @@ from typing import Any
 
 from mindcc.frontend.core import scope, trees
 from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.exported_gradients import with_recorded_gradient
 from mindcc.frontend.core.gradients import check_function, tensors_in, unpacked
 from mindcc.frontend.core.hooks import Hooks
 from mindcc.frontend.core.operation import wrap
-from mindcc.frontend.core.tape import Passage, as_gradient, traceable, values_of
+from mindcc.frontend.core.tape import Passage, Tape, as_gradient, traceable, values_of
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import autodiff, dtypes
 from mindcc.ir.autodiff.rules import Cotangents
@@ -45,7 +46,7 @@ class InsertGradientOf:
         self.f = f
 
     def __call__(self, x: Any) -> Any:
-        return _intercepted(x, lambda grad: traceable(self.f)(grad))
+        return _intercepted(x, lambda grad: traceable(self.f)(grad), is_hook=False)
 
 
 class HookBackward:
@@ -75,7 +76,7 @@ def check_recompute_options(options: dict[str, Any]) -> None:
 
 def recomputing(forward: Forward) -> Forward:
     def call(*args: Any, **kwargs: Any) -> Any:
-        if not scope.current():
+        if not scope.current() or _is_for_a_file():
             return forward(*args, **kwargs)
         region = Passage()
         result = region.run(lambda: forward(*args, **kwargs))
@@ -102,7 +103,7 @@ def with_bprop(forward: Forward, bprop: Callable[..., Any], weights: Sequence[Te
             shares = shares_of(returned, given, "bprop") + [None] * len(tensors_in(named))
             return shares + shares_of([by_weights.get(weight) for weight in weights], own, "bprop")
 
-        return _marked(result, inputs, pullback)
+        return _marked(result, inputs, pullback, is_hook=False)
 
     return call
 
@@ -136,7 +137,7 @@ def with_backward_hooks(forward: Forward, cell: object, before: Hooks, after: Ho
     return call
 
 
-def _intercepted(tree: Any, change: Callable[[Any], Any]) -> Any:
+def _intercepted(tree: Any, change: Callable[[Any], Any], is_hook: bool = True) -> Any:
     """`tree`, whose gradients go through `change` as a tree of the same form."""
 
     def pullback(grads: Cotangents, inputs: Sequence[Value], *_: object) -> Cotangents:
@@ -146,12 +147,19 @@ def _intercepted(tree: Any, change: Callable[[Any], Any]) -> Any:
         like = _with_tensors(tree, inputs)
         return shares_of(changed, like if isinstance(like, tuple) else (like,), "A backward hook")
 
-    return _marked(tree, values_of(tensors_in(tree)), pullback)
+    return _marked(tree, values_of(tensors_in(tree)), pullback, is_hook)
 
 
-def _marked(tree: Any, inputs: Sequence[Value], pullback: Pullback) -> Any:
+def _marked(tree: Any, inputs: Sequence[Value], pullback: Pullback, is_hook: bool = True) -> Any:
+    """An export runs no hook, since most are there for their effects in Python."""
     outputs = values_of(tensors_in(tree))
-    return _with_tensors(tree, _floats_from(markers.with_gradient(outputs, inputs, pullback), outputs))
+    mark = with_recorded_gradient if _is_for_a_file() and not is_hook else markers.with_gradient
+    return _with_tensors(tree, _floats_from(mark(outputs, inputs, pullback), outputs))
+
+
+def _is_for_a_file() -> bool:
+    """Whether only those who load the exported model will differentiate this."""
+    return markers.is_exporting.get() and not any(isinstance(active, Tape) for active in scope.enclosing())
 
 
 def _floats_from(marked: Sequence[Value], plain: Sequence[Value]) -> list[Value]:

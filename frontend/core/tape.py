@@ -11,6 +11,7 @@ from typing import Any
 from mindcc.frontend.core import capture, context, scope, trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.compiled import compute_compiled
+from mindcc.frontend.core.exported_gradients import note_hook
 from mindcc.frontend.core.hooks import HookHandle, Hooks
 from mindcc.frontend.core.operation import wrap
 from mindcc.frontend.core.parameter import Parameter
@@ -137,9 +138,11 @@ def register_hook(tensor: Tensor, hook: Callable[..., Any]) -> HookHandle:
 
 def _attach(tensor: Tensor, hooks: Hooks, outer: Sequence[Scope]) -> None:
     tapes, value = [active for active in outer if isinstance(active, Tape)], tensor._value
-    if not tapes or value.is_constant or value.dtype not in dtypes.FLOATS:
+    if value.is_constant or value.dtype not in dtypes.FLOATS:
         return
-    if outer[0] is tapes[0]:
+    if not tapes:
+        note_hook(value)
+    elif outer[0] is tapes[0]:
         for tape in tapes:
             tape.hooks[value].append(hooks)
         tensor._stored = watch(value)  # or a later reshape could reach past it

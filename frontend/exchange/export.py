@@ -1,8 +1,8 @@
 """`export`: traces a cell or function, and writes the graph as MindIR."""
 
-import logging
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ import numpy as np
 from mindcc.frontend.core import scope, trees
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.dtype import numpy_type
+from mindcc.frontend.core.exported_gradients import exporting
 from mindcc.frontend.core.jit import _BECOMES_TENSOR, Jitted, check_declared
+from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.core.tracing import Output, Traced, trace
 from mindcc.frontend.exchange import paths
@@ -19,9 +21,8 @@ from mindcc.frontend.mindir.writer import Nesting, write
 from mindcc.ir.dims import Shape
 from mindcc.ir.dtypes import HALVES
 from mindcc.ir.errors import ArgumentError, UnsupportedError
+from mindcc.ir.ops.markers import unrecorded, with_gradient
 from mindcc.ir.value import Type, Value
-
-_log = logging.getLogger(__name__)
 
 
 def export(
@@ -51,12 +52,25 @@ def export(
             f"auto_mixed_precision has left this network in {net._casting.reads}, so its file would be too. Call "
             "`to_float(ms.float32)` on it first or, for a model in mixed precision, export the cell that was returned."
         )
-    traced = _trace(net, trees.map_leaves(_placeholder, _with_declared(net, inputs)))
-    if traced.assertions:
-        _log.warning("The exported model does not check its assertions on tensors: %s", "; ".join(traced.assertions))
-    numbers: list[Value] = []
-    nesting = _nesting(traced.result, len(traced.outputs), numbers)
-    write(traced.graph(extra_outputs=numbers), path, nesting)
+    with exporting() as hooked:
+        traced = _trace(net, trees.map_leaves(_placeholder, _with_declared(net, inputs)))
+        _check_written_inputs(traced)
+        if hooked or any(tensor._gradient_hooks for tensor in traced.state):
+            traced = replace(traced, outputs=with_gradient(traced.outputs, traced.outputs, unrecorded))
+        numbers: list[Value] = []
+        nesting = _nesting(traced.result, len(traced.outputs), numbers)
+        graph = traced.graph(extra_outputs=numbers)
+    frozen = {before for x, (before, _) in traced.state.items() if not (isinstance(x, Parameter) and x.requires_grad)}
+    write(graph, path, nesting, frozen=frozen)
+
+
+def _check_written_inputs(traced: Traced) -> None:
+    for at, content in traced.written_inputs.items():
+        if content not in traced.outputs:
+            raise UnsupportedError(
+                f"The model changes its input {traced.inputs[at].attrs['name']!r} in place, which a file cannot do for "
+                "its caller. Return that tensor too, make it a Parameter, or write `x = x + 1` for `x += 1`."
+            )
 
 
 def _with_declared(net: object, inputs: tuple[Any, ...]) -> tuple[Any, ...]:

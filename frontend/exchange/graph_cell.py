@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import logging
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from mindcc.frontend import formats
+from mindcc.frontend import formats, mindir
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.operation import unwrap, wrap
 from mindcc.frontend.core.parameter import Parameter
@@ -17,6 +18,9 @@ from mindcc.frontend.model_file import Input, ModelFile
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError
 from mindcc.ir.value import Value
+
+_STATISTIC = re.compile(r"(moving|running)_(mean|var|variance)(?![a-z])")
+"""What the frameworks call a norm's statistics, in whatever formula a file uses them."""
 
 _log = logging.getLogger(__name__)
 
@@ -40,7 +44,7 @@ def load(file_name: str | os.PathLike[str], **options: Any) -> LoadedGraph:
 class GraphCell(Cell):
     """Runs a loaded graph, compiled in either mode. The file's weights are its parameters, under their names.
 
-    The file does not say which were trainable, so all float ones are. `params_init` gives some other values.
+    Statistics, what it writes and what was frozen on export are not trainable. `params_init` gives other values.
     """
 
     _always_compiles = True
@@ -53,8 +57,10 @@ class GraphCell(Cell):
         if not isinstance(graph, LoadedGraph):
             raise ArgumentError(f"GraphCell takes what mindcc.load returns, not a {type(graph).__name__}.")
         self.graph = graph
+        frozen = graph._model.frozen() if isinstance(graph._model, mindir.Model) else ()
         for name, array in graph._model.weights.items():
-            self._params[name] = Parameter(Tensor.from_numpy(array), name or None, array.dtype in dtypes.FLOATS)
+            is_trainable = array.dtype in dtypes.FLOATS and name not in frozen and not _STATISTIC.search(name)
+            self._params[name] = Parameter(Tensor.from_numpy(array), name or None, is_trainable)
         if params_init is not None:
             self._initialise(params_init)
 

@@ -50,6 +50,7 @@ class _Decoder:
             functions={function.name: function for function in functions},
             constants=self.constants,
             weights=self.weights,
+            frozen=frozenset(text(x.name) for graph in graphs for x in graph.parameter if x.doc_string == own.FROZEN),
             files=self.tensors.files.used,
         )
 

@@ -12,6 +12,7 @@ from mindcc.frontend.mindir.budget import Budget
 from mindcc.frontend.mindir.calls import CallGraph, weights_open_to_writes
 from mindcc.frontend.mindir.checks import check_names, check_operators
 from mindcc.frontend.mindir.decode import decode
+from mindcc.frontend.mindir.frozen import frozen_weights
 from mindcc.frontend.mindir.interpreter import Interpreter
 from mindcc.frontend.mindir.items import Closure, Item, Number, describe, host_dtype
 from mindcc.frontend.mindir.memory import Cell, Memory, Place
@@ -21,6 +22,7 @@ from mindcc.frontend.model_file import Input, ModelFile, Result, flattened, read
 from mindcc.ir import ops
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph, State
+from mindcc.ir.ops.markers import strip_markers
 from mindcc.ir.value import Value
 
 _log = logging.getLogger(__name__)
@@ -51,6 +53,10 @@ class Model(ModelFile):
         if any(ROLES.get(node.operator) is Role.PRINT for node in module.nodes()):
             _log.warning("The model prints while it runs; the compiled model does not.")
 
+    def frozen(self) -> set[str]:
+        """The weights that training must leave alone."""
+        return {self._weight_names[name] for name in frozen_weights(self._module)}
+
     def apply(self, inputs: Sequence[Value], weights: Mapping[str, Value]) -> tuple[Result, dict[str, Value]]:
         with within_memory():
             result, cells, memory = self._run(inputs, weights)
@@ -60,7 +66,7 @@ class Model(ModelFile):
         # A weight counts as a constant until it is seen to be written. As state, it may open further branches.
         while (graph := self._attempt(inputs)) is None:
             pass
-        return graph
+        return strip_markers(graph)
 
     def _attempt(self, inputs: Sequence[Value]) -> Graph | None:
         """The graph, or None after finding more weights that are state."""

@@ -18,10 +18,11 @@ from mindcc.frontend.mindir.operators.arguments import Kind
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import Error, ModelError, UnsupportedError
+from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Operator
 from mindcc.ir.ops import collectives, markers  # noqa: F401 (collectives are among OWN)
 from mindcc.ir.ops.reduction import Combiner
-from mindcc.ir.value import OPERATORS, Value
+from mindcc.ir.value import OPERATORS, Value, next_serial
 
 ATTRIBUTE = "mindcc"
 PREFIX = "mindcc."
@@ -30,13 +31,13 @@ VERSION = 1
 """Files hold the names and settings of `ir.ops`. Whoever changes the meaning of one counts this up."""
 
 MEASURE = "measure"
+FROZEN = b"mindcc frozen"  # the `doc_string` of a weight that is not to be trained
 
 OWN: dict[str, Operator[...]] = {
     name: op
     for name, op in OPERATORS.items()
     if op.function.__module__.startswith(ops.__name__)
-    and op.function.__module__ != markers.__name__
-    and op not in (ops.cond, ops.result)
+    and op not in (ops.cond, ops.result, markers.watch, markers.opaque)
 }
 NAMES = frozenset({*OWN, MEASURE})
 
@@ -47,7 +48,7 @@ _DTYPES = {dtype.name: dtype for dtype in dtypes.ALL}
 class Note:
     """The first `operands` are the operator's own; the others are sizes that its settings refer to.
 
-    `body` names the function of a loop. With `channels_first`, the first operand and the result are laid out so.
+    `body` names the function of a loop or a gradient. With `channels_first`, the first operand and the result are so.
     """
 
     operator: str
@@ -94,6 +95,8 @@ def rebuild(note: Note, operands: Sequence[Value], body: Callable[..., Sequence[
         op = OWN[note.operator]
         if op in (ops.while_loop, ops.scan):
             return _loop(op, args, body, **note.settings)
+        if op is markers.custom_gradient:
+            return _with_gradient(args, body if note.body else None, **note.settings)
         settings = {name: _decode(setting, sizes, _takes(op, name)) for name, setting in note.settings.items()}
         if note.channels_first:
             return ops.channels_first(op(ops.channels_last(args[0]), *args[1:], **settings))
@@ -119,6 +122,21 @@ def _loop(
     if op is ops.while_loop:
         return ops.trace_while(turn, args[:carried])
     return ops.trace_scan(turn, args[:carried], args[carried : carried + sliced])
+
+
+def _with_gradient(
+    args: Sequence[Value], body: Callable[..., Sequence[Value]] | None, count: int, shares: int
+) -> list[Value]:
+    """The operands after the outputs and the inputs are sizes, for `body`."""
+    outputs, inputs, sizes = args[:count], args[count : count + shares], args[count + shares :]
+    if body is None:
+        return markers.with_gradient(outputs, inputs, markers.unrecorded)
+    since = next_serial()
+    given = [ops.parameter(x.type) for x in (*outputs, *outputs, *inputs)]
+    found = body(*given, *sizes)
+    if [x.type for x in found] != [x.type for x in inputs]:
+        raise ModelError("Its body does not give a gradient for each input.")
+    return markers.with_gradient(outputs, inputs, markers.Recorded(Graph.of(given, found, since=since)))
 
 
 def _takes(op: Operator[...], name: str) -> str:

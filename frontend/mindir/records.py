@@ -80,6 +80,7 @@ class Module:
     functions: Mapping[str, Function]
     constants: Mapping[str, Literal]
     weights: Mapping[str, Array]
+    frozen: frozenset[str]  # the weights that the file calls so
     files: Mapping[Path, Stamp]
 
     @property

@@ -19,8 +19,8 @@ _MESSAGES = {
     "Node": "1 input text[]; 2 output text[]; 3 name text; 4 op_type text; 5 attribute Attribute[]; 7 domain text",
     "Primitive": "1 name text; 2 op_type text; 3 attribute Attribute[]; 5 prim_type int32",
     "ValueInfo": "1 name text; 2 tensor Tensor[]; 3 doc_string text; 4 denotation text; 5 attr_info Attribute",
-    "Tensor": """1 dims int64[]; 2 data_type int32; 7 name text; 9 raw_data bytes; 12 external_data ExternalData;
-        13 ref_key text; 16 compression_type int32; 17 quant_params bytes[]""",
+    "Tensor": """1 dims int64[]; 2 data_type int32; 7 name text; 8 doc_string text; 9 raw_data bytes;
+        12 external_data ExternalData; 13 ref_key text; 16 compression_type int32; 17 quant_params bytes[]""",
     "ExternalData": "1 location text; 2 offset int64; 3 length int64",
     "Attribute": """1 name text; 2 f float; 3 i int64; 4 d double; 5 s bytes; 8 floats float[]; 9 doubles double[];
         10 ints int64[]; 11 strings bytes[]; 12 tensors Tensor[]; 15 ref_attr_name text; 16 type int32;

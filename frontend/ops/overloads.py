@@ -69,7 +69,10 @@ def extreme(name: str) -> Callable[..., Any]:
         is_pytorchs = kwargs.keys() <= {"dim", "keepdim"} and isinstance(args[0] if args else kwargs.get("dim"), int)
         with_positions = kwargs.pop("return_indices", is_pytorchs)
         settings = {{"dim": "axis", "keepdim": "keepdims"}.get(key, key): setting for key, setting in kwargs.items()}
-        return F[name if with_positions else f"a{name}"](x, *args, **settings)
+        if with_positions:
+            return F[name](x, *args, **settings)
+        is_along_one = isinstance(args[0] if args else settings.get("axis"), int) and x.size != 0
+        return F[name](x, *args, **settings)[0] if is_along_one else F[f"a{name}"](x, *args, **settings)
 
     return method
 

@@ -34,18 +34,22 @@ def _extreme(op_type: str, pairwise: Callable[..., Value]) -> Callable[..., Any]
     return extreme
 
 
-def _extreme_and_position(values: str, position: str) -> Callable[..., Any]:
+def _extreme_and_position(values: str, op_type: str) -> Callable[..., Any]:
     def find(input: Any, axis: Any = None, keepdims: bool = False, *, initial: Any = None, where: Any = None) -> Any:
         """Over all axes, the position is 0, as in MindSpore."""
         if axis is None:
             return F[values](input, initial=initial, where=where), ops.scalar(0, dtypes.int64)
-        extremes = F[values](input, axis, keepdims, initial=initial, where=where)
-        if initial is not None:
-            held = F[values](ops.expand_dims(input, -1), -1, initial=initial, where=_with_last_axis(where))
-            return extremes, run(position, held, axis, keepdims)
-        return extremes, run(position, input, axis, keepdims)
+        if initial is not None or where is not None:
+            input = F[values](ops.expand_dims(input, -1), -1, initial=initial, where=_with_last_axis(where))
+        return run(op_type, input, axis, keepdims)
 
     return find
+
+
+def _both_extremes(input: Value, *, axis: Any = 0, keepdims: bool = False) -> tuple[Any, Any]:
+    if isinstance(axis, int):
+        return F.min(input, axis, keepdims)[0], F.max(input, axis, keepdims)[0]
+    return F.amin(input, axis, keepdims), F.amax(input, axis, keepdims)
 
 
 def _with_last_axis(mask: Any) -> Any:
@@ -133,9 +137,9 @@ F.define(
     reduce_min=lambda x, axis=(): F.amin(x, axis),
     amax=_extreme("ReduceMax", ops.maximum),
     amin=_extreme("ReduceMin", ops.minimum),
-    max=_extreme_and_position("amax", "ArgMaxExt"),
-    min=_extreme_and_position("amin", "ArgMinExt"),
-    aminmax=lambda input, *, axis=0, keepdims=False: (F.amin(input, axis, keepdims), F.amax(input, axis, keepdims)),
+    max=_extreme_and_position("amax", "MaxDim"),
+    min=_extreme_and_position("amin", "MinDim"),
+    aminmax=_both_extremes,
     argmax=lambda input, dim=None, keepdim=False: run("ArgMaxExt", input, dim, keepdim),
     argmin=lambda input, axis=None, keepdims=False: ops.cast(run("ArgMinExt", input, axis, keepdims), dtypes.int32),
     var=lambda input, axis=None, ddof=0, keepdims=False: run("Var", input, axis, ddof, keepdims),

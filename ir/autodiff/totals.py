@@ -4,6 +4,7 @@ from mindcc.ir import dims, ops
 from mindcc.ir.autodiff.rules import in_working_type, or_zeros, vjp
 from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.formulas.reductions import running, running_extreme
+from mindcc.ir.ops.markers import found_first
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
 
@@ -20,6 +21,14 @@ def _of_extreme(grad: Value, out: Value, x: Value, *, axes: tuple[int, ...]) -> 
     """Ties share equally."""
     wins = ops.equal(x, out) | is_nan(x)
     return ops.where(wins, grad / ops.reduce(ops.cast(wins, grad.dtype), "add", axes), 0)
+
+
+@vjp(found_first, by=1)
+def _(grad: Value, out: Value, extremes: Value, x: Value, *, axes: tuple[int, ...]) -> Value:
+    count = dims.product(x.shape[axis] for axis in axes)
+    steps = ops.reshape(ops.iota(length=count), [size if at in axes else 1 for at, size in enumerate(x.shape)])
+    first = ops.reduce(ops.where(ops.equal(x, extremes) | is_nan(x), steps, count), "minimum", axes)
+    return ops.where(ops.equal(steps, first), grad, 0)
 
 
 @in_working_type

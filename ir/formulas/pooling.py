@@ -8,6 +8,7 @@ from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.formulas.checks import check_least_rank, check_positive, check_shape
 from mindcc.ir.formulas.windows import Window
+from mindcc.ir.ops.markers import first_extreme
 from mindcc.ir.ops.movement import Padding, padded_shape
 from mindcc.ir.ops.pool_gradients import max_pool_grad, sum_pool_grad
 from mindcc.ir.ops.reduction import Combiner
@@ -93,9 +94,9 @@ def adaptive_max_pool(x: Value, image: Shape) -> tuple[Value, Value]:
     taps = range(axes.start + 1, patches.rank, 2)
     indices = _first_maximum(patches, cells, taps, flat.shape[-1])
     if all(size == 1 for size in image):
-        return ops.reduce(x, "maximum", axes), indices
+        return first_extreme(x, "maximum", axes, keepdims=True), indices
     window = _even_window(x, image)
-    return pool(x, "maximum", window) if window else ops.combine(patches, "maximum", taps), indices
+    return pool(x, "maximum", window) if window else first_extreme(patches, "maximum", taps), indices
 
 
 def _adaptive_axes(x: Value, image: Shape) -> range:

@@ -223,6 +223,7 @@ def test_version_1_of_the_settings_stays_as_it_is():
         "windows": "sizes strides dilations", "conv": f"{geometry} groups", "pool": f"combiner window {geometry}",
         "conv_input_grad": f"image {geometry} groups", "conv_weight_grad": f"window {geometry} groups",
         "standardize": "axes epsilon", "gelu": "approximate", "softmax": "axis", "log_softmax": "axis",
+        "stop_gradient": "", "found_first": "axes", "custom_gradient": "count",
     }  # fmt: skip
     assert own.VERSION == 1
     for name, settings in pinned.items():

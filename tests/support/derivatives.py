@@ -7,7 +7,7 @@ from mindcc.ir.autodiff import gradients, recomputed
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.formulas import activations, arithmetic, indexing, losses, recurrent, reductions
 from mindcc.ir.graph import Graph
-from mindcc.ir.ops.markers import watch
+from mindcc.ir.ops.markers import first_extreme, watch
 from mindcc.ir.ops.pool_gradients import max_pool_grad, sum_pool_grad
 from mindcc.ir.value import Type, Value, next_serial
 from mindcc.ir.verifier import verify
@@ -126,6 +126,7 @@ CASES = {
     "pad": (lambda x, fill: ops.pad(x, fill, widths=[(1, 2), (-1, 1)]), (N, 3), ()),
     "concat": (lambda a, b: ops.concat(a, b, a, axis=0), (N, 3), (2, 3)),
     "windows": (lambda x: ops.windows(x, (3, 2), (2, 3), (1, 2)), (2, N, 7, 2)),
+    "first extreme": (lambda x: first_extreme(x, "maximum", (0, 2)), (N, 3, 2)),
     **{f"reduce {name}": (lambda x, name=name: ops.reduce(x, name, (0, 2)), (N, 3, 2)) for name in _COMBINERS},
     **{f"accumulate {name}": (lambda x, name=name: ops.accumulate(x, name, 1), (2, N)) for name in _COMBINERS},
     "take": (lambda x: ops.take(x, places([0, -1], [0, 9]), 0), (N, 3)),

@@ -11,6 +11,7 @@ from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.formulas.checks import check_least_rank, check_shape
 from mindcc.ir.formulas.indexing import top_k
 from mindcc.ir.formulas.rearranging import flatten, length_of, part
+from mindcc.ir.ops.markers import first_extreme
 from mindcc.ir.value import Value
 
 _Extreme: TypeAlias = Literal["maximum", "minimum"]
@@ -19,7 +20,7 @@ _Extreme: TypeAlias = Literal["maximum", "minimum"]
 def _find(x: Value, extreme: _Extreme, axis: int, keep_dims: bool) -> tuple[Value, Value]:
     """The extremes along `axis`, and their positions."""
     x, keep_dims = ops.with_rank(x, 1), keep_dims and x.rank > 0
-    return ops.combine(x, extreme, axis, keep_dims), ops.position_of(x, extreme, axis, keep_dims)
+    return first_extreme(x, extreme, axis, keep_dims), ops.position_of(x, extreme, axis, keep_dims)
 
 
 def _searches(extreme: _Extreme, position: str, position_ext: str, with_value: str, value_first: str) -> None:

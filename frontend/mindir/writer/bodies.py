@@ -81,9 +81,9 @@ class Body:
     def _note(
         self, op: Operator[...], args: Sequence[Name], settings: Mapping[str, Any], transposed: bool
     ) -> tuple[own.Note, tuple[Name, ...]]:
-        if op is ops.scan:
+        if "body" in settings:
             body, given = self._function("body", settings["body"])
-            counts = {name: settings[name] for name in ("carried", "sliced")}
+            counts = {name: count for name, count in settings.items() if name not in ("body", "length")}
             return own.Note(op.name, len(args) + len(given), counts, body), (*args, *given)
         sizes: list[Dim] = []
         encoded = {name: own.encode(setting, sizes) for name, setting in settings.items()}

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from mindcc.frontend.mindir.writer.nodes import File
 from mindcc.frontend.mindir.writer.spelling import respell
 from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph, subgraphs
+from mindcc.ir.value import Value
 from mindcc.runtime.files import explained, replacing
 
 MAX_INLINE_BYTES = 1 << 30
@@ -19,8 +20,16 @@ _SMALL_CONSTANT_BYTES = 1024
 _ALIGNMENT = 64
 
 
-def write(graph: Graph, path: Path, nesting: Nesting = None, max_inline_bytes: int = MAX_INLINE_BYTES) -> Path:
+def write(
+    graph: Graph,
+    path: Path,
+    nesting: Nesting = None,
+    max_inline_bytes: int = MAX_INLINE_BYTES,
+    frozen: Collection[Value] = (),
+) -> Path:
     """Writes `graph` to `path`. State that it never changes becomes weights that are only read.
+
+    The weights whose parameters are among `frozen` are marked as not to be trained.
 
     Without `nesting`, several outputs are one flat tuple. Beyond `max_inline_bytes`, `NAME.mindir` becomes
     `NAME_graph.mindir` and the folder `NAME_variables`, as MindSpore has it. Returns the file that was written.
@@ -30,7 +39,7 @@ def write(graph: Graph, path: Path, nesting: Nesting = None, max_inline_bytes: i
     graph = respell(graph)
     is_large = sum(array.nbytes for array in _arrays(graph)) > max_inline_bytes
     file = File(min(max_inline_bytes, _SMALL_CONSTANT_BYTES) if is_large else max_inline_bytes)
-    write_main(file, graph, nesting)
+    write_main(file, graph, nesting, frozen)
     if not is_large:
         for tensor, array in file.weights:
             tensor.raw_data = array.tobytes()

@@ -1,6 +1,6 @@
 """The main graph of a file: its inputs, its weights and their writes, and its nested output."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, TypeAlias
 
 from mindcc.frontend.mindir import ranges
@@ -9,18 +9,19 @@ from mindcc.frontend.mindir.writer.bodies import Body
 from mindcc.frontend.mindir.writer.nodes import File, Function, Name
 from mindcc.ir.dims import Dim
 from mindcc.ir.graph import Graph, State, walk
+from mindcc.ir.value import Value
 
 Nesting: TypeAlias = "int | tuple[Nesting, ...] | None"
 """How a model returns its outputs: each integer is the position of one."""
 
 
-def write_main(file: File, graph: Graph, nesting: Nesting) -> None:
+def write_main(file: File, graph: Graph, nesting: Nesting, frozen: Collection[Value]) -> None:
     """Every write waits for all else to be computed, so it cannot reach a value that is still needed."""
     main, body = file.main, Body(file.main)
     written = [state for state in graph.state if state.after is not state.before]
     used = set(walk([*graph.roots[: len(graph.sizes)], *graph.outputs, *(state.after for state in written)]))
     weights = {
-        state: file.weight(state.before.attrs["name"] or "weight", state.initial)
+        state: file.weight(state.before.attrs["name"] or "weight", state.initial, state.before in frozen)
         for state in graph.state
         if state.before in used or state in written
     }

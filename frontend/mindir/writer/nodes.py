@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mindcc.frontend.mindir import own
 from mindcc.frontend.mindir.schema import ModelMessage
 from mindcc.frontend.mindir.writer.encoding import raw, set_tensor_type, set_type, set_value
 from mindcc.ir.dtypes import Array
@@ -46,9 +47,11 @@ class File:
         self._user_names.add(wanted)
         return wanted
 
-    def weight(self, wanted: str, array: Array) -> Name:
+    def weight(self, wanted: str, array: Array, is_frozen: bool) -> Name:
         name = self.unique(wanted)
         tensor = self.message.graph.parameter.add(name=raw(f"{MAIN}:{name}"), ref_key=raw(name))
+        if is_frozen:
+            tensor.doc_string = own.FROZEN
         set_tensor_type(tensor, Type(array.dtype, array.shape))
         self.weights.append((tensor, array))
         return Name(f"{MAIN}:{name}")
@@ -59,7 +62,7 @@ class File:
         key = (value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()) if is_array else repr(value)
         if key not in self._constants:
             if is_array and value.nbytes > self._most_bytes:
-                self._constants[key] = self.weight(f"constant_{next(self.numbers)}", value)
+                self._constants[key] = self.weight(f"constant_{next(self.numbers)}", value, is_frozen=True)
             else:
                 self._constants[key], node = self.main.add_node("Constant", ())
                 set_value(node.attribute.add(name=b"value"), value)

@@ -3,18 +3,17 @@
 from dataclasses import replace
 
 from mindcc.codegen.passes.generic import drop_empty_work
-from mindcc.frontend.mindir.writer import elementwise, images, indexing, layers, movement
+from mindcc.frontend.mindir.writer import elementwise, images, indexing, layers, markers, movement
 from mindcc.frontend.mindir.writer.dialect import bundle, call, function_call, noted
 from mindcc.ir import dtypes, ops
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View
-from mindcc.ir.ops.markers import strip_markers
 from mindcc.ir.rewrite import IsPrivate, rewrite, rule
 from mindcc.ir.value import Type, Value
 
 
 def respell(graph: Graph) -> Graph:
-    graph = rewrite(strip_markers(graph, for_export=True), (drop_empty_work, *layers.WHOLE_LAYERS))
+    graph = rewrite(graph, (*markers.RULES, drop_empty_work, *layers.WHOLE_LAYERS))
     families = (*images.RULES, *layers.RULES, *elementwise.RULES, *movement.RULES, *indexing.RULES)
     return rewrite(graph, (drop_empty_work, _drop_empty_view, *families, _scan, layers.inline))
 

@@ -27,7 +27,7 @@ def _relu(input: Value) -> Value:
 
 @exact()
 def relu6(x: Value) -> Any:
-    return hardtanh(x, 0, 6)
+    return activations.relu6(x)
 
 
 @exact()

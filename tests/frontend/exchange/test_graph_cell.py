@@ -48,7 +48,7 @@ def test_weights_are_parameters_of_each_cell_on_its_own():
     graph = ms.load(case.path)
     first, second = nn.GraphCell(graph), nn.GraphCell(graph)
     assert list(first.parameters_dict()) == ["mean", "scale", "count"]
-    assert [parameter.name for parameter in first.trainable_params()] == ["mean", "scale"]
+    assert [parameter.name for parameter in first.trainable_params()] == ["scale"]
     first(*case.inputs)
     third = copy.deepcopy(first)
     first(*case.inputs)
