@@ -27,7 +27,7 @@ def companion(prefix: str, weight: Parameter, initial: float = 0, shards: int = 
     dtype = dtypes.working(numpy_type(weight.dtype))
     shape = (weight.shape[0] // shards, *weight.shape[1:]) if shards > 1 else weight.shape
     state = variable(f"{prefix}.{weight.name}", np.full(shape, initial), dtype)
-    state._follows, state._shards = weight, shards
+    state._follows, state._shards, state._spellings = weight, shards, weight._spellings
     return state
 
 

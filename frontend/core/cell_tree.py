@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-from mindcc.frontend.core import absent, scope, trees
+from mindcc.frontend.core import absent, naming, scope, trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.parameter import UNNAMED, Parameter
 from mindcc.frontend.core.tensor import Tensor
@@ -87,7 +87,7 @@ class CellTree:
             for at, item in enumerate(value):
                 item.name = f"{name}${at}" if item.name == UNNAMED else item.name
                 is_taken = self._params.get(item.name, item) is not item
-                self._params[f"{name}${at}" if is_taken else item.name] = item
+                self._params[f"{name}${at}" if is_taken else naming.key(item.name, naming.regular_name(item))] = item
 
     def _restamp(self) -> None:
         """Makes compiled functions that have used this cell trace again."""
@@ -108,10 +108,7 @@ class CellTree:
 
     def update_parameters_name(self, prefix: str = "", recurse: bool = True) -> None:
         """Names each parameter `prefix` plus its path from this cell."""
-        for path, parameter in self.parameters_and_names(expand=recurse):
-            parameter.name = prefix + path
-        for path, cell in self.cells_and_names() if recurse else [("", self)]:
-            vars(cell)["_path"] = (prefix + path).rstrip(".")
+        naming.name_parameters(self, prefix, prefix, recurse)
 
     def cells(self) -> list[Any]:
         """The direct children."""
@@ -134,12 +131,12 @@ class CellTree:
 
     def parameters_and_names(self, name_prefix: str = "", expand: bool = True) -> Iterator[tuple[str, Parameter]]:
         """Each parameter once, with its path. A cell's own come before its children's."""
-        seen: set[Parameter] = set()
+        paths: dict[Parameter, str] = {}
         for path, cell in self.cells_and_names(name_prefix=name_prefix) if expand else [(name_prefix, self)]:
-            for name, parameter in list(cell._params.items()):
-                if parameter not in seen:
-                    seen.add(parameter)
-                    yield _joined(path, name), parameter
+            for name, parameter in cell._params.items():
+                paths.setdefault(parameter, _joined(path, name))
+        naming.settle_clashes(list(paths))
+        return ((path, parameter) for parameter, path in paths.items())
 
     def get_parameters(self, expand: bool = True) -> Iterator[Parameter]:
         return (parameter for _, parameter in self.parameters_and_names(expand=expand))

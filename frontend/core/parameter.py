@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from mindcc.frontend.core import scope
 from mindcc.frontend.core.dtype import numpy_type
@@ -14,6 +14,14 @@ from mindcc.ir.errors import ArgumentError, ShapeError, UnsupportedError
 from mindcc.ir.value import Value
 
 UNNAMED = "Parameter"
+
+
+class Spellings(NamedTuple):
+    """Of the end of a name, which an optimizer's state shares with its weight. See `naming`."""
+
+    current: str = ""
+    usual: str = ""
+    regular: str = ""
 
 
 class Parameter(Tensor):
@@ -26,6 +34,7 @@ class Parameter(Tensor):
     _shards = 1  # so many ranks have equal runs of its rows
     _stage: int | None = None  # of a pipeline: only the ranks of that stage keep it up to date
     _is_replayed = True  # see `replay`
+    _spellings = Spellings()
 
     def __init__(self, default_input: Any, name: str | None = None, requires_grad: bool = True) -> None:
         super().__init__(default_input)

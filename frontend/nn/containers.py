@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
+from itertools import islice
 from typing import Any, Self
 
-from mindcc.frontend.core import scope
+from mindcc.frontend.core import naming, scope
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.nn import settings
@@ -25,14 +26,15 @@ class _Container(Cell):
     def __len__(self) -> int:
         return len(self._members())
 
-    def _put(self, name: str, cell: object) -> None:
+    def _put(self, name: str, cell: object, prefix: str | None = None) -> None:
         if not isinstance(cell, Cell):
             raise blamed(ArgumentError(f"A {type(self).__name__} holds cells only, not {cell!r}."))
         if isinstance(name, str) and hasattr(self, name) and name not in self._cells:
             settings.reject(f"{name!r} is an attribute of {type(self).__name__}. Choose another name for the cell.")
+        prefix = _prefix_of(self) if prefix is None else prefix
         self.insert_child_to_cell(name, cell)
         if self.auto_prefix:
-            cell.update_parameters_name(f"{self._path}.{name}.".lstrip("."))
+            naming.name_parameters(cell, f"{prefix}{name}.", _regular_prefix(self, name))
 
 
 class _Sequence(_Container):
@@ -40,12 +42,13 @@ class _Sequence(_Container):
         return iter(list(self._members().values()))
 
     def __getitem__(self, index: int | slice) -> Any:
-        """A slice shares its cells with this container, and leaves their names alone."""
+        """A slice shares its cells with this container, and leaves their names alone. A list's counts from 0."""
         if not isinstance(index, slice):
             return self._cells[self._name_at(index)]
         part = SequentialCell() if isinstance(self, SequentialCell) else CellList()
         for at, (name, cell) in enumerate(list(self._members().items())[index]):
-            part.insert_child_to_cell(str(at) if name.isdigit() else name, cell)
+            regular = str(at) if naming.regular_key(name).isdigit() else name
+            part.insert_child_to_cell(naming.key(name, regular) if isinstance(part, SequentialCell) else regular, cell)
         return part
 
     def __setitem__(self, index: int, cell: Cell) -> None:
@@ -53,16 +56,23 @@ class _Sequence(_Container):
 
     def __delitem__(self, index: int | slice) -> None:
         gone = list(self._cells)[index] if isinstance(index, slice) else [self._name_at(index)]
-        self._refill([cell for name, cell in self._cells.items() if name not in gone])
+        self._refill([(name, cell) for name, cell in self._cells.items() if name not in gone], _prefix_of(self))
 
     def append(self, cell: Cell) -> None:
-        self._put(str(len(self)), cell)
+        free = max([len(self), *(int(name) + 1 for name in self._cells if name.isdecimal())])
+        self._put(naming.key(str(free), str(len(self))), cell)
 
-    def _refill(self, cells: list[Cell]) -> None:
+    def _refill(self, members: list[tuple[str, Cell]], prefix: str) -> None:
+        """Numbers them anew. As in MindSpore, that number replaces what follows `prefix` in their parameters' names."""
         for name in list(self._cells):
             delattr(self, name)
-        for cell in cells:
-            self.append(cell)
+        for at, (old, cell) in enumerate(members):
+            name = naming.key(str(at) if old.isdigit() else old, str(at))
+            parts = {x: x.name.split(".")[prefix.count(".") + 1 :] for x in naming.parameters_below(cell)}
+            self._put(name, cell, prefix)
+            for parameter, rest in parts.items():
+                if self.auto_prefix and rest:
+                    naming.spell(parameter, ".".join([prefix + name, *rest]), naming.regular_name(parameter))
 
     def _name_at(self, index: int) -> str:
         if not -len(self) <= index < len(self):
@@ -99,16 +109,17 @@ class CellList(_Sequence):
     def extend(self, cells: Iterable[Cell]) -> Self:
         if not isinstance(cells, Iterable):
             raise blamed(ArgumentError(f"A CellList takes a list of cells, not a {type(cells).__name__}."))
+        prefix = _prefix_of(self)
         for cell in list(cells):
-            self.append(cell)
+            self._put(str(len(self)), cell, prefix)
         return self
 
     __iadd__ = extend
 
     def insert(self, index: int, cell: Cell) -> None:
+        prefix, members = _prefix_of(self), list(self._cells.items())
         self.append(cell)
-        cells = list(self)[:-1]
-        self._refill([*cells[:index], cell, *cells[index:]])
+        self._refill([*members[:index], (str(len(members)), cell), *members[index:]], prefix)
 
 
 class CellDict(_Container):
@@ -154,3 +165,22 @@ class CellDict(_Container):
 
     def items(self) -> ItemsView[str, Any]:
         return self._members().items()
+
+
+def _regular_prefix(container: _Container, name: str) -> str:
+    return f"{container._path}.{naming.regular_key(name)}.".lstrip(".")
+
+
+def _prefix_of(container: _Container) -> str:
+    """What precedes the keys in usual names, as MindSpore infers it from the first two cells that have parameters.
+
+    So a container that joined its parent without any has no prefix, and one that repeats a key may have a long one.
+    """
+    firsts = ((name, next(naming.parameters_below(cell), None)) for name, cell in container._cells.items())
+    samples = [(name, x.name.split(".")) for name, x in islice(((name, x) for name, x in firsts if x is not None), 2)]
+    if not samples:
+        return ""
+    (name, parts), *others = samples
+    depths = [at for at, part in enumerate(parts) if part == name]
+    shared = [at for at in depths for other, theirs in others if theirs[at : at + 1] == [other]]
+    return "".join(f"{part}." for part in parts[: min(shared, default=max(depths, default=0))])

@@ -1,6 +1,9 @@
 """Checkpoints, against files that MindSpore wrote, the safetensors library, and damage."""
 
 import errno
+import shutil
+import subprocess
+import sys
 import threading
 import zlib
 
@@ -16,7 +19,7 @@ from support.real_mindspore import PYTHON
 import mindcc as ms
 from mindcc import nn
 from mindcc.ir import dtypes
-from mindcc.train._checkpoint import ckpt
+from mindcc.train._checkpoint import ckpt, files, saving
 
 TINY = bytes.fromhex("0a1a 0a0177 1215 0802 1207466c6f61743332 1a08 0000803f 00000040")  # MindSpore's, for w = [1, 2]
 SAMPLES = ROOT.parent / "shared" / "formats" / "checkpoints"
@@ -33,6 +36,10 @@ def contents(subject):
     return {name: (x.dtype, x.shape, x.asnumpy().tobytes()) for name, x in items.items()}
 
 
+def with_crc(data):
+    return data + b"crc_num" + zlib.crc32(data).to_bytes(10)
+
+
 def of_every_type():
     numbers = np.arange(6).reshape(2, 3)
     return {dtype.name: ms.Tensor(numbers.astype(dtype)).T for dtype in dtypes.ALL} | {
@@ -41,11 +48,13 @@ def of_every_type():
     }
 
 
-def test_the_bytes_are_mindspores(tmp_path):
-    ms.save_checkpoint([{"name": "w", "data": ms.Tensor([1.0, 2.0])}], tmp_path / "plain")
-    ms.save_checkpoint([ms.Parameter([1.0, 2.0], "w")], tmp_path / "checked.ckpt", crc_check=True)
+def test_the_bytes_are_mindspores_after_a_notice(tmp_path):
+    ms.save_checkpoint([{"name": "w", "data": ms.Tensor([1.0, 2.0])}], tmp_path / "plain", crc_check=False)
+    ms.save_checkpoint([ms.Parameter([1.0, 2.0], "w")], tmp_path / "checked.ckpt")
     assert (tmp_path / "plain.ckpt").read_bytes() == TINY
-    assert (tmp_path / "checked.ckpt").read_bytes() == TINY + b"crc_num" + zlib.crc32(TINY).to_bytes(10)
+    assert (tmp_path / "checked.ckpt").read_bytes() == with_crc(b"\xc2\x3e\x0dends in a CRC" + TINY)
+    (tmp_path / "theirs.ckpt").write_bytes(with_crc(TINY))
+    assert ms.load_checkpoint(tmp_path / "theirs")["w"].tolist() == [1, 2]
 
 
 def test_packed_sizes_and_unknown_fields_are_read(tmp_path):
@@ -56,8 +65,13 @@ def test_packed_sizes_and_unknown_fields_are_read(tmp_path):
 @FORMATS
 def test_every_type_comes_back(tmp_path, suffix, monkeypatch):
     monkeypatch.setattr(ckpt, "PIECE_BYTES", 7)
-    ms.save_checkpoint(of_every_type(), tmp_path / "all", crc_check=True, format=suffix)
-    assert contents(ms.load_checkpoint(tmp_path / f"all.{suffix}")) == contents(of_every_type())
+    given = of_every_type() | {
+        "none": ms.ops.zeros(0),
+        "no rows": ms.ops.zeros((0, 3)),
+        "huge": ms.Tensor(1e300, ms.float64),
+    }
+    ms.save_checkpoint(given | {"huge": 1e300}, tmp_path / "all", format=suffix)
+    assert contents(ms.load_checkpoint(tmp_path / f"all.{suffix}")) == contents(given)
 
 
 def test_pytorch_reads_and_writes_our_safetensors(tmp_path):
@@ -90,32 +104,78 @@ def test_extras_and_choices(tmp_path):
 @FORMATS
 def test_no_damage_reaches_a_parameter(tmp_path, suffix):
     path, net = tmp_path / f"net.{suffix}", network(1)
-    ms.save_checkpoint(network(0), path, crc_check=True)
+    ms.save_checkpoint(network(0), path)
     whole, before, saved = path.read_bytes(), contents(net), contents(network(0))
     assert ms.check_checkpoint(path)
     for at in range(len(whole)):
-        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
-        if suffix == "safetensors" and at < len(whole) - 4 * 13 and ms.check_checkpoint(path):
-            # Its CRC covers names and elements, and nothing else in the header.
-            assert [x[2] for _, x in sorted(contents(ms.load_checkpoint(path)).items())] == [
-                x[2] for _, x in sorted(saved.items())
-            ]
-            continue
-        with pytest.raises(ValueError, match="damaged"):
-            ms.load_checkpoint(path, net)
+        flipped = whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :]
+        for damaged in (whole[:at], flipped):
+            path.write_bytes(damaged)
+            if suffix == "safetensors" and damaged is flipped and ms.check_checkpoint(path):
+                assert contents(ms.load_checkpoint(path)) == saved  # the flip is in a word of the metadata
+                continue
+            with pytest.raises(ValueError, match="damaged"):
+                ms.load_checkpoint(path, net)
     assert contents(net) == before
 
 
-def test_a_cut_is_refused_unless_it_is_between_entries(tmp_path, caplog):
-    path, readable = tmp_path / "net.ckpt", []
-    ms.save_checkpoint(network(0), path, crc_check=True)
+def test_the_crc_of_safetensors_covers_types_and_shapes(tmp_path):
+    ms.save_checkpoint(network(0), path := tmp_path / "net.safetensors")
     whole = path.read_bytes()
-    for length in range(len(whole)):
-        path.write_bytes(whole[:length])
-        if ms.check_checkpoint(path):
-            readable.append(len(ms.load_checkpoint(path, crc_check=True)))
-    assert readable == [1, 2, 3, 4]
-    assert caplog.text.count("has no CRC") == 4
+    for old, new in ((b"F32", b"I32"), (b"[3,2]", b"[2,3]")):
+        path.write_bytes(whole.replace(old, new))
+        assert not ms.check_checkpoint(path)
+
+
+def test_a_missing_crc_can_be_pointed_out(tmp_path, caplog):
+    (tmp_path / "w.ckpt").write_bytes(TINY)
+    ms.load_checkpoint(tmp_path / "w.ckpt", crc_check=True)
+    assert "has no CRC" in caplog.text
+
+
+@FORMATS
+@pytest.mark.parametrize("name", ["A.CKPT", "B.SafeTensors", "c.ckpt.bak", "best"])
+def test_a_file_is_read_as_what_it_is_and_saved_again_in_place(tmp_path, suffix, name):
+    ms.save_checkpoint(network(0), tmp_path / "net", format=suffix)
+    shutil.move(tmp_path / f"net.{suffix}", path := tmp_path / name)
+    assert contents(ms.load_checkpoint(path)) == contents(network(0))
+    ms.save_checkpoint(network(1), path)
+    assert list(tmp_path.iterdir()) == [path]
+    assert contents(ms.load_checkpoint_async(path).result()) == contents(network(1))
+
+
+def test_a_suffix_is_added_beside_a_file_that_is_no_checkpoint(tmp_path):
+    (tmp_path / "net").write_text("\na program")
+    ms.save_checkpoint(network(0), tmp_path / "net")
+    assert (tmp_path / "net").read_text() == "\na program"
+    assert contents(ms.load_checkpoint(tmp_path / "net")) == contents(network(0))
+
+
+@pytest.mark.parametrize(
+    ("own", "given", "fitting", "beyond"),
+    [
+        (ms.float16, ms.float32, [65504, -np.inf], 65520),
+        (ms.float16, ms.bfloat16, [2, np.inf], -(2**17)),
+        (ms.bfloat16, ms.float64, [2**127, 0], 1e39),
+        (ms.int32, ms.int64, [-(2**31), 2**31 - 1], 2**31),
+        (ms.uint8, ms.int8, [0, 127], -1),
+        (ms.int64, ms.uint64, [0, 2**63 - 1], 2**63),
+    ],
+)
+def test_a_value_must_fit_its_type(own, given, fitting, beyond):
+    net = nn.Cell()
+    net.w = ms.Parameter(ms.Tensor([1, 1], own), requires_grad=False)
+    with pytest.raises(RuntimeError, match="cannot hold"):
+        ms.load_param_into_net(net, {"w": ms.Tensor(np.array([0, beyond], ms.dtype_to_nptype(given)))})
+    assert net.w.tolist() == [1, 1]
+    ms.load_param_into_net(net, {"w": ms.Tensor(fitting, given)})
+    assert net.w.tolist() == fitting
+
+
+def test_trailing_ones_of_a_shape_are_dropped():
+    net = nn.Dense(2, 1, has_bias=False)
+    ms.load_param_into_net(net, {"weight": ms.Tensor([[[[3.0]], [[4.0]]]])}, strict_load=True)
+    assert net.weight.tolist() == [[3, 4]]
 
 
 @pytest.mark.parametrize("wrong", [np.ones((3, 1), np.float32), np.ones((1, 3), np.int32), "text"])
@@ -137,11 +197,6 @@ def test_what_strict_load_forbids():
         ms.load_param_into_net(net, {"bias": halves["a.b.bias"]}, strict_load=True)
 
 
-def test_moments_are_not_taken_for_weights():
-    given = {name: ms.Tensor([[1.0]]) for name in ("weight", "moments.weight", "moments.bias")}
-    assert ms.load_param_into_net(nn.Dense(1, 1), given)[0] == ["bias"]
-
-
 def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
     def fill_the_disk(path, *_):
         path.write_bytes(b"half")
@@ -156,6 +211,29 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
         ms.load_checkpoint(path)
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == TINY
+
+
+UNWRITABLE = """
+import atexit, multiprocessing, sys
+atexit.register(print, "cleaned up")
+import mindcc as ms
+def save():
+    ms.save_checkpoint({"w": 1}, "taken/w.ckpt", async_save=True)
+worker = multiprocessing.get_context("fork").Process(target=save)
+worker.start()
+worker.join()
+print(worker.exitcode)
+save()
+"""
+
+
+def test_a_save_that_fails_in_the_background_fails_the_program(tmp_path):
+    (tmp_path / "taken").touch()
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", UNWRITABLE], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stdout) == (1, "1\ncleaned up\n")
+    assert "A checkpoint was not saved" in done.stderr
 
 
 def test_the_asynchronous_forms(tmp_path, monkeypatch):
@@ -215,6 +293,7 @@ COPY_IN_MINDSPORE = """
 import mindspore as ms
 for suffix in ("ckpt", "safetensors"):
     loaded = ms.load_checkpoint("ours." + suffix, crc_check=True, format=suffix)
+    assert ms.load_checkpoint("ours." + suffix, format=suffix).keys() == loaded.keys()
     texts = {name: loaded.pop(name) for name in list(loaded) if isinstance(loaded[name], str)}
     ms.save_checkpoint(loaded, "theirs", append_dict=texts, crc_check=True, format=suffix)
 net = ms.nn.SequentialCell(ms.nn.Dense(2, 3), ms.nn.Dense(3, 1))
@@ -227,10 +306,12 @@ print(net(ms.Tensor([[1.0, 2.0]])).asnumpy().item())
 def test_both_ways_with_mindspore(tmp_path):
     net = network(0)
     given = net.parameters_dict() | of_every_type()
-    ms.save_checkpoint(given, tmp_path / "ours.ckpt", append_dict={"note": "größe"}, crc_check=True)
+    ms.save_checkpoint(given, tmp_path / "plain.ckpt", append_dict={"note": "größe"}, crc_check=False)
+    entries = saving.snapshot(given, {"note": "größe", "empty": ms.ops.zeros((0, 2))})
+    files.write(tmp_path / "ours.ckpt", entries, with_crc=True, author="a test")
     del given["bfloat16"]  # MindSpore cannot compute its CRC in this format
     ms.save_checkpoint(given, tmp_path / "ours.safetensors", crc_check=True)
     answer = call(PYTHON, "-P", "-c", COPY_IN_MINDSPORE, cwd=tmp_path).stdout.split()[-1]
     assert float(answer) == pytest.approx(float(net(ms.Tensor([[1.0, 2.0]]))), rel=1e-5)
-    assert (tmp_path / "theirs.ckpt").read_bytes() == (tmp_path / "ours.ckpt").read_bytes()
+    assert (tmp_path / "theirs.ckpt").read_bytes() == with_crc((tmp_path / "plain.ckpt").read_bytes())
     assert contents(ms.load_checkpoint(tmp_path / "theirs.safetensors")) == contents(given)

@@ -37,7 +37,7 @@ class CheckpointConfig:
         append_info: Sequence[str | Mapping[str, Any]] | None = None,
         *,
         exception_save: bool = False,
-        crc_check: bool = False,
+        crc_check: bool = True,
         format: str = "ckpt",
         **others: Any,
     ) -> None:

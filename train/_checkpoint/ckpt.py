@@ -1,12 +1,15 @@
 """MindSpore's .ckpt: a run of protobuf records, one for each tensor or piece of one, and an optional CRC.
 
+MindSpore skips fields that it does not know. Such fields announce the CRC, so that a file without it is known to be
+cut; name the file's author; and hold the tensors without elements, which MindSpore's files lack.
+
 The wire format is read and written directly: the protobuf library would copy each tensor twice, and stops at 2 GB.
 """
 
 import math
 import zlib
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,8 +26,10 @@ _TYPES = {str(public_type(dtype)): dtype for dtype in dtypes.ALL}
 _TEXT, _ENCODING = "str", "utf-32-le"
 _CRC_MARK, _CRC_BYTES = b"crc_num", 10
 
+_OPENING_BYTES = 256  # enough for the notice and the author
+
 _VARINT, _DELIMITED, _FIXED_BYTES = 0, 2, {1: 8, 5: 4}
-_ENTRY = 1  # the field numbers of a file,
+_ENTRY, _NOTICE, _AUTHOR, _EMPTY_ENTRY = 1, 1000, 1001, 1002  # the field numbers of a file,
 _NAME, _TENSOR = 1, 2  # of an entry,
 _DIMS, _TYPE, _CONTENT = 1, 2, 3  # and of a tensor
 
@@ -36,27 +41,38 @@ class _Piece(NamedTuple):
     content: memoryview
 
 
-def write(path: Path, entries: Entries, with_crc: bool) -> None:
+def write(path: Path, entries: Entries, with_crc: bool, author: str = "") -> None:
+    opening = (_text(_NOTICE, "ends in a CRC") if with_crc else b"") + (_text(_AUTHOR, author) if author else b"")
     crc = 0
     with path.open("wb") as file:
-        for name, value in entries.items():
-            for part in _encode(name, value):
-                file.write(part)
-                crc = zlib.crc32(part, crc) if with_crc else 0
+        for part in chain([opening], *map(_encode, entries, entries.values())):
+            file.write(part)
+            crc = zlib.crc32(part, crc) if with_crc else 0
         if with_crc:
             file.write(_CRC_MARK + crc.to_bytes(_CRC_BYTES))
 
 
+def author_of(path: Path) -> str:
+    with path.open("rb") as file:
+        fields = _fields(memoryview(file.read(_OPENING_BYTES)))
+    first = next((field for field in fields if field[0] != _NOTICE), None)
+    return _decoded(_bytes(dict([first]), _AUTHOR), "utf-8") if first and first[0] == _AUTHOR else ""
+
+
 def read(path: Path) -> tuple[Entries, bool]:
     """The entries, and whether a CRC has vouched for them."""
-    data, at, pieces = memoryview(path.read_bytes()), 0, []
+    data, at, pieces, needs_crc = memoryview(path.read_bytes()), 0, [], False
     while at < len(data) and data[at : at + len(_CRC_MARK)] != _CRC_MARK:
         number, record, at = _field(data, at)
-        if number != _ENTRY or isinstance(record, int):
+        if number not in (_ENTRY, _NOTICE, _AUTHOR, _EMPTY_ENTRY) or isinstance(record, int):
             raise DamageError("it holds something other than tensors")
-        pieces.append(_decode(record))
+        needs_crc |= number == _NOTICE
+        if number in (_ENTRY, _EMPTY_ENTRY):
+            pieces.append(_decode(record))
     if (trailer := data[at:]) and trailer != _CRC_MARK + zlib.crc32(data[:at]).to_bytes(_CRC_BYTES):
         raise DamageError("its content does not match its CRC")
+    if needs_crc and not trailer:
+        raise DamageError("it is cut short")
     if not data:
         raise DamageError("it is empty")
     entries: Entries = {}
@@ -68,17 +84,16 @@ def read(path: Path) -> tuple[Entries, bool]:
 
 
 def _encode(name: str, value: Array | str) -> Iterator[bytes | memoryview]:
-    """Yields nothing for a tensor without elements, which MindSpore leaves out too."""
     if isinstance(value, str):
         dims, kind, content = (0,), _TEXT, memoryview((value or "\0").encode(_ENCODING))
     else:
         dims, kind, content = value.shape, str(public_type(value.dtype)), value.ravel().view(np.uint8).data
     typed = b"".join(_varint(_DIMS << 3) + _varint(size) for size in dims) + _text(_TYPE, kind)
-    for start in range(0, len(content), PIECE_BYTES):
+    for start in range(0, len(content) or 1, PIECE_BYTES):
         piece = content[start : start + PIECE_BYTES]
         head = typed + _opening(_CONTENT, len(piece))
         head = _text(_NAME, name) + _opening(_TENSOR, len(head) + len(piece)) + head
-        yield _opening(_ENTRY, len(head) + len(piece)) + head
+        yield _opening(_ENTRY if content else _EMPTY_ENTRY, len(head) + len(piece)) + head
         yield piece
 
 

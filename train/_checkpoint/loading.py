@@ -6,15 +6,19 @@ from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
+from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.value import Value
 from mindcc.train._arguments import as_list, refuse_options
 from mindcc.train._checkpoint import files, resuming
 from mindcc.train._checkpoint.entries import CheckpointError, Entries, MismatchError
+from mindcc.train._checkpoint.matching import sources_for
 from mindcc.train._parallel import placement
 
 Loaded: TypeAlias = dict[str, Parameter | str]
@@ -39,9 +43,7 @@ def load_checkpoint(
     A CRC is always checked; `crc_check` adds a warning where there is none.
     """
     refuse_options("load_checkpoint", others)
-    path = files.resolve(ckpt_file_name, format)
-    files.wait_for_saves()
-    entries = files.read(path, crc_check)
+    entries = files.read(files.find(ckpt_file_name, format), crc_check)
     return _deliver(_chosen(entries, filter_prefix, specify_prefix, choice_func), net, strict_load)
 
 
@@ -73,15 +75,13 @@ def load_checkpoint_async(
 ) -> PendingLoad:
     """Starts reading a checkpoint, and returns at once."""
     refuse_options("load_checkpoint_async", others)
-    path = files.resolve(ckpt_file_name, None)
-    files.wait_for_saves()
+    path = files.find(ckpt_file_name)
     return PendingLoad(lambda: _chosen(files.read(path), filter_prefix, specify_prefix, choice_func), net, strict_load)
 
 
 def check_checkpoint(ckpt_file_name: files.PathLike) -> bool:
     """Whether the file is there, can be read to its end, and matches its CRC if it has one."""
-    path = files.resolve(ckpt_file_name, None)
-    files.wait_for_saves()
+    path = files.find(ckpt_file_name)
     try:
         files.read(path)
     except CheckpointError:
@@ -94,7 +94,7 @@ def load_param_into_net(
 ) -> tuple[list[str], list[str]]:
     """Returns the names of the parameters that got no value, and the keys that are no parameter's name.
 
-    Unless `strict_load`, floats are converted to floats and integers to integers, and keys may have an extra prefix.
+    Unless `strict_load`, floats are converted to floats and integers to integers, and keys may have extra prefixes.
     """
     refuse_options("load_param_into_net", others)
     if not isinstance(net, Cell) or not isinstance(parameter_dict, Mapping):
@@ -103,23 +103,24 @@ def load_param_into_net(
     if not all(isinstance(key, str) and isinstance(value, Tensor | str) for key, value in parameter_dict.items()):
         raise ArgumentError("load_param_into_net takes a dict from names to tensors, as load_checkpoint returns.")
     parameters = resuming.to_restore(net, parameter_dict)
-    names = [name for name, _ in parameters]
-    keys = keys_for(names, parameter_dict, strict_load)
-    if prefixes := [key.removesuffix(name) for name, key in keys.items() if key != name]:
-        _log.warning("Loading %d parameters from the names that start with %r.", len(prefixes), prefixes[0])
-    values = {x: _fitted(x, parameter_dict[keys[name]], strict_load) for name, x in parameters if name in keys}
+    paths = {x.name: path for path, x in net.parameters_and_names()}
+    sources = sources_for(dict(parameters), parameter_dict, strict_load, paths)
+    for prefix, count in Counter(x.prefix for x in sources.values() if x.prefix).items():
+        _log.warning("Loading %d parameters from the names that start with %r.", count, prefix)
+    values = {
+        x: _fitted(x, parameter_dict[sources[name].key], strict_load) for name, x in parameters if name in sources
+    }
     for parameter, value in values.items():
         parameter._write(value)
-    if missing := [name for name in names if name not in keys]:
+    if missing := [name for name, _ in parameters if name not in sources]:
         _log.warning("The checkpoint has no value for %d parameters, such as %r.", len(missing), missing[0])
-    return missing, [key for key in parameter_dict if keys.get(key) != key]
+    used = {x.key for x in sources.values() if not x.prefix}
+    return missing, [key for key in parameter_dict if key not in used]
 
 
-def keys_for(names: Collection[str], saved: Collection[str], strict: bool) -> dict[str, str]:
-    """The key among `saved` from which each of `names` is loaded, if there is one."""
-    keys = {name: name for name in names if name in saved}
-    missing, unused = [name for name in names if name not in keys], [key for key in saved if key not in keys]
-    return keys if strict else keys | _prefixed(missing, unused, keys)
+def keys_for(parameters: Mapping[str, Parameter], saved: Collection[str], strict: bool) -> dict[str, str]:
+    """The key among `saved` from which each of `parameters` is loaded, if there is one."""
+    return {name: source.key for name, source in sources_for(parameters, saved, strict).items()}
 
 
 def _chosen(entries: Entries, dropped: Any, kept: Any, choose: Callable[[str], bool] | None) -> Entries:
@@ -146,21 +147,6 @@ def _deliver(entries: Entries, net: Cell | None, strict: bool) -> Loaded:
     return loaded
 
 
-def _prefixed(missing: Collection[str], unused: Collection[str], found: Collection[str]) -> dict[str, str]:
-    """Keys for the `missing` names, under the one prefix that serves most of them, or else the shortest.
-
-    A prefix under which a name that was `found` appears again marks other tensors, such as an optimizer's moments.
-    """
-    wanted, served = set(missing), Counter[str]()
-    splits = [(key[: at + 1], key[at + 1 :]) for key in unused for at, letter in enumerate(key) if letter == "."]
-    shadows = {prefix for prefix, name in splits if name in found}
-    served.update(prefix for prefix, name in splits if name in wanted and prefix not in shadows)
-    if not served:
-        return {}
-    best = max(served, key=lambda prefix: (served[prefix], -len(prefix)))
-    return {name: prefix + name for prefix, name in splits if prefix == best and name in wanted}
-
-
 def _fitted(parameter: Parameter, given: Tensor | str, strict: bool) -> Value:
     own = parameter._typed
     problem = f"The parameter {parameter.name!r} is {own.dtype}{list(own.shape)}, but the checkpoint has"
@@ -168,7 +154,17 @@ def _fitted(parameter: Parameter, given: Tensor | str, strict: bool) -> Value:
         raise MismatchError(f"{problem} a string. Leave it out with choice_func.")
     value = placement.own_part(parameter, given._value)
     is_alike = any(own.dtype in kind and value.dtype in kind for kind in (dtypes.FLOATS, dtypes.INTEGERS))
-    fits = value.shape == own.shape or (value.size == own.size == 1 and not strict)
+    fits = value.shape == (*own.shape, *[1] * (value.rank - own.rank)) or (value.size == own.size == 1 and not strict)
     if not fits or (value.dtype != own.dtype and (strict or not is_alike)):
         raise MismatchError(f"{problem} {value.type}. Check the network, or leave it out with choice_func.")
+    if value.dtype != own.dtype and (beyond := _out_of_range(given._array(), own.dtype)).size:
+        raise MismatchError(f"{problem} the value {beyond[0]}, which that type cannot hold. Give it a wider type.")
     return ops.reshape(ops.cast(value, own.dtype), own.shape)
+
+
+def _out_of_range(numbers: Array, dtype: DType) -> Array:
+    """Those that a conversion would wrap round, or make infinite."""
+    if dtype in dtypes.INTEGERS:
+        return numbers[(numbers < np.iinfo(dtype).min) | (numbers > np.iinfo(dtype).max)]
+    with np.errstate(over="ignore"):
+        return numbers[np.isfinite(numbers) & ~np.isfinite(numbers.astype(dtype))]

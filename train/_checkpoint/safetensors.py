@@ -1,8 +1,11 @@
-"""The safetensors format, with the CRC that MindSpore keeps in its metadata."""
+"""The safetensors format, with two CRCs in its metadata: MindSpore's, and one that covers shapes and types too."""
 
+import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +14,11 @@ from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError
 from mindcc.train._checkpoint.entries import DamageError, Entries
 
-_CRC = "crc_num"
+_CRC, _FULL_CRC, _AUTHOR = "crc_num", "mindcc_crc", "mindcc_author"
 _MOST_ZEROS, _BLOCK_BYTES = 1 << 32, 1 << 20
 
 
-def write(path: Path, entries: Entries, with_crc: bool) -> None:
+def write(path: Path, entries: Entries, with_crc: bool, author: str = "") -> None:
     from safetensors.numpy import save
 
     arrays = {}
@@ -23,24 +26,57 @@ def write(path: Path, entries: Entries, with_crc: bool) -> None:
         if isinstance(value, str) or name == "__metadata__":
             raise ArgumentError(f'safetensors cannot hold {name!r}. Leave it out, or use format="ckpt".')
         arrays[name] = np.asarray(value, order="C")
-    path.write_bytes(save(arrays, {"format": "ms"} | ({_CRC: _crc(arrays)} if with_crc else {})))
+    metadata = {"format": "ms"} | ({_AUTHOR: author} if author else {})
+    if with_crc:
+        metadata[_CRC] = _crc(arrays)
+        metadata[_FULL_CRC] = _full_crc(arrays, metadata[_CRC])
+    path.write_bytes(save(arrays, metadata))
+
+
+def is_format_of(path: Path) -> bool:
+    """It opens with the length of its header, in eight bytes, and then that JSON."""
+    with path.open("rb") as file:
+        return file.read(9)[4:] == b"\0\0\0\0{"
+
+
+def author_of(path: Path) -> str:
+    with _opened(path) as file:
+        return str((file.metadata() or {}).get(_AUTHOR, ""))
 
 
 def read(path: Path) -> tuple[Entries, bool]:
     """The entries, and whether a CRC has vouched for them."""
+    with _opened(path) as file:
+        arrays, metadata = {name: file.get_tensor(name) for name in file.offset_keys()}, file.metadata() or {}
+    for name, array in arrays.items():
+        if array.dtype not in dtypes.ALL:
+            raise DamageError(f"{name!r} has the type {array.dtype}, which mindcc lacks")
+    crc = metadata.get(_CRC, "")
+    is_whole = (
+        metadata[_FULL_CRC] == _full_crc(arrays, crc) if _FULL_CRC in metadata else not crc or crc == _crc(arrays)
+    )
+    if not is_whole:
+        raise DamageError("its content does not match its CRC")
+    return dict(arrays), bool(crc)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     from safetensors import SafetensorError, safe_open
 
     try:
         with safe_open(path, "numpy") as file:
-            arrays, metadata = {name: file.get_tensor(name) for name in file.offset_keys()}, file.metadata() or {}
+            yield file
     except (SafetensorError, TypeError, AttributeError) as error:  # the last two: a type that NumPy lacks
         raise DamageError(f"the safetensors library says: {error}") from None
-    for name, array in arrays.items():
-        if array.dtype not in dtypes.ALL:
-            raise DamageError(f"{name!r} has the type {array.dtype}, which mindcc lacks")
-    if _CRC in metadata and metadata[_CRC] != _crc(arrays):
-        raise DamageError("its content does not match its CRC")
-    return dict(arrays), _CRC in metadata
+
+
+def _full_crc(arrays: Mapping[str, Array], other_crc: str) -> str:
+    crc = zlib.crc32(other_crc.encode())
+    for name, array in sorted(arrays.items()):
+        crc = zlib.crc32(json.dumps([name, array.dtype.name, array.shape]).encode(), crc)
+        crc = zlib.crc32(array.ravel().view(np.uint8).data, crc)
+    return str(crc)
 
 
 def _crc(arrays: Mapping[str, Array]) -> str:

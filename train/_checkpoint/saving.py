@@ -1,5 +1,6 @@
 """`save_checkpoint`."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -28,7 +29,7 @@ def save_checkpoint(
     append_dict: Mapping[str, Any] | None = None,
     *,
     choice_func: Callable[[str], bool] | None = None,
-    crc_check: bool = False,
+    crc_check: bool = True,
     format: str | None = None,
     **others: Any,
 ) -> None:
@@ -40,7 +41,7 @@ def save_checkpoint(
     """
     refuse_options("save_checkpoint", others)
     in_background = bool(check.choice("async_save", async_save, ASYNC_MODES))
-    path = files.resolve(ckpt_file_name, format)
+    path, crc_check = files.resolve(ckpt_file_name, format), check.flag("crc_check", crc_check)
     entries = snapshot(save_obj, append_dict, choice_func, check.flag("integrated_save", integrated_save))
     files.in_turn(lambda: files.write(path, entries, crc_check), in_background)
 
@@ -64,7 +65,7 @@ def snapshot(
             advice = "Rename one; cell.update_parameters_name(prefix) does that for all of a cell's."
             raise ArgumentError(f"Two things to be saved are both named {name!r}. {advice}")
         entries[name] = _stored(name, value)
-    if not any(isinstance(value, str) or value.size for value in entries.values()):
+    if not entries:
         raise ArgumentError("There is nothing to save: no parameter was given, or choice_func chose none.")
     return entries
 
@@ -90,4 +91,6 @@ def _stored(name: str, value: Any) -> Array | str:
         value = value.get_state()
     if not isinstance(value, Tensor | np.ndarray | np.generic | int | float):
         raise ArgumentError(f"{name!r} is a {type(value).__name__}. Checkpoints hold tensors, numbers and strings.")
+    if isinstance(value, float) and abs(value) > float(np.finfo(np.float32).max) and math.isfinite(value):
+        return np.array(value)
     return (value if isinstance(value, Tensor) else Tensor(value)).asnumpy()

@@ -1,4 +1,4 @@
-"""Containers keep their cells in order, and their parameters named by their paths."""
+"""Containers keep their cells in order, and their parameters named as in MindSpore."""
 
 import copy
 import pickle
