@@ -46,6 +46,9 @@ def build_train_network(
     manager = None if manager is None else check.instance("loss_scale_manager", manager, LossScaleManager)
     if boost.boost_config["loss_scale_group"] and not isinstance(manager, GroupLossScaleManager):
         raise SettingError("`boost.loss_scale_group` needs a GroupLossScaleManager as the loss_scale_manager.")
+    update_cell = manager.get_update_cell() if manager else None
+    if manager:
+        _check_unscaled_once(optimizer, manager.get_loss_scale() if update_cell is None else 1.0)
     if boost_level != "O0" or configuration:
         network, optimizer = boost.network_auto_process_train(network, optimizer)
     boosts = is_boosted(optimizer) or isinstance(optimizer, FreezeOpt) or isinstance(manager, GroupLossScaleManager)
@@ -56,8 +59,17 @@ def build_train_network(
         network = at_level(network, level)
     if loss_fn is not None:
         network = (WithLossCell if level in ("O0", "O1") else WithFloat32LossCell)(network, loss_fn)
-    if manager and (update_cell := manager.get_update_cell()) is not None:
+    if update_cell is not None:
         scaled = BoostTrainOneStepWithLossScaleCell if boosts else TrainOneStepWithLossScaleCell
         return scaled(network, optimizer, update_cell).set_train()
     plain = BoostTrainOneStepCell if boosts else TrainOneStepCell
     return plain(network, optimizer, manager.get_loss_scale() if manager else None).set_train()
+
+
+def _check_unscaled_once(optimizer: Cell, scale: float) -> None:
+    """`scale` is what the step leaves in the gradients that the optimizer gets."""
+    if (divisor := getattr(optimizer, "loss_scale", scale)) != scale:
+        raise SettingError(
+            f"The optimizer divides the gradients by its loss_scale of {divisor:g}, but the loss_scale_manager hands "
+            f"them on at a scale of {scale:g}. Make those equal, or use drop_overflow_update=True and no loss_scale."
+        )

@@ -3,6 +3,7 @@
 from typing import Any
 
 from mindcc.frontend.core.cell import Cell
+from mindcc.ir.errors import SettingError
 from mindcc.train import _settings as check
 from mindcc.train._boost import config
 from mindcc.train._boost.accumulation import Accumulating
@@ -12,6 +13,8 @@ from mindcc.train._boost.freezing import GradientFreeze
 from mindcc.train._boost.less_bn import LessBN, NormalisedHead, centralized_weights
 from mindcc.train._boost.regrouping import regrouped
 from mindcc.train._parallel import context
+
+_BOOSTED_BY = "__boosted_by"
 
 
 class AutoBoost:
@@ -23,8 +26,13 @@ class AutoBoost:
 
     def network_auto_process_train(self, network: Cell, optimizer: Cell) -> tuple[Cell, Cell]:
         """What to give a `BoostTrainOneStepCell` in their place. The new optimizer follows the old one's rates."""
-        on, settings = self.boost_config, self._settings
-        if is_boosted(check.instance("optimizer", optimizer, Cell)):
+        on, settings, given = self.boost_config, self._settings, check.instance("optimizer", optimizer, Cell)
+        if earlier := vars(given).get(_BOOSTED_BY):
+            if any(on.values()) and earlier != (on, settings):
+                raise SettingError(
+                    "This optimizer comes from an AutoBoost with other settings, and cannot be boosted twice. Pass "
+                    "the original optimizer, with all algorithms in one configuration."
+                )
             return network, optimizer
         if on["less_bn"]:
             network, optimizer = self._with_less_bn(network, optimizer)
@@ -39,6 +47,8 @@ class AutoBoost:
             optimizer = AdaSummed(optimizer, settings.device_number)
         if on["grad_accumulation"] and settings.grad_accumulation_step > 1:
             optimizer = Accumulating(optimizer, settings.grad_accumulation_step)
+        if optimizer is not given:
+            vars(optimizer)[_BOOSTED_BY] = on, settings
         vars(optimizer)["_gradient_split_groups"] = settings.gradient_split_groups
         return network, optimizer
 

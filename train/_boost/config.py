@@ -1,7 +1,6 @@
 """Which algorithms a level and a configuration ask for, and with what settings."""
 
 import json
-import logging
 import os
 from collections.abc import Sequence
 from types import SimpleNamespace
@@ -52,8 +51,6 @@ _CHECKS = {
     **{name: check.section(**{key: test for key, (_, test) in keys.items()}) for name, keys in _SECTIONS.items()},
 }
 
-_log = logging.getLogger("mindcc")
-
 
 def resolve(level: str, given: Any) -> tuple[dict[str, bool], SimpleNamespace]:
     """Whether each algorithm is on, and the settings of all sections. `given` is a dict, or the path of its JSON."""
@@ -67,10 +64,16 @@ def resolve(level: str, given: Any) -> tuple[dict[str, bool], SimpleNamespace]:
     on |= switches
     ruler, kept = ("dim_reduce", ()) if on["dim_reduce"] else ("grad_freeze", ("less_bn",))
     for name in (name for name in ALGORITHMS if on[ruler] and name not in (ruler, *kept)):
-        if switches.get(name):
-            _log.warning("boost.%s is off, because boost.%s is on.", name, ruler)
-        on[name] = False
-    settings = {key: config.get(name, {}).get(key, x) for name in _SECTIONS for key, (x, _) in _SECTIONS[name].items()}
+        if not switches.get(name):
+            on[name] = False
+        elif name != "loss_scale_group":
+            raise SettingError(f"`boost.{name}` does not work while `boost.{ruler}` is on. Set one of them to false.")
+    settings = {}
+    for name, section in _SECTIONS.items():
+        defaults = {key: default for key, (default, _) in section.items()}
+        settings |= (chosen := defaults | config.get(name, {}))
+        if chosen != defaults and mode == "manual" and name not in switches and not on.get(name, True):
+            raise SettingError(f"The section `{name}` counts only if `boost.{name}` is true. Set that, true or false.")
     return on, SimpleNamespace(**settings)
 
 

@@ -14,6 +14,7 @@ from mindcc.frontend.parallel.exchanging import among
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, SettingError, UnsupportedError
+from mindcc.ir.formulas.arithmetic import scaled
 from mindcc.ir.formulas.exchanges import joined, parted
 from mindcc.ir.value import Value
 from mindcc.train._boost.regrouping import OptimizerWrapper
@@ -21,7 +22,7 @@ from mindcc.train._checkpoint import files
 from mindcc.train._checkpoint.entries import MismatchError
 from mindcc.train._optimizers.rules import gradient_values
 from mindcc.train._parallel import context, reducing
-from mindcc.train._updates import read, variable, write
+from mindcc.train._updates import read, scalar, variable, write
 
 _LEAST_CURVATURE = 1e-20
 
@@ -38,21 +39,25 @@ class DimReduced(OptimizerWrapper):
         self._momentum = variable("dim_reduce.grad_res_momentum", np.zeros((width, 1)))
 
     def construct(
-        self, gradients: Sequence[Tensor], loss: Any = None, evaluate: Callable[[], Any] | None = None
+        self, gradients: Sequence[Tensor], loss: Any = None, evaluate: Callable[[], Any] | None = None, sens: Any = 1.0
     ) -> None:
-        """`evaluate` gives the loss of this batch again, for the weights as they are by then."""
+        """`evaluate` gives the loss of this batch again, for the weights as they are by then.
+
+        The gradients are those of `sens` times the loss, and the optimizer gets its own on the same scale.
+        """
         if evaluate is None:
             raise ArgumentError("dim_reduce tries each step out, so it needs a BoostTrainOneStepCell around it.")
         settings, basis = self._settings, self._basis._value
+        scale = scalar("Under dim_reduce, `sens`", sens)
         parts = [ops.cast(x, dtypes.float32) for x in gradient_values(gradients, self.parameters)]
-        gradient = ops.reshape(joined(parts), self._momentum.shape)
+        gradient = scaled(ops.reshape(joined(parts), self._momentum.shape), 1 / scale)
         slope = basis @ gradient
         inverse_hessian = self._updated_hessian(slope - read(self._slope))
         direction = -(inverse_hessian @ slope)
         spread, descent = ops.swap_axes(basis, 0, 1) @ direction, ops.sum(slope * direction) * settings.sigma
 
         def as_gradients(column: Value) -> tuple[Tensor, ...]:
-            return tuple(map(Tensor._of, parted(ops.reshape(column, (column.size,)), parts)))
+            return tuple(map(Tensor._of, parted(ops.reshape(scaled(column, scale), (column.size,)), parts)))
 
         rate, present = ops.scalar(0, dtypes.float32), _over_ranks(loss)
         for trial in (settings.rho, 1.0):

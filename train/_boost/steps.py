@@ -48,8 +48,8 @@ class _Boosted(TrainOneStepCell):
         return self._reducer((*unneeded, *gradients[first:]), first)
 
     def _update(self, gradients: Sequence[Tensor], loss: Any, inputs: Sequence[Any]) -> None:
-        trial = (loss, lambda: traceable(self.network)(*inputs)) if isinstance(self.optimizer, DimReduced) else ()
-        self.optimizer(gradients, *trial)
+        trial = loss, lambda: traceable(self.network)(*inputs), self.sens
+        self.optimizer(gradients, *(trial if isinstance(self.optimizer, DimReduced) else ()))
 
 
 class BoostTrainOneStepCell(_Boosted):

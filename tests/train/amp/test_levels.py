@@ -238,12 +238,15 @@ def test_the_backward_pass_of_a_rounded_loss_starts_in_float32():
 
 
 def test_what_build_train_network_makes():
-    def build(level, **options):
-        net = mlp()
-        return amp.build_train_network(net, nn.SGD(net.trainable_params()), nn.CrossEntropyLoss(), level, **options)
+    def build(level, divisor=1.0, **options):
+        optimizer = nn.SGD((net := mlp()).trainable_params(), loss_scale=divisor)
+        return amp.build_train_network(net, optimizer, nn.CrossEntropyLoss(), level, **options)
 
     assert [type(build(level)) is nn.TrainOneStepCell for level in LEVELS] == [True, True, False, True, True]
-    assert build("O0", loss_scale_manager=amp.FixedLossScaleManager(64, False)).sens == 64
+    assert build("O0", 64.0, loss_scale_manager=amp.FixedLossScaleManager(64, False)).sens == 64
+    for divisor, unscales in (1.0, False), (64.0, True):
+        with pytest.raises(ValueError, match="Make those equal"):
+            build("O0", divisor, loss_scale_manager=amp.FixedLossScaleManager(64, unscales))
     assert all(cell.training for _, cell in build("O2").cells_and_names())
     mixed, found = build("O0", cast_model_type=ms.bfloat16).network.backbone_network, []
     mixed[0].register_forward_hook(lambda cell, inputs, output: found.append(output.dtype))

@@ -113,7 +113,8 @@ def test_the_drawn_order_of_freezing():
     np.testing.assert_allclose([counts[at] / counts[3] for at in (1, 2)], [3, 2], 0.1)
 
 
-def test_dim_reduce(tmp_path):
+@pytest.mark.parametrize("scale", [1.0, 1024.0])
+def test_dim_reduce(scale, tmp_path):
     net, rho, gamma, alpha, sigma, rate = Net(), 0.55, 0.9, 0.01, 0.4, 1.0
     w, rng = flat(net), np.random.default_rng(0)
     earlier = np.stack([flat(Net(seed)) for seed in range(1, 6)])
@@ -121,7 +122,8 @@ def test_dim_reduce(tmp_path):
         ms.save_checkpoint(Net(seed), tmp_path / f"{seed}.ckpt")
     basis = np.linalg.eigh(np.cov(earlier.T))[1][:, -3:].T
     config = only("dim_reduce", n_components=3, weight_load_dir=tmp_path, alpha=alpha)
-    step = boosted(net, nn.SGD(net.trainable_params(), rate), config)
+    manager = ms.FixedLossScaleManager(scale, drop_overflow_update=False)
+    step = boosted(net, nn.SGD(net.trainable_params(), rate, loss_scale=scale), config, loss_scale_manager=manager)
     hessian, last, move, momentum, taken = np.eye(3), np.zeros(3), np.zeros(3), 0, set()
     for at in rng.integers(0, 9, 14):
         loss, gradient = loss_and_gradient(w, at)

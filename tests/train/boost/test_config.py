@@ -5,7 +5,10 @@ import pytest
 import mindcc as ms
 from mindcc import boost, nn
 
-CONFIG = {"boost": {"grad_freeze": False, "grad_accumulation": True}, "dim_reduce": {"weight_load_dir": "größe"}}
+CONFIG = {
+    "boost": {"grad_freeze": False, "grad_accumulation": True, "dim_reduce": False},
+    "dim_reduce": {"weight_load_dir": "größe"},
+}
 
 
 def switched_on(*arguments):
@@ -21,7 +24,7 @@ def switched_on(*arguments):
         ("O2", {"grad_freeze": False}, "less_bn adasum"),
         ("O2", {"mode": "disable_all"}, ""),
         ("O0", {"mode": "enable_all"}, "dim_reduce"),
-        ("O1", {"grad_accumulation": True}, "less_bn grad_freeze"),
+        ("O1", {"loss_scale_group": True}, "less_bn grad_freeze loss_scale_group"),
     ],
 )
 def test_levels(level, switches, expected):
@@ -43,6 +46,8 @@ def test_files_saved_on_windows(encoding, tmp_path):
         (b'{"freeze": {}}', "no setting `freeze`"),
         (b'{"boost": {"less_bn": "yes"}}', "`boost.less_bn` must be True or False"),
         (b'{"boost": {"mode": "auto", "less_bn": false}}', "`boost.less_bn` counts only if"),
+        (b'{"boost": {"grad_accumulation": true}}', "does not work while `boost.grad_freeze` is on"),
+        (b'{"grad_accumulation": {"grad_accumulation_step": 4}}', "counts only if `boost.grad_accumulation` is true"),
         (b'{"grad_freeze": {"freeze_p": 1.5}}', "`grad_freeze.freeze_p` must lie from 0 to 1"),
         (b'{"grad_freeze": {"freeze_p": NaN}}', "`grad_freeze.freeze_p`"),
         (b'{"dim_reduce": {"alpha": true}}', "`dim_reduce.alpha`"),
@@ -66,3 +71,20 @@ def test_algorithms_that_lack_something(name, message):
     net, config = nn.Dense(2, 2), {"boost": {name: True}}
     with pytest.raises(ms.Error, match=message):
         ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params()), boost_config_dict=config)
+
+
+def test_a_second_boost_is_applied_or_refused():
+    def accumulating(steps):
+        config = {"boost": {"grad_accumulation": True}, "grad_accumulation": {"grad_accumulation_step": steps}}
+        return boost.AutoBoost("O0", config).network_auto_process_train
+
+    net = nn.Dense(2, 2)
+    optimizer = nn.SGD(net.trainable_params())
+    parts = accumulating(2)(*accumulating(1)(net, optimizer))
+    with ms.eager():
+        for _ in range(4):
+            parts[1]([ms.ops.ones_like(weight) for weight in optimizer.parameters])
+    assert int(optimizer.global_step) == 2
+    assert accumulating(2)(*parts) == boost.AutoBoost().network_auto_process_train(*parts) == parts
+    with pytest.raises(ms.Error, match="cannot be boosted twice"):
+        accumulating(3)(*parts)
