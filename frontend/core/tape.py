@@ -22,6 +22,7 @@ from mindcc.ir import autodiff, dtypes, ops
 from mindcc.ir.autodiff.accumulation import total
 from mindcc.ir.errors import ArgumentError, Error, ShapeError, UnsupportedError
 from mindcc.ir.ops.markers import stop_gradient, watch, with_gradient
+from mindcc.ir.ops.movement import BYPASSED
 from mindcc.ir.value import Value
 
 
@@ -137,15 +138,19 @@ def register_hook(tensor: Tensor, hook: Callable[..., Any]) -> HookHandle:
 
 
 def _attach(tensor: Tensor, hooks: Hooks, outer: Sequence[Scope]) -> None:
-    tapes, value = [active for active in outer if isinstance(active, Tape)], tensor._value
+    """A value that has been used already gets the hooks itself, since a marker would miss those uses."""
+    tapes, is_used, value = [active for active in outer if isinstance(active, Tape)], tensor._was_read, tensor._value
     if value.is_constant or value.dtype not in dtypes.FLOATS:
         return
     if not tapes:
         note_hook(value)
+    elif is_used and (value in BYPASSED or outer[0] is not tapes[0]):
+        problem = "This hook would miss the earlier uses of its tensor"
+        raise blamed(UnsupportedError(f"{problem}. Register it right where the tensor is made."))
     elif outer[0] is tapes[0]:
-        for tape in tapes:
-            tape.hooks[value].append(hooks)
         tensor._stored = watch(value)  # or a later reshape could reach past it
+        for tape in tapes:
+            tape.hooks[value if is_used else tensor._stored].append(hooks)
     else:  # the value is about to be built again, as part of a body
         (tensor._stored,) = with_gradient(
             [value], [value], lambda grads, *_: [grads[0] and _after_hooks([hooks], grads[0])]

@@ -87,6 +87,7 @@ class Tensor:
     _selected_from: Value | None = None  # of a view: what its base held when `_stored` was selected
     _declared: tuple[tuple[int | None, ...] | None, DType] | None = None
     _gradient_hooks: Hooks | None = None
+    _was_read = False  # in a scope
     _is_number = False  # it stands for Python numbers that differ from branch to branch
     _follows_to_float = False  # operations read it in the type that `to_float` gave the running cell
     _version = 0
@@ -147,10 +148,12 @@ class Tensor:
             base, selection = self._view
             if (whole := base._value) is not self._selected_from:
                 self._stored, self._selected_from = _settled(selection(whole)), whole
+            self._was_read = True
             return self._own_value()
         active = scope.current()
         if active is None:
             return self._own_value()
+        self._was_read = True
         active.sharing.check_read(self._born)
         return active.read(self)
 

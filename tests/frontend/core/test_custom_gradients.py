@@ -97,6 +97,29 @@ def test_hooks_within_a_function(wrap):
     assert listed(*found) == [[32, 64], [7, 7], [32, 32], [7, 7]]
 
 
+def test_a_hook_sees_the_uses_of_its_tensor_and_no_others(wrap):
+    def function(x):
+        same, late = x.reshape(x.shape), x.reshape(2, 1)
+        same.register_hook(lambda grad: grad * 10)
+        total = (late * 100).sum()
+        late.register_hook(lambda grad: grad * 2)
+        return total + same.sum() + x.sum()
+
+    assert wrap(ms.grad(function))(ms.Tensor(X)).tolist() == [211, 211]
+
+
+@pytest.mark.parametrize("is_recomputed", [False, True])
+def test_a_hook_that_would_miss_a_use_is_refused(is_recomputed, wrap):
+    def function(x):
+        column = x.reshape(2, 1)
+        used = column * 2 if is_recomputed else column.reshape(1, 2)
+        column.register_hook(lambda grad: grad * 7)
+        return used
+
+    with pytest.raises(ms.Error, match="would miss the earlier uses"):
+        wrap(ms.grad(lambda x: ms.recompute(function, x) if is_recomputed else function(x)))(ms.Tensor(X))
+
+
 def test_a_backward_hook_runs_even_if_no_input_needs_a_gradient():
     net, seen = Scale(), []
     net.register_backward_hook(lambda cell, inputs, outputs: seen.append((cell, inputs, outputs[0].tolist())))
