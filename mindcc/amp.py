@@ -4,8 +4,8 @@ from mindcc.frontend.core.absent import refusing as _refusing
 from mindcc.train._amp.build import build_train_network
 from mindcc.train._amp.levels import auto_mixed_precision, custom_mixed_precision
 from mindcc.train._amp.lists import get_black_list, get_white_list
+from mindcc.train._parallel.reducing import all_finite
 from mindcc.train._scaling.managers import DynamicLossScaleManager, FixedLossScaleManager, LossScaleManager
-from mindcc.train._scaling.rules import all_finite
 from mindcc.train._scaling.scalers import DynamicLossScaler, LossScaler, StaticLossScaler
 
 __all__ = [

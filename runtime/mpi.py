@@ -8,6 +8,7 @@ import atexit
 import faulthandler
 import os
 import pickle
+import secrets
 import sys
 import time
 import zlib
@@ -38,7 +39,10 @@ class Job:
         self.size: int = self._world.Get_size()
         self._sending: list[tuple[Any, object]] = []  # requests, each with the memory that it reads
         self._process, self._has_left, self._excepthook = os.getpid(), False, sys.excepthook
-        self.hosts = self.from_each("start of the job", self._mpi.Get_processor_name(), range(self.size))
+        own = self._mpi.Get_processor_name(), _allowed_cpus(), secrets.randbits(63)
+        self.hosts, cpus, seeds = zip(*self.from_each("start of the job", own, range(self.size)), strict=True)
+        self.seed: int = seeds[0]  # the same on all ranks, and another in each job
+        self.rivals = [*zip(self.hosts, cpus, strict=True)].count(own[:2])  # for its cores, itself included
         if self.size > 1:
             sys.excepthook = self._fail
         atexit.register(self.leave)
@@ -47,6 +51,8 @@ class Job:
         """What `op` gives this rank."""
         ranks: tuple[int, ...] = attrs["ranks"]
         position = self._position(op, ranks)
+        if op is collectives.own_position:
+            return np.array([position], np.int64)
         previous, following = ranks[position - 1], ranks[(position + 1) % len(ranks)]
         x = np.empty(attrs["shape"], attrs["dtype"]) if x is None else np.array(x, order="C")
         count = x.size // len(ranks) if op is collectives.reduce_scatter else x.size
@@ -185,6 +191,10 @@ def _import_mpi(patience: float) -> Any:
     finally:
         faulthandler.cancel_dump_traceback_later()
     return MPI
+
+
+def _allowed_cpus() -> set[int]:
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
 
 
 def _patience() -> float:

@@ -131,7 +131,11 @@ static inline void mc_start_exchange(const mc_exchange *what, const void *x, voi
   const int previous = what->ranks[(position + what->members - 1) % what->members];
   const int next = what->ranks[(position + 1) % what->members];
 
-  *ticket = (mc_ticket){.group = MPI_COMM_WORLD};
+  *ticket = (mc_ticket){MPI_REQUEST_NULL, MPI_REQUEST_NULL, MPI_REQUEST_NULL, MPI_COMM_WORLD, .previous = MPI_PROC_NULL};
+  if (what->kind == MC_OWN_POSITION) {
+    *(int64_t *)y = position;
+    return;
+  }
   snprintf(ticket->own, MC_GREETING_BYTES, "%s[%lld]", what->description, (long long)what->count);
   mc_greet(ticket, what->kind == MC_SEND ? MPI_PROC_NULL : previous, what->kind == MC_RECEIVE ? MPI_PROC_NULL : next);
   if (what->kind != MC_SEND && what->kind != MC_RECEIVE) mc_join_group(what, job_size, ticket);
@@ -148,6 +152,7 @@ static inline void mc_start_exchange(const mc_exchange *what, const void *x, voi
       break;
     case MC_SEND: MPI_Isend(x, count, type, next, MC_TENSOR_TAG, group, moved); break;
     case MC_RECEIVE: MPI_Irecv(y, count, type, previous, MC_TENSOR_TAG, group, moved); break;
+    case MC_OWN_POSITION: break;
   }
 }
 

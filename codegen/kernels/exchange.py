@@ -28,7 +28,7 @@ def start(builder: Builder, inputs: Sequence[Buffer], outputs: Sequence[Buffer],
     """The first of `inputs` and of `outputs` is the turn."""
     scope, op, attrs = builder.scope, builder.anchor.op, builder.anchor.attrs
     assert isinstance(op, collectives.Collective)
-    share = outputs[1] if op in (collectives.reduce_scatter, collectives.receive) else inputs[1]
+    share = inputs[1] if inputs[1:] and op is not collectives.reduce_scatter else outputs[1]
     is_combined = op in (collectives.all_reduce, collectives.reduce_scatter)
     fields = {
         "kind": f"MC_{op.name.upper()}",

@@ -33,6 +33,8 @@ class Parameter(Tensor):
     _follows: Parameter | None = None  # the weight whose state in an optimizer it is
     _shards = 1  # so many ranks have equal runs of its rows
     _stage: int | None = None  # of a pipeline: only the ranks of that stage keep it up to date
+    _peers: tuple[int, ...] | None = None  # the ranks over which its gradient is reduced
+    _edits = 0  # how often Python has set it
     _is_replayed = True  # see `replay`
     _spellings = Spellings()
 
@@ -91,6 +93,10 @@ class Parameter(Tensor):
 
             twin.set_data(initializer(init, self.shape, self.dtype))
         return twin
+
+    def _store(self, value: Value) -> None:
+        self._edits += 1
+        super()._store(value)
 
     def _retype(self, value: Value) -> None:
         if scope.current():

@@ -10,12 +10,13 @@ import numpy as np
 from mindcc.frontend.core import scope
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.parallel import places
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.value import Value
 
 _STATE_BYTES = 16
-_LANE_STEP = 0x2545F4914F6CDD1D  # any large odd number
+_LANE_STEP, _REPLICA_STEP = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D  # any large odd numbers
 
 
 class Generator:
@@ -50,11 +51,16 @@ class Generator:
 
 
 def draw(source: Generator | int | None = None) -> tuple[Value, Value]:
-    """The seed and the offset of an unused stream, from a generator, an operation's own seed, or the default."""
+    """The seed and the offset of an unused stream, from a generator, an operation's own seed, or the default.
+
+    Ranks that train on different data get different streams from the same state, but for that of a given generator.
+    """
     state = _generator_for(source).state
     # With an axis, for scalars would be built into compiled code when an eager call hands its work over.
     seed, offset = (ops.narrow(state._value, 0, at, 1) for at in range(2))
     state._write(state._value + ops.constant([0, 1], dtypes.int64))
+    if not isinstance(source, Generator) and (replica := places.replica()):
+        seed = seed + replica * _REPLICA_STEP
     for active in scope.enclosing():
         if active.lane is not None:
             seed = (seed + active.lane + 1) * _LANE_STEP
@@ -83,6 +89,12 @@ def manual_seed(seed: int) -> Generator:
     default_generator.manual_seed(seed)
     _host = np.random.default_rng(int(seed) % 2**64)
     return default_generator
+
+
+def seed_by_default(seed: int) -> None:
+    """`manual_seed`, unless there has been a seed already."""
+    if initial_seed() == _FIRST_SEED:
+        manual_seed(seed)
 
 
 def seed() -> int:
@@ -133,7 +145,8 @@ def _is_integer(number: object) -> bool:
     return isinstance(number, int | np.integer) and not isinstance(number, bool)
 
 
-default_generator = _lasting(secrets.randbits(63))
+_FIRST_SEED = secrets.randbits(63)
+default_generator = _lasting(_FIRST_SEED)
 _of_operations: dict[int, Generator] = {}
 _seed: int | None = None
 _host = np.random.default_rng()

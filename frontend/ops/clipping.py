@@ -5,6 +5,8 @@ from typing import Any
 
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import refuse_unless
+from mindcc.frontend.parallel import places
+from mindcc.frontend.parallel.exchanging import among
 from mindcc.ir import ops
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.ir.ops.indexing import peek
@@ -16,8 +18,14 @@ def _each(function: Callable[[Value], Value], x: Any) -> Any:
 
 
 def _joint_norm(x: Any, order: float) -> Any:
+    """In a pipeline, a sequence is this stage's gradients, and the norm is that of all stages'."""
     norms = [F.vector_norm(ops.widen(part), order) for part in (x if isinstance(x, Sequence) else [x])]
-    return F.vector_norm(F.stack(norms), order)
+    norm = F.vector_norm(F.stack(norms), order)
+    if not (isinstance(x, Sequence) and (stages := places.stages_apart())):
+        return norm
+    with among(stages, "norm", order) as group:
+        everyones = group.all_gather(norm)
+    return F.vector_norm(everyones, order) if order else ops.sum(everyones)
 
 
 def _scaled(x: Any, factor: Value) -> Any:

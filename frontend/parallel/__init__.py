@@ -1,1 +1,1 @@
-"""Communication among ranks: the job and its `groups`, `exchanging` values in turn, and the `primitives` of `ops`."""
+"""Ranks: the job and its `groups`, `places` in a training, `exchanging` values in turn, the `primitives` of `ops`."""

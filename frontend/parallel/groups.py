@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from mindcc.frontend.core import context, random
 from mindcc.frontend.nn import settings
+from mindcc.frontend.parallel import places
 from mindcc.ir.errors import ArgumentError, SettingError, TrainingError, UnsupportedError
-from mindcc.runtime import mpi
+from mindcc.runtime import machine, mpi
 
 HCCL_WORLD_COMM_GROUP, NCCL_WORLD_COMM_GROUP = "hccl_world_group", "nccl_world_group"
 MCCL_WORLD_COMM_GROUP = WORLD = "mccl_world_group"
@@ -23,8 +25,16 @@ def init(backend_name: str | None = None) -> None:
     """Joins the job that `mpiexec` started, or makes one of this process alone. An uncaught error then ends it all."""
     if backend_name not in (None, "mccl", "mpi"):
         raise UnsupportedError(f"mindcc communicates over MPI, not {backend_name!r}. Call init() without a backend.")
-    mpi.join()
+    if (rivals := mpi.join().rivals) > 1 and not context.settings.runtime_num_threads:
+        context.set_context(runtime_num_threads=max(1, machine.usable_cpus() // rivals))
     GlobalComm.INITED = True
+    share_a_seed()
+
+
+def share_a_seed() -> None:
+    """Ranks that train together and have no seed get one, so that even the weights that they never train are alike."""
+    if mpi.current and places.is_parallel():
+        random.seed_by_default(mpi.current.seed)
 
 
 def release() -> None:

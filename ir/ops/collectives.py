@@ -76,6 +76,12 @@ def receive(turn: Value, *, dtype: DType, shape: Sequence[Dim], ranks: Sequence[
     return _bind(receive, [Type(dtype, tuple(shape))], turn, dtype=dtype, shape=tuple(shape), ranks=ranks, label=label)
 
 
+@Collective
+def own_position(turn: Value, *, ranks: Sequence[int], label: int) -> Value:
+    """This rank's place among `ranks`, as int64[1]. Nothing is sent, so the others need not ask too."""
+    return _bind(own_position, [Type(dtypes.int64, (1,))], turn, ranks=ranks, label=label)
+
+
 def _bind(op: Collective, results: Sequence[Type], *args: Value, ranks: Sequence[int], **attrs: Any) -> Value:
     are_numbers = all(type(rank) is int and 0 <= rank < _MOST_RANKS for rank in ranks)
     if not (are_numbers and len(set(ranks)) == len(ranks) >= 2) or (op in (send, receive) and len(ranks) > 2):

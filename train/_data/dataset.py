@@ -178,6 +178,7 @@ class Dataset:
             self,
             lambda key: (chunk for at, part in enumerate(parts) for chunk in part._flow((*key, at))),
             lambda: sum(map(len, parts)),
+            seed=_joint_seed(parts),
         )
 
     __add__ = concat
@@ -189,6 +190,7 @@ class Dataset:
             self,
             lambda key: stages.zipped([part._flow((*key, at)) for at, part in enumerate(parts)]),
             lambda: min(map(len, parts)),
+            seed=_joint_seed(parts),
             names=[name for part in parts for name in part._names],
         )
 
@@ -275,6 +277,11 @@ class Dataset:
         return self._init_step
 
 
+def _joint_seed(parts: Sequence[Dataset]) -> int:
+    """That of a part in shards is 0, and must prevail."""
+    return min(part._own_seed for part in parts)
+
+
 class _Stage(Dataset):
     """A dataset made from `source`, whose properties it keeps but for the `differences`."""
 
@@ -282,7 +289,7 @@ class _Stage(Dataset):
         self, source: Dataset, flow: Callable[[Key], Flow], count: Callable[[], int] | None, **differences: Any
     ) -> None:
         kept: dict[str, Any] = {"names": source._names, "batch_size": source._batch_size, "repeats": source._repeats}
-        super().__init__(seed=source._own_seed, **(kept | differences))
+        super().__init__(**(kept | {"seed": source._own_seed} | differences))
         self._make_flow, self._known_count = flow, count
         self._is_sized = source._is_sized and count is not None
 

@@ -3,6 +3,7 @@
 import copy
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,9 @@ from mindcc.train._data.chunks import Chunk, as_row, chunks_of, rows_per_chunk, 
 from mindcc.train._data.dataset import Dataset
 from mindcc.train._data.seeds import Key
 from mindcc.train._data.stages import Flow
+
+exact_shards: ContextVar[set[int] | None] = ContextVar("exact_shards", default=None)
+"""While it is set, no shard is filled up to the length of the others, and sources add their numbers of shards to it."""
 
 
 class Source(Dataset):
@@ -51,7 +55,7 @@ class Source(Dataset):
     def _fetch(self, order: Array) -> Flow:
         raise NotImplementedError
 
-    def _order(self, key: Key, shuffles: bool) -> Array:
+    def _order(self, key: Key, shuffles: bool, is_exact: bool = False) -> Array:
         assert self._length is not None
         order = np.arange(self._length)
         if self._sampler is not None:
@@ -59,12 +63,19 @@ class Source(Dataset):
             if len(stray := order[(order < 0) | (order >= self._length)]):
                 raise ArgumentError(f"The sampler asks for row {stray[0]}, but there are only {self._length}.")
         if shuffles:
-            order = seeds.generator(key).permutation(order)
-        filled = np.resize(order, -(-len(order) // self._shards) * self._shards)
-        return filled[self._shard :: self._shards][: self._limit]
+            order = seeds.generator(seeds.for_shards(key) if self._shards > 1 else key).permutation(order)
+        if not (is_exact and len(order) >= self._shards):
+            order = np.resize(order, -(-len(order) // self._shards) * self._shards)
+        return order[self._shard :: self._shards][: self._limit]
+
+    def _is_exact(self) -> bool:
+        if (counts := exact_shards.get()) is None or self._shards == 1:
+            return False
+        counts.add(self._shards)
+        return True
 
     def _flow(self, key: Key) -> Flow:
-        return self._fetch(self._order(key, self._shuffles))
+        return self._fetch(self._order(key, self._shuffles, self._is_exact()))
 
     def _count(self) -> int:
         return super()._count() if self._length is None else len(self._order((), False))
@@ -165,7 +176,10 @@ class GeneratorDataset(Source):
     def _own_share(self, items: Iterator[Any]) -> Iterator[Any]:
         """Every n-th item. A last round that is short is filled up from the first."""
         first: list[Any] = []
+        is_exact = self._is_exact()
         while turn := [as_row(x, len(self._names), "The source") for x in itertools.islice(items, self._shards)]:
+            if is_exact and first and len(turn) <= self._shard:
+                return
             first = first or turn
             yield (turn + first * self._shards)[self._shard]
 

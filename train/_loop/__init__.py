@@ -1,1 +1,1 @@
-"""The loops that drive compiled steps: `Model`, and data sinking."""
+"""The loops that drive compiled steps: `Model` with its `scoring`, and data sinking."""

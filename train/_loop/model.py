@@ -12,16 +12,18 @@ from mindcc.ir.errors import ArgumentError
 from mindcc.train import _metrics
 from mindcc.train import _settings as check
 from mindcc.train._arguments import as_list
-from mindcc.train._callbacks.base import Audience, Position, RunArguments, RunContext, loss_of, was_skipped
+from mindcc.train._callbacks.base import Audience, Position, RunArguments, RunContext, was_skipped
 from mindcc.train._callbacks.lockstep import lockstep
 from mindcc.train._callbacks.progress import progress_bars
 from mindcc.train._data.chunks import Row
 from mindcc.train._data.dataset import Dataset
 from mindcc.train._data.feed import Feed, as_tensors
 from mindcc.train._loop import networks
+from mindcc.train._loop.scoring import Scoring
 from mindcc.train._loop.sink import Sink, compiled_call, steps_per_epoch
 from mindcc.train._parallel import context as parallel
 from mindcc.train._wrappers.losses import WithEvalCell
+from mindcc.train._wrappers.steps import align_step
 
 
 class Model:
@@ -108,6 +110,7 @@ class Model:
         args.update(valid_dataset=valid_dataset, list_callback=as_list(callbacks))
         with Audience(args.list_callback, [*lockstep(), *progress_bars()]) as audience:
             audience.tell("on_train_begin", context)
+            align_step(self._train_network)
             while position.epochs < epoch and not context.get_stop_requested():
                 self._train_epoch(audience, context, position)
                 if args.cur_epoch_num in validated and not context._is_interrupted:
@@ -205,7 +208,7 @@ class Model:
         self, audience: Audience, dataset: Any, is_sunk: bool, training: RunContext | None = None
     ) -> tuple[dict[str, Any], list[float]]:
         """The metrics, and the loss of each batch where that is known."""
-        cell, losses = self._evaluator().set_train(False), []
+        cell = self._evaluator().set_train(False)
         feed = Feed(dataset, is_for_loss=type(cell) is WithEvalCell)
         args = RunArguments(training.original_args() if training else {})
         args.update(mode="eval", batch_num=feed.size, cur_step_num=0, net_outputs=None, valid_dataset=dataset)
@@ -213,38 +216,26 @@ class Model:
             network=self._network, eval_network=cell, dataset_sink_mode=is_sunk, list_callback=audience.callbacks
         )
         context = RunContext(args, training=training)
-        for metric in self._metrics.values():
-            metric.clear()
+        scoring = Scoring(self._metrics, self._eval_indexes)
         audience.tell("on_eval_begin", context)
         audience.tell("on_eval_epoch_begin", context)
         batches = feed.rest_of_pass()
-        for batch, result in self._sunk(cell, batches) if is_sunk else zip(batches, repeat(None)):
-            args.update(cur_step_num=args.cur_step_num + 1, eval_dataset_element=as_tensors(batch))
-            audience.tell("on_eval_step_begin", context)
-            args.net_outputs = result if is_sunk else compiled_call(cell)(*args.eval_dataset_element)
-            losses += self._update_metrics(as_list(args.net_outputs))
-            audience.tell("on_eval_step_end", context)
-            if context.get_stop_requested():
-                break
+        with scoring.one_pass():
+            for batch, result in self._sunk(cell, batches) if is_sunk else zip(batches, repeat(None)):
+                args.update(cur_step_num=args.cur_step_num + 1, eval_dataset_element=as_tensors(batch))
+                audience.tell("on_eval_step_begin", context)
+                args.net_outputs = result if is_sunk else compiled_call(cell)(*args.eval_dataset_element)
+                scoring.update(as_list(args.net_outputs))
+                audience.tell("on_eval_step_end", context)
+                if context.get_stop_requested():
+                    break
         audience.tell("on_eval_epoch_end", context)
         args.metrics = {name: metric.eval() for name, metric in self._metrics.items()}
         audience.tell("on_eval_end", context)
-        return args.metrics, losses
+        return args.metrics, scoring.losses
 
     def _sunk(self, cell: Cell, batches: Iterable[Row]) -> Iterator[tuple[Row, Any]]:
         return self._sinks.setdefault(cell, Sink(cell)).run(batches)
-
-    def _update_metrics(self, outputs: Sequence[Any]) -> list[float]:
-        if self._eval_indexes is None:
-            for metric in self._metrics.values():
-                metric.update(*outputs)
-            return []
-        if max(self._eval_indexes) >= len(outputs):
-            raise ArgumentError(f"eval_indexes is {self._eval_indexes}, but eval_network gave {len(outputs)} results.")
-        loss, prediction, label = (outputs[at] for at in self._eval_indexes)
-        for metric in self._metrics.values():
-            metric.update(*([loss] if isinstance(metric, _metrics.Loss) else [prediction, label]))
-        return [loss_of(loss)]
 
     def _evaluator(self) -> Cell:
         if self._eval_network is None:

@@ -17,6 +17,7 @@ from mindcc.train import _settings as check
 from mindcc.train._optimizers import groups
 from mindcc.train._optimizers.rules import gradient_values, listed
 from mindcc.train._optimizers.schedules import RateList
+from mindcc.train._parallel.aligning import align
 from mindcc.train._parallel.sharding import Sharding
 from mindcc.train._updates import only_if, read, scalar, variable, write
 
@@ -48,6 +49,7 @@ class Optimizer(Cell):
                 setattr(self, f"_rate{at}", rate)
         self.learning_rate: Any = rates if self.is_group_lr else default.rate
         self.parameters = self._parameters = ParameterTuple(treatments)
+        align(self.parameters)
 
         decays = tuple(treatment.decay for treatment in treatments.values())
         self.weight_decay: Any = decays if self.is_group else default.decay

@@ -13,6 +13,7 @@ from mindcc.ir.errors import ArgumentError, SettingError
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 from mindcc.train._optimizers.rules import checked_weights, gradient_values, listed
+from mindcc.train._parallel.aligning import align
 from mindcc.train._parallel.sharding import Sharding
 from mindcc.train._updates import read, scalar, variable, write
 
@@ -58,6 +59,7 @@ class Optimizer(Cell):
         rate = options.get("lr")
         rate = check.number("lr", float(rate) if isinstance(rate, Tensor) else rate)
         options["lr"] = variable(f"learning_rate_group_{len(self.param_groups)}", rate)
+        align(weights)
         self.param_groups.append(Group(options, self._follow_groups))
         self.parameters = ParameterTuple((*self.parameters, *weights))
         self._follow_groups()

@@ -6,5 +6,6 @@
 | `reducing`, `sharding` | Summing gradients in buckets; optimizer state in shards |
 | `staging`, `pipeline`, `splitting` | Cutting a graph into stages; running them by turns; writing one to a file |
 | `placement`, `strategies`, `merging` | Parameters that lie on several ranks; files that say how; joining them |
+| `aligning`, `comparing` | Giving replicas the same parameters; ending a step in which they would drift apart |
 | `agreement` | What the ranks settle outside the graph |
 """

@@ -1,6 +1,5 @@
 """What the ranks settle outside the graph: that they train the same network, and what a backup holds for each."""
 
-import logging
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -8,37 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mindcc.frontend.core.cell import Cell
-from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.parallel.groups import job
 from mindcc.ir.errors import TrainingError
 from mindcc.ir.ops.collectives import all_reduce
 from mindcc.train._checkpoint.entries import Entries
-from mindcc.train._parallel import context, placement
+from mindcc.train._parallel import context
 
 T = TypeVar("T")
-
-_log = logging.getLogger("mindcc")
-
-
-def start_alike(step: Cell, weights: Sequence[Parameter]) -> None:
-    """For a new training step: compares the replicas, broadcasts their parameters, and saves the strategy."""
-    own = [x for x in step.get_parameters() if not placement.is_elsewhere(x)]
-    if context.in_company():
-        _agree_on(own, weights)
-    if path := context.setting("strategy_ckpt_config").get("save_file"):
-        from mindcc.train._parallel.strategies import save_strategy
-
-        save_strategy(own, path)
-
-
-def _agree_on(own: Sequence[Parameter], weights: Sequence[Parameter]) -> None:
-    require_same("parameters", [f"{x.name}: {x.dtype}{list(x.shape)}" for x in own], context.replicas())
-    if context.setting("parameter_broadcast"):
-        placement.broadcast([x for x in own if x._follows is None], context.replicas(), 0)
-    digests = [_digest(x._array()) for x in weights if not placement.is_elsewhere(x)]
-    if any(x != digests for x in job().from_each("comparison of the weights", digests, context.replicas())):
-        _log.warning("The ranks start from different weights. Set parameter_broadcast=True, or give them one seed.")
 
 
 def require_same(subject: str, own: Sequence[object], ranks: Sequence[int]) -> None:
@@ -78,7 +53,7 @@ def of_all_ranks(entries: Entries) -> Entries:
     """The first rank's entries, and as `rank_N/NAME` those in which the others differ, such as running statistics."""
     if not context.in_company():
         return entries
-    digests = {name: _digest(x) for name, x in entries.items()}
+    digests = {name: digest(x) for name, x in entries.items()}
     everyones = job().from_each("comparison of the backups", digests, context.everyone())
     varying = {name: x for name, x in entries.items() if any(other.get(name) != digests[name] for other in everyones)}
     first, *others = job().from_each("joining of the backups", varying, context.everyone())
@@ -92,5 +67,5 @@ def of_this_rank(saved: Mapping[str, T]) -> dict[str, T]:
     return {**saved, **{name.removeprefix(prefix): x for name, x in saved.items() if name.startswith(prefix)}}
 
 
-def _digest(entry: Any) -> int:
+def digest(entry: Any) -> int:
     return zlib.crc32(np.asarray(entry).tobytes())

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-from mindcc.frontend.parallel import groups
+from mindcc.frontend.parallel import groups, places
 from mindcc.ir.errors import SettingError
 from mindcc.runtime import mpi
 from mindcc.train import _settings as check
@@ -57,6 +57,7 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
     check.entries("", kwargs, {name: test for name, (_, test) in _SETTINGS.items()})
     for name, value in copy.deepcopy(kwargs).items():
         _given[name] = {**setting(name), **value} if isinstance(value, Mapping) else value
+    groups.share_a_seed()
 
 
 def get_auto_parallel_context(attr_key: str) -> Any:
@@ -118,6 +119,14 @@ def replicas() -> range:
 def pipeline() -> range:
     """The ranks that have this one's data, by stage."""
     return range(rank() % _width(), len(everyone()), _width())
+
+
+def _place() -> places.Place | None:
+    has_size = mpi.current or setting("device_num")
+    return places.Place(rank(), replicas(), pipeline()) if has_size and len(everyone()) > 1 else None
+
+
+places.is_parallel, places.find = is_parallel, _place
 
 
 def _width() -> int:

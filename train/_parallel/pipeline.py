@@ -13,6 +13,7 @@ from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tape import Passage, Tape
 from mindcc.frontend.core.tensor import Tensor
+from mindcc.frontend.parallel import places
 from mindcc.frontend.parallel.exchanging import TURN
 from mindcc.ir import autodiff, dtypes, ops
 from mindcc.ir.autodiff.accumulation import total
@@ -22,6 +23,7 @@ from mindcc.ir.ops.markers import stop_gradient, with_gradient
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 from mindcc.train._parallel import context
+from mindcc.train._parallel.aligning import align
 from mindcc.train._parallel.staging import Line, Part, Recording
 from mindcc.train._wrappers.gradients import before_casts, expected_sens
 
@@ -47,12 +49,17 @@ def place(network: Cell, stage_config: Mapping[str, int]) -> dict[Parameter, int
         parameter._stage = stage
         if stage != context.stage():
             parameter.requires_grad, parameter._is_volatile = False, True
+    align(stages, is_start=True)
     return stages
 
 
 def run(network: Callable[..., Any], stages: Mapping[Parameter, int], pieces: Sequence[Any]) -> Any:
     """The sum of the network's outputs for `pieces`, on every stage."""
-    return Passage().run(lambda: _Schedule(network, stages).run(pieces))
+    entering = places.is_within_pipeline.set(True)
+    try:
+        return Passage().run(lambda: _Schedule(network, stages).run(pieces))
+    finally:
+        places.is_within_pipeline.reset(entering)
 
 
 class _Schedule:

@@ -7,7 +7,7 @@ from typing import Any
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
-from mindcc.frontend.parallel import groups
+from mindcc.frontend.parallel import groups, places
 from mindcc.frontend.parallel.exchanging import TURN, among
 from mindcc.ir import ops
 from mindcc.ir.formulas.arithmetic import scaled
@@ -17,6 +17,9 @@ from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 from mindcc.train._optimizers.rules import checked_weights, gradient_values
 from mindcc.train._parallel import context, placement
+from mindcc.train._parallel.aligning import align
+from mindcc.train._scaling import rules
+from mindcc.train._updates import read, write
 
 # Left to itself it makes a few buckets: enough to start early, but none so small that latency counts.
 _BUCKETS, _LEAST_BYTES, _MOST_BYTES = 4, 128 << 10, 32 << 20
@@ -31,6 +34,9 @@ class Reducer(Cell):
         super().__init__(auto_prefix=False)
         vars(self)["_weights"] = tuple(weights)  # they are the network's
         self._ranks, self._factor = tuple(ranks), factor
+        align(weights, ranks)
+        for weight in weights:
+            weight._peers = self._ranks
         edges = sorted({0, *(min(cut, len(weights)) for cut in cuts or _cuts(weights)), len(weights)})
         self._buckets = [range(start, end) for start, end in pairwise(edges)]
 
@@ -88,9 +94,29 @@ def share(ranks: Sequence[int]) -> float:
     return 1 / len(ranks) if context.setting("gradients_mean") else 1
 
 
+def average(statistics: Sequence[Parameter]) -> None:
+    """Replaces each by its mean over the replicas."""
+    ranks = context.replicas()
+    with among(ranks, [x.name for x in statistics]) as group:
+        sums = fused(group.all_reduce, [read(x) for x in statistics])
+    for statistic, total in zip(statistics, sums, strict=True):
+        write(statistic, total / len(ranks))
+
+
 def on_any_rank(flags: Value) -> Value:
     with among(context.everyone(), "verdict") as group:
         return group.all_reduce(flags, "maximum")
+
+
+def all_finite(inputs: Any) -> Tensor:
+    """Whether no element of the tensors in `inputs` is infinite or NaN, as a boolean scalar.
+
+    Several ranks ask together about a sequence, which is their gradients, and all get the answer for all of them.
+    """
+    own = rules.all_finite(inputs)
+    if isinstance(inputs, Tensor) or not places.find() or places.is_within_pipeline.get():
+        return own
+    return Tensor._of(~on_any_rank(~own._value))
 
 
 def _cuts(weights: Sequence[Parameter]) -> Sequence[int]:

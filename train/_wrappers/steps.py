@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any
+from weakref import WeakSet
 
+from mindcc.frontend.core import random, scope
 from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.gradients import GradOperation
@@ -13,15 +15,28 @@ from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError, SettingError
 from mindcc.ir.ops.markers import opaque
 from mindcc.train import _settings as check
-from mindcc.train._parallel import agreement, context
-from mindcc.train._parallel.reducing import DistributedGradReducer, on_any_rank
+from mindcc.train._optimizers import experimental
+from mindcc.train._parallel import context, placement
+from mindcc.train._parallel.aligning import align
+from mindcc.train._parallel.reducing import DistributedGradReducer, average, on_any_rank
 from mindcc.train._scaling import rules
 from mindcc.train._updates import only_if, scalar, variable, write
 from mindcc.train._wrappers.gradients import differentiate
 
+_STATISTICS = ("moving_mean", "moving_variance", "running_mean", "running_var")
+
+_begun: WeakSet[Cell] = WeakSet()  # the steps that have been called
+
 
 def _identity(gradients: Any) -> Any:
     return gradients
+
+
+def align_step(step: Cell) -> None:
+    """For a training that is about to begin or to go on: aligns the ranks in all that a checkpoint restores."""
+    if context.in_company():
+        rates = [rate for _, x in step.cells_and_names() if isinstance(x, experimental.Optimizer) for rate in x.lrs]
+        align([*step.get_parameters(), *rates, random.default_generator.state])
 
 
 class TrainOneStepCell(Cell):
@@ -49,9 +64,29 @@ class TrainOneStepCell(Cell):
         self.grad_reducer: Callable[[Any], Any] = _identity
         if self.reducer_flag:
             self.grad_reducer = DistributedGradReducer(self.weights)
-        agreement.start_alike(self, self.weights)
+        align(self.get_parameters(), is_start=True)
+        if path := context.setting("strategy_ckpt_config").get("save_file"):
+            from mindcc.train._parallel.strategies import save_strategy
+
+            save_strategy([x for x in self.get_parameters() if not placement.is_elsewhere(x)], path)
         self.grad = GradOperation(get_by_list=True, sens_param=True)
         self.grad_no_sens, self.hyper_map = GradOperation(get_by_list=True), HyperMap()
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not (self in _begun or scope.current()):
+            _begun.add(self)
+            align_step(self)
+        return super().__call__(*args, **kwargs)
+
+    def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Replicas share the running statistics that the step has moved."""
+        if not self.reducer_flag:
+            return super()._forward(args, kwargs)
+        own = placement.local([*self.parameters_and_names()])
+        before = {x: x._value for path, x in own if path.endswith(_STATISTICS) and x._follows is None}
+        result = super()._forward(args, kwargs)
+        average([x for x, value in before.items() if x._value is not value])
+        return result
 
     def construct(self, *inputs: Any) -> Any:
         loss, gradients = differentiate(self.network, inputs, self.sens, self.weights)

@@ -17,7 +17,7 @@ def entries(path):
 def unbroken(tmp_path_factory):
     launch(2, "with_a_fault.py", folder := tmp_path_factory.mktemp("unbroken"), "none")
     finals = [entries(folder / f"final{rank}.ckpt") for rank in range(2)]
-    assert not np.array_equal(*(final["1.moving_mean"] for final in finals))
+    assert [name for name in finals[0] if not np.array_equal(*(x[name] for x in finals))] == ["generator_state"]
     return finals
 
 

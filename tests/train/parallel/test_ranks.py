@@ -38,6 +38,11 @@ def test_the_ranks_do_what_one_process_does(count, checks, tmp_path):
 
 
 @pytest.mark.parametrize("count", [2, pytest.param(4, marks=pytest.mark.full)])
+def test_the_ranks_train_one_model(count, tmp_path):
+    assert launch(count, "as_one_model.py", tmp_path).count("all passed") == count
+
+
+@pytest.mark.parametrize("count", [2, pytest.param(4, marks=pytest.mark.full)])
 def test_sharded_checkpoints_resume_in_one_process(count, tmp_path):
     launch(count, "on_every_rank.py", tmp_path, "sharded_checkpoints")
     files, strategy = [tmp_path / f"rank_{at}" / "net-1_3.ckpt" for at in range(count)], tmp_path / "strategy.ckpt"

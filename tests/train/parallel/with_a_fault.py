@@ -16,7 +16,7 @@ if FAULT == "never join" and os.environ["PMI_RANK"] == "1":
     sys.exit(1)
 communication.init()
 RANK = communication.get_rank()
-ms.set_seed(RANK)  # so dropout and the running statistics differ from rank to rank
+ms.set_seed(RANK)  # so a backup must hold each rank's own generator
 dataset.config.set_seed(0)
 ms.set_context(runtime_num_threads=1)
 ms.set_auto_parallel_context(
