@@ -165,6 +165,10 @@ static inline bool mc_parse_arguments(mc_invocation *call, int argc, char **argv
 
 static inline bool mc_check_arguments(mc_invocation *call) {
   int expected = call->program->input_count;
+  for (int i = 0; i < call->path_count; i++)
+    if (mc_starts_with(call->paths[i], "PK\3\4"))
+      return mc_say(call, "'%s' is an .npz archive; unzip it, and pass its .npy files in the order that --help shows",
+                    call->paths[i]);
   if (call->path_count == expected)
     return call->folder || call->bench || mc_say(call, "name a folder for the outputs with -o DIR, or pass --bench");
   mc_say(call, "expected %d input file%s", expected, expected == 1 ? "" : "s");
@@ -321,31 +325,64 @@ static inline bool mc_make_folder(mc_invocation *call, char *path) {
   }
 }
 
-/* Through a temporary file, so that `path` is never seen half written. */
-static inline bool mc_write_output(mc_invocation *call, int index, const char *path, const char *temporary) {
-  const mc_tensor *output = &call->program->outputs[index];
-  remove(temporary);
-  FILE *file = mc_create_file(temporary);
-  bool written = file && mc_npy_write(file, output->dtype, output->rank, call->shapes[index], call->outputs[index]);
-  int error = written ? 0 : errno;
-  if (file && fclose(file) && !error) error = errno;
-  if (!error) error = mc_replace_file(temporary, path);
-  if (!error) return true;
-  remove(temporary);
-  return mc_say(call, "cannot write '%s': %s", path, strerror(error));
+static inline char *mc_output_path(const mc_invocation *call, int index, char *path) {
+  snprintf(path, MC_PATH_BYTES, "%s/out%d.npy", call->folder, index);
+  return path;
 }
 
-static inline bool mc_write_outputs(mc_invocation *call) {
-  size_t size = strlen(call->folder) + 64;
-  char *path, *temporary;
-  if (!MC_ALLOCATE(call, path, size) || !MC_ALLOCATE(call, temporary, size)) return false;
-  if (!mc_make_folder(call, path)) return false;
-  for (int i = 0; i < call->program->output_count; i++) {
-    snprintf(path, size, "%s/out%d.npy", call->folder, i);
-    snprintf(temporary, size, "%s/.out%d.%ld.tmp", call->folder, i, mc_process());
-    if (!mc_write_output(call, i, path, temporary)) return false;
+/* Finds the end of the outputs, an earlier run's included: a run leaves an unbroken series of arrays. */
+static inline bool mc_survey_outputs(mc_invocation *call, int *end) {
+  const int count = call->program->output_count;
+  char path[MC_PATH_BYTES];
+  for (*end = count; mc_exists(mc_output_path(call, *end, path));) ++*end;
+  for (int i = 0; i < *end; i++) {
+    mc_output_path(call, i, path);
+    bool is_read = call->weights && mc_is_same_file(path, call->weights);
+    for (int k = 0; k < call->path_count; k++) is_read |= mc_is_same_file(path, call->paths[k]);
+    if (is_read) return mc_say(call, "'%s' is one of the files that were read; choose another folder", path);
+    if (*end > count && !mc_starts_with(path, MC_NPY_MAGIC))
+      return mc_say(call, "'%s' would pass for an output, but is not from an earlier run; choose another folder",
+                    mc_output_path(call, count, path));
   }
   return true;
+}
+
+static inline int mc_write_draft(mc_invocation *call, int index, mc_draft *drafts) {
+  const mc_tensor *output = &call->program->outputs[index];
+  mc_output_path(call, index, drafts[index].place);
+  int error = mc_name_draft(drafts, index + 1);
+  if (error) return error;
+  FILE *file = fopen(drafts[index].path, "wb");
+  if (!file) return errno;
+  if (mc_npy_write(file, output->dtype, output->rank, call->shapes[index], call->outputs[index]) && !fflush(file))
+    error = mc_settle_draft(&drafts[index], file);
+  else
+    error = errno ? errno : ERANGE; /* C leaves it open whether a stream sets errno */
+  return fclose(file) && !error ? errno : error;
+}
+
+static inline bool mc_check_written(mc_invocation *call, int index, int error) {
+  char path[MC_PATH_BYTES];
+  return !error || mc_say(call, "cannot write '%s': %s", mc_output_path(call, index, path), strerror(error));
+}
+
+/* All of them or none. They take the place of all that an earlier run has left. */
+static inline bool mc_write_outputs(mc_invocation *call) {
+  const int count = call->program->output_count;
+  char path[MC_PATH_BYTES];
+  mc_draft *drafts;
+  int end;
+  if (strlen(call->folder) > sizeof path - 32) return mc_say(call, "the name of the folder is too long");
+  if (!mc_make_folder(call, path) || !mc_survey_outputs(call, &end) || !MC_ALLOCATE(call, drafts, count)) return false;
+  for (int i = 0; i < count; i++) drafts[i] = (mc_draft){.lock = -1};
+  bool done = true;
+  for (int i = 0; done && i < count; i++) done = mc_check_written(call, i, mc_write_draft(call, i, drafts));
+  for (int i = 0; done && i < count; i++) done = mc_check_written(call, i, mc_place_draft(&drafts[i]));
+  for (int i = 0; i < count; i++) mc_drop_draft(&drafts[i]);
+  while (done && end > count)
+    if (remove(mc_output_path(call, --end, path)))
+      done = mc_say(call, "cannot remove the earlier output '%s': %s", path, strerror(errno));
+  return done;
 }
 
 static inline double mc_milliseconds(void) { return 1e3 * mc_now(); }

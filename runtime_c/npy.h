@@ -13,6 +13,7 @@
 #include "scalar.h"
 
 #define MC_MAX_RANK 32
+#define MC_NPY_MAGIC "\x93NUMPY"
 
 typedef enum {
   MC_BOOL,
@@ -147,7 +148,7 @@ static inline bool mc_npy_read_header(FILE *file, mc_npy *npy) {
   size_t found = fread(magic, 1, sizeof magic, file);
   if (ferror(file)) return MC_NPY_FAIL(npy, "cannot be read: %s", strerror(errno));
   if (!found) return MC_NPY_FAIL(npy, "is empty");
-  if (memcmp(magic, "\x93NUMPY", found)) return MC_NPY_FAIL(npy, "is not a .npy file; write one with numpy.save");
+  if (memcmp(magic, MC_NPY_MAGIC, found)) return MC_NPY_FAIL(npy, "is not a .npy file; write one with numpy.save");
   if (!mc_npy_read_bytes(file, npy, version, 2, "header")) return false;
   if (version[0] < 1 || version[0] > 3 || version[1])
     return MC_NPY_FAIL(npy, "has .npy version %d.%d; versions 1.0, 2.0 and 3.0 are supported", version[0], version[1]);
@@ -262,7 +263,7 @@ static inline bool mc_npy_write_header(FILE *file, mc_dtype dtype, int rank, con
     length += snprintf(text + length, sizeof text - (size_t)length, axis ? ", %" PRId64 : "%" PRId64, shape[axis]);
   length += snprintf(text + length, sizeof text - (size_t)length, rank == 1 ? ",), }" : "), }");
   int padded = (PREFIX + length + ALIGNMENT) / ALIGNMENT * ALIGNMENT - PREFIX;
-  return fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded & 0xff, padded >> 8, padded - 1, text) > 0;
+  return fprintf(file, MC_NPY_MAGIC "%c%c%c%c%-*s\n", 1, 0, padded & 0xff, padded >> 8, padded - 1, text) > 0;
 }
 
 /* On failure, errno says why. bfloat16, which NumPy lacks, is written as float32. */

@@ -7,6 +7,8 @@ import signal
 import numpy as np
 import pytest
 
+from mindcc.runtime.files import replacing
+
 X = np.arange(12, dtype="float32").reshape(4, 3)
 IDS = np.int32([2, 0, 1, 1])
 FILES = ("x.npy", "ids.npy")
@@ -40,7 +42,7 @@ def test_outputs_take_their_actual_shape(net, tmp_path, folder):
         done = net(*FILES, "-o", folder, x=X[:n], ids=IDS[:n])
         assert done.stdout == done.stderr == ""
         np.testing.assert_array_equal(np.load(tmp_path / folder / "out1.npy"), X[range(n), IDS[:n]], strict=True)
-    assert not list(tmp_path.rglob("*.tmp"))
+    assert not list(tmp_path.rglob(".mindcc-*"))
 
 
 @pytest.mark.parametrize(("flags", "threads"), [((), 0), (("--threads", 3), 3), (("--threads=2",), 2)])
@@ -102,12 +104,68 @@ def test_bad_inputs_leave_nothing_behind(refusal, tmp_path, inputs, words):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_failed_write_keeps_the_old_output(net, refusal, tmp_path):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+def limit_file_size(size, reaction=signal.SIG_IGN):
+    def limit():
+        signal.signal(signal.SIGXFSZ, reaction)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
-    net(*FILES, "-o", "out")
+    return limit
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+@pytest.mark.parametrize(("size", "name"), [(100, "out0"), (140, "out1")])
+def test_a_failed_write_keeps_all_old_outputs(net, refusal, tmp_path, size, name):
+    net(*FILES, "-o", "out", "--threads", 2)
     before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
-    assert "cannot write 'out/out0.npy'" in refusal(*FILES, "-o", "out", preexec_fn=limit_file_size)
+    assert f"cannot write 'out/{name}.npy'" in refusal(*FILES, "-o", "out", preexec_fn=limit_file_size(size))
     assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
+
+
+def test_only_the_drafts_of_a_killed_process_are_cleared(net, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    with replacing(out / "other") as living:
+        living.write_text("whole")
+        net(*FILES, "-o", "out", preexec_fn=limit_file_size(100, signal.SIG_DFL), status=-signal.SIGXFSZ)
+        assert len(names(out)) == 2
+        net(*FILES, "-o", "out")
+    assert names(out) == ["other", "out0.npy", "out1.npy"]
+
+
+def test_permissions_and_links_stay(net, refusal, tmp_path):
+    net(*FILES, "-o", ".")
+    (tmp_path / "out0.npy").chmod(0o600)
+    (tmp_path / "store").mkdir()
+    (link := tmp_path / "out1.npy").unlink()
+    link.symlink_to("store/picked")
+    net(*FILES, "-o", ".")
+    assert (tmp_path / "out0.npy").stat().st_mode & 0o777 == 0o600
+    assert link.is_symlink() and names(tmp_path / "store") == ["picked"]
+    np.testing.assert_array_equal(np.load(link), X[range(4), IDS])
+    link.unlink()
+    link.mkdir()
+    assert "'./out1.npy': Is a directory" in refusal(*FILES, "-o", ".")
+
+
+def test_no_output_of_an_earlier_model_is_left(net, refusal, tmp_path):
+    net(*FILES, "-o", out := tmp_path / "out")
+    np.save(out / "out7.npy", X)
+    net("-o", "out", model="constant")
+    assert names(out) == ["out0.npy", "out7.npy"]
+    (out / "out0.npy").rename(out / "out1.npy")
+    assert "not from an earlier run" in refusal("-o", "out", model="constant")
+    assert names(out) == ["out1.npy", "out7.npy"]
+
+
+def test_an_input_is_not_overwritten(refusal, tmp_path):
+    np.save(tmp_path / "out1.npy", X)
+    assert "'./out1.npy' is one of the files that were read" in refusal("out1.npy", "ids.npy", "-o", ".")
+    np.testing.assert_array_equal(np.load(tmp_path / "out1.npy"), X)
+
+
+def test_an_npz_file_is_named_as_such(refusal, tmp_path):
+    np.savez(tmp_path / "both.npz", x=X, ids=IDS)
+    assert "is an .npz archive; unzip it" in refusal("both.npz", "-o", "out")

@@ -126,7 +126,7 @@ def test_other_kinds_are_refused(refusal, source, target, words):
 GOOD = saved(np.zeros(3, "float32"))
 DAMAGED = {
     "is empty": [b""],
-    "is not a .npy file": [b"PK\3\4 an archive", b"1"],
+    "is not a .npy file": [b"PK", b"1"],
     "ends within its header": [GOOD[:3], GOOD[:7], GOOD[:9], GOOD[:60]],
     "ends within its values": [GOOD[:-1], saved(np.zeros(3))[:-1]],
     "version 4.0": [GOOD[:6] + b"\4" + GOOD[7:]],
