@@ -1,24 +1,18 @@
 """Chooses the reader for a model's file."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from mindcc.frontend import mindir
 from mindcc.frontend.model_file import ModelFile
 from mindcc.ir.errors import UnsupportedError
+from mindcc.runtime.files import starts_with
 
 _ONNX_START = b"\x08"  # the tag of its first field, a number. MindIR's is a string.
 
 
 def is_onnx(path: Path) -> bool:
     """By its name, or else by its content: the files in a model hub's store have no suffix."""
-    if path.suffix.lower() == ".onnx":
-        return True
-    with suppress(OSError, ValueError):  # the reader says what is wrong
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(1) == _ONNX_START
-    return False
+    return path.suffix.lower() == ".onnx" or starts_with(path, _ONNX_START)
 
 
 def read(path: Path) -> ModelFile:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from mindcc.ir.dims import Shape
 from mindcc.runtime import compile as runtime
 from mindcc.runtime.cache import Cache, Stamp, file_digest, key_of, stamp_of
 from mindcc.runtime.executable import NAME, Executable
-from mindcc.runtime.identity import stand_ins, tools_identity
+from mindcc.runtime.identity import own_digest, stand_ins, tools_identity
 from mindcc.runtime.timing import logged
 
 if TYPE_CHECKING:
@@ -26,11 +26,20 @@ if TYPE_CHECKING:
     from mindcc.ir.graph import Graph
 
 
+class Outline(NamedTuple):
+    """The names of a model's inputs, and where its other files are, from its folder."""
+
+    inputs: list[str]
+    locations: list[str]
+
+
 class Source:
     """`constants` are inputs that are built in."""
 
     def __init__(self, path: Path, constants: Mapping[str, object] | None = None) -> None:
         self.path, self.constants = path, constants or {}
+        self.folder = path.absolute().parent
+        self._outline: Outline | None = None
 
     @cached_property
     def model(self) -> ModelFile:
@@ -39,7 +48,24 @@ class Source:
         with logged("Read %r", str(self.path)):
             model = read(self.path)
         model.bind(self.constants)
+        self._outline = self._outline_of(model)
         return model
+
+    @property
+    def outline(self) -> Outline:
+        if self._outline is None and (record := Cache().record(self.outline_key(_digest(self.path)))):
+            self._outline = Outline(**record)
+        return self._outline or self._outline_of(self.model)
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.folder / location for location in self.outline.locations]
+
+    def outline_key(self, digest: str | None) -> str:
+        return key_of("outline", digest, sorted(self.constants), own_digest())
+
+    def _outline_of(self, model: ModelFile) -> Outline:
+        return Outline([given.name for given in model.inputs], [_location(file, self.folder) for file in model.files])
 
     def settled_shapes(self, request: _shapes.Request) -> list[Shape]:
         return _shapes.settled(self.model.inputs, _shapes.resolve(self.model.inputs, request))
@@ -60,7 +86,6 @@ class Recipe:
         self._options = [repr(target), self._max_threads, tune, _digests(source.constants)]
         self._stamp = _stamp(source.path)
         self._digest = _digest(source.path)
-        self._folder = source.path.absolute().parent
         self._files: dict[str, str | None] | None = None
 
     def load(self, description: object) -> Executable | None:
@@ -68,13 +93,13 @@ class Recipe:
         record = Cache().record(self._key(description)) if self._digest else None
         if record is None:
             return None
-        files = {name: _digest(self._folder / name) for name in record["files"]} if self._files is None else self._files
+        files = self._digests_of(record["files"]) if self._files is None else self._files
         return runtime.load(record, self._threads) if files == record["files"] else None
 
     def parse(self) -> ModelFile:
         """Reads the file, and notes what exactly was read."""
         model, path = self._source.model, self._source.path
-        self._files = {_location(file, self._folder): _digest(file) for file in model.files}
+        self._files = self._digests_of(self._source.outline.locations)
         # Parsing and hashing may have seen different bytes of a file that was replaced meanwhile: remember nothing.
         if any(_stamp(file) != stamp for file, stamp in {path: self._stamp, **model.files}.items()):
             self._digest = None
@@ -89,7 +114,11 @@ class Recipe:
         record = runtime.build_library(stage, self.target)
         if self._digest:
             Cache().put_record(self._key(description), record | {"files": self._files})
+            Cache().put_record(self._source.outline_key(self._digest), self._source.outline._asdict())
         return runtime.load_or_fail(record, self._threads)
+
+    def _digests_of(self, locations: Iterable[str]) -> dict[str, str | None]:
+        return {location: _digest(self._source.folder / location) for location in locations}
 
     def _key(self, description: object) -> str:
         return key_of("recipe", self._digest, self._options, description, stand_ins, tools_identity(self.target))

@@ -5,8 +5,9 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,8 +15,10 @@ import numpy as np
 
 from mindcc.ir.errors import BuildError
 
-_SCRATCH_PREFIX = ".mindcc-draft-"
+_SCRATCH_PREFIX = ".mindcc-draft-"  # runtime_c/files.h keeps its drafts in the same way
 _LOCK = "lock"
+
+_check: ContextVar[Callable[[Path], object] | None] = ContextVar("check", default=None)
 
 
 @contextmanager
@@ -25,6 +28,30 @@ def explained(action: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise BuildError(f"Cannot {action}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def vetting(check: Callable[[Path], object]) -> Iterator[None]:
+    """Lets `check` refuse each file that is about to be replaced or removed, whichever code has chosen its name."""
+    token = _check.set(check)
+    try:
+        yield
+    finally:
+        _check.reset(token)
+
+
+def vet(path: Path) -> None:
+    if check := _check.get():
+        check(path)
+
+
+def starts_with(path: Path, start: bytes) -> bool:
+    """Never true of what is not a readable, regular file."""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(start)) == start
+    return False
 
 
 @contextmanager
@@ -40,7 +67,7 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
     """`replacing`, for files that belong together: none moves until all are whole."""
-    places = [_place_of(path) for path in paths]
+    places = [place_of(path) for path in paths]
     with ExitStack() as stack:
         scratch, drafts = dict[Path, Path](), []
         for at, (path, place) in enumerate(zip(paths, places, strict=True)):
@@ -52,14 +79,20 @@ def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
                 drafts[-1].parent.mkdir()
         yield drafts
         for path, draft, place in zip(paths, drafts, places, strict=True):
-            with explained(f"write {str(path)!r}"), draft.open("rb") as file:
-                _inherit_permissions(draft, place)
-                os.fsync(file.fileno())
+            with explained(f"write {str(path)!r}"):
+                finish(draft, place)
         for path, draft, place in zip(paths, drafts, places, strict=True):
             with explained(f"write {str(path)!r}"):
                 draft.replace(place)
     for folder in scratch:
         _sync_names(folder)
+
+
+def finish(draft: Path, place: Path) -> None:
+    """Makes `draft` ready to be renamed to `place`."""
+    with draft.open("rb") as file:
+        _inherit_permissions(draft, place)
+        os.fsync(file.fileno())
 
 
 def write_npy(path: Path, array: np.ndarray) -> None:
@@ -114,11 +147,12 @@ def _open_lock(holder: Path) -> int:
     return os.open(holder / _LOCK, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
 
 
-def _place_of(path: Path) -> Path:
-    """Where the contents of `path` lie, or will."""
+def place_of(path: Path) -> Path:
+    """Where the contents of `path` lie, or will. Refuses a path that cannot be replaced."""
     with explained(f"write {str(path)!r}"), suppress(FileNotFoundError):
         if not stat.S_ISREG(path.stat().st_mode):
             raise BuildError(f"Cannot write {str(path)!r}: it exists and is not a regular file. Choose another path.")
+    vet(path)
     return path.resolve()
 
 

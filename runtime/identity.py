@@ -18,7 +18,7 @@ stand_ins: dict[str, str] = {}
 
 def tools_identity(target: Target) -> object:
     toolchain = running_toolchain(target) if target.is_gpu else Toolchain.find()
-    return _own_digest(), np.__version__, _onnx_version(), toolchain.identity
+    return own_digest(), np.__version__, _onnx_version(), toolchain.identity
 
 
 @cache
@@ -30,7 +30,7 @@ def _onnx_version() -> list[str]:
 
 
 @cache
-def _own_digest() -> str:
+def own_digest() -> str:
     """Of mindcc itself, whose version number says nothing about a checkout."""
     digest = hashlib.sha256()
     for folder, subfolders, names in os.walk(Path(__file__).parent.parent, followlinks=True):

@@ -3,20 +3,24 @@
 import os
 import shutil
 from collections.abc import Set
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
-from mindcc.codegen.project.layout import MAIN, Weights
+from mindcc.codegen.project.layout import MAIN, Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import ArgumentError, BuildError
 from mindcc.runtime.compile import Stage, library_sources, run_stage
 from mindcc.runtime.cuda.nvcc import Nvcc
-from mindcc.runtime.files import explained, replacing, scratch_folder
+from mindcc.runtime.files import explained, finish, place_of, replacing_all, scratch_folder, starts_with, vet
 from mindcc.runtime.footprint import Footprint, measure
 from mindcc.runtime.toolchain import Toolchain
 
 KINDS = ("exe", "shared", "static")
 MANIFEST = ".mindcc-files"
+
+# How these files begin, whichever release wrote them.
+_HEADER_START = "/* {}: a neural network, compiled by mindcc "
+_WEIGHTS_START = b"mindccmodel\0"
 
 
 def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | None:
@@ -30,22 +34,35 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | No
             "linker script. Use --kind static, and link the library into your firmware."
         )
     toolchain = Nvcc.find() if target.is_gpu else Toolchain.for_product(target)
-    with replacing(path) as product, scratch_folder() as folder, ExitStack() as replacements:
+    place_of(path)  # fails before the slow steps
+    with explained(f"write {str(path)!r}"), scratch_folder() as folder:
         project = run_stage(stage, folder)
         toolchain = toolchain.linking(project.signature)
-        beside = {"header": project.header} if kind != "exe" else {}
-        beside |= {"weights": project.weights} if project.form is Weights.SEPARATE else {}
-        for role, file in beside.items():
-            if path.name == file.name:
-                raise BuildError(f"The product cannot be called {path.name!r}, which is the name of its {role}.")
-        objects = toolchain.compile(folder, library_sources(project) | ({MAIN: ()} if kind == "exe" else {}))
-        if kind == "static":
-            shutil.move(toolchain.archive(folder, objects), product)
-        else:
-            shutil.move(toolchain.link(folder, objects, kind == "shared", path.name), product)
-        for file in beside.values():
-            shutil.move(file, replacements.enter_context(replacing(path.with_name(file.name))))
-        return measure(project, objects) if target.is_microcontroller else None
+        beside = _companions(project, path, kind)
+        with replacing_all([*beside, path]) as drafts:
+            objects = toolchain.compile(folder, library_sources(project) | ({MAIN: ()} if kind == "exe" else {}))
+            if kind == "static":
+                product = toolchain.archive(folder, objects)
+            else:
+                product = toolchain.link(folder, objects, kind == "shared", path.name)
+            for file, draft in zip([*beside.values(), product], drafts, strict=True):
+                shutil.move(file, draft)
+            return measure(project, objects) if target.is_microcontroller else None
+
+
+def _companions(project: Project, product: Path, kind: str) -> dict[Path, Path]:
+    """The files that go beside the product, by place. Nobody named those places, so they replace only their like."""
+    starts = {"header": (project.header, _HEADER_START.format(project.name).encode())} if kind != "exe" else {}
+    starts |= {"weights": (project.weights, _WEIGHTS_START)} if project.form is Weights.SEPARATE else {}
+    for role, (file, start) in starts.items():
+        if product.name == file.name:
+            raise BuildError(f"The product cannot be called {product.name!r}, which is the name of its {role}.")
+        if (place := product.with_name(file.name)).exists() and not starts_with(place, start):
+            raise BuildError(
+                f"The product's {role} would replace {str(place)!r}, which mindcc did not write. "
+                "Build into another folder, or choose another --name."
+            )
+    return {product.with_name(file.name): file for file, _ in starts.values()}
 
 
 def emit(stage: Stage, folder: Path) -> None:
@@ -61,6 +78,8 @@ def emit(stage: Stage, folder: Path) -> None:
             names = {path.relative_to(fresh).as_posix() for path in fresh.rglob("*") if path.is_file()}
             (fresh / MANIFEST).write_text("".join(f"{name}\n" for name in sorted(names)))
             if is_new:
+                for name in names | {MANIFEST}:
+                    finish(fresh / name, folder / name)
                 fresh.rename(folder)
             else:
                 _exchange(folder, fresh, names | {MANIFEST}, aside=scratch / "old")
@@ -73,10 +92,14 @@ def _exchange(folder: Path, fresh: Path, names: Set[str], aside: Path) -> None:
             f"{str(folder)!r} holds {', '.join(foreign)}, which mindcc did not write and will not overwrite. "
             "Choose another folder."
         )
+    for name in earlier:
+        vet(folder / name)
+    places = {name: (folder / name).resolve() if name in names else folder / name for name in earlier | names}
+    for name in names:
+        finish(fresh / name, places[name])
     # All the old files leave before a new one comes, so that not even a kill leaves a mixture that would build.
-    moves = [(folder / name, aside / name) for name in sorted(earlier - {MANIFEST})]
-    moves += [(folder / MANIFEST, aside / MANIFEST)] * (MANIFEST in earlier)
-    moves += [(fresh / name, folder / name) for name in sorted(names)]
+    moves = [(places[name], aside / name) for name in sorted(earlier, key=lambda name: (name == MANIFEST, name))]
+    moves += [(fresh / name, places[name]) for name in sorted(names)]
     done = []
     try:
         for source, destination in moves:

@@ -1,6 +1,8 @@
 """mindcc build"""
 
+import re
 from argparse import Namespace
+from pathlib import Path
 
 from mindcc._cli.job import Job
 from mindcc._cli.text import print_table
@@ -13,8 +15,9 @@ _KINDS = {".a": "static", ".lib": "static", ".so": "shared", ".dylib": "shared",
 
 def execute(job: Job, args: Namespace) -> None:
     stage = job.stage(Weights.SEPARATE if args.weights == "separate" else Weights.INCLUDED)
-    kind = args.kind or _KINDS.get(args.output.suffix, "static" if job.target.is_microcontroller else "exe")
-    if footprint := products.build(stage, job.target, job.check_output(args.output), kind):
+    suffix = Path(re.sub(r"(?<=\.so)(\.[0-9]+)+$", "", args.output.name.lower())).suffix  # libnet.so.1 is a .so
+    kind = args.kind or _KINDS.get(suffix, "static" if job.target.is_microcontroller else "exe")
+    if footprint := products.build(stage, job.target, args.output, kind):
         _report(footprint, job.name)
 
 

@@ -1,23 +1,34 @@
 """mindcc convert"""
 
 from argparse import Namespace
+from pathlib import Path
 
 from mindcc._cli.job import Job
+from mindcc._cli.text import printable
 from mindcc.frontend.mindir import writer
 from mindcc.ir.errors import ArgumentError
+from mindcc.runtime.files import starts_with
 from mindcc.train._checkpoint import c_state, files
 
 
 def execute(job: Job, args: Namespace) -> None:
     output = job.check_output(args.output)
     if args.file:
-        write = c_state.write_state if args.file.suffix[1:] in files.FORMATS else c_state.write_checkpoint
+        write = c_state.write_state if _is_checkpoint(args.file, output) else c_state.write_checkpoint
         weights = job.source.model.weights
         write(job.graph(), weights, args.file, output)
-    elif output.suffix == ".mindir":
-        writer.write(job.source.model.graph_with_weights(job.source.settled_shapes(job.request)), output)
+    elif output.suffix.lower() == ".mindir":
+        graph = job.source.model.graph_with_weights(job.source.settled_shapes(job.request))
+        if (written := writer.write(graph, output)) != output:
+            print(printable(f"The model is too large for one file. It is {written}, with its weights beside it."))
     else:
         raise ArgumentError(
             f"A model is written as MindIR, so {str(output)!r} must end in .mindir. "
             "To convert a state or a checkpoint, name its file after the model."
         )
+
+
+def _is_checkpoint(file: Path, output: Path) -> bool:
+    """A state has a mark. Without one, the names say which of the two it was meant to be."""
+    is_named, is_wanted = (path.suffix[1:].lower() in files.FORMATS for path in (file, output))
+    return not starts_with(file, b"mindccstate\0") and (is_named or not is_wanted)

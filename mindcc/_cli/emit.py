@@ -4,7 +4,6 @@ from argparse import Namespace
 
 from mindcc._cli.job import Job
 from mindcc.codegen.project.layout import Weights
-from mindcc.frontend.custom.source import c_files
 from mindcc.runtime import products
 from mindcc.runtime.files import replacing
 
@@ -12,8 +11,9 @@ from mindcc.runtime.files import replacing
 def execute(job: Job, args: Namespace) -> None:
     built_in = Weights.ARRAY if job.target.name == "generic" else Weights.INCLUDED
     stage = job.stage(Weights.SEPARATE if args.weights == "separate" else built_in)
-    files = [job.source.path, *job.source.model.files, *(x for path in args.operators for x in c_files(path))]
+    listing = b"".join(bytes(file.absolute()) + b"\n" for file in dict.fromkeys(job.model_files()))
+    listed_in = args.files_read and job.check_output(args.files_read)
     products.emit(stage, args.output)
-    if args.files_read:
-        with replacing(job.check_output(args.files_read)) as path:
-            path.write_bytes(b"".join(bytes(file.absolute()) + b"\n" for file in dict.fromkeys(files)))
+    if listed_in:
+        with replacing(listed_in) as path:
+            path.write_bytes(listing)

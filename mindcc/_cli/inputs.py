@@ -1,8 +1,7 @@
-"""The inputs of a command: .npy files, or seeded random values."""
+"""The inputs of a command: from files, or seeded random values."""
 
 from __future__ import annotations
 
-import tokenize
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mindcc import _shapes
+from mindcc._cli import array_files
 from mindcc.ir import dims
-from mindcc.ir.errors import ArgumentError
 from mindcc.runtime import arguments
 
 if TYPE_CHECKING:
@@ -22,17 +21,6 @@ if TYPE_CHECKING:
 _INTEGER_LIMIT = 8  # integer inputs are mostly indices, and small ones are the likeliest to be valid
 
 
-def read_npy(path: Path) -> Array:
-    try:
-        with path.open("rb") as file:
-            return np.asarray(np.lib.format.read_array(file, allow_pickle=False))
-    except OSError as error:
-        raise ArgumentError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from None
-    except (ValueError, EOFError, TypeError, SyntaxError, OverflowError, MemoryError, tokenize.TokenError) as error:
-        reason = " ".join(str(error).split())
-        raise ArgumentError(f"{str(path)!r} is not a whole .npy file of numbers ({reason}).") from None
-
-
 def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[Array]]]:
     """The sets of inputs are those in `paths`, or else random ones at each end of the ranged sizes, largest last."""
     if not paths:
@@ -40,7 +28,8 @@ def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[
         is_ranged = any(dims.symbols(size) for value in graph.inputs for size in value.shape)
         return graph, [_random_inputs(graph, end) for end in ((0, 1) if is_ranged else (1,))]
     inputs = job.source.model.inputs
-    arrays = arguments.convert_all(inputs, [read_npy(path) for path in paths])
+    contents = [array_files.read(path) for path in paths]
+    arrays = arguments.convert_all(inputs, array_files.in_order(contents, lambda: job.source.outline.inputs))
     shapes = _shapes.resolve(inputs, job.request)
     for given, shape, array in zip(inputs, shapes, arrays, strict=True):
         if shape is None:

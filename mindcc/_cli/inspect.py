@@ -29,7 +29,7 @@ def execute(job: Job, args: Namespace) -> None:
     _print_program(describe(graph, program, options), program, options)
     for path, draw in ((args.dot, drawings.fused_graph), (args.svg, drawings.memory_plan)):
         if path:
-            with replacing(job.check_output(path)) as file:
+            with replacing(path) as file:
                 file.write_text(draw(program), encoding="utf-8")
 
 

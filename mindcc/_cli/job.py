@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import mindcc
 from mindcc import _shapes
-from mindcc._cli.inputs import read_npy
+from mindcc._cli.array_files import read_constant
 from mindcc._source import Source, tuned_if
 from mindcc.codegen.project import names
 from mindcc.codegen.project.layout import Project, Weights
@@ -32,6 +32,9 @@ class Job:
     threads: int | None
     request: _shapes.Request
     tune: bool
+    operators: tuple[Path, ...]
+    constant_files: tuple[Path, ...]
+    data_files: tuple[Path, ...]
 
     @staticmethod
     def of(args: Namespace) -> Job:
@@ -40,11 +43,14 @@ class Job:
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
         request = _shapes.parse_request(_by_name(args.shape, "--shape", "its sizes, as in x=1,3,224,224"))
         files = _by_name(args.constant, "--constant", "a file, as in size=size.npy", _before_file)
-        source = Source(args.model, {name: read_npy(Path(file)) for name, file in files.items()})
+        source = Source(args.model, {name: read_constant(Path(file), name) for name, file in files.items()})
         threads = runtime.local_threads(args.threads) if args.command in ("run", "verify", "bench") else args.threads
         target = resolve_target(args.target)
         check_options(target, args.threads, tune=args.tune, profile=getattr(args, "profile", False))
-        return Job(source, name, target, None if target.is_gpu else threads, request, args.tune)
+        threads = None if target.is_gpu else threads
+        data = [*vars(args).get("inputs", ()), *filter(None, map(vars(args).get, ("file", "calibration")))]
+        constants = tuple(map(Path, files.values()))
+        return Job(source, name, target, threads, request, args.tune, tuple(args.operators), constants, tuple(data))
 
     def options(self, graph: Graph) -> Options:
         options = runtime.make_options(self.name, self.target, self.threads)
@@ -63,10 +69,29 @@ class Job:
 
         return write
 
+    def model_files(self) -> list[Path]:
+        """All that the compiled model is made from."""
+        return [self.source.path, *self.source.files, *self.constant_files, *_c_files(self.operators)]
+
     def check_output(self, path: Path) -> Path:
-        if path.exists() and self.source.path.exists() and path.samefile(self.source.path):
+        if _is_among(path, [self.source.path]):
             raise ArgumentError(f"{str(path)!r} is the model itself. Choose another path to write to.")
+        if path.exists() and _is_among(path, [*self.data_files, *self.model_files()]):
+            raise ArgumentError(
+                f"{str(path)!r} is one of the files that this command reads, and would be lost. Write to another place."
+            )
         return path
+
+
+def _is_among(path: Path, others: Iterable[Path]) -> bool:
+    return path.exists() and any(other.exists() and path.samefile(other) for other in others)
+
+
+def _c_files(operators: Iterable[Path]) -> Iterator[Path]:
+    for path in operators:
+        from mindcc.frontend.custom.source import c_files  # a cached run without operators needs no front end
+
+        yield from c_files(path)
 
 
 def _before_file(option: str, equals: str) -> tuple[str, str, str]:

@@ -15,6 +15,7 @@ from mindcc._cli.job import Job
 from mindcc._cli.text import printable
 from mindcc.codegen.targets import TARGETS
 from mindcc.ir.errors import ArgumentError
+from mindcc.runtime.files import vetting
 from mindcc.runtime.products import KINDS
 from mindcc.runtime.timing import log
 
@@ -22,7 +23,7 @@ _SUMMARIES = {
     "inspect": "show a model's inputs, outputs, operators, FLOPs and memory",
     "emit": "write a self-contained C project",
     "build": "build an executable or a library",
-    "run": "run a model on .npy files",
+    "run": "run a model on .npy files, or an .npz file",
     "verify": "check the compiled model against its evaluation in NumPy",
     "bench": "time a model, or each of its kernels",
     "quantize": "write a model that computes in int8, or has narrower weights",
@@ -55,8 +56,10 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         args = _parse(words)
         log.setLevel(logging.INFO if args.verbose else logging.NOTSET)
-        # Each command is a module, imported on demand so that a cached run starts quickly.
-        importlib.import_module(f"mindcc._cli.{args.command}").execute(Job.of(args), args)
+        job = Job.of(args)
+        with vetting(job.check_output):
+            # Each command is a module, imported on demand so that a cached run starts quickly.
+            importlib.import_module(f"mindcc._cli.{args.command}").execute(job, args)
         sys.stdout.flush()
     except mindcc.Error as error:
         return _fail(str(error))
@@ -105,7 +108,12 @@ def _parser() -> argparse.ArgumentParser:
         commands[name].add_argument("-o", dest="output", type=Path, required=True, metavar=what, help="where to write")
     for name, default in (("run", ""), ("verify", " (default: random)"), ("bench", " (default: random)")):
         commands[name].add_argument(
-            "inputs", type=Path, nargs="*", default=[], metavar="IN.npy", help=f"the inputs{default}"
+            "inputs",
+            type=Path,
+            nargs="*",
+            default=[],
+            metavar="IN.npy",
+            help=f"the inputs, or one .npz{default}",
         )
     commands["inspect"].add_argument("--dot", type=Path, metavar="FILE", help="draw the fused graph, for Graphviz")
     commands["inspect"].add_argument("--svg", type=Path, metavar="FILE", help="draw the memory plan")
@@ -151,7 +159,11 @@ def _add_shared_options(command: argparse.ArgumentParser) -> None:
         help="an input's shape, as in x=1,3,224,224; a size may be a range, as in ids=1,n:1..512",
     )
     shared.add_argument(
-        "--constant", action="append", default=[], metavar="INPUT=FILE", help="build an input in, from a .npy file"
+        "--constant",
+        action="append",
+        default=[],
+        metavar="INPUT=FILE",
+        help="build an input in, from a .npy or .npz",
     )
     shared.add_argument(
         "--operators",

@@ -146,7 +146,7 @@ def test_flags_and_the_compiler_are_part_of_the_key(tmp_path, compiler, monkeypa
 def test_damaged_entries_are_built_again(tmp_path, empty_cache, damage):
     answer(path := biased(tmp_path / "net.mindir"))
     entries = list(empty_cache.glob("mindcc-entries/*"))
-    assert len(entries) == 4
+    assert len(entries) == 5
     for entry in entries:
         data = bytearray(entry.read_bytes())
         entry.unlink()

@@ -9,6 +9,11 @@ from mindcc._cli.main import main
 from mindcc.runtime.products import MANIFEST
 
 X = np.ones((2, 3), np.float32)
+# How the first release began these files.
+EARLIER = {
+    "net.h": b'/* net: a neural network, compiled by mindcc for the target "avx2".\n',
+    "net.weights": b"mindccmodel\0\1\0\0\0",
+}
 
 
 @pytest.fixture
@@ -43,7 +48,7 @@ def test_libraries_export_only_their_own_names(path, tmp_path):
     assert not re.search("alloc|free", call("nm", "-u", tmp_path / "static").stdout)
 
 
-@pytest.mark.parametrize(("name", "kind"), [("libnet.a", "archive"), ("libnet.so", "shared object")])
+@pytest.mark.parametrize(("name", "kind"), [("LIBNET.A", "archive"), ("libnet.so.1.2", "shared object")])
 def test_the_suffix_tells_the_kind(path, tmp_path, name, kind):
     mindcc_command("build", path, "--name", "net", "--target", "generic", "-o", tmp_path / name)
     symbols = call("nm", tmp_path / name).stdout.split()
@@ -72,12 +77,34 @@ def test_an_executable_refuses_a_cpu_that_lacks_its_instructions(path, tmp_path)
 
 
 def test_a_failed_build_leaves_the_earlier_output(path, tmp_path, monkeypatch, capsys):
-    for name in ("libnet.a", "net.h"):
-        (tmp_path / name).write_text("earlier")
+    mindcc_command("build", path, "--target", "generic", "--threads", 1, "-o", tmp_path / "libnet.a")
     before = contents(tmp_path)
     monkeypatch.setenv("CC", "false")
     assert "compiler failed" in refusal(capsys, "build", path, "--kind", "static", "-o", tmp_path / "libnet.a")
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["net.h", "net.weights"])
+def test_build_replaces_only_its_own_files_beside_the_product(path, tmp_path, capsys, name):
+    command = ["build", path, "--target", "generic", "--weights", "separate", "-o", tmp_path / "libnet.a"]
+    (tmp_path / name).write_text("/* net: written by hand. */")
+    before = contents(tmp_path)
+    assert f"{name}', which mindcc did not write" in refusal(capsys, *command)
+    assert contents(tmp_path) == before
+    (tmp_path / name).write_bytes(EARLIER[name])
+    mindcc_command(*command)
+    assert (tmp_path / name).read_bytes() != EARLIER[name]
+    mindcc_command(*command)
+
+
+def test_emit_keeps_permissions_and_links(path, tmp_path):
+    mindcc_command("emit", path, "--threads", 1, "-o", folder := tmp_path / "project")
+    (folder / "net_weights.bin").chmod(0o600)
+    (folder / "net.h").rename(tmp_path / "shared.h")
+    (folder / "net.h").symlink_to("../shared.h")
+    mindcc_command("emit", path, "--threads", 3, "-o", folder)
+    assert (folder / "net_weights.bin").stat().st_mode & 0o777 == 0o600
+    assert (folder / "net.h").is_symlink() and "NET_MAX_THREADS 3" in (tmp_path / "shared.h").read_text()
 
 
 def test_outputs_that_cannot_be(path, tmp_path, capsys):
