@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import re
 from collections.abc import Mapping
@@ -21,8 +20,6 @@ from mindcc.ir.value import Value
 
 _STATISTIC = re.compile(r"(moving|running)_(mean|var|variance)(?![a-z])")
 """What the frameworks call a norm's statistics, in whatever formula a file uses them."""
-
-_log = logging.getLogger(__name__)
 
 
 class LoadedGraph:
@@ -78,8 +75,12 @@ class GraphCell(Cell):
     def _initialise(self, given: Mapping[str, Tensor]) -> None:
         if not isinstance(given, Mapping) or not all(isinstance(x, Tensor) for x in given.values()):
             raise ArgumentError("params_init must be a dict from the names of weights to tensors or parameters.")
-        if unknown := [name for name in given if name not in self._params]:
-            _log.warning("The graph has no weights called %s, so they are not used.", ", ".join(map(repr, unknown)))
+        unknown, unfilled = given.keys() - self._params.keys(), self._params.keys() - given.keys()
+        if unknown and unfilled:
+            raise ArgumentError(
+                f"The graph has no weight called {min(unknown, key=str)!r}, and params_init has nothing for "
+                f"{min(unfilled)!r}. Correct the name, or leave that entry out."
+            )
         for name, parameter in self._params.items():
             if name in given:
                 if (found := given[name]._value.type) != parameter._value.type:

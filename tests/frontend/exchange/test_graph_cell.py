@@ -55,12 +55,14 @@ def test_weights_are_parameters_of_each_cell_on_its_own():
     assert [int(cell.parameters_dict()["count"]) for cell in (first, second, third)] == [2, 0, 1]
 
 
-def test_params_init_and_later_changes_are_seen(tmp_path, caplog):
+def test_params_init_and_later_changes_are_seen(tmp_path):
     net, (x,) = exported.mlp()
     graph, before = loaded(net, x, folder=tmp_path).graph, net(x)
     bias = net[2].bias
-    cell = nn.GraphCell(graph, {"2.bias": Parameter(bias + 1), "step": Tensor(0)})
-    assert "no weights called 'step'" in caplog.text
+    cell = nn.GraphCell(graph, {"2.bias": Parameter(bias + 1)})
+    assert_close(nn.GraphCell(graph, {**cell.parameters_dict(), "step": Tensor(0)})(x), before + 1)
+    with pytest.raises(TypeError, match=r"no weight called '2\.bais'"):
+        nn.GraphCell(graph, {"2.bais": bias})
     assert_close(cell(x), before + 1)
     cell.parameters_dict()["2.bias"].set_data(bias + 2)
     assert_close(cell(x), before + 2)
