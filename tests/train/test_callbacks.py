@@ -98,6 +98,18 @@ def test_early_stopping():
         fit_with_scores([1], ms.EarlyStopping("acc"))
 
 
+def test_early_stopping_waits_for_an_epoch_that_is_no_better():
+    assert len(fit_with_scores([1, 2, 3, 3, 4], ms.EarlyStopping("score"))) == 4
+
+
+@pytest.mark.parametrize(("name", "epochs"), {"val_loss": 3, "RMSE": 3, "top1_error": 3, "power": 2}.items())
+def test_the_name_of_a_metric_tells_which_way_is_better(name, epochs):
+    history = ms.History()
+    model = plain_model(metrics={name: Scripted([3, 2, 1])})
+    model.fit(3, batches(4), batches(4), callbacks=[ms.EarlyStopping(name), history])
+    assert len(history.history[name]) == epochs
+
+
 def test_plateaus_and_schedulers():
     plateau = ms.ReduceLROnPlateau("score", factor=0.5, patience=1, cooldown=2, min_lr=0.1875)
     assert [rate for rate, _ in fit_with_scores([1] * 7, plateau)] == [1, 0.5, 0.5, 0.25, 0.25, 0.1875, 0.1875]
@@ -118,6 +130,24 @@ def test_which_checkpoints_are_kept(tmp_path, options):
     assert (int(saved.pop("step_num")), int(saved.pop("epoch_num"))) == (3, 11)
     assert {name: x.asnumpy().tobytes() for name, x in saved.items()}.items() <= state_of(model).items()
     assert "moments.weight" in saved
+
+
+@pytest.mark.parametrize("suffix", ["ckpt", "safetensors"])
+def test_files_of_others_are_neither_replaced_nor_deleted(tmp_path, suffix):
+    def intrude(_):
+        for name in ("c-1_1", "c-1_3"):
+            ms.save_checkpoint({"other": 1}, tmp_path / name, format=suffix)
+
+    saver = ms.ModelCheckpoint("c", tmp_path, ms.CheckpointConfig(keep_checkpoint_max=1, format=suffix))
+    plain_model().train(2, batches(), [saver, at_step(1, intrude)])
+    assert names_in(tmp_path) == [f"{name}.{suffix}" for name in ("c-1_1", "c-1_3", "c_1-2_3")]
+    assert [list(ms.load_checkpoint(tmp_path / name)) for name in names_in(tmp_path)[:2]] == [["other"]] * 2
+
+
+def test_two_savers_with_one_prefix_keep_apart(tmp_path):
+    configs = [ms.CheckpointConfig(keep_checkpoint_max=most, async_save=True) for most in (2, 1)]
+    plain_model().train(1, batches(), [ms.ModelCheckpoint("c", tmp_path, config) for config in configs])
+    assert names_in(tmp_path) == ["c-1_2.ckpt", "c-1_3.ckpt", "c_1-1_3.ckpt"]
 
 
 def test_checkpoints_by_the_clock(tmp_path, monkeypatch):

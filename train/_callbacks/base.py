@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from mindcc.train import _settings as check
 from mindcc.train._arguments import as_array, function
 from mindcc.train._data.chunks import Row
 from mindcc.train._data.feed import Feed
+from mindcc.train._resumable import Resumable
 
 
 class RunArguments(dict[str, Any]):
@@ -55,6 +57,8 @@ class RunContext:
         self._training = training  # the run that this one validates
         self._wants_stop = False
         self._is_interrupted = False  # stopped, but to be resumed
+        self._identity = secrets.token_hex(8)  # the same on all ranks, and after `BackupAndRestore`
+        self._deferred: list[Callable[[RunContext], None]] = []
 
     def original_args(self) -> Any:
         return self._args
@@ -67,6 +71,13 @@ class RunContext:
 
     def get_stop_requested(self) -> bool:
         return self._wants_stop
+
+    def _afterwards(self, job: Callable[[RunContext], None]) -> None:
+        """Runs `job` once all the callbacks of a `Model`'s training have been told of the current event."""
+        if self._position is None:
+            job(self)
+        else:
+            self._deferred.append(job)
 
 
 def _forwarding(older: str) -> Callable[[Callback, RunContext], None]:
@@ -81,10 +92,11 @@ def _ignore(self: Callback, run_context: RunContext) -> None:
     pass
 
 
-class Callback:
+class Callback(Resumable):
     """A subclass overrides the events that it cares for. It is also entered, as by `with`, around the run.
 
     The older names, `begin` to `end`, are told of training and of `Model.eval`, but not of the validation in `fit`.
+    What `get_resume_state` returns goes into the step's checkpoints, and comes back after `on_train_begin`.
     """
 
     def __enter__(self) -> Self:
@@ -116,10 +128,12 @@ class Audience(ExitStack):
     """The user's callbacks, and then mindcc's own."""
 
     def __init__(self, callbacks: Sequence[Any], own: Sequence[Callback]) -> None:
+        from mindcc.train._callbacks.continuity import Continuity
+
         super().__init__()
         if strangers := [x for x in callbacks if not isinstance(x, Callback)]:
             raise ArgumentError(f"A callback must be an object of a subclass of Callback, not {strangers[0]!r}.")
-        self.callbacks, self._all = callbacks, [*callbacks, *own]
+        self.callbacks, self._all = callbacks, [*callbacks, Continuity(), *own]
 
     def __enter__(self) -> Self:
         with ExitStack() as entered:
@@ -129,8 +143,12 @@ class Audience(ExitStack):
         return self
 
     def tell(self, event: str, context: RunContext) -> None:
+        if event == "on_train_epoch_end" and context._is_interrupted:
+            return  # the run that resumes will end that epoch
         for callback in self._all:
             getattr(callback, event)(context)
+        while context._deferred:
+            context._deferred.pop(0)(context)
 
 
 def loss_of(outputs: Any) -> float:

@@ -1,20 +1,26 @@
 """`ModelCheckpoint`, which saves as a training runs."""
 
 import math
+import os
 import re
 import time
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from mindcc.frontend.core.cell import Cell
 from mindcc.ir.errors import ArgumentError
 from mindcc.train import _settings as check
 from mindcc.train._arguments import as_list, refuse_options
 from mindcc.train._callbacks.base import Callback, RunContext
-from mindcc.train._checkpoint import files
+from mindcc.train._checkpoint import files, resuming
+from mindcc.train._checkpoint.entries import Entries
 from mindcc.train._checkpoint.saving import ASYNC_MODES, snapshot
 from mindcc.train._parallel import agreement, context, placement
+from mindcc.train._resumable import State
 
 _COUNTERS = {"epoch_num": "cur_epoch_num", "step_num": "cur_step_num"}
 
@@ -62,8 +68,9 @@ class CheckpointConfig:
 class ModelCheckpoint(Callback):
     """Writes PREFIX-EPOCH_STEP.ckpt, with the optimizer, loss scale and random numbers, and once more at the end.
 
-    If the folder has such files already, it leaves them alone and uses PREFIX_1, PREFIX_2 and so on. Without
-    `integrated_save`, each of several ranks writes to the subfolder rank_N, unless the folder's name is that already.
+    It signs its files, and replaces or deletes no others: where those are in the way, it uses PREFIX_1, PREFIX_2 and so
+    on. Without `integrated_save`, each of several ranks writes to the subfolder rank_N, unless the folder's name is
+    that already.
     """
 
     def __init__(
@@ -77,18 +84,35 @@ class ModelCheckpoint(Callback):
         self._kept: list[tuple[Path, float]] = []  # with the time of saving
         self._args: Any = None
         self._saved_step, self._saved_time = 0, 0.0
+        self.__unsaved_steps = 0  # of the run that this one resumes
+        self.__fresh: Entries | None = None  # of the latest file, until the next step
 
     @property
     def latest_ckpt_file_name(self) -> str:
         return str(self._kept[-1][0]) if self._kept else ""
 
+    def get_resume_state(self) -> State:
+        steps = self.__unsaved_steps if self._args is None else self._args.cur_step_num - self._saved_step
+        return {"unsaved_steps": steps} if steps else {}
+
+    def set_resume_state(self, state: Mapping[str, Any]) -> None:
+        self.__unsaved_steps = state.get("unsaved_steps", 0)
+
     def on_train_begin(self, run_context: RunContext) -> None:
-        self._args, self._saved_time = None, time.monotonic()
+        self._args, self._saved_time, self.__unsaved_steps = None, time.monotonic(), 0
 
     def on_train_epoch_begin(self, run_context: RunContext) -> None:
         if self._args is None:
             self._args = run_context.original_args()
-            self._saved_step, self._stem, self._kept = self._args.cur_step_num, self._unused_prefix(), []
+            self._saved_step, self.__unsaved_steps = self._args.cur_step_num - self.__unsaved_steps, 0
+            earlier = takewhile(lambda x: x is not self, self._args.get("list_callback", ()))
+            place = self._folder, self._prefix
+            twins = [x for x in earlier if isinstance(x, ModelCheckpoint) and (x._folder, x._prefix) == place]
+            self.__author = f"{run_context._identity}.{len(twins)}"
+            self.__take_stock()
+
+    def on_train_step_begin(self, run_context: RunContext) -> None:
+        self.__fresh = None
 
     def on_train_step_end(self, run_context: RunContext) -> None:
         steps, seconds = self._config.save_checkpoint_steps, self._config.save_checkpoint_seconds or math.inf
@@ -99,6 +123,11 @@ class ModelCheckpoint(Callback):
                 (is_due,) = agreement.on_any("look at the clock", [is_due])
         if is_due:
             self._save()
+            run_context._afterwards(self.__amend)
+
+    def on_train_epoch_end(self, run_context: RunContext) -> None:
+        if not (run_context._position and run_context._position.steps_in_epoch):  # or else it was cut short
+            run_context._afterwards(self.__amend)
 
     def on_train_end(self, run_context: RunContext) -> None:
         if self._args is not None and self._args.cur_step_num > self._saved_step:
@@ -108,38 +137,71 @@ class ModelCheckpoint(Callback):
     def __exit__(self, *error: Any) -> None:
         if error[0] and self._config.exception_save and self._args is not None:
             self._save("_breakpoint")  # of its own part: the other ranks do not know of the error
-        self._args = None
+        self._args = self.__fresh = None
         files.wait_for_saves()
 
     def _network(self) -> Any:
         return self._args.train_network if self._config.saved_network is None else self._config.saved_network
 
+    def __series(self) -> dict[Path, re.Match[str]]:
+        """The files in the folder that are named as if they were its own."""
+        pattern = re.compile(rf"({re.escape(self._prefix)}(?:_(\d+))?)-(\d+)_(\d+)(_breakpoint)?\.\w+")
+        return {path: found for path in self._folder.glob("*") if (found := pattern.fullmatch(path.name))}
+
+    def __is_own(self, path: Path) -> bool:
+        return files.author_of(path) == self.__author
+
+    def __take_stock(self) -> None:
+        """After `BackupAndRestore`, it goes on with the files that the run has written before."""
+        series = self.__series()
+        own = [path for path, found in series.items() if not found[5] and self.__is_own(path)]
+        own.sort(key=lambda path: (int(series[path][3]), int(series[path][4])))
+        self._kept = [(path, time.monotonic() - time.time() + path.stat().st_mtime) for path in own]
+        self._stem = series[own[-1]][1] if own else self._unused_prefix()
+
     def _unused_prefix(self) -> str:
-        pattern = re.compile(rf"{re.escape(self._prefix)}(?:_(\d+))?-\d+_\d+(?:_breakpoint)?\.\w+")
-        taken = [int(found[1] or 0) for path in self._folder.glob("*") if (found := pattern.fullmatch(path.name))]
+        taken = [int(found[2] or 0) for path, found in self.__series().items() if not self.__is_own(path)]
         return f"{self._prefix}_{max(taken) + 1}" if taken else self._prefix
 
     def _save(self, remark: str = "") -> None:
         args, config = self._args, self._config
-        path = self._folder / f"{self._stem}-{args.cur_epoch_num}_{args.cur_step_in_epoch}{remark}.{config.format}"
+        ending = f"-{args.cur_epoch_num}_{args.cur_step_in_epoch}{remark}.{config.format}"
         extras = {name: x + args[_COUNTERS[name]] if name in _COUNTERS else x for name, x in config.append_dict.items()}
-        entries = snapshot(self._network(), extras, integrated=config.integrated_save and not remark)
         self._saved_step, self._saved_time = args.cur_step_num, time.monotonic()
-        self._kept.append((path, self._saved_time))
-        outdated = [] if remark else self._let_go()
+        entries = snapshot(self._network(), extras, integrated=config.integrated_save and not remark)
+        files.wait_for_saves()
+        if os.path.lexists(path := self._folder / f"{self._stem}{ending}") and not self.__is_own(path):
+            self._stem = self._unused_prefix()
+            path = self._folder / f"{self._stem}{ending}"
+        self._kept = [*(kept for kept in self._kept if kept[0] != path), (path, self._saved_time)]
+        self.__write(entries, [] if remark else self._let_go())
+        args.update(latest_ckpt_file=str(path), last_save_ckpt_step=args.cur_step_num)
+
+    def __amend(self, run_context: RunContext) -> None:
+        """Later callbacks may use the file, so it is written first. If they change a rate or a state, it follows."""
+        if (entries := self.__fresh) is None:
+            return
+        now = resuming.host_entries(self._network())
+        now = {name: x for name, x in now.items() if name in entries or name == resuming.STATE}
+        if any(not np.array_equal(x, entries.get(name, ())) for name, x in now.items()):
+            files.wait_for_saves()
+            if self.__is_own(self._kept[-1][0]):
+                self.__write({**entries, **now}, [])
+
+    def __write(self, entries: Entries, outdated: list[Path]) -> None:
+        (path, _), self.__fresh = self._kept[-1], entries
 
         def write() -> None:
-            files.write(path, entries, config.crc_check)
-            for old in outdated:  # only now, so that a whole checkpoint is there at every moment
+            files.write(path, entries, self._config.crc_check, self.__author)
+            for old in filter(self.__is_own, outdated):  # only now, so that a whole checkpoint is there at every moment
                 old.unlink(missing_ok=True)
 
-        files.in_turn(write, bool(config.async_save))
-        args.update(latest_ckpt_file=str(path), last_save_ckpt_step=args.cur_step_num)
+        files.in_turn(write, bool(self._config.async_save))
 
     def _let_go(self) -> list[Path]:
         kept, most, minutes = self._kept, self._config.keep_checkpoint_max, self._config.keep_checkpoint_per_n_minutes
         if most:
-            return [kept.pop(0)[0]] if len(kept) > most else []
+            return [kept.pop(0)[0] for _ in range(len(kept) - most)]
         return [kept.pop(-2)[0]] if len(kept) > 2 and kept[-2][1] - kept[-3][1] < 60 * minutes else []
 
 

@@ -16,7 +16,7 @@ from mindcc.train import _settings as check
 from mindcc.train._arguments import refuse_options
 from mindcc.train._checkpoint.files import PathLike, as_path
 
-_FOLDER, _PATTERN = "landscape", "epoch*.npz"
+_FOLDER, _PATTERN = "landscape", f"epoch{'[0-9]' * 6}.npz"
 _MARGIN = 0.25  # around the path, as a share of its extent
 _SIDE = 480  # of the plot, in pixels
 _SHADES = ((0.0, 0.5, 1.0), (35, 40, 250), (25, 150, 230), (90, 140, 70))  # places, then red, green and blue

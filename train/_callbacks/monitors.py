@@ -14,6 +14,8 @@ from mindcc.runtime import machine
 from mindcc.train import _settings as check
 from mindcc.train._arguments import refuse_options
 from mindcc.train._callbacks.base import Callback, Metronome, RunContext, loss_of, was_skipped
+from mindcc.train._checkpoint.packing import can_pack
+from mindcc.train._resumable import State
 
 
 class DivergedError(Error, ValueError):
@@ -131,6 +133,11 @@ class History(Callback):
     def __init__(self) -> None:
         self.epoch: dict[str, list[int]] = {"epoch": []}
         self.history: dict[str, list[Any]] = {}
+
+    def get_resume_state(self) -> State:
+        """A metric's result that no checkpoint can hold is kept as its text."""
+        history = {name: [x if can_pack(x) else repr(x) for x in values] for name, values in self.history.items()}
+        return {"epoch": {"epoch": list(self.epoch["epoch"])}, "history": history} if history else {}
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:
         args = run_context.original_args()

@@ -1,30 +1,30 @@
 """Callbacks that let a training go on after it was killed, or asked to end."""
 
-import shutil
 import signal
 import threading
 from typing import Any, Self
 
 import numpy as np
 
+from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir.errors import ArgumentError
 from mindcc.train import _settings as check
 from mindcc.train._arguments import refuse_options
-from mindcc.train._callbacks.base import Callback, Metronome, Position, RunContext
+from mindcc.train._callbacks.base import Callback, Metronome, Position, RunContext, loss_of
 from mindcc.train._callbacks.checkpointing import file_stem
-from mindcc.train._checkpoint import files
+from mindcc.train._checkpoint import files, resuming
 from mindcc.train._checkpoint.entries import MismatchError
-from mindcc.train._checkpoint.loading import load_checkpoint, load_param_into_net
+from mindcc.train._checkpoint.loading import keys_for, load_checkpoint, load_param_into_net
 from mindcc.train._checkpoint.saving import save_checkpoint, snapshot
 from mindcc.train._parallel import agreement, context
 
-_POSITION = "training_position"
+_POSITION, _LOSS, _IDENTITY = "training_position", "training_loss", "training_identity"
 
 
 class BackupAndRestore(Callback):
     """Keeps one checkpoint in `backup_dir`, after each "epoch" or every `save_freq` steps, and starts from it.
 
-    The same script, run again, goes on with the very batch that followed. List it after callbacks that change the rate.
+    The same script, run again, goes on with the very batch that followed. Its place in the list does not matter.
     Several ranks share one file, so that it is whole and of one step whenever any of them dies.
     """
 
@@ -37,45 +37,61 @@ class BackupAndRestore(Callback):
 
     def on_train_begin(self, run_context: RunContext) -> None:
         self._is_writer = agreement.is_writer(self._path)
-        for draft in self._path.parent.glob(f".mindcc-*/{self._path.name}"):  # of a save that was killed
-            shutil.rmtree(draft.parent, ignore_errors=True)
         if self._path.exists():
-            self._restore(run_context.original_args(), _position(run_context))
+            self._restore(run_context)
         self._saving.count = _position(run_context).steps
 
     def on_train_step_end(self, run_context: RunContext) -> None:
-        position = _position(run_context)
-        self._is_owed = self._saving.is_due(position.steps)
-        if self._is_owed and position.steps_in_epoch != position.epoch_length:  # or else, once the epoch has ended
-            self._save(run_context)
+        self._is_owed = self._saving.is_due(_position(run_context).steps)
+        if not run_context.original_args().dataset_sink_mode:  # in which the epoch ends now
+            run_context._afterwards(self.__after_step)
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:
-        if self._is_owed or not self._saving.period:
-            self._save(run_context)
+        run_context._afterwards(self.__after_epoch)
 
     def on_train_end(self, run_context: RunContext) -> None:
-        if run_context._is_interrupted:
-            self._save(run_context)
-        elif self.delete_checkpoint and self._is_writer:
+        if self.delete_checkpoint and self._is_writer and not run_context._is_interrupted:
             self._path.unlink(missing_ok=True)
 
+    def __after_step(self, run_context: RunContext) -> None:
+        position = _position(run_context)
+        if run_context.get_stop_requested():
+            self.__save_if_due(run_context)
+        elif self._is_owed and position.steps_in_epoch != position.epoch_length:  # or else, once the epoch has ended
+            self._save(run_context)
+
+    def __after_epoch(self, run_context: RunContext) -> None:
+        if not _position(run_context).steps_in_epoch:  # or else it was cut short
+            self.__save_if_due(run_context)
+
+    def __save_if_due(self, run_context: RunContext) -> None:
+        if self._is_owed or not self._saving.period or run_context._is_interrupted:
+            self._save(run_context)
+
     def _save(self, run_context: RunContext) -> None:
-        at, self._is_owed = _position(run_context), False
+        args, at, self._is_owed = run_context.original_args(), _position(run_context), False
         numbers = np.array([at.epochs, at.steps_in_epoch, at.steps, at.feed.seed, at.feed.passes, at.feed.taken], "u8")
-        entries = agreement.of_all_ranks(snapshot(run_context.original_args().train_network, {_POSITION: numbers}))
+        extras = {_POSITION: numbers, _LOSS: np.float64(loss_of(args.net_outputs)), _IDENTITY: run_context._identity}
+        entries = agreement.of_all_ranks(snapshot(args.train_network, extras))
         if self._is_writer:
             files.in_turn(lambda: files.write(self._path, entries, with_crc=True), in_background=False)
 
-    def _restore(self, args: Any, position: Position) -> None:
+    def _restore(self, run_context: RunContext) -> None:
+        args, position = run_context.original_args(), _position(run_context)
         saved: dict[str, Any] = agreement.of_this_rank(load_checkpoint(self._path, crc_check=True))
-        if lacking := {_POSITION, *args.train_network.parameters_dict()} - saved.keys():
+        wanted = args.train_network.parameters_dict()
+        if lacking := ({_POSITION} - saved.keys()) | (wanted.keys() - keys_for(wanted, saved, strict=True).keys()):
             problem = f"{str(self._path)!r} is the backup of another training: it lacks {min(lacking)!r}."
             raise MismatchError(f"{problem} Delete it, or choose another backup_dir.")
+        resuming.run_of(args.train_network)  # it is a step, even if it has no optimizer of ours
         load_param_into_net(args.train_network, saved, strict_load=True)
         position.epochs, position.steps_in_epoch, position.steps, *place = saved[_POSITION].tolist()
         position.feed.move_to(*place)
         args.epoch_num += args.cur_epoch_num - position.epochs
         args.update(cur_epoch_num=position.epochs, cur_step_num=position.steps, initial_step=position.steps)
+        run_context._identity = saved.get(_IDENTITY, run_context._identity)
+        if position.steps_in_epoch and _LOSS in saved:  # for the end of an epoch that has no further step
+            args.net_outputs = Tensor(saved[_LOSS])
 
 
 class OnRequestExit(Callback):
@@ -115,11 +131,14 @@ class OnRequestExit(Callback):
         self._was_asked = True
 
     def step_end(self, run_context: RunContext) -> None:
+        args = run_context.original_args()
+        if not (args.mode == "train" and args.dataset_sink_mode):  # in which the epoch is over, and may end as usual
+            self.epoch_end(run_context)
+
+    def epoch_end(self, run_context: RunContext) -> None:
         if self._was_asked:
             run_context._is_interrupted = True
             run_context.request_stop()
-
-    epoch_end = step_end
 
     def end(self, run_context: RunContext) -> None:
         from mindcc.frontend.exchange.export import export
@@ -130,7 +149,7 @@ class OnRequestExit(Callback):
         cell, path = args[f"{args.mode}_network"], self._folder / f"{self._stem}_{args.mode}"
         if self.save_ckpt:
             counts = {"epoch_num": args.get("cur_epoch_num", 1), "step_num": args.cur_step_num}
-            save_checkpoint(cell, f"{path}.ckpt", append_dict=counts, crc_check=True)
+            save_checkpoint(cell, f"{path}.ckpt", append_dict=counts)
         if self.save_mindir and (batch := args[f"{args.mode}_dataset_element"]) is not None:
             owner = f"_rank_{context.rank()}" if context.stages() > 1 else ""
             export(cell.set_train(args.mode == "train"), *batch, file_name=f"{path}{owner}.mindir")

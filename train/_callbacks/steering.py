@@ -2,7 +2,8 @@
 
 import logging
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,25 +14,41 @@ from mindcc.ir.errors import ArgumentError
 from mindcc.train import _settings as check
 from mindcc.train._arguments import as_list, function
 from mindcc.train._callbacks.base import Callback, RunContext, loss_of
-from mindcc.train._parallel import agreement
+from mindcc.train._parallel import agreement, placement
+from mindcc.train._resumable import State
 
-_BETTER_WHEN_LOWER = (
-    *("loss", "eval_loss", "mae", "mse", "perplexity"),
-    *("hausdorff_distance", "mean_surface_distance", "root_mean_square_distance"),
+_BETTER_WHEN_LOWER = re.compile(
+    r"loss|error|perplexity|entropy|distance|(?<![a-z])(err|mae|mape|r?mse|nll|ppl|cer|wer)(?![a-z])", re.IGNORECASE
 )
 
 _log = logging.getLogger("mindcc")
 
 
 class LearningRateScheduler(Callback):
-    """After each step, the rate becomes `learning_rate_function(rate, cur_step_num)`."""
+    """After each step, the rate becomes `learning_rate_function(rate, cur_step_num)`.
+
+    In a run that resumes, the steps before it count too.
+    """
+
+    __step = __earlier_steps = 0
 
     def __init__(self, learning_rate_function: Callable[[float, int], float]) -> None:
         self.learning_rate_function = function("learning_rate_function", learning_rate_function)
 
+    def get_resume_state(self) -> State:
+        return {"step": self.__step}
+
+    def set_resume_state(self, state: Mapping[str, Any]) -> None:
+        self.__step = self.__earlier_steps = state["step"]
+
+    def on_train_begin(self, run_context: RunContext) -> None:
+        self.__step = self.__earlier_steps = 0
+
     def on_train_step_end(self, run_context: RunContext) -> None:
+        args = run_context.original_args()
+        self.__step = args.cur_step_num + (self.__earlier_steps and self.__earlier_steps - args.initial_step)
         for rate in _rates(self, run_context):
-            new = self.learning_rate_function(float(rate), run_context.original_args().cur_step_num)
+            new = self.learning_rate_function(float(rate), self.__step)
             rate.set_data(check.number("The new learning rate", new))
 
 
@@ -45,8 +62,11 @@ class _Watching(Callback):
         self.verbose = check.flag("verbose", verbose)
         self.min_delta = abs(check.number("min_delta", min_delta, -math.inf))
         is_lower = check.choice("mode", mode, ("auto", "min", "max")) == "min"
-        self._sign = -1 if is_lower or (mode == "auto" and monitor.lower() in _BETTER_WHEN_LOWER) else 1
+        self._sign = -1 if is_lower or (mode == "auto" and _BETTER_WHEN_LOWER.search(monitor)) else 1
         self.best, self.wait = -self._sign * math.inf, 0
+
+    def get_resume_state(self) -> State:
+        return {"best": self.best, "wait": self.wait}
 
     def _judge(self, value: float, run_context: RunContext) -> None:
         raise NotImplementedError
@@ -76,7 +96,7 @@ class _Watching(Callback):
 
 
 class EarlyStopping(_Watching):
-    """Stops once `patience` epochs in a row have not improved by more than `min_delta`, or not beaten `baseline`."""
+    """Stops once `patience` epochs in a row, or one for 0, have not improved by `min_delta` or beaten `baseline`."""
 
     def __init__(
         self,
@@ -92,11 +112,21 @@ class EarlyStopping(_Watching):
         self.baseline = None if baseline is None else check.number("baseline", baseline, -math.inf)
         self.restore_best_weights = check.flag("restore_best_weights", restore_best_weights)
         self.stopped_epoch, self._writes_parameters = 0, self.restore_best_weights
-        self._best_weights: dict[Parameter, Tensor] = {}
+        self._best_weights: dict[str, Tensor] = {}  # whole, so that they serve any rank
+
+    def get_resume_state(self) -> State:
+        return super().get_resume_state() | {"stopped_epoch": self.stopped_epoch, "weights": self._best_weights}
+
+    def set_resume_state(self, state: Mapping[str, Any]) -> None:
+        super().set_resume_state({name: x for name, x in state.items() if name not in ("stopped_epoch", "weights")})
+        self._best_weights = state["weights"] if self.restore_best_weights else {}
+        if state["stopped_epoch"] and self.wait >= self.patience:
+            _log.warning("The run has stopped early in epoch %d. Raise the patience to go on.", state["stopped_epoch"])
+            self.__stop(state["stopped_epoch"], self.__run)
 
     def on_train_begin(self, run_context: RunContext) -> None:
         super().on_train_begin(run_context)
-        self.stopped_epoch, self._best_weights = 0, {}
+        self.stopped_epoch, self._best_weights, self.__run = 0, {}, run_context
 
     def _judge(self, value: float, run_context: RunContext) -> None:
         args = run_context.original_args()
@@ -104,15 +134,19 @@ class EarlyStopping(_Watching):
         if self._beats(value, self.best):
             self.best = value
             if self.restore_best_weights:
-                self._best_weights = {x: x.value() for x in args.train_network.get_parameters()}
+                self._best_weights = {name: Tensor._of(x._value) for name, x in placement.integrated(_weights(args))}
             if self.baseline is None or self._beats(value, self.baseline):
                 self.wait = 0
-        if self.wait >= self.patience:
-            self.stopped_epoch = args.cur_epoch_num
-            run_context.request_stop()
-            self._say(run_context, f"stopping early; the best {self.monitor} was {self.best:g}.")
-            for parameter, best in self._best_weights.items():
-                parameter.set_data(best)
+        if self.wait >= max(self.patience, 1):
+            self.__stop(args.cur_epoch_num, run_context)
+
+    def __stop(self, epoch: int, run_context: RunContext) -> None:
+        self.stopped_epoch = epoch
+        run_context.request_stop()
+        self._say(run_context, f"stopping early; the best {self.monitor} was {self.best:g}.")
+        for name, parameter in _weights(run_context.original_args()):
+            if name in self._best_weights:
+                parameter.set_data(Tensor._of(placement.own_part(parameter, self._best_weights[name]._value)))
 
 
 class ReduceLROnPlateau(_Watching):
@@ -138,6 +172,9 @@ class ReduceLROnPlateau(_Watching):
         _rates(self, run_context)
         self.cooldown_counter = 0
 
+    def get_resume_state(self) -> State:
+        return super().get_resume_state() | {"cooldown_counter": self.cooldown_counter}
+
     def _judge(self, value: float, run_context: RunContext) -> None:
         if self.cooldown_counter:
             self.cooldown_counter, self.wait = self.cooldown_counter - 1, 0
@@ -151,6 +188,11 @@ class ReduceLROnPlateau(_Watching):
                         rate.set_data(max(float(rate) * self.factor, self.min_lr))
                         self._say(run_context, f"the learning rate is now {float(rate):g}.")
                 self.cooldown_counter, self.wait = self.cooldown, 0
+
+
+def _weights(args: Any) -> placement.Named:
+    """Their names need not differ, so each has its number too."""
+    return [(f"{at} {x.name}", x) for at, x in enumerate(args.train_network.get_parameters())]
 
 
 def needed_on_all_ranks(callbacks: Sequence[object]) -> list[str]:

@@ -153,7 +153,10 @@ class SummaryCollector(Callback):
 
     def on_train_begin(self, run_context: RunContext) -> None:
         if self._landscape:
-            remove_waypoints(self._folder, run_context.original_args().cur_epoch_num)
+            run_context._afterwards(self.__start_landscape)  # since a later callback may resume an earlier run
+
+    def __start_landscape(self, run_context: RunContext) -> None:
+        remove_waypoints(self._folder, run_context.original_args().cur_epoch_num)
         self.on_train_epoch_end(run_context)
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:

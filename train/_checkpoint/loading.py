@@ -110,11 +110,14 @@ def load_param_into_net(
     values = {
         x: _fitted(x, parameter_dict[sources[name].key], strict_load) for name, x in parameters if name in sources
     }
+    state = resuming.state_in(parameter_dict) if resuming.is_step(net) else None
     for parameter, value in values.items():
         parameter._write(value)
+    if state is not None:
+        resuming.restore_state(net, state)
     if missing := [name for name, _ in parameters if name not in sources]:
         _log.warning("The checkpoint has no value for %d parameters, such as %r.", len(missing), missing[0])
-    used = {x.key for x in sources.values() if not x.prefix}
+    used = {x.key for x in sources.values() if not x.prefix} | ({resuming.STATE} if state else set())
     return missing, [key for key in parameter_dict if key not in used]
 
 

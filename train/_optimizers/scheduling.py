@@ -1,12 +1,14 @@
 """The base of the schedulers for `experimental.optim`, and those that follow no curve of their own.
 
-They run on the host, and write each rate into the parameter that holds it.
+They run on the host, and write each rate into the parameter that holds it. An optimizer's checkpoint holds the state
+of its schedulers.
 """
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -16,9 +18,10 @@ from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir.errors import ArgumentError, SettingError, UnsupportedError
 from mindcc.train import _settings as check
 from mindcc.train._optimizers.experimental import Optimizer
+from mindcc.train._resumable import Resumable, State, hand_out, labelled, states_of
 
 
-class Rates:
+class Rates(Resumable):
     """The rates of an optimizer's groups."""
 
     def __init__(self, optimizer: Optimizer) -> None:
@@ -32,6 +35,13 @@ class Rates:
 
     def get_last_lr(self) -> list[Tensor]:
         return [rate.value() for rate in self.optimizer.lrs]
+
+    def get_resume_state(self) -> State:
+        return {"rates": self._last_lr}
+
+    def set_resume_state(self, state: Mapping[str, Any]) -> None:
+        self._exact = dict(zip(self.optimizer.lrs, state["rates"], strict=True))
+        super().set_resume_state({name: x for name, x in state.items() if name not in ("rates", "start")})
 
     @property
     def _last_lr(self) -> list[float]:
@@ -53,13 +63,29 @@ class Rates:
 
 
 class LRScheduler(Rates):
-    """A subclass gives the rates of the epoch `last_epoch` in `get_lr`. To resume, name the last epoch that was run."""
+    """A subclass gives the rates of the epoch `last_epoch` in `get_lr`.
+
+    It resumes with its optimizer's checkpoint, unless `last_epoch` names the last epoch that was run.
+    """
 
     def __init__(self, optimizer: Optimizer, last_epoch: int = -1) -> None:
         super().__init__(optimizer)
         self.base_lrs = [group.setdefault("initial_lr", float(group["lr"])) for group in optimizer.param_groups]
         self.last_epoch: Any = check.whole("last_epoch", last_epoch, -1)
-        self.step(None if last_epoch == -1 else last_epoch + 1)
+        self.__start = self.last_epoch
+        if not _enlist(self):
+            self.step(None if last_epoch == -1 else last_epoch + 1)
+
+    def get_resume_state(self) -> State:
+        own = {"start": self.__start, "last_epoch": self.last_epoch, "base_lrs": list(self.base_lrs)}
+        return super().get_resume_state() | own
+
+    def set_resume_state(self, state: Mapping[str, Any]) -> None:
+        super().set_resume_state(state)
+        for group, rate in zip(self.optimizer.param_groups, self.base_lrs, strict=False):
+            group["initial_lr"] = rate
+        if self.__start not in (-1, state["start"]):
+            self.step(self.__start + 1)
 
     def get_lr(self) -> Sequence[Any]:
         raise UnsupportedError(f"{type(self).__name__} must define get_lr.")
@@ -89,8 +115,19 @@ class SequentialLR(Rates):
             )
         self._schedulers, self._starts = list(schedulers), [0, *milestones]
         self._active: LRScheduler | None = None
-        self.last_epoch = check.whole("last_epoch", last_epoch, -1)
-        self.step()
+        self.last_epoch = self.__start = check.whole("last_epoch", last_epoch, -1)
+        if not _enlist(self):
+            self.step()
+
+    def get_resume_state(self) -> State:
+        return super().get_resume_state() | {"start": self.__start, "last_epoch": self.last_epoch}
+
+    def set_resume_state(self, state: Mapping[str, Any]) -> None:
+        super().set_resume_state(state)
+        self._active = self._schedulers[bisect_right(self._starts, self.last_epoch) - 1]
+        if self.__start not in (-1, state["start"]):
+            self.last_epoch, self._active = self.__start, None
+            self.step()
 
     def step(self) -> None:
         self.last_epoch += 1
@@ -122,6 +159,11 @@ class ReduceLROnPlateau(Rates):
         self.min_lrs = [check.number("min_lr", rate) for rate in self._for_each_group("min_lr", min_lr)]
         self.best = math.inf if mode == "min" else -math.inf
         self.wait = self.cooldown_counter = self.last_epoch = 0
+        _enlist(self)
+
+    def get_resume_state(self) -> State:
+        own = {name: getattr(self, name) for name in ("best", "wait", "cooldown_counter", "last_epoch")}
+        return super().get_resume_state() | own
 
     def step(self, metrics: Any) -> None:
         _refuse_tracing()
@@ -137,8 +179,39 @@ class ReduceLROnPlateau(Rates):
 
     def _is_better(self, metric: float) -> bool:
         margin = -self.threshold if self.mode == "min" else self.threshold
-        bar = self.best * (1 + margin) if self.threshold_mode == "rel" else self.best + margin
+        bar = (
+            self.best * (1 + margin * math.copysign(1, self.best))
+            if self.threshold_mode == "rel"
+            else self.best + margin
+        )
         return metric < bar if self.mode == "min" else metric > bar
+
+
+_schedulers = WeakKeyDictionary[Optimizer, list[ref[Rates]]]()
+_unclaimed = WeakKeyDictionary[Optimizer, dict[str, State]]()  # loaded before their schedulers are made
+
+
+def states_for(optimizer: Optimizer) -> dict[str, State]:
+    return states_of(_schedulers_of(optimizer))
+
+
+def restore(optimizer: Optimizer, states: Mapping[str, State]) -> None:
+    """States that are for another number of groups are of another training."""
+    fitting = {label: x for label, x in states.items() if "rates" not in x or len(x["rates"]) == len(optimizer.lrs)}
+    _unclaimed[optimizer] = hand_out(fitting, _schedulers_of(optimizer))
+
+
+def _enlist(scheduler: Rates) -> bool:
+    """Whether a state was waiting for it."""
+    _schedulers.setdefault(scheduler.optimizer, []).append(ref(scheduler))
+    *_, label = labelled(_schedulers_of(scheduler.optimizer))
+    if state := _unclaimed.get(scheduler.optimizer, {}).pop(label, None):
+        scheduler.set_resume_state(state)
+    return bool(state)
+
+
+def _schedulers_of(optimizer: Optimizer) -> list[Rates]:
+    return [scheduler for weak in _schedulers.get(optimizer, ()) if (scheduler := weak()) is not None]
 
 
 def _refuse_tracing() -> None:

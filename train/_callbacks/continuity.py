@@ -1,0 +1,45 @@
+"""Puts the state of a run's callbacks into the checkpoints of its step, and gives it back to a run that resumes."""
+
+from typing import Any
+
+from mindcc.ir.dtypes import Array
+from mindcc.train._callbacks.base import Callback, RunContext
+from mindcc.train._checkpoint import resuming
+from mindcc.train._resumable import Resumable, State, hand_out, states_of
+
+
+class Continuity(Callback):
+    """It comes after the user's callbacks, which have then made their fresh start, and loaded what they load."""
+
+    def __init__(self) -> None:
+        self._run: resuming.Run | None = None
+        self._midway: dict[str, Array] | None = None
+
+    def on_train_begin(self, run_context: RunContext) -> None:
+        args, position = run_context.original_args(), run_context._position
+        assert position
+        self._run, self._callbacks = resuming.run_of(args.train_network), args.list_callback
+        self._managers = [x for x in [args.loss_scale_mananger] if isinstance(x, Resumable)]
+        self._run.ask, was_loaded = self._state, self._run.was_loaded
+        if was_loaded:
+            hand_out(self._run.state.get("managers", {}), self._managers)
+        if was_loaded and (position.epochs or position.steps_in_epoch):  # or else it is a new run, from trained weights
+            hand_out(self._run.state.get("callbacks", {}), self._callbacks)
+            self._midway = resuming.host_entries(args.train_network) if position.steps_in_epoch else None
+        self._run.state = {}
+
+    def on_train_epoch_begin(self, run_context: RunContext) -> None:
+        """An epoch that is resumed in its middle has begun once already. So what that has changed again is undone."""
+        if self._run and self._midway is not None:
+            resuming.restore_host(run_context.original_args().train_network, self._midway)
+            hand_out(self._run.state.get("callbacks", {}), self._callbacks)
+            self._midway, self._run.state = None, {}
+
+    def __exit__(self, *error: Any) -> None:
+        if self._run:
+            self._run.ask, self._run.was_loaded = None, False
+            self._run.state = self._state()
+
+    def _state(self) -> State:
+        parts = {"callbacks": states_of(self._callbacks), "managers": states_of(self._managers)}
+        return {name: states for name, states in parts.items() if states}
