@@ -157,7 +157,8 @@ def _fitted(parameter: Parameter, given: Tensor | str, strict: bool) -> Value:
         raise MismatchError(f"{problem} a string. Leave it out with choice_func.")
     value = placement.own_part(parameter, given._value)
     is_alike = any(own.dtype in kind and value.dtype in kind for kind in (dtypes.FLOATS, dtypes.INTEGERS))
-    fits = value.shape == (*own.shape, *[1] * (value.rank - own.rank)) or (value.size == own.size == 1 and not strict)
+    padded = (*own.shape, *[1] * (value.rank - parameter.ndim))
+    fits = value.shape == padded or (value.size == own.size == 1 and not strict)
     if not fits or (value.dtype != own.dtype and (strict or not is_alike)):
         raise MismatchError(f"{problem} {value.type}. Check the network, or leave it out with choice_func.")
     if value.dtype != own.dtype and (beyond := _out_of_range(given._array(), own.dtype)).size:
