@@ -118,6 +118,14 @@ def test_a_file_from_before_a_clash_still_loads():
     assert ms.load_param_into_net(first, saved) == ([], [])
 
 
+def test_a_list_of_parameters_is_saved_without_a_clash(tmp_path):
+    nets = [holding(a=nn.CellList()), holding(b=nn.CellList())]
+    for net in nets:
+        net.cells()[0].append(one())
+    ms.save_checkpoint([x for net in nets for x in net.trainable_params()], tmp_path / "both")
+    assert list(ms.load_checkpoint(tmp_path / "both")) == weights("a.0 b.0")
+
+
 def test_a_cell_appended_to_a_slice_replaces_none():
     tail = nn.SequentialCell(one(), one(), one())[1:]
     tail.append(one())

@@ -57,7 +57,7 @@ class RunContext:
         self._training = training  # the run that this one validates
         self._wants_stop = False
         self._is_interrupted = False  # stopped, but to be resumed
-        self._identity = secrets.token_hex(8)  # the same on all ranks, and after `BackupAndRestore`
+        self._identity = secrets.randbits(63)  # the same on all ranks, and after `BackupAndRestore`
         self._deferred: list[Callable[[RunContext], None]] = []
 
     def original_args(self) -> Any:

@@ -89,7 +89,7 @@ class BackupAndRestore(Callback):
         position.feed.move_to(*place)
         args.epoch_num += args.cur_epoch_num - position.epochs
         args.update(cur_epoch_num=position.epochs, cur_step_num=position.steps, initial_step=position.steps)
-        run_context._identity = saved.get(_IDENTITY, run_context._identity)
+        run_context._identity = int(saved.get(_IDENTITY, run_context._identity))
         if position.steps_in_epoch and _LOSS in saved:  # for the end of an epoch that has no further step
             args.net_outputs = Tensor(saved[_LOSS])
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mindcc.frontend.core import naming
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.random import Generator
@@ -76,6 +77,7 @@ def _named(subject: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(subject, Mapping):
         yield from subject.items()
     elif isinstance(subject, list | tuple):
+        naming.settle_clashes([item for item in subject if isinstance(item, Parameter)])
         for item in subject:
             if not isinstance(item, Parameter) and not (isinstance(item, Mapping) and {"name", "data"} <= item.keys()):
                 raise ArgumentError('A list to be saved holds parameters, or dicts with "name" and "data".')
