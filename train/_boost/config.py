@@ -68,7 +68,7 @@ def resolve(level: str, given: Any) -> tuple[dict[str, bool], SimpleNamespace]:
             on[name] = False
         elif name != "loss_scale_group":
             raise SettingError(f"`boost.{name}` does not work while `boost.{ruler}` is on. Set one of them to false.")
-    settings = {}
+    settings: dict[str, object] = {}
     for name, section in _SECTIONS.items():
         defaults = {key: default for key, (default, _) in section.items()}
         settings |= (chosen := defaults | config.get(name, {}))
