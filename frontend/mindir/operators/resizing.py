@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Annotated, Literal
 
 from mindcc.frontend.mindir.operators.arguments import Floats, Format, Only, Real
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import dims, ops
-from mindcc.ir.dims import Dim, Shape
+from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ModelError
 from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import unstack
 from mindcc.ir.formulas.resizing import Alignment, resize_cubic, resize_cubic_by_table, resize_linear, resize_nearest
 from mindcc.ir.formulas.sampling import Outside, grid_sample
+from mindcc.ir.formulas.scaled_sizes import scaled_length
 from mindcc.ir.value import Value
-
-_MAX_DENOMINATOR = 10_000
 
 
 @translates("ResizeNearestNeighbor", "ResizeNearestNeighborV2")
@@ -115,11 +113,5 @@ def _scaled_image(x: Value, size: Shape | None, scales: Floats | None, rank: int
         raise ModelError(f"Either `output_size` or positive `scales` must be given, but they are {size} and {scales}.")
     if scales:
         check_length("`scales`", scales, rank)
-        size = tuple(map(_scaled, x.shape[2:], scales))
+        size = tuple(map(scaled_length, x.shape[2:], scales))
     return _image(x, size or (), rank)
-
-
-def _scaled(length: Dim, scale: float) -> Dim:
-    """The scale was rounded to 32 bits on export; the nearest simple fraction is what the user wrote."""
-    ratio = Fraction(scale).limit_denominator(_MAX_DENOMINATOR)
-    return length * ratio.numerator // ratio.denominator

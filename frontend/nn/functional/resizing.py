@@ -1,18 +1,20 @@
 """Resizing of channels-first images."""
 
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import Any
 
 from mindcc.frontend.core.operation import Operation
 from mindcc.frontend.nn import settings
 from mindcc.frontend.nn.functional.images import known_sizes
 from mindcc.frontend.nn.functional.typed import exact, real
-from mindcc.ir.dims import Dim, Shape
+from mindcc.ir import dtypes
+from mindcc.ir.dims import Shape
+from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas import pooling, resizing
 from mindcc.ir.formulas.checks import check_rank
 from mindcc.ir.formulas.resizing import Alignment
+from mindcc.ir.formulas.scaled_sizes import scaled_length
 from mindcc.ir.value import Value
 
 _SMOOTH_RANKS = {"linear": 3, "bilinear": 4, "bicubic": 4, "trilinear": 5}
@@ -35,7 +37,9 @@ def _interpolation(cubic: _Resize) -> Operation:
         )
         if align_corners is not None and mode not in _SMOOTH_RANKS:
             settings.reject(f"`align_corners` has no meaning in the mode {mode!r}. Leave it at None.")
-        image, scales = _target(input, size, scale_factor)
+        # MindSpore's operators multiply in float32. Where none is given the scales, Python does.
+        in_python = recompute_scale_factor or mode == "area"
+        image, scales = _target(input, size, scale_factor, dtypes.float64 if in_python else dtypes.float32)
         scales = None if recompute_scale_factor or align_corners else scales
         if mode.startswith("nearest"):
             return resizing.resize_nearest(input, image, "asymmetric" if mode == "nearest" else "half_pixel", scales)
@@ -56,13 +60,13 @@ def _blend(x: Value, resize: Callable[..., Value], *options: Any) -> Value:
     return resize(x, *options)
 
 
-def _target(x: Value, size: Any, scale_factor: Any) -> tuple[Shape, list[float] | None]:
+def _target(x: Value, size: Any, scale_factor: Any, dtype: DType) -> tuple[Shape, list[float] | None]:
     if (size is None) == (scale_factor is None):
         settings.reject("Give either `size` or `scale_factor`.")
     if size is not None:
         return known_sizes("size", _per_axis("size", size, x)), None
     scales = [settings.positive("scale_factor", scale) for scale in _per_axis("scale_factor", scale_factor, x)]
-    return tuple(map(_scaled, x.shape[2:], scales)), scales
+    return tuple(scaled_length(length, scale, dtype) for length, scale in zip(x.shape[2:], scales, strict=True)), scales
 
 
 def _per_axis(name: str, given: Any, x: Value) -> Any:
@@ -72,10 +76,3 @@ def _per_axis(name: str, given: Any, x: Value) -> Any:
     if len(entries) != x.rank - 2:
         raise ShapeError(f"`{name}` needs an entry for each of the {x.rank - 2} axes after the channels, not {given}.")
     return entries
-
-
-def _scaled(length: Dim, scale: float) -> Dim:
-    if isinstance(length, int):
-        return int(length * scale)
-    ratio = Fraction(scale).limit_denominator(10_000)
-    return length * ratio.numerator // ratio.denominator

@@ -3,22 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import reduce
 from typing import Literal, TypeAlias
-
-import numpy as np
 
 from mindcc.frontend.onnx.operators.arguments import Fixed, Floats, Ints, Sizes, read_floats
 from mindcc.frontend.onnx.operators.layout import axes_of
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Dim
+from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ModelError, ShapeError
 from mindcc.ir.formulas import resizing, sampling
 from mindcc.ir.formulas.arithmetic import clip
 from mindcc.ir.formulas.checks import check_length, check_parts, check_positive
 from mindcc.ir.formulas.rearranging import unstack
+from mindcc.ir.formulas.scaled_sizes import scaled_length
 from mindcc.ir.value import Value
 
 Mode: TypeAlias = Literal["nearest", "linear", "cubic"]
@@ -27,6 +26,8 @@ Coordinates: TypeAlias = Literal[
     "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "tf_half_pixel_for_nn",
     "align_corners", "asymmetric", "tf_crop_and_resize",
 ]  # fmt: skip
+
+_TIE = 1e-6  # a position so near to the middle between two cells counts as that
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,16 @@ class _Axis:
         is_whole = isinstance(factor, int) and factor * self.length == self.size and self.scale in (None, factor)
         return int(factor) if is_whole else None
 
-    def positions(self, coordinates: Coordinates) -> Value:
-        """Where the new cells lie, when the old cell `i` lies at `i`."""
+    def positions(self, coordinates: Coordinates, precision: DType) -> Value:
+        """Where the new cells lie, when the old cell `i` lies at `i`.
+
+        Arithmetic with a scale rounds to `precision` where ONNX Runtime's does: that decides which cell is nearest.
+        """
         cells = ops.cast(ops.iota(length=self.size), dtypes.float64)
         length, size = (ops.scalar(count, dtypes.float64) for count in (self.length, self.size))
+
+        def rounded(x: Value) -> Value:
+            return ops.cast(ops.cast(x, precision), dtypes.float64) if self.scale else x
 
         def shrunk(x: Value) -> Value:
             return x / self.scale if self.scale else x * length / size
@@ -57,12 +64,14 @@ class _Axis:
         if self.region:
             start, end = unstack(self.region, 0)
             return (start + ops.where(size > 1, cells / (size - 1), 0.5) * (end - start)) * (length - 1)
-        centres = shrunk(cells + 0.5) - 0.5
+        centres = rounded(shrunk(cells + 0.5)) - 0.5
+        lost = rounded(1 - rounded(size / rounded(length * self.scale))) if self.scale else 0
+        stays = ops.equal(length * self.scale if self.scale else size, length)  # a ranged axis may turn out to
         return {
             "half_pixel": centres,
-            "half_pixel_symmetric": centres + (length - shrunk(size)) / 2,
+            "half_pixel_symmetric": rounded(length / 2 * lost) + shrunk(cells + 0.5) - 0.5,
             "pytorch_half_pixel": ops.where(size > 1, centres, 0),
-            "tf_half_pixel_for_nn": centres + 0.5,
+            "tf_half_pixel_for_nn": ops.where(stays, cells, centres + 0.5),
             "align_corners": cells * (length - 1) / ops.maximum(size - 1, 1),
             "asymmetric": shrunk(cells),
         }[coordinates]
@@ -106,7 +115,7 @@ def resize(
     x = x if mode == "nearest" or dtype in dtypes.FLOATS else ops.cast(x, dtypes.float32)
     inside = []
     for axis in sorted(plan, key=lambda axis: -axis.axis):  # the costly gather within rows then meets the fewest rows
-        positions = axis.positions(coordinates)
+        positions = axis.positions(coordinates, dtypes.float32 if mode == "nearest" else dtypes.float64)
         if mode == "nearest":
             x = axis.read(x, _nearest(positions, nearest_mode))
         else:
@@ -118,10 +127,17 @@ def resize(
 
 @translates("Upsample", widens=True)
 def upsample(x: Value, scales: Floats, *, mode: Mode = "nearest") -> Value:
-    rounding: Rounding = "ceil" if min(scales, default=1) < 1 else "floor"
-    return resize(
-        x, None, scales, mode=mode, coordinate_transformation_mode="asymmetric", nearest_mode=rounding, opset=11
-    )
+    """The nearest cell is the next one along an axis that shrinks, and the previous one along an axis that grows."""
+
+    def apply(x: Value, scales: Floats, rounding: Rounding) -> Value:
+        return resize(
+            x, None, scales, mode=mode, coordinate_transformation_mode="asymmetric", nearest_mode=rounding, opset=11
+        )
+
+    if mode != "nearest":
+        return apply(x, scales, "floor")
+    shrunk = apply(x, tuple(min(scale, 1.0) for scale in scales), "ceil")
+    return apply(shrunk, tuple(max(scale, 1.0) for scale in scales), "floor")
 
 
 def _plan(x: Value, axes: list[int], scales: Floats, sizes: Sizes, policy: str, roi: Value | None) -> list[_Axis]:
@@ -133,7 +149,7 @@ def _plan(x: Value, axes: list[int], scales: Floats, sizes: Sizes, policy: str, 
     if not all(0 < scale < math.inf for scale in scales):
         raise ShapeError(f"The scales {list(scales)} must be positive.")
     if scales:
-        sizes = tuple(map(_scaled, lengths, scales))
+        sizes = tuple(map(scaled_length, lengths, scales))
     elif policy != "stretch" and sizes:
         ratios = [int(size) / int(length) for size, length in zip(sizes, lengths, strict=True)]
         scales = (min(ratios) if policy == "not_larger" else max(ratios),) * len(axes)
@@ -145,14 +161,6 @@ def _plan(x: Value, axes: list[int], scales: Floats, sizes: Sizes, policy: str, 
     return [axis for axis in plan if axis.factor != 1 or roi]
 
 
-def _scaled(length: Dim, scale: float) -> Dim:
-    """Rounded down, after the product was rounded to float32, as other runtimes have it."""
-    if isinstance(length, int):
-        return int(min(float(np.float32(length) * np.float32(min(scale, 2**40))), 2**62))
-    ratio = Fraction(scale)
-    return length * ratio.numerator // ratio.denominator
-
-
 def _repeats_cells(plan: list[_Axis], coordinates: Coordinates, rounding: Rounding) -> bool:
     is_centred = coordinates in ("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel") and "round" in rounding
     return (is_centred or (coordinates, rounding) == ("asymmetric", "floor")) and all(axis.factor for axis in plan)
@@ -162,7 +170,9 @@ def _nearest(positions: Value, rounding: Rounding) -> Value:
     positions = ops.cast(positions, dtypes.float32)  # a scale such as 0.7 means the tie that it just misses
     if rounding in ("floor", "ceil"):
         return ops.floor(positions) if rounding == "floor" else ops.ceil(positions)
-    return ops.ceil(positions - 0.5) if rounding == "round_prefer_floor" else ops.floor(positions + 0.5)
+    below = ops.floor(positions)
+    beyond = positions - below - 0.5
+    return ops.where(beyond > _TIE if rounding == "round_prefer_floor" else beyond >= -_TIE, below + 1, below)
 
 
 def _blend(
