@@ -64,7 +64,8 @@ def resize_nearest(x: Value, image: Shape, alignment: Alignment, scales: Sequenc
         positions = axis.positions(dtypes.float32)
         if alignment == "asymmetric" and axis.scale is None and dims.symbols(rest := axis.size % axis.length):
             # A ranged axis may turn out to be magnified too, and 41 * (1 / 41) is less than 1 in float32.
-            repeated = ops.cast(ops.iota(length=axis.size) * axis.length // axis.size, dtypes.float32)
+            cells = ops.cast(ops.iota(length=axis.size), dtypes.float64)
+            repeated = ops.cast(ops.floor((cells + 0.5) * axis.length / axis.size), dtypes.float32)
             positions = ops.where(ops.scalar(rest, dtypes.int64) > 0, positions, repeated)
         return axis.read(x, positions + 0.5 if alignment == "align_corners" else positions)
 
