@@ -81,7 +81,7 @@ def read(path: Path, expects_crc: bool = False) -> Entries:
     if not path.is_file():
         raise CheckpointError(f"There is no checkpoint {str(path)!r}. Check the name.")
     try:
-        entries, has_crc = (safetensors if safetensors.is_format_of(path) else ckpt).read(path)
+        entries, has_crc = (safetensors.read if safetensors.is_format_of(path) else ckpt.read)(path)
     except OSError as error:
         raise CheckpointError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from None
     except DamageError as damage:

@@ -169,6 +169,6 @@ def _fitted(parameter: Parameter, given: Tensor | str, strict: bool) -> Value:
 def _out_of_range(numbers: Array, dtype: DType) -> Array:
     """Those that a conversion would wrap round, or make infinite."""
     if dtype in dtypes.INTEGERS:
-        return numbers[(numbers < np.iinfo(dtype).min) | (numbers > np.iinfo(dtype).max)]
+        return np.extract((numbers < np.iinfo(dtype).min) | (numbers > np.iinfo(dtype).max), numbers)
     with np.errstate(over="ignore"):
-        return numbers[np.isfinite(numbers) & ~np.isfinite(numbers.astype(dtype))]
+        return np.extract(np.isfinite(numbers) & ~np.isfinite(numbers.astype(dtype)), numbers)

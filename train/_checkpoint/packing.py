@@ -3,7 +3,7 @@
 import io
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,11 @@ from mindcc.ir.errors import ArgumentError
 from mindcc.train._checkpoint.entries import CheckpointError
 
 _TYPES = {dtype.name: dtype for dtype in dtypes.ALL}
-_ARRAY_KINDS = {"tensor": Tensor.from_numpy, "array": np.asarray, "scalar": lambda x: x[()]}
+_ARRAY_KINDS: dict[str, Callable[[Array], Any]] = {
+    "tensor": Tensor.from_numpy,
+    "array": np.asarray,
+    "scalar": lambda x: x[()],
+}
 
 
 def pack(data: Any) -> Array:
