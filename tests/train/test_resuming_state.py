@@ -146,6 +146,13 @@ def test_what_a_state_may_hold(tmp_path):
 
 
 def test_a_manager_resumes_with_the_scale_of_its_step(tmp_path):
+    for epochs in (1, 2):
+        model = plain_model(loss_scale_manager=(manager := amp.DynamicLossScaleManager(4, 2, 2)))
+        model.train(epochs, batches(), ms.BackupAndRestore(tmp_path, delete_checkpoint=False))
+    assert manager.get_loss_scale() == float(model.train_network.scale_sense) == 32
+
+
+def test_a_manager_with_a_state_of_its_own(tmp_path):
     class Counting(amp.FixedLossScaleManager, Resumable):
         steps = 0
 

@@ -6,6 +6,7 @@ from mindcc.ir.dtypes import Array
 from mindcc.train._callbacks.base import Callback, RunContext
 from mindcc.train._checkpoint import resuming
 from mindcc.train._resumable import Resumable, State, hand_out, states_of
+from mindcc.train._scaling.managers import DynamicLossScaleManager, DynamicLossScaleUpdateCell
 
 
 class Continuity(Callback):
@@ -23,6 +24,7 @@ class Continuity(Callback):
         self._run.ask, was_loaded = self._state, self._run.was_loaded
         if was_loaded:
             hand_out(self._run.state.get("managers", {}), self._managers)
+            _catch_up(args.loss_scale_mananger, args.train_network)
         if was_loaded and (position.epochs or position.steps_in_epoch):  # or else it is a new run, from trained weights
             hand_out(self._run.state.get("callbacks", {}), self._callbacks)
             self._midway = resuming.host_entries(args.train_network) if position.steps_in_epoch else None
@@ -43,3 +45,11 @@ class Continuity(Callback):
     def _state(self) -> State:
         parts = {"callbacks": states_of(self._callbacks), "managers": states_of(self._managers)}
         return {name: states for name, states in parts.items() if states}
+
+
+def _catch_up(manager: object, step: Any) -> None:
+    """This manager only follows the step's own scale. So any checkpoint of the step has its state, MindSpore's too."""
+    cell = getattr(step, "loss_scaling_manager", None)
+    if isinstance(manager, DynamicLossScaleManager) and isinstance(cell, DynamicLossScaleUpdateCell):
+        manager.loss_scale = float(step.scale_sense)
+        manager._good_steps = int(cell.cur_iter) - 1 - int(cell.last_overflow_iter)
