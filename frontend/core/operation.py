@@ -10,8 +10,9 @@ import numpy as np
 from mindcc.frontend.core import precision, trees
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.dtype import Type, is_complex, numpy_type
+from mindcc.frontend.core.masks import with_finite_scores
 from mindcc.frontend.core.tensor import Selection, Tensor
-from mindcc.ir import ops
+from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import DTypeError, Error
 from mindcc.ir.value import Value
 
@@ -44,6 +45,8 @@ def operation(function: Callable[..., Any], kind: str = "") -> Operation:
             return apply(call, args, kwargs)
         policy, token = precision.policy.get(), _is_inside.set(True)
         try:
+            if precision.compute_type.get() == dtypes.float16:
+                args, kwargs = with_finite_scores(kind, (args, kwargs))
             result = policy(kind, function, args, kwargs) if policy else function(*args, **kwargs)
         except Error as error:
             blamed(error, function.__name__.strip("_"), _operands((args, kwargs)))

@@ -21,9 +21,13 @@ _RAISED = """
     NLLLoss NLLLoss2d Pdist Cdist Renorm Norm ReduceProd ProdExt SumExt CumProd CumSum CumsumExt
 """
 _PROMOTED = "Addcdiv Addcmul Cross Dot GridSampler2D GridSampler3D BiasAdd AddN Concat"
+_MASKING = "MaskedFill Select Add Sub Mul masked_fill where select add sub mul full_like"
 
 LOWERED, RAISED, PROMOTED = (frozenset(names.split()) for names in (_LOWERED, _RAISED, _PROMOTED))
 """Level "auto" casts the operands of these to the low type, to float32, and to the widest among them."""
+
+MASKING = frozenset(_MASKING.split())
+"""The primitives and functions that bring a mask value into a tensor."""
 
 
 def get_white_list() -> list[type]:

@@ -9,7 +9,10 @@ from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import DTypeError, ShapeError
 from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, repeat_each, split, triangle
+from mindcc.ir.ops.layers import at_least
 from mindcc.ir.value import Value
+
+_USUAL_MASK = -1e9  # float16 makes minus infinity of it, and so NaN of a row that is all masked
 
 
 @exact("BatchMatMul")
@@ -110,6 +113,8 @@ def _weights(query: Value, key: Value, masks: list[Value], dropout_p: float, sca
     for mask in masks:
         if mask.dtype in dtypes.INTEGERS:
             raise DTypeError(f"An attention mask must be bool or float, not {mask.dtype}. Cast it.")
+        if mask.dtype == dtypes.float16:
+            mask = at_least(ops.widen(mask), ops.scalar(_USUAL_MASK, dtypes.float32))
         is_bool = mask.dtype == dtypes.bool_
         scores = ops.where(mask, -math.inf, scores) if is_bool else scores + ops.cast(mask, scores.dtype)
     weights: Value = dropout(ops.cast(ops.softmax(scores, axis=scores.rank - 1), query.dtype), dropout_p)
