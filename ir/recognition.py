@@ -1,6 +1,6 @@
 """Finds the composites that exporters spell out, since kernels, chains and derivatives know only the composites.
 
-Half floats are left as they are spelled: each step of theirs rounds, and a composite would round once.
+Half floats round after each step, where a composite would round once. So they count only where `widening` lifts them.
 """
 
 import math
@@ -13,6 +13,7 @@ from mindcc.ir.graph import Graph, subgraphs
 from mindcc.ir.ops.layers import GELU_CUBIC, GELU_SCALE
 from mindcc.ir.rewrite import Rule, rewrite
 from mindcc.ir.value import Value
+from mindcc.ir.widening import widen_graph
 
 Polynomial: TypeAlias = dict[tuple[int, ...], float]
 """The coefficient of each product of unknowns, which are listed by number in rising order."""
@@ -27,7 +28,8 @@ _GELU_ARGUMENTS: dict[object, Polynomial] = {
 
 
 def recognise(graph: Graph) -> Graph:
-    """An equal graph with layer norms, GELUs and softmaxes as one node each."""
+    """An equal graph with layer norms, GELUs and softmaxes as one node each, and with no needless overflow."""
+    graph = widen_graph(graph)
     if not _spells_any(graph):
         return graph
     return rewrite(graph, [Rule(lambda value, _: composite_for(value), (ops.multiply, ops.divide))])

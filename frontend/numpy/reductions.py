@@ -51,11 +51,16 @@ def _nan_extreme(name: str, neutral: float) -> Callable[..., Value]:
     return find
 
 
-def _nan_variance(a: Value, axis: Any = None, dtype: Any = None, ddof: int = 0, keepdims: bool = False) -> Value:
-    x = as_floats(typed(a, dtype))
-    gaps = ops.where(F.isnan(x), 0, _without_nan(x, 0) - F.nanmean(x, axis, True))
-    count = F.sum(~F.isnan(x), axis, keepdims) - ddof
-    return ops.where(count > 0, F.div(F.sum(gaps * gaps, axis, keepdims), count), math.nan)
+def _nan_spread(from_variance: Callable[[Value], Value]) -> Callable[..., Value]:
+    def find(a: Value, axis: Any = None, dtype: Any = None, ddof: int = 0, keepdims: bool = False) -> Value:
+        given = as_floats(typed(a, dtype))
+        x = ops.widen(given)
+        gaps = ops.where(F.isnan(x), 0, _without_nan(x, 0) - F.nanmean(x, axis, True))
+        count = F.sum(~F.isnan(x), axis, keepdims) - ddof
+        variance = ops.where(count > 0, F.div(F.sum(gaps * gaps, axis, keepdims), count), math.nan)
+        return ops.cast(from_variance(variance), given.dtype)
+
+    return find
 
 
 def _average(x: Value, axis: Any = None, weights: Any = None, returned: bool = False) -> Any:
@@ -64,9 +69,9 @@ def _average(x: Value, axis: Any = None, weights: Any = None, returned: bool = F
         if not isinstance(axis, int) or weights.shape != (length_of(x, axis),):
             raise ShapeError(f"The weights {weights.type} must have the shape of {x.type}, or of its one `axis`.")
         weights = ops.broadcast(ops.along(weights, axis, x.rank), x.shape)
-    total = F.sum(weights, axis)
-    mean = F.sum(x * weights, axis) / total
-    return (mean, total) if returned else mean
+    total = F.sum(ops.widen(weights), axis)
+    mean = ops.cast(F.sum(ops.widen(x) * ops.widen(weights), axis) / total, x.dtype)
+    return (mean, ops.cast(total, x.dtype)) if returned else mean
 
 
 def _quantile(a: Value, q: Any, axis: Any = None, *, keepdims: bool = False) -> Value:
@@ -74,6 +79,14 @@ def _quantile(a: Value, q: Any, axis: Any = None, *, keepdims: bool = False) -> 
     lines = flatten(F.movedim(as_floats(a), axes, range(-len(axes), 0)), -max(len(axes), 1))
     found = F.quantile(lines, q, -1)
     return ops.reshape(found, as_array(q).shape + F.amax(a, axis, keepdims).shape)
+
+
+def _observations(m: Value, y: Any, rowvar: bool, dtype: Any) -> Any:
+    """One row for each variable."""
+    sets = in_common(*(as_floats(typed(as_array(x), dtype)) for x in (m, y) if x is not None))
+    for x in sets:
+        check_rank("The observations", x, 1, 2)
+    return F.cat([ops.with_rank(x if rowvar else F.t(x), 2) for x in sets])
 
 
 def _covariance(
@@ -86,10 +99,8 @@ def _covariance(
     aweights: Any = None,
     dtype: Any = None,
 ) -> Any:
-    sets = in_common(*(as_floats(typed(as_array(x), dtype)) for x in (m, y) if x is not None))
-    for x in sets:
-        check_rank("The observations", x, 1, 2)
-    x = F.cat([ops.with_rank(x if rowvar else F.t(x), 2) for x in sets])
+    observations = _observations(m, y, rowvar, dtype)
+    x = ops.widen(observations)
     counts, trusts = (
         ops.full(x.shape[1:], 1, x.dtype) if given is None else ops.cast(as_array(given, [x]), x.dtype)
         for given in (fweights, aweights)
@@ -99,13 +110,15 @@ def _covariance(
     total = ops.sum(weights)
     gaps = x - ops.sum(x * weights, 1, keepdims=True) / total
     freedom = total - (int(not bias) if ddof is None else ddof) * ops.sum(weights * trusts) / total
-    return F.squeeze((gaps * weights) @ F.t(gaps) / ops.maximum(freedom, 0))
+    return F.squeeze(ops.cast((gaps * weights) @ F.t(gaps) / ops.maximum(freedom, 0), observations.dtype))
 
 
 def _correlation(x: Value, y: Any = None, rowvar: bool = True, dtype: Any = None) -> Any:
-    covariance = ops.with_rank(_covariance(x, y, rowvar, dtype=dtype), 2)
+    observations = _observations(x, y, rowvar, dtype)
+    covariance = ops.with_rank(_covariance(ops.widen(observations)), 2)
     deviations = ops.sqrt(F.diagonal(covariance))
-    return F.squeeze(clip(covariance / deviations / ops.expand_dims(deviations, 1), -1, 1))
+    correlation = clip(covariance / deviations / ops.expand_dims(deviations, 1), -1, 1)
+    return F.squeeze(ops.cast(correlation, observations.dtype))
 
 
 def _diff(a: Value, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Any:
@@ -165,10 +178,8 @@ define(
     nanmean=lambda a, axis=None, dtype=None, keepdims=False: F.nanmean(as_floats(typed(a, dtype)), axis, keepdims),
     nanmax=_nan_extreme("amax", -math.inf),
     nanmin=_nan_extreme("amin", math.inf),
-    nanvar=_nan_variance,
-    nanstd=lambda a, axis=None, dtype=None, ddof=0, keepdims=False: ops.sqrt(
-        _nan_variance(a, axis, dtype, ddof, keepdims)
-    ),
+    nanvar=_nan_spread(lambda variance: variance),
+    nanstd=_nan_spread(ops.sqrt),
     nancumsum=lambda a, axis=None, dtype=None: N.cumsum(_without_nan(a, 0), axis, dtype),
     norm=lambda x, ord=None, axis=None, keepdims=False: F.norm(as_floats(x), ord, axis, keepdims),
     cov=_covariance,

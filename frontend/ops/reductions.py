@@ -57,6 +57,8 @@ def _with_last_axis(mask: Any) -> Any:
 
 
 def _nan_mean(input: Value, axis: Any = None, keepdims: bool = False, *, dtype: Any = None) -> Any:
+    if (wanted := type_or(dtype, input.dtype)) in dtypes.HALVES:
+        return ops.cast(_nan_mean(ops.cast(input, dtypes.float32), axis, keepdims), wanted)
     total = F.nansum(input, axis, keepdims, dtype=dtype)
     return F.div(total, F.sum(~F.isnan(input), axis, keepdims))
 
@@ -88,9 +90,10 @@ def _norm(A: Value, ord: Any = None, dim: Any = None, keepdim: bool = False, *, 
 
 
 def _renorm(input: Value, p: float, axis: int, maxnorm: float) -> Value:
+    x = ops.widen(input)
     others = [at for at in range(input.rank) if at not in axis_indices(axis, input.rank)]
-    norms = _vector_norm(input, p, others, True) if others else ops.absolute(input)
-    return input * ops.where(norms > maxnorm, maxnorm / (norms + 1e-7), 1)
+    norms = _vector_norm(x, p, others, True) if others else ops.absolute(x)
+    return ops.cast(x * ops.where(norms > maxnorm, maxnorm / (norms + 1e-7), 1), input.dtype)
 
 
 def _cosine_similarity(x1: Value, x2: Value, dim: int = 1, eps: float = 1e-8) -> Any:
@@ -109,6 +112,8 @@ def _differences(x: Value, n: int = 1, axis: int = -1, prepend: Any = None, appe
 
 
 def _trapezoid(y: Value, x: Value | None = None, *, dx: float = 1.0, dim: int = -1) -> Any:
+    if (dtype := common_type([y, x or y])) in dtypes.HALVES:
+        return ops.cast(_trapezoid(ops.widen(y), x and ops.widen(x), dx=dx, dim=dim), dtype)
     if x is not None and x.rank == 1:
         x = ops.along(x, dim, y.rank)
     count = length_of(y, dim) - 1
