@@ -1,4 +1,5 @@
-/* Kernels round to nearest, trap nothing and, where the processor can, flush denormals, which are very slow. */
+/* Kernels round to nearest, trap nothing and, where the processor can, flush subnormals, which are very slow.
+   A kernel that needs those changes to MC_UNFLUSHED_FLOAT_MODE while it runs. */
 #ifndef MINDCC_FLOAT_MODE_H
 #define MINDCC_FLOAT_MODE_H
 
@@ -7,6 +8,7 @@
 #if defined(__GNUC__) && defined(__SSE__)
 typedef uint32_t mc_float_mode;
 #define MC_KERNEL_FLOAT_MODE 0x9fc0u
+#define MC_UNFLUSHED_FLOAT_MODE 0x1f80u
 
 MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) {
   mc_float_mode found;
@@ -16,6 +18,7 @@ MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) {
 #elif defined(__GNUC__) && defined(__aarch64__)
 typedef uint64_t mc_float_mode;
 #define MC_KERNEL_FLOAT_MODE 0x1000000u
+#define MC_UNFLUSHED_FLOAT_MODE 0u
 
 MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) {
   mc_float_mode found;
@@ -25,6 +28,7 @@ MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) {
 #elif defined(__GNUC__) && defined(__arm__) && defined(__ARM_FP)
 typedef uint32_t mc_float_mode;
 #define MC_KERNEL_FLOAT_MODE 0x1000000u
+#define MC_UNFLUSHED_FLOAT_MODE 0u
 
 /* The bits that are kept belong to the vector extension of some Cortex-M cores. */
 MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) {
@@ -39,6 +43,7 @@ typedef int mc_float_mode;
 
 #ifdef FE_TONEAREST
 #define MC_KERNEL_FLOAT_MODE FE_TONEAREST
+#define MC_UNFLUSHED_FLOAT_MODE FE_TONEAREST
 
 MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) {
   mc_float_mode found = fegetround();
@@ -48,6 +53,7 @@ MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) {
 #else
 /* Floating point in software has only one mode. */
 #define MC_KERNEL_FLOAT_MODE 0
+#define MC_UNFLUSHED_FLOAT_MODE 0
 
 MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) { return mode; }
 #endif

@@ -2,6 +2,7 @@
 #ifndef MINDCC_KERNEL_H
 #define MINDCC_KERNEL_H
 
+#include "float_mode.h"
 #include "scalar.h"
 #include "sort.h"
 #include "vec_math.h"

@@ -1,6 +1,6 @@
 /* Transcendental functions over the vector vocabulary; include a target's header first.
 
-   NaN gives NaN. Errors are in units in the last place (ulp) against the exact result, with denormals flushed and
+   NaN gives NaN. Errors are in units in the last place (ulp) against the exact result, with subnormals flushed and
    rounding to nearest. The coefficients are minimax fits from mindcc's tools/fit_coefficients.py. */
 #ifndef MINDCC_VEC_MATH_H
 #define MINDCC_VEC_MATH_H
@@ -104,13 +104,16 @@ MC_INLINE vf32 verf(vf32 x) {
   return vat_most(vat_least(result, vsplat(-1.0f)), vsplat(1.0f));
 }
 
-/* Within 1.5 ulp. Zeros and denormals give -infinity, and negative numbers NaN. */
+/* Within 1.5 ulp. Zeros give -infinity, as subnormals do if they are flushed, and negative numbers NaN. */
 MC_INLINE vf32 vlog(vf32 x) {
   static const float series[] = {0.666667759f, 0.399775892f, 0.298705727f};
   /* x = 2^n (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). */
+  vmask is_small = vlt(x, vsplat(FLT_MIN));
+  x = vselect(is_small, vmul(x, vsplat(0x1p23f)), x);
   vf32 mantissa = vmantissa(x), one = vsplat(1.0f);
   vmask halve = vlt(vsplat(1.41421356f), mantissa);
   vf32 n = vadd(vexponent(x), vselect(halve, one, vzero()));
+  n = vselect(is_small, vsub(n, vsplat(23.0f)), n);
   vf32 f = vsub(vselect(halve, vmul(mantissa, vsplat(0.5f)), mantissa), one);
   /* With s = f / (2 + f), log(1 + f) = 2 s + s^3 P(s^2); writing 2 s as f - s f keeps the leading term exact. */
   vf32 s = vdiv(f, vadd(f, vsplat(2.0f))), square = vmul(s, s);

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import pairwise
 
-from mindcc.codegen import c_syntax
+from mindcc.codegen import c_syntax, subnormals
 from mindcc.codegen.buffers import Buffer, aligned
 from mindcc.codegen.chains import Bands
 from mindcc.codegen.indexing import Index, counters_of, reshape_index, stride_along, unflatten
@@ -18,6 +19,7 @@ from mindcc.codegen.scalar.scope import Scope
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
+from mindcc.ir.graph import walk
 from mindcc.ir.value import Value
 
 PLACEHOLDER = "KERNEL"
@@ -36,6 +38,14 @@ class Job:
     bands: Bands | None = None  # within a chain: its tasks must come band by band
     name: str = PLACEHOLDER
     threads: int = 1  # that may share its tasks
+
+    @cached_property
+    def keeps_subnormals(self) -> bool:
+        buffers = [*self.reads.values(), *(buffer for _, buffer in self.writes)]
+        with_state = any(buffer.storage.space in ("state", "borrowed") for buffer in buffers)
+        written = walk([value for value, _ in self.writes], stop=self.reads.__contains__)
+        computed = [value for value in written if value not in self.reads] or filter(None, [self.anchor])
+        return any(subnormals.matter_to(value, with_state=with_state) for value in computed)
 
 
 @dataclass(frozen=True)
@@ -138,9 +148,11 @@ class Builder:
         arguments = ", ".join(name for _, name in declared)
         name = self.job.name
         head = f"{'static MC_NOINLINE ' if self.job.bands else ''}void {name}(mc_span tasks, {parameters})"
-        source = render(
-            f"cpu/{template}.c.jinja", plan=plan, head=head, name=name, parameters=parameters, arguments=arguments
-        )
+        laid_out = partial(render, plan=plan, name=name, parameters=parameters, arguments=arguments)
+        inner = f"static MC_NOINLINE void {name}_unflushed(mc_span tasks, {parameters})"
+        source = laid_out(f"cpu/{template}.c.jinja", head=inner if self.job.keeps_subnormals else head)
+        if self.job.keeps_subnormals:
+            source = laid_out("cpu/unflushed.c.jinja", head=head, source=source)
         return self.kernel(kind, f"mc_span tasks, {parameters}", source, tasks, flops, scratch)
 
     @property
