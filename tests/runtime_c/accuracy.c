@@ -92,7 +92,11 @@ static void check_exact_values(void) {
   CHECK(at(on_vsigmoid, 18) == 1 && at(on_vsigmoid, INFINITY) == 1);
   CHECK(at(on_vtanh, 10) == 1 && at(on_vtanh, -INFINITY) == -1 && signbit(at(on_vtanh, -0.0f)));
   CHECK(at(on_verf, 3.92f) == 1 && at(on_verf, -INFINITY) == -1 && signbit(at(on_verf, -0.0f)));
-  CHECK(at(on_vlog, 1) == 0 && at(on_vlog, 1e-40f) == -INFINITY);
+  CHECK(at(on_vlog, 1) == 0 && at(on_vlog, 0) == -INFINITY);
+
+  mc_float_mode found = mc_swap_float_mode(MC_UNFLUSHED_FLOAT_MODE);
+  for (volatile float x = 0x1p-149f; x < FLT_MIN; x *= 3) CHECK(fabs(at(on_vlog, x) - log(x)) < 1.5 * 0x1p-17);
+  mc_swap_float_mode(found);
 }
 
 static void check_all(void *stride, mc_worker *worker) {
