@@ -280,8 +280,9 @@ static inline bool mc_find_weights(mc_invocation *call, const char *self) {
   const char *name = call->program->weights;
   char *path;
   if (!name || call->weights) return true;
-  if (!MC_ALLOCATE(call, path, strlen(self) + strlen(name) + 1)) return false;
-  char *end = strcpy(path, self) + strlen(self);
+  if (!MC_ALLOCATE(call, path, strlen(self) + MC_PATH_BYTES + strlen(name))) return false;
+  mc_locate_program(strcpy(path, self));
+  char *end = path + strlen(path);
   while (end > path && !mc_is_separator(end[-1])) end--;
   strcpy(end, name);
   call->weights = path;

@@ -52,6 +52,12 @@ static inline FILE *mc_open_regular(const char *path) {
   return !stat(path, &facts) && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
 }
 
+/* A program that was found on $PATH knows only its name. Leaves `path` as it is where the system does not tell. */
+static inline void mc_locate_program(char *path) {
+  const ssize_t length = strchr(path, '/') ? 0 : readlink("/proc/self/exe", path, MC_PATH_BYTES - 1);
+  if (length > 0) path[length] = '\0';
+}
+
 /* With the final slash; 0 for the working folder. */
 static inline size_t mc_folder_length(const char *path) {
   const char *slash = strrchr(path, '/');
@@ -181,6 +187,8 @@ static inline bool mc_is_same_file(const char *a, const char *b) {
   return first[0] && !lstrcmpiA(first, second);
 }
 
+static inline void mc_locate_program(char *path) { GetModuleFileNameA(NULL, path, MC_PATH_BYTES); }
+
 static inline int mc_settle_draft(const mc_draft *draft, FILE *file) {
   (void)draft;
   return FlushFileBuffers((HANDLE)_get_osfhandle(_fileno(file))) ? 0 : EIO;
@@ -201,6 +209,7 @@ static inline int mc_ensure_folder(const char *path) {
 }
 
 static inline bool mc_is_same_file(const char *a, const char *b) { return !strcmp(a, b); }
+static inline void mc_locate_program(char *path) { (void)path; }
 
 static inline int mc_settle_draft(const mc_draft *draft, FILE *file) {
   (void)draft, (void)file;

@@ -34,6 +34,15 @@ def test_an_executable_links_only_the_c_library(path, tmp_path):
     assert [entry.name for entry in program.parent.iterdir()] == ["a b"]
 
 
+def test_a_program_on_the_path_reads_the_weights_beside_it(path, tmp_path, monkeypatch):
+    for folder, bias in (("bin", BIAS), ("other", -BIAS)):
+        options = ["--target", "generic", "--weights", "separate", "-o", tmp_path / folder / "net"]
+        mindcc_command("build", biased(path, bias=bias), *options)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.chdir(tmp_path / "other")
+    np.testing.assert_array_equal(run_executable(["net"], tmp_path, X), [X + BIAS])
+
+
 def test_libraries_export_only_their_own_names(path, tmp_path):
     def symbols(*options):
         return re.findall(r"^[0-9a-f]+ (\w) (\S+)", call("nm", "--defined-only", *options).stdout, re.MULTILINE)
