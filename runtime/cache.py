@@ -7,6 +7,7 @@ only cause a miss, and locks serve merely to save duplicate work.
 import hashlib
 import json
 import os
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from typing import Any
 
 import platformdirs
 
+from mindcc.ir.errors import BuildError
 from mindcc.runtime.files import explained, scratch_folder
 
 MAX_BYTES = 4 << 30
@@ -40,9 +42,15 @@ def stamp_of(facts: os.stat_result) -> Stamp:
 
 class Cache:
     def __init__(self) -> None:
-        self.root = Path(os.environ.get("MINDCC_CACHE") or platformdirs.user_cache_path("mindcc")).absolute()
+        self._chosen = os.environ.get("MINDCC_CACHE")
+        self.root = Path(self._chosen or platformdirs.user_cache_path("mindcc")).absolute()
         # The folder may be one that the user also keeps other things in, so only these are ever cleaned.
         self._entries, self._scratch = self.root / "mindcc-entries", self.root / "mindcc-scratch"
+        if _is_open_to_strangers(self._entries):
+            raise BuildError(
+                f"The cache in {str(self.root)!r} holds code that will be run, and other users could change it. "
+                "Take their right to write away (chmod -R o-w), or set $MINDCC_CACHE to a folder of your own."
+            )
 
     def record(self, key: str) -> Record | None:
         path = self._entries / f"{key}.json"
@@ -56,7 +64,7 @@ class Cache:
     def put_record(self, key: str, record: Record) -> None:
         with self.scratch() as folder:
             (folder / key).write_text(json.dumps([key_of(key, record), record]))
-            (folder / key).replace(self._entries / f"{key}.json")
+            self._take(folder / key, f"{key}.json")
 
     def blob(self, digest: str) -> Path | None:
         """The file with that digest, if it is here and whole."""
@@ -72,14 +80,21 @@ class Cache:
 
     def put_blob(self, path: Path, digest: str) -> None:
         """Takes over a file from a scratch folder."""
-        path.replace(self._entries / digest)
+        self._take(path, digest)
         self.trim()
+
+    def _take(self, path: Path, name: str) -> None:
+        path.chmod(path.stat().st_mode & 0o775)
+        path.replace(self._entries / name)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         with explained(f"write to the cache in {str(self.root)!r} (set $MINDCC_CACHE to move it)"):
-            self._entries.mkdir(parents=True, exist_ok=True)
-            self._scratch.mkdir(exist_ok=True)
+            for needed in (self.root, self._entries, self._scratch):
+                needed.mkdir(0o775, parents=True, exist_ok=True)
+            if not self._chosen:  # it holds copies of weights, which their own files may keep private
+                with suppress(PermissionError):
+                    self.root.chmod(0o700)
             with scratch_folder(self._scratch) as folder:
                 yield folder
 
@@ -99,6 +114,18 @@ class Cache:
             if total > MAX_BYTES and now - used > _IN_USE_SECONDS:
                 with suppress(OSError):
                     Path(path).unlink()
+
+
+def _is_open_to_strangers(entries: Path) -> bool:
+    """Whether everybody may write to it, or somebody else has taken its name in a place such as /tmp."""
+    with suppress(OSError):
+        if entries.stat().st_mode & stat.S_IWOTH:
+            return True
+    for folder in (entries, entries.parent):
+        with suppress(OSError):
+            if folder.parent.stat().st_mode & stat.S_IWOTH and folder.lstat().st_uid not in (0, os.geteuid()):
+                return True
+    return False
 
 
 def _survey(folder: Path) -> Iterator[tuple[float, int, str]]:

@@ -191,3 +191,33 @@ def test_an_unusable_cache_says_how_to_move_it(tmp_path, empty_cache):
     empty_cache.write_text("a file")
     with pytest.raises(mindcc.Error, match="MINDCC_CACHE"):
         answer(biased(tmp_path / "net.mindir"))
+
+
+def test_a_cache_that_everybody_can_write_to_is_refused(tmp_path, empty_cache):
+    umask = os.umask(0)
+    try:
+        answer(path := biased(tmp_path / "net.mindir"))
+    finally:
+        os.umask(umask)
+    assert not any(entry.stat().st_mode & 0o002 for entry in empty_cache.glob("mindcc-entries/*"))
+    assert answer(path) == [10, 20, 30]
+    (empty_cache / "mindcc-entries").chmod(0o777)
+    with pytest.raises(mindcc.Error, match="other users could change it"):
+        answer(path)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root gives files away")
+def test_another_users_cache_is_refused_in_a_public_place(tmp_path, empty_cache):
+    cache.Cache().put_record("key", {"a": 1})
+    os.chown(empty_cache, 123, 456)
+    assert cache.Cache().record("key")
+    tmp_path.chmod(0o1777)
+    with pytest.raises(mindcc.Error, match="other users could change it"):
+        cache.Cache()
+
+
+def test_the_default_cache_is_private(tmp_path, monkeypatch):
+    monkeypatch.delenv("MINDCC_CACHE")
+    monkeypatch.setattr(cache.platformdirs, "user_cache_path", lambda name: tmp_path / name)
+    cache.Cache().put_record("key", {})
+    assert (tmp_path / "mindcc").stat().st_mode & 0o777 == 0o700
