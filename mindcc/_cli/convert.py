@@ -30,5 +30,6 @@ def execute(job: Job, args: Namespace) -> None:
 
 def _is_checkpoint(file: Path, output: Path) -> bool:
     """A state has a mark. Without one, the names say which of the two it was meant to be."""
-    is_named, is_wanted = (path.suffix[1:].lower() in files.FORMATS for path in (file, output))
-    return not starts_with(file, b"mindccstate\0") and (is_named or not is_wanted)
+    if starts_with(file, b"mindccstate\0"):
+        return False
+    return bool(files.named_format(file)) or not files.named_format(output)
