@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from support.cases import CORPUS, cases, fixture
+from support.cases import CORPUS, cases
 from support.programs import biased, counter, mindcc_command, run_executable
 
 import mindcc
-from mindcc.frontend import mindir
 
 EMULATORS = {"aarch64": "qemu-aarch64", "x86-64": "qemu-x86_64 -cpu Nehalem"}
 
@@ -28,10 +27,9 @@ def test_state_lasts_across_calls_and_shapes(tmp_path):
 
 @pytest.mark.usefixtures("arm")
 def test_ranged_and_measured_sizes():
-    case = fixture("nonzero")
-    (given,), (x,) = mindir.read(case.path).inputs, case.inputs
-    shape = ",".join([f"1..{len(x) + 2}", *map(str, x.shape[1:])])
-    case.check(mindcc.compile(case.path, "aarch64", threads=2, shapes={given.name: shape}))
+    x = np.float32([[0, 2], [3, 0], [4, 5]])
+    model = mindcc.compile(lambda x: x.nonzero(), x, target="aarch64", threads=2, shapes={"x": "1..5,2"})
+    np.testing.assert_array_equal(model(x), np.argwhere(x))
 
 
 @pytest.mark.parametrize(
