@@ -77,7 +77,7 @@ class _Flow:
         terms: set[Value] = set()
         for value in reversed(self.values):
             led_to = {x for x in self.users[value] if x in terms and x.op is not ops.matmul}
-            uses = len(self.users[value] - set(filter(_is_peak, led_to))) + (value in self.roots)
+            uses = len(self.users[value] - {x for x in led_to if _is_peak(x)}) + (value in self.roots)
             is_term = led_to and (_is_plain(value) or _is_score(value)) and (uses <= 1 or _swells(value))
             if is_term or (value.dtype in _TYPES and is_end(value)):
                 terms.add(value)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import ml_dtypes
+import numpy as np
 
 from mindcc.frontend.core import trees
 from mindcc.ir import dtypes, ops
@@ -17,7 +17,7 @@ def with_finite_scores(kind: str, operands: Any) -> Any:
     if kind not in _SOFTMAXES:
         return operands
     scores = next((x for x in trees.leaves(operands) if isinstance(x, Value)), None)
-    if scores is None or scores.dtype not in dtypes.FLOATS:
+    if scores is None or scores.dtype not in (dtypes.float16, dtypes.float32):
         return operands
-    finite = at_least(scores, ops.scalar(float(ml_dtypes.finfo(scores.dtype).min), scores.dtype))
+    finite = at_least(scores, ops.scalar(float(np.finfo(scores.dtype).min), scores.dtype))
     return trees.map_leaves(lambda x: finite if x is scores else x, operands)
