@@ -17,7 +17,7 @@ from mindcc.codegen.scalar.expression import Expression, Load, Store, Variable, 
 from mindcc.codegen.scalar.printer import Lanes, print_stores, print_value
 from mindcc.codegen.scalar.scope import Scope
 from mindcc.codegen.targets import Target
-from mindcc.ir import dims
+from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.graph import walk
 from mindcc.ir.value import Value
@@ -43,7 +43,7 @@ class Job:
     def keeps_subnormals(self) -> bool:
         buffers = [*self.reads.values(), *(buffer for _, buffer in self.writes)]
         with_state = any(buffer.storage.space in ("state", "borrowed") for buffer in buffers)
-        written = walk([value for value, _ in self.writes], stop=self.reads.__contains__)
+        written = walk([value for value, _ in self.writes], stop=lambda x: x in self.reads or x.op is ops.pad)
         computed = [value for value in written if value not in self.reads] or filter(None, [self.anchor])
         return any(subnormals.matter_to(value, with_state=with_state) for value in computed)
 
