@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mindcc.codegen.buffers import CALLERS_SPACES, Storage, aligned
-from mindcc.codegen.steps import Barrier, Branch, Call, Measure, Repeat, Step, While
+from mindcc.codegen.steps import Barrier, Branch, Call, Measure, Poll, Repeat, Step, While
 
 _MOST_PENDING = 128  # bounds the search; one barrier in so many kernels costs nothing
 
@@ -41,20 +41,24 @@ def _synchronize(steps: Sequence[Step]) -> Iterator[Step]:
             if len(pending) > _MOST_PENDING or any(use.races(earlier) for use in uses for earlier in pending):
                 yield Barrier()
                 pending = []
-            pending += uses
+            pending = [*pending, *uses] if step.pieces == 1 else []
             yield step
             continue
         # All threads must take the same way, so none may go on and overwrite a condition that another has yet to read.
         pending = []
-        yield Barrier()
-        if isinstance(step, Measure):
-            yield from (step, Barrier())
-        elif isinstance(step, Branch | While | Repeat):
+        if not isinstance(step, Poll):
+            yield Barrier()
+        if isinstance(step, Branch | While | Repeat):
             opening = [] if isinstance(step, Repeat) else [Barrier()]
-            bodies = tuple([*opening, *_synchronize(body), Barrier()] for body in step.bodies)
-            yield replace(step, bodies=bodies)  # type: ignore[arg-type]
-            if isinstance(step, While):
-                yield Barrier()
+            step = replace(step, bodies=tuple([*opening, *_closed(body)] for body in step.bodies))  # type: ignore[arg-type]
+        yield step
+        if isinstance(step, Measure | While):
+            yield Barrier()
+
+
+def _closed(body: Sequence[Step]) -> list[Step]:
+    steps = list(_synchronize(body))
+    return steps if steps and isinstance(steps[-1], Poll) else [*steps, Barrier()]
 
 
 def _use(storage: Storage, written: bool, shared: bool) -> _Use:

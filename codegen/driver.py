@@ -9,7 +9,7 @@ from mindcc.codegen.buffers import CALLERS_SPACES, Buffer
 from mindcc.codegen.kernels.builder import PLACEHOLDER, Kernel
 from mindcc.codegen.program import Function, Options
 from mindcc.codegen.render import render
-from mindcc.codegen.steps import Barrier, Branch, Call, Measure, Repeat, Step, While, calls, flattened
+from mindcc.codegen.steps import Barrier, Branch, Call, Gate, Measure, Poll, Repeat, Step, While, calls, flattened
 from mindcc.codegen.targets import Target
 from mindcc.ir.dims import Dim, Symbol
 
@@ -20,7 +20,10 @@ _ZIGZAG_PIECES = 16
 
 @dataclass(frozen=True)
 class Statement:
-    """`kind` is a keyword of C, or says which threads take part; `head` is the call, condition or assignment."""
+    """`kind` is a keyword of C, says which threads take part, or is "exit": the run ends if the condition holds.
+
+    `head` is the call, condition or assignment.
+    """
 
     kind: str
     head: str = ""
@@ -31,7 +34,7 @@ class Statement:
 
 @dataclass(frozen=True)
 class Part:
-    """A function that runs some statements. `turns` are the counters of the loops around them."""
+    """A function of some statements, which tells whether the run is to end. `turns` count the loops around them."""
 
     name: str
     turns: tuple[str, ...]
@@ -42,6 +45,7 @@ class Driver:
     """Prints the steps for one of the instruction sets of `options`."""
 
     template, context = "cpu/schedule.c.jinja", "worker"  # the latter is what every part takes after the frame
+    status = "&run->status"
 
     def __init__(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> None:
         self.target = target
@@ -86,17 +90,24 @@ class Driver:
                 Part(f"run_part_{len(self.parts)}{self.suffix}", turns, statements[at : at + _STEPS_PER_FUNCTION])
             )
         return [
-            Statement("plain", f"{part.name}({', '.join(('run', self.context, *turns))})")
-            for part in self.parts[first:]
+            Statement("exit", f"{part.name}({', '.join(('run', self.context, *turns))})") for part in self.parts[first:]
         ]
 
     def statement(self, step: Step, turns: tuple[str, ...]) -> Statement:
         match step:
             case Barrier():
                 return Statement("plain", "mc_barrier(worker)")
+            case Poll():
+                return Statement("exit", f"mc_is_cancelled({self.context}, &run->watch, {step.cycles})")
+            case Gate():
+                return Statement("exit", "run->status")
             case Call():
                 kind = "shared" if step.shared else "alone"
-                return Statement(kind, self.call(step, turns), layers=_describe(step.kernel), number=self.numbers[step])
+                call = Statement(kind, self.call(step, turns), layers=_describe(step.kernel), number=self.numbers[step])
+                if step.pieces == 1:
+                    return call
+                poll = self.statement(Poll(step.cycles // step.pieces), turns)
+                return Statement("for", f"int part = 0; part < {step.pieces}; part++", [[call, poll]])
             case Measure():
                 assignment = f"{self.symbols[step.symbol]} = *{self.pointer(step.source)}"
                 return Statement("alone", assignment, layers="A size that depends on the data")
@@ -111,6 +122,8 @@ class Driver:
     def call(self, call: Call, turns: tuple[str, ...]) -> str:
         kernel, tasks, loop = call.kernel, self.dim(call.kernel.tasks), ""
         arguments = [f"mc_share(worker, {tasks})" if call.shared else f"(mc_span){{0, {tasks}}}"]
+        if call.pieces > 1:
+            arguments[0] = f"mc_zigzag({arguments[0]}, {call.pieces}, part, 0)"
         if turns and kernel.kind == "matmul" and kernel.bytes > self.target.l2_bytes // 2:
             # Each turn of a recurrence starts with the weights that the one before left in the cache.
             loop = f"for (int piece = 0; piece < {_ZIGZAG_PIECES}; piece++)\n  "
@@ -126,6 +139,8 @@ class Driver:
 
     def pointer(self, buffer: Buffer, written: bool = False) -> str:
         storage, type = buffer.storage, f"{'' if written else 'const '}{c_syntax.storage_type(buffer.dtype)}"
+        if storage.space == "status":
+            return self.status
         if storage.space in CALLERS_SPACES:
             start = f"({type} *)run->{storage.space}[{storage.place}]"
         else:

@@ -83,10 +83,13 @@ class Access(NamedTuple):
     path: tuple[Hashable, ...] = ()  # tells apart the different indices at which one stage needs a value
 
 
-def fuse(graph: Graph, state: set[Value]) -> list[Group]:
-    """The groups of `graph`, in an order in which they can run. `state` are the parameters that results replace."""
+def fuse(graph: Graph, state: set[Value], status: Value | None = None) -> list[Group]:
+    """The groups of `graph`, in an order in which they can run. `state` are the parameters that results replace.
+
+    The `status` is the first output, and is computed as early as it can be.
+    """
     is_training = not graph.sizes and any(value.rank > 1 for value in state)
-    order = by_level(graph, state, _is_heavy) if is_training else graph.values
+    order = by_level(graph, state, _is_heavy, status) if is_training else graph.values
     return _Grouping(graph, _Staging(graph), order).groups
 
 

@@ -10,6 +10,7 @@ from mindcc.codegen.cuda import schedule as cuda
 from mindcc.codegen.driver import Driver, print_schedule, results_of
 from mindcc.codegen.memory import plan_arena
 from mindcc.codegen.passes import frugal, generic, layout, loops, quantized, select, simplify
+from mindcc.codegen.passes.status import STATUS, with_status
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.schedule import Scheduler
 from mindcc.codegen.steps import Branch, Call, Measure, Step, While, calls, flattened
@@ -29,6 +30,7 @@ def lower(graph: Graph, target: Target) -> Graph:
     """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
     if (target.is_gpu or target.is_microcontroller) and partners(graph):
         raise UnsupportedError(f"Exchanges among ranks need a CPU with MPI, not {target.name!r}. Change the target.")
+    graph = with_status(graph, is_sticky=target.is_gpu)
     if target.is_gpu:
         return cuda_lowering.lower(graph, target)
     graph = quantized.lower(graph, target)
@@ -38,9 +40,9 @@ def lower(graph: Graph, target: Target) -> Graph:
 
 
 def generate(graph: Graph, options: Options) -> Program:
-    graph = lower(graph, options.target)
     inputs = [Buffer.dense(value.type, "inputs", at) for at, value in enumerate(graph.inputs)]
     outputs = [Buffer.dense(value.type, "outputs", at) for at, value in enumerate(graph.outputs)]
+    graph, status = lower(graph, options.target), [Buffer.dense(STATUS, "status")]
     space: Space = "borrowed" if options.borrows_state else "state"
     state = [Buffer.dense(entry.before.type, space, at) for at, entry in enumerate(graph.state)]
     for buffer, entry in zip(state, graph.state, strict=True):
@@ -49,7 +51,9 @@ def generate(graph: Graph, options: Options) -> Program:
     targets, threads = options.target.instruction_sets, options.max_threads
     constants: dict[Value, Buffer] = {}
     scheduler = cuda.Scheduler if options.target.is_gpu else Scheduler
-    schedules = [scheduler(x, threads, constants).schedule(graph, inputs + state, outputs + state) for x in targets]
+    parameters = status * (len(graph.inputs) - len(inputs)) + inputs + state
+    results = status * (len(graph.outputs) - len(outputs)) + outputs + state
+    schedules = [scheduler(x, threads, constants).whole_run(graph, parameters, results) for x in targets]
 
     arenas = [plan_arena(steps, thorough=options.target.is_microcontroller) for steps in schedules]
     weights, weight_bytes = _lay_out([*own_state, *_weights([step for steps in schedules for step in steps])])

@@ -63,6 +63,8 @@ class Program:
           const void *inputs[...];        /* dense, in the graph's order */
           void *outputs[...];
           int64_t sizes[...];             /* in the order of `sizes` */
+          int32_t status;                 /* 0, or the number of the run's fault, counted from 1 */
+          mc_watch watch;
           double *seconds;                /* with Options.profile only: step i adds its time to seconds[i] */
         } frame;
         static void run_schedule(void *frame, mc_worker *worker);

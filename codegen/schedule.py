@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from mindcc.codegen import fusion, kernel_ops, ordering
-from mindcc.codegen.buffers import Buffer, Storage
+from mindcc.codegen.buffers import STATE_SPACES, Buffer, Storage
 from mindcc.codegen.chains import Chain, find_chains
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.indexing import counter
@@ -16,7 +16,9 @@ from mindcc.codegen.kernels.builder import Builder, Job, Kernel
 from mindcc.codegen.kernels.custom import plan as plan_custom
 from mindcc.codegen.kernels.dispatch import plan_kernel
 from mindcc.codegen.overlap import Exchange, overlapped
-from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
+from mindcc.codegen.passes.status import may_never_end
+from mindcc.codegen.polls import with_polls
+from mindcc.codegen.steps import Branch, Call, Gate, Measure, Repeat, Step, While
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.custom import custom
@@ -34,6 +36,9 @@ class Scheduler:
         """Schedulers that fill the same `constants` share their weights."""
         self.target, self.max_threads, self.constants = target, max_threads, constants
 
+    def whole_run(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
+        return with_polls(self.schedule(graph, parameters, results), self.max_threads)
+
     def schedule(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
         """Steps that compute `graph`. A buffer may be among both `parameters` and `results`."""
         return list(overlapped(_Block(self, graph, parameters, results).steps()))
@@ -49,7 +54,7 @@ class Scheduler:
         shared = cycles >= _LEAST_SHARED_CYCLES and dims.upper(kernel.tasks) > 1
         workers = min(self.max_threads, dims.upper(kernel.tasks)) if shared else 1
         scratch = Storage("arena", workers * kernel.scratch_bytes) if kernel.scratch_bytes else None
-        return Call(kernel, shared, scratch)
+        return Call(kernel, shared, scratch, int(cycles))
 
 
 class _Block:
@@ -61,7 +66,9 @@ class _Block:
         self.slots: dict[tuple[Value, int], Buffer] = {}
         self.destinations = self.distinct_results(graph, results)
         self.graph = replace(graph, inputs=graph.parameters, outputs=tuple(self.destinations), state=())
-        groups = fusion.fuse(self.graph, {entry.before for entry in graph.state if entry.after is not entry.before})
+        self.status = next((x for x, buffer in self.destinations.items() if buffer.storage.space == "status"), None)
+        written = {entry.before for entry in graph.state if entry.after is not entry.before}
+        groups = fusion.fuse(self.graph, written, self.status)
         if scheduler.target.is_microcontroller:
             groups = ordering.for_least_memory(self.graph, groups, self.buffers, self.destinations)
         self.groups = scheduler.chained(self.graph, groups)
@@ -73,7 +80,7 @@ class _Block:
         for value, buffer in zip(graph.results, results, strict=True):
             if self.buffers.get(value) == buffer:
                 continue
-            if value in found or value.is_constant or value.op is ops.parameter:
+            if value in found or value.is_constant or value.op is ops.parameter or buffer.storage.space == "status":
                 with origin(value.origin):
                     value = Value(kernel_ops.copy, value.type, (value,))
             found[value] = buffer
@@ -84,16 +91,26 @@ class _Block:
         old_values = {buffer: value for value, buffer in self.buffers.items()}
         last_reader = {value: at for at, group in enumerate(self.groups) for value in group.reads}
         makers = {value: at for at, group in enumerate(self.groups) for value in group.stored}
+        # Up to here the run can fail, or may have to be cancelled, and must then leave the state as it was.
+        last_exit = max((at for at, group in enumerate(self.groups) if self.is_exit(group)), default=None)
         deferred = []
         for value, destination in self.destinations.items():
             old, at = old_values.get(destination), makers.get(value, -1)
+            is_pieced = value.op in (ops.concat, ops.pad)
+            if destination.storage.space in STATE_SPACES and last_exit is not None and (at <= last_exit or is_pieced):
+                deferred.append((value, destination))
+                continue
             if old in last_reader:
                 in_step = last_reader[old] == at and self.groups[at].reads[old]
-                if not (last_reader[old] < at or in_step) or value.op in (ops.concat, ops.pad):
+                if not (last_reader[old] < at or in_step) or is_pieced:
                     deferred.append((value, destination))
                     continue
             self.slots[_slot(value)] = destination
         return deferred
+
+    def is_exit(self, group: Group | Chain) -> bool:
+        anchor = group.anchor if isinstance(group, Group) else None
+        return self.status in group.stored or (anchor is not None and may_never_end(anchor))
 
     def buffer(self, value: Value) -> Buffer:
         if value.data is not None:
@@ -122,6 +139,8 @@ class _Block:
             if group:
                 yield from self.run(group)
                 made.update(group.stored)
+                if self.status in group.stored:
+                    yield Gate()
             while unmeasured and (unmeasured[0][1].is_constant or _slot(unmeasured[0][1])[0] in made):
                 symbol, count = unmeasured.pop(0)
                 yield Measure(self.buffer(count), symbol)

@@ -15,6 +15,8 @@ class Call:
     kernel: Kernel
     shared: bool  # among all threads; otherwise the first does it alone
     scratch: Storage | None
+    cycles: int = 0  # roughly, on one thread
+    pieces: int = 1  # of each thread's share, with a poll after each
 
     @property
     def touches(self) -> list[tuple[Storage, bool]]:
@@ -26,6 +28,18 @@ class Call:
 @dataclass(frozen=True)
 class Barrier:
     pass
+
+
+@dataclass(frozen=True)
+class Poll:
+    """A barrier at which a cancelled run ends. About `cycles` have passed since the last."""
+
+    cycles: int
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Ends a run whose status tells of a fault. No state is written before it."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +69,7 @@ class Repeat:
     bodies: tuple[Sequence[Step]]
 
 
-Step = Call | Barrier | Measure | Branch | While | Repeat
+Step = Call | Barrier | Poll | Gate | Measure | Branch | While | Repeat
 
 
 def flattened(steps: Sequence[Step]) -> Iterator[Step]:

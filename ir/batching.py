@@ -52,6 +52,10 @@ class _Batcher:
         op, args = value.op, value.args
         if op is ops.result:
             return [self.stacks[args[0]][value.attrs["index"]]]
+        if op is ops.require:
+            return [ops.broadcast(value.with_args([self.whole(args[0])]), (self.size,))]
+        if op is ops.provided:
+            return [ops.provided(*map(self.whole, args))]
         if isinstance(op, ops.Elementwise) or op in _BROADCASTING:
             return [op(*(self.ready_to_broadcast(arg, value.rank) for arg in args), **_with_later_axes(value))]
         if op in _WITH_ALL_BATCHED:

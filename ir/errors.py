@@ -1,5 +1,8 @@
 """Errors that users can cause. Each also derives from the built-in type that MindSpore raises in its place."""
 
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
 
 class Error(Exception):
     """Something is wrong with a model, its inputs, the options or the machine; the message says what to do."""
@@ -39,3 +42,53 @@ class BuildError(Error, RuntimeError):
 
 class DeviceError(Error, RuntimeError):
     """There is no GPU that a model can run on, or it has failed."""
+
+
+class OutOfRangeError(Error, IndexError, ValueError):
+    """An index or a label is out of range."""
+
+
+class DivisionError(Error, ZeroDivisionError):
+    """An integer is divided by zero."""
+
+
+class InvalidValueError(Error, ValueError):
+    """A tensor holds a value for which an operator has no result."""
+
+
+class FailedAssertionError(Error, AssertionError):
+    """An `assert` on tensor values did not hold."""
+
+
+class QueueError(Error, RuntimeError):
+    """A queue was full, empty or closed."""
+
+
+FaultKind: TypeAlias = Literal["index", "division", "value", "assertion", "training", "queue"]
+"""Files hold these names."""
+
+FAULT_ERRORS: dict[FaultKind, type[Error]] = {
+    "index": OutOfRangeError,
+    "division": DivisionError,
+    "value": InvalidValueError,
+    "assertion": FailedAssertionError,
+    "training": TrainingError,
+    "queue": QueueError,
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    """An error that only the data can cause, and that compiled code therefore reports as a status."""
+
+    kind: FaultKind
+    message: str
+    layer: str = ""
+    line: str = ""  # of the user's Python
+
+    def __str__(self) -> str:
+        return self.message + (self.layer and f" The layer is {self.layer!r}.") + (self.line and f" At {self.line}")
+
+    def error(self) -> Error:
+        rows = {"layer": self.layer and repr(self.layer), "at": self.line}
+        return FAULT_ERRORS[self.kind](self.message + "".join(f"\n  {x:6}{text}" for x, text in rows.items() if text))

@@ -5,19 +5,21 @@ import hashlib
 import numpy as np
 
 from mindcc.ir import dims
+from mindcc.ir.errors import Fault
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import compact
 from mindcc.ir.value import Value
 
 
 def fingerprint(graph: Graph) -> str:
-    """It leaves out the names of layers and the initial state."""
+    """It leaves out the names of layers, the words of faults, and the initial state."""
     return _Digester().graph(graph)
 
 
 class _Digester:
     def __init__(self) -> None:
         self.symbols: dict[dims.Symbol, int] = {}
+        self.faults: dict[Fault, int] = {}
 
     def graph(self, graph: Graph) -> str:
         digest = hashlib.sha256()
@@ -47,4 +49,6 @@ class _Digester:
             case dims.Symbol():
                 number = self.symbols.setdefault(setting, len(self.symbols))
                 return "symbol", number, setting.name, setting.low, self.setting(setting.high)
+            case Fault():
+                return "fault", self.faults.setdefault(setting, len(self.faults))
         return setting

@@ -52,6 +52,10 @@ def next_serial() -> int:
     return next(_serials)
 
 
+def current_origin() -> str:
+    return _origin.get()
+
+
 @contextmanager
 def origin(name: str) -> Iterator[None]:
     """Marks the values made inside as belonging to the user's layer `name`."""

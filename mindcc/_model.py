@@ -29,7 +29,7 @@ _MAX_OPEN_SPECIALISATIONS = 32  # each has its own memory and threads
 class CompiledModel:
     """A model as native code. It may be called from several threads, which then take turns."""
 
-    def __init__(self, engine: Executable | _Specialiser | _Asserting) -> None:
+    def __init__(self, engine: Executable | _Specialiser) -> None:
         self._call, self._reset = engine.call, engine.reset
 
     def __call__(self, *inputs: Any) -> Any:
@@ -122,23 +122,8 @@ def _compile_python(
             )
         shape = tuple(None if name in request else size for size in example.shape)
         inputs.append(Input(name, numpy_type(example.dtype), None if example.shape == (-2,) else shape))
-    graph, assertions = standalone.graph(_shapes.settled(inputs, _shapes.resolve(inputs, request)))
-    executable = compile_owning(graph, target, threads, tune)
-    return CompiledModel(_Asserting(executable, assertions) if assertions else executable)
-
-
-class _Asserting:
-    """A model whose last output tells which of its assertions has failed."""
-
-    def __init__(self, executable: Executable, assertions: Sequence[str]) -> None:
-        self._call, self.reset, self._assertions = executable.call, executable.reset, assertions
-
-    def call(self, values: Sequence[Any]) -> Result:
-        from mindcc.frontend.core.control import check_assertions
-
-        *outputs, failed = result if isinstance(result := self._call(values), tuple) else (result,)
-        check_assertions(self._assertions, int(np.asarray(failed)))
-        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+    graph = standalone.graph(_shapes.settled(inputs, _shapes.resolve(inputs, request)))
+    return CompiledModel(compile_owning(graph, target, threads, tune))
 
 
 class _Specialiser:

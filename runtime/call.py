@@ -38,9 +38,11 @@ class Model(Protocol):
     handle: Any
     lock: threading.Lock
 
+    def failure(self, status: int) -> BaseException: ...
+
 
 def make_call(model: Model, signature: Signature) -> Call:
-    """The function keeps `model` alive. It makes all the checks of the C function, which therefore cannot refuse."""
+    """The function keeps `model` alive. It checks the arguments itself, to give better messages than C can."""
     scope: dict[str, Any] = {
         "model": model,
         "run": model.library.model_run,
@@ -76,7 +78,8 @@ def _body(signature: Signature) -> list[str]:
     lines += [f"{y} = empty({y}_shape, {y}_dtype)" for y in outputs]
     lines += [f"{count} = empty((), 'int64')" for count in counts]
     pointers = [f"pointer({name})" for name in inputs + outputs + counts]
-    lines.append(f"with model.lock: run{_tuple(['model.handle', *sizes, *pointers])}")
+    lines.append(f"with model.lock: status = run{_tuple(['model.handle', *sizes, *pointers])}")
+    lines.append("if status: raise model.failure(status)")
     if counts:
         lines.append(f"{_tuple(outputs)} = cut({_tuple(outputs)}, {_tuple(sizes + counts)})")
     return [*lines, f"return {outputs[0] if len(outputs) == 1 else _tuple(outputs)}"]

@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 
 import _cffi_backend
 
-from mindcc.codegen.project.statuses import STATUSES
 from mindcc.ir.errors import BuildError, UnsupportedError
 
 _NUMBER = struct.Struct("<q")
@@ -37,8 +36,8 @@ class EmulatedLibrary:
         with suppress(OSError), self._process:
             pass
 
-    def model_strerror(self, status: int) -> Any:
-        return self._ffi.new("char[]", list(STATUSES.values())[status].encode())
+    def model_watch(self, *_: object) -> None:
+        """Python waits for the answer itself, and so hears signals."""
 
     def model_lend(self, *_: object) -> NoReturn:
         raise UnsupportedError("An emulator can neither be profiled nor share tensors. Unset $MINDCC_EMULATOR.")
@@ -46,11 +45,17 @@ class EmulatedLibrary:
     def _call(self, function: int, handle: object, *arguments: Any) -> int:
         blocks = [bytearray(_NUMBER.pack(x)) if isinstance(x, int) else self._ffi.buffer(x) for x in arguments]
         views = [memoryview(block) for block in blocks]
-        self._send(function, views)
-        (status,) = _NUMBER.unpack(self._receive(_NUMBER.size))
-        for view in views:
-            if (after := self._receive(len(view))) != view:  # an input may lie in read-only memory
-                view[:] = after
+        if self._process.returncode is not None:
+            raise BuildError("The emulated model has ended, in an earlier call. Compile it again.")
+        try:
+            self._send(function, views)
+            (status,) = _NUMBER.unpack(self._receive(_NUMBER.size))
+            for view in views:
+                if (after := self._receive(len(view))) != view:  # an input may lie in read-only memory
+                    view[:] = after
+        except BaseException:  # or the next call would get the rest of this answer
+            self.model_close(None)
+            raise
         return int(status)
 
     def _send(self, function: int, views: Sequence[memoryview]) -> None:

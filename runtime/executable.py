@@ -9,13 +9,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import _cffi_backend
 import cffi
 import numpy as np
 
 from mindcc.codegen.project.signature import Signature
-from mindcc.ir.errors import ArgumentError, BuildError
-from mindcc.runtime import machine, memory
+from mindcc.ir.errors import BuildError
+from mindcc.runtime import failures, machine, memory
 from mindcc.runtime.call import Result, make_call, pointer
 from mindcc.runtime.emulator import EmulatedLibrary
 
@@ -28,7 +27,7 @@ _DECLARATIONS = """
     void *model_open_loaded(void *weights, void *memory, size_t bytes, int threads);
     int model_run(%s);
     void model_close(void *model);
-    char *model_strerror(int status);
+    void model_watch(void *model, void *handle_signals);
     int model_reset(void *model);
     int model_save_state(void *model, void *bytes, size_t size);
     int model_load_state(void *model, void *bytes, size_t size);
@@ -57,12 +56,13 @@ def run_parameters(signature: Signature) -> str:
 class _OpenModel:
     """The C model and all that it points at. It is closed once nothing can call it any more."""
 
-    def __init__(self, library: Any, weights: Array, memory_bytes: int, threads: int) -> None:
-        arena = memory.allocate(memory_bytes)
-        self.library, self.lock = library, threading.Lock()
-        self.handle = library.model_open_loaded(pointer(weights), pointer(arena), memory_bytes, threads)
+    def __init__(self, library: Any, weights: Array, signature: Signature, threads: int) -> None:
+        arena = memory.allocate(signature.memory_bytes)
+        self.library, self.lock, self.faults = library, threading.Lock(), signature.faults
+        self.handle = library.model_open_loaded(pointer(weights), pointer(arena), signature.memory_bytes, threads)
         if not self.handle:
             raise BuildError("The compiled model refused to open: this CPU lacks its instructions.")
+        library.model_watch(self.handle, failures.signal_handling())
         closer = weakref.finalize(self, _close, library, self.handle, (weights, arena))
         closer.atexit = False  # a daemon thread may be inside a run
         _open_models.add(self)
@@ -71,7 +71,10 @@ class _OpenModel:
         with self.lock:
             status = function(self.handle, *parameters)
         if status:
-            raise ArgumentError(os.fsdecode(_cffi_backend.FFI().string(self.library.model_strerror(status))))
+            raise self.failure(status)
+
+    def failure(self, status: int) -> BaseException:
+        return failures.failure(status, self.faults)
 
 
 _open_models: weakref.WeakSet[_OpenModel] = weakref.WeakSet()
@@ -103,7 +106,7 @@ class Executable:
         functions = (
             EmulatedLibrary(emulator, library) if emulator else open_library(library, _DECLARATIONS % parameters)
         )
-        self._model = _OpenModel(functions, weights, signature.memory_bytes, threads)
+        self._model = _OpenModel(functions, weights, signature, threads)
         self.call = make_call(self._model, signature)
 
     def __call__(self, *values: object) -> Result:

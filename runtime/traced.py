@@ -1,7 +1,8 @@
 """Compiles graphs that were traced from Python. They have no file, so the cache knows them by their fingerprint."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from mindcc.ir.dtypes import Array
 from mindcc.ir.fingerprint import fingerprint
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import constant
+from mindcc.ir.ops.faults import faults_of
 from mindcc.runtime import compile as runtime
 from mindcc.runtime import memory
 from mindcc.runtime.cache import Cache, key_of
@@ -25,7 +27,8 @@ def compile_borrowing(graph: Graph, target: Target, threads: int | None) -> Exec
     """A model that works on its caller's state, which `Executable.lend` must give it before the first call."""
     options = replace(runtime.make_options(NAME, target, runtime.local_threads(threads)), borrows_state=True)
     description = fingerprint(graph), repr(options)
-    return _cached(description, lambda folder: runtime.write(graph, options, folder, Weights.LOADED), target, threads)
+    stage = partial(runtime.write, graph, options, form=Weights.LOADED)
+    return _cached(graph, description, stage, target, threads)
 
 
 def compile_owning(graph: Graph, target: Target, threads: int | None, tune: bool) -> Executable:
@@ -38,12 +41,16 @@ def compile_owning(graph: Graph, target: Target, threads: int | None, tune: bool
 
         return runtime.write(graph, tuned(graph, options, threads) if tune else options, folder, Weights.LOADED)
 
-    return _cached([fingerprint(graph), initial, repr(options), tune], stage, target, threads)
+    return _cached(graph, [fingerprint(graph), initial, repr(options), tune], stage, target, threads)
 
 
-def _cached(description: object, stage: runtime.Stage, target: Target, threads: int | None) -> Executable:
+def _cached(graph: Graph, description: object, stage: runtime.Stage, target: Target, threads: int | None) -> Executable:
+    """Code serves all graphs with one fingerprint, whose faults may name other layers and lines."""
     cache, key = Cache(), key_of("traced", description, tools_identity(target))
-    if (record := cache.record(key)) and (cached := runtime.load(record, threads)):
+    faults = [astuple(fault) for fault in faults_of(graph)]
+    if (record := cache.record(key)) and (
+        cached := runtime.load({**record, "signature": record["signature"] | {"faults": faults}}, threads)
+    ):
         return cached
     record = runtime.build_library(stage, target)
     cache.put_record(key, record)

@@ -13,16 +13,17 @@ from dataclasses import replace
 import numpy as np
 
 from mindcc.codegen.generate import generate
+from mindcc.codegen.passes.status import may_never_end
 from mindcc.codegen.program import Options
 from mindcc.codegen.tuning import KINDS, Kind, Question, Tuning
-from mindcc.ir import dims, ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import UnsupportedError
-from mindcc.ir.graph import Graph, subgraphs
+from mindcc.ir.graph import Graph
 from mindcc.runtime import machine
 from mindcc.runtime.cache import Cache, key_of
 from mindcc.runtime.compile import compile_program
 from mindcc.runtime.executable import NAME
+from mindcc.runtime.samples import made_up_inputs
 
 _RACE_SECONDS = 0.6
 _LEAST_ROUNDS = 5
@@ -37,7 +38,7 @@ def tuned(graph: Graph, options: Options, threads: int | None) -> Options:
     machine.check_runnable(options.target)
     if options.target.variants:
         raise UnsupportedError(f"The target {options.target.name!r} serves many CPUs. Tune for one, such as 'native'.")
-    if _has_open_loop(graph):
+    if any(map(may_never_end, graph.values)):
         raise UnsupportedError("A model with a while loop cannot be tuned: it might never end on made-up inputs.")
     cache, key = Cache(), key_of("tuning", _machine_name(), options.target.name, options.max_threads)
     answers: dict[str, str] = cache.record(key) or {}
@@ -87,9 +88,7 @@ def _settle(kind: Kind, base: _Trial) -> dict[str, str]:
 
 def _race(*trials: _Trial) -> list[Array]:
     """The time of each step of each trial: its lower quartile, which interruptions do not reach."""
-    random = np.random.default_rng(0)
-    inputs = [random.random([*map(dims.upper, x.shape)], np.float32) for x in trials[0].graph.inputs]
-    inputs = [np.asarray(array).astype(x.dtype) for array, x in zip(inputs, trials[0].graph.inputs, strict=True)]
+    inputs = made_up_inputs(trials[0].graph)
     models = [compile_program(x.graph, x.program, x.options, x.threads) for x in trials]
     clocks = [model.profile(len(x.program.steps))[0] for model, x in zip(models, trials, strict=True)]
     samples: list[list[Array]] = [[] for _ in trials]
@@ -98,13 +97,10 @@ def _race(*trials: _Trial) -> list[Array]:
         for model, clock, found in zip(models, clocks, samples, strict=True):
             for _ in range(2):  # the first run takes the caches back
                 clock.fill(0)
+                model.reset()  # or a queue or a list of rates would run out
                 model.call(inputs)
             found.append(clock.copy())
     return [np.quantile(found, 0.25, axis=0) for found in samples]
-
-
-def _has_open_loop(graph: Graph) -> bool:
-    return any(value.op is ops.while_loop or any(map(_has_open_loop, subgraphs(value))) for value in graph.values)
 
 
 def _machine_name() -> list[str]:

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cuda_queue.h"
+#include "watch.h"
 
 enum { MC_OLDEST_CAPABILITY = 80, MC_GRAPHS = 4 };
 
@@ -51,6 +52,27 @@ static inline int64_t mc_read_size(mc_queue *queue, const int64_t *source) {
   mc_copy(queue, &size, source, sizeof size);
   mc_wait(queue);
   return queue->status ? 0 : size;
+}
+
+/* The device keeps the number of a fault until the host has taken it. */
+static inline int32_t mc_read_fault(mc_queue *queue, const int32_t *source) {
+  int32_t fault = 0;
+  mc_copy(queue, &fault, source, sizeof fault);
+  mc_wait(queue);
+  return queue->status ? 0 : fault;
+}
+
+static inline int mc_clear_fault(int32_t *place) { return mc_copy_now(place, &(int32_t){0}, sizeof *place); }
+
+static inline int32_t mc_take_fault(mc_queue *queue, int32_t *source) {
+  const int32_t fault = mc_read_fault(queue, source);
+  return fault && !(queue->status = mc_clear_fault(source)) ? fault : 0;
+}
+
+/* Beside a launch, asking costs little. */
+static inline bool mc_is_cancelled(mc_queue *queue, mc_watch *watch, int64_t cycles) {
+  (void)queue, (void)cycles;
+  return watch->verdicts[0] = watch->is_cancelled && watch->is_cancelled(watch->context);
 }
 
 /* The calling thread's current device, and its compute capability: 80 for 8.0. */

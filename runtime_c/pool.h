@@ -11,6 +11,7 @@
 #include "system.h"
 
 #include "float_mode.h"
+#include "watch.h"
 
 /* Threads take the atomics of C11. Without those, or without a known system, the caller does all the work. */
 #if MC_MAX_THREADS > 1 && __STDC_VERSION__ >= 201112L && !defined(__STDC_NO_ATOMICS__) && \
@@ -26,6 +27,7 @@ typedef struct {
   int index, count;
   mc_pool *pool;
   uint32_t arrivals;
+  int64_t cycles; /* since it last asked whether the run is cancelled */
 } mc_worker;
 
 typedef void mc_job(void *context, mc_worker *worker);
@@ -48,7 +50,7 @@ MC_INLINE void mc_work(mc_job *job, void *context, mc_worker worker) {
 }
 
 MC_INLINE void mc_run_alone(mc_pool *pool, mc_job *job, void *context) {
-  mc_work(job, context, (mc_worker){0, 1, pool, 0});
+  mc_work(job, context, (mc_worker){0, 1, pool, 0, 0});
 }
 
 #if !MC_THREADED
@@ -154,7 +156,7 @@ static inline void mc_volunteer(void *argument) {
     mc_counter_advance(&pool->started, 1);
   }
   mc_counter_await(&pool->started, 1, pool->crowded);
-  mc_work(pool->job, pool->context, (mc_worker){index, pool->team, pool, 0});
+  mc_work(pool->job, pool->context, (mc_worker){index, pool->team, pool, 0, 0});
 }
 
 static inline void mc_run_lent(mc_pool *pool, mc_job *job, void *context) {
@@ -183,7 +185,7 @@ static inline int mc_pool_open_lent(mc_pool *pool, int threads, mc_run_tasks *ru
   mc_counter_open(&pool->started);
   for (pool->count = 0; pool->count < wanted; pool->count++) {
     mc_seat *seat = &pool->seats[pool->count];
-    seat->worker = (mc_worker){pool->count, 0, pool, 0};
+    seat->worker = (mc_worker){pool->count, 0, pool, 0, 0};
     if (pool->count > 0 && !run_tasks && !mc_start_thread(&seat->thread, mc_serve, &seat->worker)) break;
     mc_counter_open(&seat->arrived);
   }
@@ -234,6 +236,17 @@ static inline void mc_pool_run(mc_pool *pool, mc_job *job, void *context) {
 }
 
 #endif
+
+/* A barrier after about `cycles` of work, at which all workers get the same answer. */
+MC_INLINE bool mc_is_cancelled(mc_worker *worker, mc_watch *watch, int64_t cycles) {
+  bool *const verdict = &watch->verdicts[worker->arrivals % 2];
+  if (worker->index == 0 && watch->is_cancelled && (worker->cycles += cycles) >= 1 << 20) {
+    worker->cycles = 0;
+    if (watch->is_cancelled(watch->context)) *verdict = true;
+  }
+  mc_barrier(worker);
+  return *verdict;
+}
 
 static inline int mc_pool_open(mc_pool *pool, int threads) { return mc_pool_open_lent(pool, threads, NULL, NULL); }
 

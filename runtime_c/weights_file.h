@@ -4,7 +4,7 @@
 
 #include "system.h"
 
-#include <string.h>
+#include "checksum.h"
 
 #define MC_WEIGHTS_MAGIC "mindccmodel"
 #define MC_WEIGHTS_VERSION 1
@@ -15,7 +15,7 @@ typedef struct {
   uint32_t version;
   uint64_t model; /* a hash of the code that reads them */
   uint64_t bytes; /* of the weights */
-  uint64_t checksum[4];
+  mc_checksum checksum;
 } mc_weights_header;
 
 MC_STATIC_ASSERT(the_header_has_no_padding, sizeof(mc_weights_header) == 64);
@@ -27,17 +27,6 @@ typedef struct {
   size_t bytes;
 } mc_view;
 
-/* Fletcher's checksum of order four: over 32-bit words, each sum adds up the one before. */
-static inline bool mc_has_checksum(mc_view data, const uint64_t *expected) {
-  uint64_t a = 0, b = 0, c = 0, d = 0;
-  for (size_t at = 0; at + 4 <= data.bytes; at += 4) {
-    uint32_t word;
-    memcpy(&word, data.start + at, 4);
-    a += word, b += a, c += b, d += c;
-  }
-  return a == expected[0] && b == expected[1] && c == expected[2] && d == expected[3];
-}
-
 /* Whether `file` holds the `bytes` of weights that `model` reads. */
 static inline mc_weights_verdict mc_check_weights(mc_view file, uint64_t model, uint64_t bytes) {
   mc_weights_header header;
@@ -48,7 +37,7 @@ static inline mc_weights_verdict mc_check_weights(mc_view file, uint64_t model, 
   const mc_view weights = {file.start + sizeof header, file.bytes - sizeof header};
   if (header.bytes != weights.bytes) return MC_WEIGHTS_DAMAGED;
   if (header.model != model || header.bytes != bytes) return MC_WEIGHTS_OTHER_MODEL;
-  return mc_has_checksum(weights, header.checksum) ? MC_WEIGHTS_FIT : MC_WEIGHTS_DAMAGED;
+  return mc_has_checksum(weights.start, weights.bytes, &header.checksum) ? MC_WEIGHTS_FIT : MC_WEIGHTS_DAMAGED;
 }
 
 /* mc_map_file gives a read-only view, whose pages all that map the file share. An empty file has no start. */

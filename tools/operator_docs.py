@@ -32,17 +32,17 @@ operator with more than {MAX_PARTS:,} parts, such as a split.
 
 ## Defined outcomes
 
-Nothing traps, and no index leads to a stray access.
+Nothing traps, and no index leads to a stray access. A *fault* [ends the run with an error](python.md#faults).
 
 | Case | Outcome |
 |---|---|
 | Integer overflow | Wraps around. |
-| Integer division by zero | The quotient and the remainder are 0. |
+| Integer division by zero | A fault. |
 | An integer to a negative power | The reciprocal, rounded toward zero. |
 | Float to integer | Truncated, held within 64 bits, then wrapped to the type. NaN gives 0. |
 | Integer to a narrower integer | Wraps around. |
 | A number to bool | True unless it is 0; NaN is true. |
-| An index out of range | A negative index counts from the end. Beyond that, a gather reads 0 and a scatter writes nothing. |
+| An index, a label or the length of a sequence out of range | A fault, unless the operator's row says otherwise. A negative index counts from the end, but not into an embedding. |
 | Two updates of one place | The last wins, unless the scatter combines them. |
 | NaN | Passes through arithmetic, `Maximum`, `Minimum`, ReLU, clipping, pooling and reductions. It is both the arg-max and the arg-min, and sorts as the greatest. |
 | Reducing no elements | 0 for a sum, 1 for a product, NaN for a mean of floats, and the far end of the type for a maximum or minimum. |

@@ -12,6 +12,7 @@ from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ShapeError
+from mindcc.ir.ops.faults import counting_only_if
 from mindcc.ir.value import Value
 
 
@@ -58,7 +59,7 @@ def only_if(condition: Value, action: Callable[[], object]) -> None:
         if Tensor._of(condition):
             action()
         return
-    with scope.Scope() as attempt:
+    with scope.Scope() as attempt, counting_only_if(condition):
         action()
     for tensor, value in attempt.writes.items():
         tensor._write(ops.where(condition, value, tensor._value))

@@ -87,6 +87,7 @@ class Builder(builder.Builder):
     def finish(self, kind: str, template: str, plan: object, *, tasks: Dim, flops: Dim, scratch: Dim = 0) -> Kernel:
         """`scratch` is the number of bytes for all threads together."""
         index = "int" if self.scope.largest < _NARROW_LIMIT else "int64_t"
+        status = self.job.status and self.scope.pointer(self.job.status)
         # Threads speak through scratch memory, and `restrict` would let its loads pass a barrier.
         shared = [("void *", "scratch")] * (scratch != 0)
         declared, restricted = (self.declared(qualifier, index) + shared for qualifier in ("", "__restrict__ "))
@@ -95,6 +96,7 @@ class Builder(builder.Builder):
             "cuda/kernel.cu.jinja",
             body=f"cuda/{template}.cu.jinja",
             plan=plan,
+            status=status,
             index=index,
             name=self.job.name,
             parameters=parameters,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from mindcc.codegen import driver, schedule
-from mindcc.codegen.buffers import Buffer, Storage
+from mindcc.codegen.buffers import STATE_SPACES, Buffer, Storage
 from mindcc.codegen.chains import Chain
 from mindcc.codegen.cuda import lines, operators, products, simple
 from mindcc.codegen.cuda.builder import Builder
@@ -12,8 +12,9 @@ from mindcc.codegen.cuda.bundles import bundled
 from mindcc.codegen.driver import Statement
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.kernels.builder import Job, Kernel
+from mindcc.codegen.polls import with_polls
 from mindcc.codegen.program import Options
-from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
+from mindcc.codegen.steps import Branch, Call, Gate, Measure, Repeat, Step, While
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Symbol
@@ -41,11 +42,20 @@ class Scheduler(schedule.Scheduler):
     def __init__(self, target: Target, max_threads: int, constants: dict[Value, Buffer]) -> None:
         super().__init__(target, max_threads, constants)
         self.pointwise: dict[Call, Job] = {}
+        self.status: Buffer | None = None
+
+    def whole_run(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
+        """A run that can be a CUDA graph does not wait at the gate: what writes state looks at the status itself."""
+        self.status = next((buffer for buffer in results if buffer.storage.space == "status"), None)
+        steps = self.schedule(graph, parameters, results)
+        launches: list[Step] = [step for step in steps if not isinstance(step, Gate)]
+        return launches if _launches(launches) <= _MOST_CAPTURED_LAUNCHES else with_polls(steps)
 
     def schedule(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
         def join(jobs: list[Job]) -> Call:
             layers = tuple(dict.fromkeys(layer for job in jobs for layer in job.layers))
-            return self.call(simple.plan_bundle(Builder(replace(jobs[0], layers=layers), self.target), jobs))
+            joint = replace(jobs[0], layers=layers, status=self.status if any(job.status for job in jobs) else None)
+            return self.call(simple.plan_bundle(Builder(joint, self.target), jobs))
 
         return bundled(super().schedule(graph, parameters, results), self.pointwise, join)
 
@@ -53,6 +63,8 @@ class Scheduler(schedule.Scheduler):
         return groups
 
     def launch(self, job: Job) -> Call:
+        if any(buffer.storage.space in STATE_SPACES for _, buffer in job.writes):
+            job = replace(job, status=self.status)
         call = self.call(_PLANS[job.anchor.op if job.anchor else None](Builder(job, self.target)))
         if job.anchor is None:
             self.pointwise[call] = job
@@ -64,6 +76,7 @@ class Scheduler(schedule.Scheduler):
 
 class Driver(driver.Driver):
     template, context = "cuda/schedule.c.jinja", "queue"
+    status = "run->status"
 
     def __init__(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> None:
         super().__init__(steps, sizes, options, target)
@@ -71,6 +84,8 @@ class Driver(driver.Driver):
 
     def statement(self, step: Step, turns: tuple[str, ...]) -> Statement:
         match step:
+            case Gate():
+                return Statement("exit", "mc_read_fault(queue, run->status)")
             case Measure():
                 assignment = f"{self.symbols[step.symbol]} = mc_read_size(queue, {self.pointer(step.source)})"
                 return Statement("shared", assignment, layers="A size that depends on the data")

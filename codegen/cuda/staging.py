@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from mindcc.codegen import c_syntax
 from mindcc.codegen.buffers import aligned
+from mindcc.codegen.passes.status import STATUS
 from mindcc.codegen.program import Program
 from mindcc.codegen.project.interface import Interface
 from mindcc.codegen.project.weights import stored_bytes
@@ -22,6 +23,7 @@ class Staged:
 class DeviceMemory:
     state: int
     arena: int
+    status: int
     inputs: list[Staged]
     outputs: list[Staged]
     total: int
@@ -29,12 +31,12 @@ class DeviceMemory:
 
 def plan_device_memory(api: Interface, program: Program) -> DeviceMemory:
     tensors = api.inputs + api.outputs
-    sizes = [stored_bytes(program), program.state_bytes, program.arena_bytes]
+    sizes = [stored_bytes(program), program.state_bytes, program.arena_bytes, STATUS.max_bytes]
     sizes += [x.elements * x.tensor.dtype.itemsize for x in tensors]
-    state, arena, *offsets, total = accumulate(map(aligned, sizes))
+    state, arena, status, *offsets, total = accumulate(map(aligned, sizes))
     names = {symbol: f"model->frame.sizes[{at}]" for at, symbol in enumerate(program.sizes)}
     staged = [
         Staged(x.identifier, offset, c_syntax.format_dim(dims.product(x.tensor.shape) * x.tensor.dtype.itemsize, names))
         for x, offset in zip(tensors, offsets, strict=True)
     ]
-    return DeviceMemory(state, arena, staged[: len(api.inputs)], staged[len(api.inputs) :], total)
+    return DeviceMemory(state, arena, status, staged[: len(api.inputs)], staged[len(api.inputs) :], total)

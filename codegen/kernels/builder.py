@@ -38,6 +38,7 @@ class Job:
     bands: Bands | None = None  # within a chain: its tasks must come band by band
     name: str = PLACEHOLDER
     threads: int = 1  # that may share its tasks
+    status: Buffer | None = None  # on a GPU: the kernel does nothing if this tells of a fault
 
     @cached_property
     def keeps_subnormals(self) -> bool:

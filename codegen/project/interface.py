@@ -16,8 +16,9 @@ from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.collectives import partners
+from mindcc.ir.ops.faults import faults_of
 
-STATE_HEADER_BYTES = 24
+STATE_HEADER_BYTES, STATE_CHECKSUM_BYTES, STATE_VERSION = 24, 32, 2
 _POOL_BYTES_PER_THREAD = 256  # pool.h asserts it
 _MODEL_FIXED_BYTES = 192
 _GPU_FRAMES = 5  # the run's, and one for each CUDA graph
@@ -78,13 +79,15 @@ class Interface:
 
 def describe(graph: Graph, program: Program, options: Options) -> Interface:
     memory = _plan_memory(graph, program, options)
+    saved_bytes = STATE_HEADER_BYTES + program.state_bytes + STATE_CHECKSUM_BYTES
     signature = Signature(
         inputs=tuple(Tensor(x.attrs["name"] or f"in{at}", x.dtype, x.shape) for at, x in enumerate(graph.inputs)),
         outputs=tuple(Tensor(f"out{at}", x.dtype, x.shape) for at, x in enumerate(graph.outputs)),
         memory_bytes=memory.total,
-        state_bytes=STATE_HEADER_BYTES + program.state_bytes if graph.state and not options.borrows_state else 0,
+        state_bytes=saved_bytes if graph.state and not options.borrows_state else 0,
         state_layout=_state_layout(graph),
         ranks=max(partners(graph), default=-1) + 1,
+        faults=tuple(faults_of(graph)),
     )
     ranged, measured = signature.ranged, signature.measured
     symbols = ranged + measured
@@ -113,7 +116,7 @@ def _argument(
 def _plan_memory(graph: Graph, program: Program, options: Options) -> Memory:
     slots = len(graph.inputs) + len(graph.outputs) + len(program.sizes)
     if options.target.is_gpu:  # the host holds only the frames
-        return Memory(0, 0, total=aligned(_MODEL_FIXED_BYTES + _GPU_FRAMES * 8 * (slots + 7)) + ALIGNMENT)
+        return Memory(0, 0, total=aligned(_MODEL_FIXED_BYTES + _GPU_FRAMES * 8 * (slots + 11)) + ALIGNMENT)
     pool = _POOL_BYTES_PER_THREAD * (options.max_threads + 1) if options.max_threads > 1 else 0
     state = aligned(_MODEL_FIXED_BYTES + pool + 8 * slots)
     arena = state + aligned(program.state_bytes)
@@ -125,8 +128,8 @@ def state_offsets(graph: Graph) -> list[int]:
     return list(accumulate((aligned(state.initial.nbytes) for state in graph.state), initial=0))
 
 
-def state_header(graph: Graph) -> bytes:
-    return struct.pack("<12sIQ", b"mindccstate", 1, _state_layout(graph))
+def state_header(graph: Graph, version: int = STATE_VERSION) -> bytes:
+    return struct.pack("<12sIQ", b"mindccstate", version, _state_layout(graph))
 
 
 def _state_layout(graph: Graph) -> int:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
+from mindcc.ir.errors import Fault
 
 if TYPE_CHECKING:
     from mindcc.ir.dtypes import DType
@@ -43,6 +44,7 @@ class Signature:
     state_bytes: int  # of a saved state; 0 for a model that has none
     state_layout: int  # equal for models that can load each other's state
     ranks: int = 0  # the fewest in an MPI job that can run it; 0 for a model that needs no MPI
+    faults: tuple[Fault, ...] = ()  # in the order of their statuses
 
     @property
     def ranged(self) -> list[Symbol]:
@@ -65,6 +67,7 @@ class Signature:
             "symbols": [[symbol.name, *dims.bounds(symbol.dim)] for symbol in symbols],
             "inputs": encode(self.inputs),
             "outputs": encode(self.outputs),
+            "faults": [list(astuple(fault)) for fault in self.faults],
         }
 
     @staticmethod
@@ -74,8 +77,8 @@ class Signature:
             tuple(Tensor(name, _dtype(dtype), tuple(_decode(x, symbols) for x in shape)) for name, dtype, shape in rows)
             for rows in (record["inputs"], record["outputs"])
         )
-        numbers = (record[name] for name in ("memory_bytes", "state_bytes", "state_layout", "ranks"))
-        return Signature(inputs, outputs, *numbers)
+        numbers = {name: record[name] for name in ("memory_bytes", "state_bytes", "state_layout", "ranks")}
+        return Signature(inputs, outputs, **numbers, faults=tuple(Fault(*fields) for fields in record["faults"]))
 
 
 def _dtype(name: str) -> DType:

@@ -5,7 +5,7 @@ STATUSES = {
     "NULL": "A pointer is NULL.",
     "CLOSED": "The model has been closed.",
     "BAD_SIZE": "A size is outside the range for which the model was built.",
-    "BAD_STATE": "The bytes have the wrong length, or are not a state of this model.",
+    "BAD_STATE": "The bytes are damaged, have the wrong length, or are not a state of this model.",
     "SMALL_MEMORY": "The memory is smaller than the model needs.",
     "BAD_OPTION": "The thread count is negative, or the weights are misaligned or given twice.",
     "BAD_CPU": "The model was built for instructions that this processor lacks.",
@@ -13,6 +13,7 @@ STATUSES = {
     "WEIGHTS_DAMAGED": "The weights are damaged, or are not a file that mindcc wrote.",
     "WEIGHTS_OTHER_VERSION": "The weights are in another version of the format.",
     "WEIGHTS_OTHER_MODEL": "The weights belong to another model, or to a build with other options.",
+    "CANCELLED": "The run was cancelled.",
 }
 
 GPU_STATUSES = {
@@ -24,5 +25,8 @@ GPU_STATUSES = {
     "CUDA": "A call of CUDA failed. The status is this one plus its cudaError_t.",
 }
 
+FAULT_STATUS = {"FAULT": "A run met an invalid value. Each cause has a status of its own, from this one on."}
+
 # runtime_c/cuda_queue.h has the same numbers.
-NUMBERS = {name: at for at, name in (*enumerate(STATUSES), *enumerate(GPU_STATUSES, 100))} | {"CUDA": 1000}
+NUMBERS = {name: at for at, name in (*enumerate(STATUSES), *enumerate(GPU_STATUSES, 100))}
+NUMBERS |= {"CUDA": 1000, "FAULT": 10_001}

@@ -15,7 +15,7 @@ _PIECE_BYTES = 1 << 22
 _WORDS_PER_LINE = ALIGNMENT // 8
 
 # runtime_c/weights_file.h reads this: the magic, the version, the model's identity, a length and a checksum.
-_HEADER = struct.Struct("<12sIQQ4Q")
+_HEADER = struct.Struct("<12sIQQ32s")
 _MAGIC, _VERSION = b"mindccmodel", 1
 
 
@@ -34,9 +34,9 @@ def write_separate_weights(program: Program, path: Path, identity: int) -> None:
         file.seek(_HEADER.size)
         file.writelines(_contents(program))
         file.seek(_HEADER.size)
-        checksum = _checksum(iter(lambda: file.read(_PIECE_BYTES), b""))
+        sums = checksum(iter(lambda: file.read(_PIECE_BYTES), b""))
         file.seek(0)
-        file.write(_HEADER.pack(_MAGIC, _VERSION, identity, stored_bytes(program), *checksum))
+        file.write(_HEADER.pack(_MAGIC, _VERSION, identity, stored_bytes(program), sums))
 
 
 def identity_of(program: Program, name: str) -> int:
@@ -59,7 +59,7 @@ def initializer_lines(path: Path) -> Iterator[str]:
                 yield line % tuple(words)
 
 
-def _checksum(pieces: Iterable[bytes]) -> list[int]:
+def checksum(pieces: Iterable[bytes]) -> bytes:
     """Fletcher's, of order four: over 32-bit words, each sum adds up the one before, modulo 2**64."""
     sums = np.zeros(4, np.uint64)
     for piece in pieces:
@@ -67,7 +67,7 @@ def _checksum(pieces: Iterable[bytes]) -> list[int]:
         for order in range(len(sums)):
             running = np.cumsum(running) + sums[order]
             sums[order] = running[-1]
-    return list(map(int, sums))
+    return sums.astype("<u8").tobytes()
 
 
 def _contents(program: Program) -> Iterator[bytes]:

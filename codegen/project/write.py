@@ -9,7 +9,7 @@ from mindcc.codegen.cuda.staging import plan_device_memory
 from mindcc.codegen.program import ALIGNMENT, Function, Options, Program
 from mindcc.codegen.project import custom, interface, weights
 from mindcc.codegen.project.layout import C_FLAGS, MAIN, Project, Weights, weights_file
-from mindcc.codegen.project.statuses import GPU_STATUSES, NUMBERS, STATUSES
+from mindcc.codegen.project.statuses import FAULT_STATUS, GPU_STATUSES, NUMBERS, STATUSES
 from mindcc.codegen.render import render
 from mindcc.codegen.targets import CUDA_ARCHITECTURES
 from mindcc.ir.custom import routines
@@ -64,7 +64,7 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
         (folder / file).write_text(text, encoding="utf-8")
 
     device, declarations = plan_device_memory(api, program) if is_gpu else None, custom.declarations(name, called)
-    write(project.header.name, f"{family}/model.h", statuses=statuses, status_numbers=NUMBERS, device=device)
+    write(project.header.name, f"{family}/model.h", statuses=statuses | FAULT_STATUS, numbers=NUMBERS, device=device)
     write(model_source, f"{family}/model.c", program=program, statuses=statuses, identity=identity, device=device)
     write(f"{name}_kernels.h", f"{family}/kernels.h", functions=program.functions, custom=declarations)
     for (source, target), functions in zip(project.kernel_sources.items(), parts, strict=True):

@@ -23,7 +23,8 @@ def blamed(error: Raised, operation: str = "", operands: Sequence[object] = (), 
     if not hasattr(error, "place"):
         call = operation and f"{operation}({', '.join(map(str, operands))})"
         rows = {"in": call, "layer": layer.get(), "at": line or users_line()}
-        place = "".join(f"\n  {label:6}{text}" for label, text in rows.items() if text)
+        starts = {f"\n  {label:6}": text for label, text in rows.items() if text}
+        place = "".join(start + text for start, text in starts.items() if start not in str(error))  # as in a fault's
         vars(error)["place"] = place
         error.args = (f"{error}{place}",)
     return error

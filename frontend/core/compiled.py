@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from mindcc.frontend.core import scope, trees
-from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.context import settings
-from mindcc.frontend.core.control import check_assertions, refusal
+from mindcc.frontend.core.control import refusal
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.core.tracing import Output, Traced
@@ -33,13 +32,14 @@ class Compiled:
         read_only, changing = set(traced.read_only), set(traced.differentiated)
         frozen = {tensor for tensor in read_only - changing if _is_steady(tensor)}
         self._written = [tensor for tensor in traced.state if tensor not in read_only]
-        self._alarms = [tensor for tensor in self._written if isinstance(tensor, Alarm)]
         self._written_inputs = list(traced.written_inputs)
         self._leaves, self._structure = trees.flatten(traced.result)
         self._reports = [(len(report.values), report.deliver) for report in traced.reports]
         self._output_count = len(traced.outputs)
         extra = [*(value for report in traced.reports for value in report.values), *traced.written_inputs.values()]
-        graph = replace(traced, reports=()).graph(frozen, extra, checked=True)
+        if not (traced.outputs or extra or traced.passed.is_constant):
+            extra = [traced.passed]
+        graph = replace(traced, reports=()).graph(frozen, extra)
         self._executable = _compile(graph)
         lent = [tensor for tensor in traced.state if tensor not in frozen]
         moved = _give_buffers(lent)
@@ -50,7 +50,7 @@ class Compiled:
             tensor._is_frozen = True
         also: list[scope.Stamped] = [settings, *self._written, *moved]
         self._stamps = {**traced.stamps, **{subject: subject._stamp() for subject in also}}
-        self._bindings, self._assertions = traced.bindings, traced.assertions
+        self._bindings = traced.bindings
         self._written_set = frozenset(self._written)
         self._checked_at, self._was_current = -1, False
 
@@ -65,20 +65,15 @@ class Compiled:
             self._check_overlap(inputs)
         try:
             arrays = _several(self._executable.call([tensor._array() for tensor in inputs]))
-        finally:  # an interrupt arrives only after the run
+        finally:  # an interrupt may arrive after the state is written
             for tensor in self._written:
                 tensor._stored = None
         if self._reports:
             reported = iter(arrays[self._output_count :])
             for count, deliver in self._reports:
                 deliver(list(islice(reported, count)))
-        if self._assertions:
-            check_assertions(self._assertions, int(arrays[-1]))
-            arrays = arrays[:-1]
         for at, array in zip(reversed(self._written_inputs), reversed(arrays), strict=False):
             inputs[at]._write(ops.constant(array))
-        for alarm in self._alarms:
-            alarm.check()
         return trees.unflatten(self._structure, [_returned(leaf, arrays) for leaf in self._leaves])
 
     def _check_overlap(self, inputs: Sequence[Tensor]) -> None:

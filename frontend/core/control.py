@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from mindcc.frontend.core import scope
 from mindcc.frontend.core.blame import blamed, users_frame, users_line
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dims, dtypes, eager, ops
-from mindcc.ir.errors import Error, UnsupportedError
+from mindcc.ir.errors import Fault, UnsupportedError
 from mindcc.ir.value import Value
 
 Truth: TypeAlias = bool | Value
 
 _DEEPEST_RECURSION = 24
-
-
-class FailedAssertionError(Error, AssertionError):
-    """An `assert` on tensor values did not hold in compiled code."""
 
 
 class Region(scope.Scope):
@@ -41,23 +37,16 @@ class Region(scope.Scope):
         self.__exit__()
 
 
-class Assertions:
-    """The `assert`s that a graph checks. `failed` counts from 1 to the first that did not hold."""
-
-    def __init__(self) -> None:
-        self.places: list[str] = []
-        self.failed = Tensor(0)
-
-    def add(self, holds: Value) -> None:
-        self.places.append(users_line())
-        earlier = self.failed._value
-        self.failed._write(ops.where(ops.equal(earlier, 0) & ~holds, len(self.places), earlier))
-
-
-def check_assertions(places: Sequence[str], failed: int) -> None:
-    """After a compiled call, for what it has made of `Assertions.failed`."""
-    if failed:
-        raise blamed(FailedAssertionError("An assertion does not hold."), line=places[failed - 1])
+def insist(condition: Value, fault: Fault) -> None:
+    """Raises unless `condition` holds: at once, or else in the compiled call, whatever becomes of its results."""
+    met = ops.holds(condition, fault)
+    if met.is_constant or (not scope.is_compiling() and eager.concrete(met) is not None):
+        return
+    root = active().root
+    if root.passed is None:  # eager code under vmap, which is computed when its scope closes
+        root.passed = Tensor(True)
+        root.passed._born = root.since
+    root.passed._write(ops.provided(root.passed._value, met))
 
 
 def active() -> scope.Scope:

@@ -47,13 +47,12 @@ def operation(function: Callable[..., Any], kind: str = "") -> Operation:
         try:
             if precision.compute_type.get() == dtypes.float16:
                 args, kwargs = with_finite_scores(kind, (args, kwargs))
-            result = policy(kind, function, args, kwargs) if policy else function(*args, **kwargs)
+            return wrap(policy(kind, function, args, kwargs) if policy else function(*args, **kwargs))
         except Error as error:
             blamed(error, function.__name__.strip("_"), _operands((args, kwargs)))
             raise
         finally:
             _is_inside.reset(token)
-        return wrap(result)
 
     return call
 

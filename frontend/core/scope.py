@@ -6,14 +6,15 @@ from collections.abc import Hashable, Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Protocol, Self
 
+from mindcc.frontend.core.blame import users_line
 from mindcc.frontend.core.sharing import Sharing
 from mindcc.ir import eager
+from mindcc.ir.ops import faults
 from mindcc.ir.ops.indexing import peek
 from mindcc.ir.value import Value, next_serial
 
 if TYPE_CHECKING:
     from mindcc.frontend.core.bindings import Bindings
-    from mindcc.frontend.core.control import Assertions
     from mindcc.frontend.core.reports import Report
     from mindcc.frontend.core.tensor import Tensor
 
@@ -38,18 +39,19 @@ class Scope:
         self.since = next_serial()
         self.writes: dict[Tensor, Value] = {}
         self.sharing: Sharing = self.parent.sharing if self.parent else Sharing(self.since)
-        self.assertions: Assertions | None = None  # of a root that compiles
-        self.bindings: Bindings | None = None  # likewise
+        self.passed: Tensor | None = None  # of a root: it follows from all that was insisted on
+        self.bindings: Bindings | None = None  # of a root that compiles
         self.reports: list[Report] = []  # likewise
         self.wants_compilation = False  # of an eager root: code that should run compiled was called inside it
 
     def __enter__(self) -> Self:
-        self._tokens = _current.set(self), peek.set(eager.concrete)
+        self._tokens = _current.set(self), peek.set(eager.concrete), faults.users_line.set(users_line)
         return self
 
     def __exit__(self, *error: object) -> None:
         _current.reset(self._tokens[0])
         peek.reset(self._tokens[1])
+        faults.users_line.reset(self._tokens[2])
 
     def read(self, tensor: Tensor) -> Value:
         if tensor._born > self.since:

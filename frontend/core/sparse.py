@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from mindcc.frontend.core.blame import blamed
+from mindcc.frontend.core.control import insist
 from mindcc.frontend.core.dtype import Type
 from mindcc.frontend.core.operation import operation
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.core.trees import Bundle
-from mindcc.ir import dims, dtypes, eager, ops
-from mindcc.ir.errors import ArgumentError, ShapeError
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.errors import ArgumentError, Fault, ShapeError
 from mindcc.ir.formulas import indexing
 from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
 from mindcc.ir.operator import axis_index, compact
@@ -169,9 +170,7 @@ class CSRTensor(_Sparse):
         check_length("The shape of a CSRTensor", self.shape, 2)
         check_shape("`indptr`", self.indptr._value, (self.shape[0] + 1,))
         _check_entries([self.indices], self.values, self.shape[1:])
-        starts = eager.concrete(indexing.as_int64(self.indptr._value))
-        if starts is not None and (starts[0] or starts[-1] != self.size or (starts[1:] < starts[:-1]).any()):
-            raise blamed(ArgumentError(f"`indptr` must rise from 0 to {self.size}, the number of entries."))
+        _check_starts(self.indptr, self.size)
 
     @property
     def indptr(self) -> Any:
@@ -241,9 +240,18 @@ def _check_entries(coordinates: Sequence[Value], values: Value, shape: dims.Shap
     for places, length in zip(coordinates, shape, strict=False):
         check_rank("The indices", places, 1)
         check_shape("The values", values, (places.size, *shape[len(coordinates) :]))
-        is_inside = eager.concrete((indexing.as_int64(places) >= 0) & (indexing.as_int64(places) < length))
-        if is_inside is not None and not is_inside.all():
-            raise ArgumentError(f"An index of a sparse tensor lies outside its axis of length {length}.")
+        is_inside = (indexing.as_int64(places) >= 0) & (indexing.as_int64(places) < length)
+        insist(is_inside, Fault("value", f"An index of a sparse tensor lies outside its axis of length {length}."))
+
+
+@operation
+def _check_starts(indptr: Value, count: dims.Dim) -> None:
+    starts = indexing.as_int64(indptr)
+    bounded = ops.concat(ops.full((1,), 0, starts.dtype), starts, ops.full((1,), count, starts.dtype), axis=0)
+    steps = ops.slice_axis(bounded, 0, 1) - ops.slice_axis(bounded, 0, stop=-1)
+    fault = Fault("value", f"`indptr` must rise from 0 to {count}, the number of entries.")
+    insist(steps >= 0, fault)
+    insist(ops.equal(ops.take(steps, ops.constant([0, -1]), 0), 0), fault)
 
 
 @operation
@@ -266,7 +274,7 @@ def _chained(first: Value, second: Value) -> Value:
 
 @operation
 def _merged(indices: Value, values: Value, groups: Value, count: dims.Dim) -> tuple[Value, Value]:
-    places = indexing.scatter_slices(ops.full((count, 2), 0, indices.dtype), groups, indices, 0)
+    places = indexing.scatter_or_drop(ops.full((count, 2), 0, indices.dtype), groups, indices, 0)
     return places, _scattered(ops.expand_dims(groups, 1), values, (count,))
 
 
@@ -280,7 +288,8 @@ def _row_starts(rows: Value, count: dims.Dim) -> Value:
 @operation
 def _csr_coordinates(indptr: Value, indices: Value) -> Value:
     indices = _widened(indices)
-    steps = _scattered(ops.expand_dims(ops.slice_axis(indptr, 0, 1), 1), ops.scalar(1, indices.dtype), indices.shape)
+    zeros, one = ops.full(indices.shape, 0, indices.dtype), ops.scalar(1, indices.dtype)
+    steps = indexing.scatter_or_drop(zeros, ops.slice_axis(indptr, 0, 1), one, 0, "add")
     return ops.stack([ops.accumulate(steps, "add", 0), indices], 1)
 
 

@@ -31,15 +31,14 @@ class Standalone:
         arguments = trees.map_leaves(_placeholder, tuple(examples or declared))
         return Standalone(function, arguments, {name: x for x, name in input_names(function, arguments, {}).items()})
 
-    def graph(self, shapes: Sequence[Shape]) -> tuple[Graph, Sequence[str]]:
-        """Also the lines of its assertions. If it has any, its last output is `Traced.failed`."""
+    def graph(self, shapes: Sequence[Shape]) -> Graph:
         types = {x: Type(numpy_type(x.dtype), shape) for x, shape in zip(self.inputs.values(), shapes, strict=True)}
         traced = trace(self.function, self.arguments, type_of=types.__getitem__)
         leaves = [leaf for leaf in trees.leaves(traced.result) if leaf is not None]
         if strangers := [x for x in leaves if not isinstance(x, Output | int | float | np.generic | np.ndarray)]:
             raise UnsupportedError(f"A compiled model returns arrays only, not a {type(strangers[0]).__name__}.")
         outputs = [traced.outputs[x.index] if isinstance(x, Output) else Tensor(x)._value for x in leaves]
-        return replace(traced, outputs=outputs).graph(set(traced.read_only), checked=True), traced.assertions
+        return replace(traced, outputs=outputs).graph(set(traced.read_only))
 
 
 def _placeholder(leaf: Any) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import logging
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ import numpy as np
 from mindcc.frontend.core import capture, trees
 from mindcc.frontend.core.bindings import Bindings
 from mindcc.frontend.core.blame import blamed
-from mindcc.frontend.core.control import Assertions
 from mindcc.frontend.core.parameter import Parameter
 from mindcc.frontend.core.reports import Report
 from mindcc.frontend.core.scope import Scope, Stamped
@@ -52,28 +51,19 @@ class Traced:
     state: Mapping[Tensor, tuple[Value, Value]]  # before and after, for each outer tensor that it used
     stamps: Mapping[Stamped, Hashable]
     bindings: Bindings
-    assertions: Sequence[str]  # the lines of those that depend on tensors
-    failed: Value  # 0, or which of them did not hold, counted from 1
+    passed: Value  # what its results must wait for, such as assertions
     reports: Sequence[Report]
 
-    def graph(
-        self, frozen: Collection[Tensor] = (), extra_outputs: Sequence[Value] = (), checked: bool = False
-    ) -> Graph:
-        """Ready to compile or export. The `frozen` tensors are built in, and the others are its state, in order.
-
-        If it is `checked` and has assertions, `failed` is its last output, and a call that fails changes no state.
-        """
-        state = [State(before, after, tensor._array()) for tensor, (before, after) in self.state.items()]
-        if self.assertions and checked:
-            passed, extra_outputs = ops.equal(self.failed, 0), [*extra_outputs, self.failed]
-            state = [
-                x if x.after is x.before else replace(x, after=ops.where(passed, x.after, x.before)) for x in state
-            ]
-        elif self.assertions:
-            _log.warning("The exported model does not check the assertion at %s", self.assertions[0])
+    def graph(self, frozen: Collection[Tensor] = (), extra_outputs: Sequence[Value] = ()) -> Graph:
+        """Ready to compile or export. The `frozen` tensors are built in, and the others are its state, in order."""
+        outputs = [ops.provided(self.passed, output) for output in (*self.outputs, *extra_outputs)]
+        state = [
+            State(before, after if after is before else ops.provided(self.passed, after), tensor._array())
+            for tensor, (before, after) in self.state.items()
+        ]
         if self.reports:
             _log.warning("%s is left out of the standalone model.", self.reports[0].subject)
-        graph = Graph.of(self.inputs, [*self.outputs, *extra_outputs], state)
+        graph = Graph.of(self.inputs, outputs, state)
         known = set(graph.parameters)
         if any(value.op is ops.parameter and value not in known for value in graph.values):
             raise blamed(
@@ -135,13 +125,13 @@ def trace(
             bindings = recording.bindings = Bindings()
             for thing in (function, getattr(function, "__self__", None), *leaves):
                 bindings.note_object(thing)
-            assertions = recording.assertions = Assertions()
+            passed = recording.passed = Tensor(True)
             inputs = [ops.parameter(types[tensor], name) for tensor, name in names.items()]
             inner = dict(zip(names, map(Tensor._of, inputs), strict=True))
             given, named = trees.unflatten(structure, [inner[leaf] if is_input(leaf) else leaf for leaf in leaves])
             outputs: list[Value] = []
             result = trees.map_leaves(_output_taker(outputs), capture.converted(function)(*given, **named))
-            finals, failed = [tensor._value for tensor in inner.values()], assertions.failed._value
+            *finals, met = (tensor._value for tensor in (*inner.values(), passed))
         # An outer tensor that is no Parameter counts as a constant, until it turns out to be written.
         if recording.writes.keys() <= recording.before.keys():
             break
@@ -149,18 +139,7 @@ def trace(
     written = {at: final for at, final in enumerate(finals) if final is not inputs[at]}
     state = {tensor: (before, recording.writes.get(tensor, before)) for tensor, before in recording.before.items()}
     bindings.finish()
-    return Traced(
-        inputs,
-        outputs,
-        result,
-        written,
-        state,
-        recording.stamps,
-        bindings,
-        assertions.places,
-        failed,
-        recording.reports,
-    )
+    return Traced(inputs, outputs, result, written, state, recording.stamps, bindings, met, recording.reports)
 
 
 def _output_taker(outputs: list[Value]) -> Callable[[Any], Any]:

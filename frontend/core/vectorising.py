@@ -59,6 +59,8 @@ def _map(passage: Passage, fn: Callable[..., Any], args: Sequence[Any], in_axes:
         return any(x in batches for x in walk([value], stop=lambda x: x.serial < passage.since))
 
     result = values_of(fn(*trees.unflatten(structure, leaves)))
+    if (passed := passage.root.passed) is not None and passed in passage.writes:
+        passage.writes[passed] = ops.provided(batched([passage.writes[passed]], batches)[0], ops.constant(True))
     if any(map(varies, passage.writes.values())) or any(leaf._value is not one for leaf, one in slices.items()):
         raise blamed(UnsupportedError("Under vmap, a tensor from outside cannot be written. Return the value instead."))
     leaves, structure = trees.flatten(result)

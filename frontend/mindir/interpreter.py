@@ -86,7 +86,7 @@ class Interpreter:
             return among(0, len(choice.options))
 
     def reports_bad_index(self, option: Closure) -> bool:
-        """MindSpore guards `x[i] = v` with a `raise`. We need no guard, since an index out of range writes nothing."""
+        """MindSpore guards `x[i] = v` with a `raise`. We need no guard, since the write checks its own index."""
         nodes = option.target.nodes if isinstance(option.target, Function) else ()
         if [node.operator for node in nodes[:2]] != ["JoinedStr", "raise"]:
             return False

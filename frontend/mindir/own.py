@@ -17,7 +17,7 @@ import numpy as np
 from mindcc.frontend.mindir.operators.arguments import Kind
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
-from mindcc.ir.errors import Error, ModelError, UnsupportedError
+from mindcc.ir.errors import FAULT_ERRORS, Error, Fault, ModelError, UnsupportedError
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Operator
 from mindcc.ir.ops import collectives, markers  # noqa: F401 (collectives are among OWN)
@@ -81,6 +81,8 @@ def encode(setting: Any, sizes: list[Dim]) -> Any:
     if isinstance(setting, dims.Formula):
         sizes.append(setting)
         return {"size": len(sizes) - 1}
+    if isinstance(setting, Fault):
+        return asdict(setting)
     if isinstance(setting, np.dtype):
         return {"dtype": str(setting)}
     return setting.item() if isinstance(setting, np.generic) else setting
@@ -150,6 +152,9 @@ def _decode(setting: Any, sizes: Sequence[Dim], annotation: str) -> Any:
             return tuple(_decode(part, sizes, annotation) for part in setting)
         case {"size": int(at)}:
             return sizes[at]
+        case {"kind": kind, "message": str(message), "layer": str(layer), "line": str(line)} if "Fault" in annotation:
+            if kind in FAULT_ERRORS:
+                return Fault(kind, message, layer, line)
         case {"dtype": str(name)} if "dtype" in annotation:
             return _DTYPES[name]
         case str() if setting in get_args(Combiner) and repr(setting) in annotation:

@@ -10,6 +10,7 @@ from mindcc.frontend.mindir.plumbing import Role
 from mindcc.frontend.mindir.records import Node, Token
 from mindcc.ir import dtypes, limits, ops
 from mindcc.ir.errors import ModelError
+from mindcc.ir.formulas.indexing import as_int64, in_range
 from mindcc.ir.operator import check_dtype
 from mindcc.ir.value import Value
 
@@ -66,13 +67,12 @@ def _switch(memory: Memory, node: Node, condition: Value, if_true: Item, if_fals
 
 
 def _pick(memory: Memory, node: Node, sequence: tuple[Item, ...], index: Item) -> Item:
-    """An index that is known only at run time is held within the range."""
     count = len(sequence)
     if not isinstance(index, int):
         position = _scalar(index)
         check_dtype("An index", dtypes.INTEGERS, position)
         if position.data is None:
-            position = ops.cast(position, dtypes.int64)
+            position = as_int64(in_range(position, count))
             position = ops.where(position < 0, position + count, position)
             return _pick_at_run_time(memory, node, sequence, position)
         index = int(position.data)
@@ -90,5 +90,5 @@ def _pick_at_run_time(memory: Memory, node: Node, sequence: tuple[Item, ...], po
         return Closure(Choice(Cell(memory, position), options, node.layer))
     dtype = common_type(*sequence).dtype
     parts = [item.read() if isinstance(item, Place) else ops.cast(_scalar(item), dtype) for item in sequence]
-    picked = ops.take(ops.stack(parts, 0), ops.minimum(ops.maximum(position, 0), len(parts) - 1), 0)
+    picked = ops.take(ops.stack(parts, 0), position, 0)
     return Cell(memory, picked, [item for item in sequence if isinstance(item, Place)])

@@ -10,7 +10,6 @@ from mindcc.frontend.ops.layout import repeat_interleave
 from mindcc.frontend.ops.linear import ranked_product
 from mindcc.frontend.ops.namespace import Namespace, gathered, refuse_unless, run, type_or
 from mindcc.frontend.ops.ordering import asked_for, distinct
-from mindcc.frontend.ops.selection import into
 from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.formulas.checks import check_rank
@@ -84,7 +83,7 @@ MINT.define_views(
     squeeze=lambda input, dim=None: F.squeeze(input, dim),
     flatten=lambda input, start_dim=0, end_dim=-1: flatten(input, start_dim, end_dim),
     narrow=lambda input, dim, start, length: F.narrow(input, dim, start, length),
-    select=lambda input, dim, index: run("SelectExt", input, dim, into(input, dim, index)),
+    select=lambda input, dim, index: run("SelectExt", input, dim, index),
 )
 MINT.define(
     add=lambda input, other, *, alpha=1: run("AddExt", input, other, alpha),
@@ -143,9 +142,7 @@ MINT.define(
     index_select=lambda input, dim, index: F.index_select(input, dim, index),
     scatter=lambda input, dim, index, src: F.scatter(input, dim, index, src),
     scatter_add=lambda input, dim, index, src: F.tensor_scatter_elements(input, index, src, dim, "add"),
-    index_add=lambda input, dim, index, source, *, alpha=1: run(
-        "IndexAddExt", input, dim, into(input, dim, index), source, alpha
-    ),
+    index_add=lambda input, dim, index, source, *, alpha=1: run("IndexAddExt", input, dim, index, source, alpha),
     zeros=lambda size, *, dtype=None: F.zeros(size, dtype),
     ones=lambda size, *, dtype=None: F.ones(size, dtype),
     empty=lambda *size, dtype=None: F.zeros(gathered(size), dtype),

@@ -3,31 +3,27 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.control import insist
 from mindcc.frontend.core.dtype import int64
 from mindcc.frontend.core.parameter import Parameter, ParameterTuple
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.nn import settings
 from mindcc.frontend.ops.functional import F
 from mindcc.ir import dtypes, ops
-from mindcc.ir.errors import ArgumentError, Error
+from mindcc.ir.errors import ArgumentError, Fault
 from mindcc.ir.formulas.checks import check_shape
-from mindcc.ir.formulas.indexing import scatter_slices
+from mindcc.ir.formulas.indexing import scatter_or_drop
 from mindcc.ir.operator import check_dtype
 from mindcc.ir.ops.markers import stop_gradient
-
-
-class QueueError(Error, RuntimeError):
-    """A queue was full, empty or closed."""
 
 
 class TensorsQueue(Cell):
     """First in, first out, for up to `size` elements. Each is a tuple of tensors of `shapes`, and has no gradient.
 
     It is a ring of parameters, and so the state of any graph that uses it. A `put` or a `pop` that cannot be done
-    changes nothing, and raises: in compiled code, once the call has ended.
+    is an error.
     """
 
     _lives_in_tensors = True  # so it may change under a tensor condition
@@ -44,8 +40,7 @@ class TensorsQueue(Cell):
             Parameter(Tensor(start, int64), f"{name}.{label}", False)
             for label, start in (("first", 0), ("count", 0), ("room", size))
         )
-        problem = f"The queue {name!r} was full or closed at a put, or empty at a pop. Look at its size() first."
-        vars(self)["_alarm"] = Alarm(f"{name}.faults", QueueError, problem)
+        self.__name = name
 
     def put(self, element: Sequence[Tensor]) -> bool:
         if not isinstance(element, tuple | list) or len(element) != len(self._rings):
@@ -55,26 +50,26 @@ class TensorsQueue(Cell):
             check_dtype("A queue", dtypes.ALL, ring._value, value)
             check_shape("A tensor for this queue", value, ring.shape[1:])
         count = self._count._value
-        fits = count < self._room._value
-        place = ops.where(fits, ops.fmod(self._first._value + count, self._capacity), self._capacity)
+        insist(count < self._room._value, self.__fault("is full or closed"))
+        place = ops.fmod(self._first._value + count, self._capacity)
         for ring, value in zip(self._rings, values, strict=True):
-            ring._write(scatter_slices(ring._value, place, value, 0))
-        self._count._write(count + ops.cast(fits, count.dtype))
-        self._alarm.note(~fits)
+            ring._write(scatter_or_drop(ring._value, place, value, 0))
+        self._count._write(count + 1)
         return True
 
     def get(self) -> tuple[Tensor, ...]:
-        """The oldest element, which stays. An empty queue gives zeros."""
-        is_empty = ops.equal(self._count._value, 0)
-        self._alarm.note(is_empty)
-        place = ops.where(is_empty, self._capacity, self._first._value)
-        return tuple(Tensor._of(ops.take(ring._value, place, 0)) for ring in self._rings)
+        """The oldest element, which stays."""
+        insist(self._count._value > 0, self.__fault("is empty"))
+        return tuple(Tensor._of(ops.take(ring._value, self._first._value, 0)) for ring in self._rings)
 
     def pop(self) -> tuple[Tensor, ...]:
-        element, step = self.get(), ops.minimum(self._count._value, 1)
-        self._first._write(ops.fmod(self._first._value + step, self._capacity))
-        self._count._write(self._count._value - step)
+        element = self.get()
+        self._first._write(ops.fmod(self._first._value + 1, self._capacity))
+        self._count._write(self._count._value - 1)
         return element
+
+    def __fault(self, problem: str) -> Fault:
+        return Fault("queue", f"The queue {self.__name!r} {problem}. Look at its size() first.")
 
     def size(self) -> Tensor:
         count: Tensor = self._count.value()

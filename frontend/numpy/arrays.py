@@ -8,12 +8,11 @@ from mindcc.frontend.numpy.namespace import N, as_array, define, define_views, f
 from mindcc.frontend.ops import overloads
 from mindcc.frontend.ops.functional import F
 from mindcc.frontend.ops.namespace import refuse_unless
-from mindcc.frontend.ops.subscripts import within
 from mindcc.ir import dims, dtypes, ops
-from mindcc.ir.errors import ArgumentError, ShapeError
+from mindcc.ir.errors import ArgumentError, Fault, ShapeError
 from mindcc.ir.formulas.arithmetic import clip, remainder
 from mindcc.ir.formulas.checks import check_divides, check_length
-from mindcc.ir.formulas.indexing import as_int64
+from mindcc.ir.formulas.indexing import as_int64, between, gather
 from mindcc.ir.formulas.rearranging import flatten, length_of, unstack
 from mindcc.ir.operator import axis_index, axis_indices
 from mindcc.ir.value import Value
@@ -78,7 +77,7 @@ def _repeat(a: Value, repeats: Any, axis: int | None = None) -> Any:
 
 def _take_along_axis(arr: Value, indices: Value, axis: int | None) -> Value:
     arr, axis = flat_unless(arr, axis)
-    return ops.gather(arr, within(indices, length_of(arr, axis)), axis)
+    return gather(arr, indices, axis)
 
 
 def _bounded(places: Value, length: dims.Dim, mode: str) -> Value:
@@ -117,7 +116,8 @@ def _strides(shape: Sequence[int], order: str) -> list[dims.Dim]:
 
 
 def _unravel(indices: Value, shape: Any, order: str = "C") -> tuple[Value, ...]:
-    places = as_int64(within(indices, dims.product(listed(shape))))
+    fault = Fault("index", f"An index is out of range for the shape {listed(shape)}.")
+    places = as_int64(between(indices, 0, dims.product(listed(shape)) - 1, fault))
     return tuple(
         ops.fmod(places / step, n) for step, n in zip(_strides(listed(shape), order), listed(shape), strict=True)
     )

@@ -10,7 +10,7 @@ from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.formulas.arithmetic import clip
 from mindcc.ir.formulas.checks import check_length, check_positive, check_rank, check_shape
-from mindcc.ir.formulas.indexing import scatter_slices
+from mindcc.ir.formulas.indexing import scatter_or_drop, take
 from mindcc.ir.formulas.rearranging import flatten, select, unstack
 from mindcc.ir.value import Value
 
@@ -20,7 +20,7 @@ def _search(a: Value, v: Value, side: str = "left", sorter: Any = None) -> Value
     if side not in ("left", "right"):
         raise ArgumentError(f'`side` must be "left" or "right", not {side!r}.')
     check_rank("The sorted array", a, 1)
-    a, v = in_common(a if sorter is None else ops.take(a, as_array(sorter), 0), v)
+    a, v = in_common(a if sorter is None else take(a, as_array(sorter), 0), v)
     count = ops.full(v.shape, 0, dtypes.int64)
     for bit in reversed(range(dims.upper(a.size).bit_length())):
         further = count + (1 << bit)
@@ -86,7 +86,7 @@ def _difference(ar1: Value, ar2: Value, assume_unique: bool = False) -> Any:
 def _tally(bins: Value, weights: Any, count: dims.Dim) -> Value:
     """What falls outside is not counted."""
     weights = ops.scalar(1, dtypes.int64) if weights is None else flatten(as_floats(as_array(weights)))
-    return scatter_slices(ops.full((count,), 0, weights.dtype), ops.where(bins < 0, count, bins), weights, 0, "add")
+    return scatter_or_drop(ops.full((count,), 0, weights.dtype), ops.where(bins < 0, count, bins), weights, 0, "add")
 
 
 def _bin_count(x: Value, weights: Any = None, minlength: int = 0, length: int | None = None) -> Value:

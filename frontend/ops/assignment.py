@@ -11,7 +11,7 @@ from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.mindir.data import Storage
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import as_value, run
-from mindcc.frontend.ops.selection import COMBINATIONS, coordinates_in, into
+from mindcc.frontend.ops.selection import COMBINATIONS
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, DTypeError
 from mindcc.ir.value import Value
@@ -58,20 +58,19 @@ def _assigning(op_type: str) -> Callable[..., Any]:
 
 
 def _by_rows(combination: str) -> Callable[..., Any]:
-    return lambda input_x, indices, updates: _written(
-        f"Scatter{combination}", input_x, into(input_x, 0, indices), updates
-    )
+    return lambda input_x, indices, updates: _written(f"Scatter{combination}", input_x, as_value(indices), updates)
 
 
 def _by_coordinates(combination: str) -> Callable[..., Any]:
     """Nothing else runs meanwhile, so there is no need to lock."""
     return lambda input_x, indices, updates, use_locking=False: _written(
-        f"ScatterNd{combination}", input_x, coordinates_in(input_x, indices), updates
+        f"ScatterNd{combination}", input_x, as_value(indices), updates
     )
 
 
 def index_add(x: Value, indices: Any, y: Any, axis: int, use_lock: bool = True, check_index_bound: bool = True) -> Any:
-    return F.cast(run("IndexAddExt", x, axis, into(x, axis, indices) if check_index_bound else indices, y), x.dtype)
+    """Indices are always checked."""
+    return F.cast(run("IndexAddExt", x, axis, as_value(indices), y), x.dtype)
 
 
 _FORMULAS = {

@@ -5,10 +5,10 @@ from typing import Any
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import as_value, refuse_unless, run
 from mindcc.ir import dtypes, ops
-from mindcc.ir.errors import ArgumentError, UnsupportedError
+from mindcc.ir.errors import ArgumentError, Fault, UnsupportedError
 from mindcc.ir.formulas.arithmetic import interpolate, is_nan
 from mindcc.ir.formulas.checks import check_rank
-from mindcc.ir.formulas.indexing import as_int64, scatter_slices
+from mindcc.ir.formulas.indexing import as_int64, scatter_or_drop
 from mindcc.ir.formulas.rearranging import flatten, length_of
 from mindcc.ir.ops.indexing import peek
 from mindcc.ir.value import Value
@@ -41,7 +41,7 @@ def _runs(x: Value) -> tuple[Value, Value, Value]:
 
 
 def _tally(bins: Value, weights: Value, count: Any) -> Value:
-    return scatter_slices(ops.full((count,), 0, weights.dtype), bins, weights, 0, "add")
+    return scatter_or_drop(ops.full((count,), 0, weights.dtype), bins, weights, 0, "add")
 
 
 def _unique(input: Value) -> tuple[Value, Value]:
@@ -83,8 +83,7 @@ def _histogram(input: Value, bins: int = 100, min: float = 0.0, max: float = 0.0
 def _quantile(input: Value, q: Any, axis: int | None = None, keepdims: bool = False) -> Value:
     shares = F.cast(q, input.dtype)
     check_rank("`q`", shares, 0, 1)
-    if (known := peek.get()(shares)) is not None and not ((known >= 0) & (known <= 1)).all():
-        raise ArgumentError(f"`q` must lie between 0 and 1, but is {known}.")
+    shares = ops.checked(shares, (shares >= 0) & (shares <= 1), Fault("value", "`q` must lie between 0 and 1."))
     rows = flatten(input) if axis is None else ops.move_axis(input, axis, -1)
     ordered, places = F.sort(rows)[0], ops.cast(flatten(shares), dtypes.float64) * (length_of(rows, -1) - 1)
     below, above = (ops.take(ordered, ops.cast(f(places), dtypes.int64), -1) for f in (ops.floor, ops.ceil))

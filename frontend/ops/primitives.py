@@ -20,7 +20,6 @@ from mindcc.frontend.ops.composite import partial
 from mindcc.frontend.ops.functional import F
 from mindcc.frontend.ops.namespace import run
 from mindcc.frontend.ops.primitive_settings import SETTINGS
-from mindcc.frontend.ops.selection import coordinates_in, into
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, SettingError, ShapeError, UnsupportedError
 from mindcc.ir.value import Value
@@ -58,7 +57,6 @@ class Primitive:
 
 def _from_table(op_type: str) -> Operation:
     def compute(*inputs: Any, **settings: Any) -> Any:
-        _check_indices(op_type, *inputs)
         result = run(op_type, *inputs, **settings)
         if op_type in ("Conv2D", "Conv3D", "Conv3DTranspose"):
             _check_filters(op_type, inputs[1], settings)
@@ -81,18 +79,6 @@ def _from_table(op_type: str) -> Operation:
     writes = TABLE[op_type].writes
     compute.__name__ = compute_and_write.__name__ = op_type
     return call if writes else operation(compute, op_type)
-
-
-def _check_indices(op_type: str, x: Any = None, first: Any = None, second: Any = None, *_: Any) -> None:
-    x = x.read() if isinstance(x, Storage) else x
-    if not isinstance(x, Value) or first is None:
-        return
-    if op_type.startswith(("GatherNd", "ScatterNd", "TensorScatter")):
-        coordinates_in(x, first)
-    elif op_type.startswith("Scatter"):
-        into(x, 0, first)
-    elif op_type in ("Gather", "GatherD") and second is not None:
-        into(x, *((second, first) if op_type == "Gather" else (first, second)))
 
 
 def _check_filters(op_type: str, weight: Value, settings: dict[str, Any]) -> None:

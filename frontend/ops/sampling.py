@@ -2,17 +2,17 @@
 
 from typing import Any
 
+from mindcc.frontend.core.control import insist
 from mindcc.frontend.core.random import draw
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import as_value, gathered, type_or
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Shape
-from mindcc.ir.errors import ArgumentError
+from mindcc.ir.errors import Fault
 from mindcc.ir.formulas import random
 from mindcc.ir.formulas.checks import check_positive, check_rank
 from mindcc.ir.formulas.indexing import one_hot, top_k
 from mindcc.ir.operator import axis_index
-from mindcc.ir.ops.indexing import peek
 from mindcc.ir.ops.markers import stop_gradient
 from mindcc.ir.value import Value
 
@@ -67,8 +67,7 @@ def _difference(high: Any, low: Any) -> Any:
 
 
 def _require(condition: Value, complaint: str) -> None:
-    if (known := peek.get()(condition)) is not None and not known.all():
-        raise ArgumentError(complaint)
+    insist(condition, Fault("value", complaint))
 
 
 def _uniform(shape: Any, minval: Any, maxval: Any, seed: int | None = None, dtype: Any = dtypes.float32) -> Any:

@@ -1,4 +1,4 @@
-"""Gathering and scattering. Indices whose elements are known are checked against their axis."""
+"""Gathering and scattering."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,32 +6,17 @@ from typing import Any
 from mindcc.frontend.mindir.operators.arguments import to_host
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import as_value, refuse_unless, run
-from mindcc.frontend.ops.subscripts import assigned, within
+from mindcc.frontend.ops.subscripts import assigned
 from mindcc.ir import dtypes, ops
-from mindcc.ir.errors import UnsupportedError
-from mindcc.ir.formulas.checks import check_least_rank, check_length
-from mindcc.ir.formulas.indexing import as_int64
-from mindcc.ir.formulas.rearranging import length_of, select
+from mindcc.ir.errors import Fault, UnsupportedError
+from mindcc.ir.formulas.checks import check_length
+from mindcc.ir.formulas.indexing import as_int64, between
+from mindcc.ir.formulas.rearranging import length_of
 from mindcc.ir.operator import axis_index
 from mindcc.ir.ops.indexing import peek
 from mindcc.ir.value import Value
 
 COMBINATIONS = ("Update", "Add", "Sub", "Mul", "Max", "Min")
-
-
-def into(x: Value, axis: Any, indices: Any) -> Value:
-    """`indices`, checked as indices into an axis of `x`."""
-    at = to_host(axis) if isinstance(axis, Value) else axis
-    return within(as_value(indices), length_of(x, at)) if isinstance(at, int) else as_value(indices)
-
-
-def coordinates_in(x: Value, indices: Any) -> Value:
-    coordinates = as_value(indices)
-    check_least_rank("The coordinates", coordinates, 1)
-    if coordinates.is_constant:
-        for axis in range(min(int(coordinates.shape[-1]), x.rank)):
-            into(x, axis, select(coordinates, -1, axis))
-    return coordinates
 
 
 def _narrow(input: Value, axis: int, start: Any, length: Any) -> Any:
@@ -41,7 +26,9 @@ def _narrow(input: Value, axis: int, start: Any, length: Any) -> Any:
         return run("Narrow", input, axis, first, length)
     first = as_int64(first)
     first = ops.where(first < 0, first + length_of(input, axis), first)
-    return ops.take(input, into(input, axis, F.arange(length) + first), axis)
+    places = F.arange(length) + first
+    fault = Fault("index", f"A window of {length} does not lie within an axis of length {length_of(input, axis)}.")
+    return ops.take(input, between(places, 0, length_of(input, axis) - 1, fault), axis)
 
 
 def _slice(input_x: Value, begin: Any, size: Any) -> Value:
@@ -70,9 +57,7 @@ def _strided_slice(
 
 
 def _tensor_scatter(combination: str) -> Callable[..., Any]:
-    return lambda input_x, indices, updates: run(
-        f"TensorScatter{combination}", input_x, coordinates_in(input_x, indices), updates
-    )
+    return lambda input_x, indices, updates: run(f"TensorScatter{combination}", input_x, as_value(indices), updates)
 
 
 def _segments(combination: str) -> Callable[..., Any]:
@@ -81,7 +66,7 @@ def _segments(combination: str) -> Callable[..., Any]:
 
 def _scatter_elements(input_x: Value, indices: Any, updates: Any, axis: int = 0, reduction: str = "none") -> Any:
     refuse_unless("reduction", reduction, "none", "add", "multiply")
-    return run("TensorScatterElements", input_x, into(input_x, axis, indices), updates, axis, reduction)
+    return run("TensorScatterElements", input_x, as_value(indices), updates, axis, reduction)
 
 
 def _with_part(x: Value, axis: int, cut: Any, part: Value) -> Any:
@@ -101,20 +86,20 @@ F.define(
     slice=_slice,
     strided_slice=_strided_slice,
     gather=lambda input_params, input_indices, axis, batch_dims=0: run(
-        "Gather", input_params, into(input_params, axis, input_indices), axis, batch_dims
+        "Gather", input_params, as_value(input_indices), axis, batch_dims
     ),
-    gather_elements=lambda input, dim, index: run("GatherD", input, dim, into(input, dim, index)),
+    gather_elements=lambda input, dim, index: run("GatherD", input, dim, as_value(index)),
     gather_d=lambda x, dim, index: F.gather_elements(x, dim, index),
-    gather_nd=lambda input_x, indices: run("GatherNd", input_x, coordinates_in(input_x, indices)),
-    index_select=lambda input, axis, index: run("IndexSelect", input, axis, into(input, axis, index)),
-    take=lambda input, index: run("Take", input, within(as_value(index), input.size)),
+    gather_nd=lambda input_x, indices: run("GatherNd", input_x, as_value(indices)),
+    index_select=lambda input, axis, index: run("IndexSelect", input, axis, as_value(index)),
+    take=lambda input, index: run("Take", input, as_value(index)),
     masked_select=lambda input, mask: run("MaskedSelect", input, mask),
     nonzero=lambda input, *, as_tuple=False: run("NonZeroExt" if as_tuple else "NonZero", input),
     argwhere=lambda input: run("NonZero", input),
     scatter=lambda input, axis, index, src: _scatter_elements(input, index, src, axis),
     tensor_scatter_elements=_scatter_elements,
     scatter_nd=lambda indices, updates, shape: F.tensor_scatter_add(F.zeros(shape, updates.dtype), indices, updates),
-    index_fill=lambda x, axis, index, value: run("IndexFill", x, axis, into(x, axis, index), value),
+    index_fill=lambda x, axis, index, value: run("IndexFill", x, axis, as_value(index), value),
     select_scatter=lambda input, src, axis, index: _with_part(input, axis, index, src),
     slice_scatter=lambda input, src, axis=0, start=None, end=None, step=1: _with_part(
         input, axis, slice(start, end, step), src

@@ -15,10 +15,9 @@ from mindcc.frontend.mindir.operators.promotion import in_type
 from mindcc.frontend.ops.namespace import as_value
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
-from mindcc.ir.errors import ArgumentError, Error, ShapeError
+from mindcc.ir.errors import ArgumentError, Error, Fault, ShapeError
 from mindcc.ir.formulas import indexing
 from mindcc.ir.formulas.rearranging import part
-from mindcc.ir.ops.indexing import peek
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
 
@@ -40,15 +39,7 @@ def set_item(x: Tensor, key: Any, value: Any) -> None:
     x._write(assigned(x._value, _unwrapped(key), value)._value)
 
 
-def within(index: Value, length: Dim) -> Value:
-    """`index`, which is checked if its elements are known. At run time, one out of range reads 0."""
-    known = peek.get()(index) if index.dtype in dtypes.INTEGERS else None
-    for extreme in () if known is None or not known.size else (known.min(), known.max()):
-        _check_index(int(extreme), length)
-    return index
-
-
-def _check_index(index: Dim, length: Dim) -> None:
+def _check_index(index: object, length: Dim) -> None:
     if isinstance(index, int) and not -dims.upper(length) <= index < dims.upper(length):
         raise SubscriptError(f"The index {index} is out of range for an axis of length {length}.")
 
@@ -155,8 +146,6 @@ def _per_axis(entry: Any, lengths: Shape) -> list[Any]:
         if entry.shape != lengths[: entry.rank]:
             raise SubscriptError(f"The mask {entry.type} does not match axes of {list(lengths[: entry.rank])}.")
         return indexing.nonzero(entry)
-    if isinstance(entry, Value):
-        return [within(entry, lengths[0])]
     _check_index(entry, lengths[0])
     return [entry]
 
@@ -176,7 +165,7 @@ def _subscript(x: Value, entries: Sequence[Any]) -> Value:
     if not key.indices:
         return x
     if list(key.indices) == [key.place]:
-        return ops.take(x, key.indices[key.place], key.place)
+        return indexing.take(x, key.indices[key.place], key.place)
     coordinates = key.coordinates()
     picked = indexing.gather_nd(ops.transpose(x, key.picked_first()), coordinates)
     return ops.transpose(picked, key.result_order(coordinates.rank - 1))
@@ -229,7 +218,13 @@ def _shortened(value: Value, axis: int, count: Dim) -> Value:
     """`value` for as many places as a mask picks, if only the run can tell that number."""
     if isinstance(count, int) or value.shape[axis] in (1, count):
         return value
-    return ops.take(value, ops.iota(length=count), axis)
+    return ops.take(value, _as_many(ops.iota(length=count), count, value.shape[axis]), axis)
+
+
+def _as_many(x: Value, places: Dim, values: Dim) -> Value:
+    """`x`, provided that an assignment has a value for each of its places."""
+    fault = Fault("value", f"An assignment of {values} values meets another number of places.")
+    return ops.checked(x, ops.equal(ops.scalar(places, dtypes.int64), values), fault)
 
 
 def _inverse(order: Sequence[int]) -> list[int]:
@@ -259,10 +254,9 @@ def _replaced(
         start, stop = int(places.data[0]), int(places.data[-1]) + 1
         middle = _replaced(part(x, axis, start, stop - start), cuts, expected, replace, axis + 1)
         return ops.concat(part(x, axis, 0, start), middle, part(x, axis, stop, length - stop), axis=axis)
-    if isinstance(cut, Value):  # so that an index out of range writes nothing
-        places = ops.reshape(cut, (1,))
+    if isinstance(cut, Value):
+        places = indexing.in_range(ops.reshape(cut, (1,)), length)
     elif not isinstance(places.size, int) and expected.get(axis, 1) not in (1, places.size):
-        steps = ops.iota(length=expected[axis])
-        places = ops.where(steps < places.size, ops.take(places, steps, 0), length)
+        places = ops.take(places, _as_many(ops.iota(length=expected[axis]), places.size, expected[axis]), 0)
     middle = _replaced(ops.take(x, places, axis), cuts, expected, replace, axis + 1)
-    return indexing.scatter_slices(x, places, middle, axis)
+    return indexing.scatter_or_drop(x, places, middle, axis)

@@ -18,6 +18,11 @@ def _pass_on(grad: Value, out: Value, *args: Value) -> Value:
     return grad
 
 
+@vjp(ops.provided, by=1)
+def _(grad: Value, out: Value, passed: Value, x: Value) -> Value:
+    return ops.provided(passed, grad)
+
+
 @joint_vjp(custom_gradient)
 def _(grads: Cotangents, node: Value, wanted: Sequence[bool]) -> Cotangents:
     count, pullback = node.attrs["count"], node.attrs["pullback"]

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
-from mindcc.ir import dtypes, ops
+from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dtypes import DType
+from mindcc.ir.errors import Fault
+from mindcc.ir.extents import extent
 from mindcc.ir.operator import check_dtype
 from mindcc.ir.ops.layers import at_least, at_most
 from mindcc.ir.value import Operand, Value
@@ -40,9 +42,26 @@ def clamp(x: Value, low: Value | None, high: Value | None) -> Value:
     return x if high is None else at_most(x, high)
 
 
+def divisor(x: Value) -> Value:
+    """`x`, provided that no integer in it is 0."""
+    if x.dtype not in dtypes.INTEGERS or dims.surely_at_most(1, extent(x)[0]):
+        return x
+    return ops.checked(x, ops.not_equal(x, 0), Fault("division", "An integer is divided by zero."))
+
+
+def divide(a: Value, b: Value) -> Value:
+    """Integers round toward zero."""
+    return a / divisor(b)
+
+
+def modulo(a: Value, b: Value) -> Value:
+    """It has the sign of `a`."""
+    return ops.fmod(a, divisor(b))
+
+
 def floor_divide(a: Value, b: Value) -> Value:
     """The quotient rounded down, as in Python: 1 // 0.1 is 9, although 1 / 0.1 rounds to 10."""
-    rest = ops.fmod(a, b)
+    rest = modulo(a, b)
     borrow = ops.cast(_signs_differ(rest, b), a.dtype)
     if a.dtype not in dtypes.FLOATS:
         return a / b - borrow
@@ -50,12 +69,12 @@ def floor_divide(a: Value, b: Value) -> Value:
 
 
 def truncate_divide(a: Value, b: Value) -> Value:
-    return ops.trunc(a / b) if a.dtype in dtypes.FLOATS else a / b
+    return ops.trunc(a / b) if a.dtype in dtypes.FLOATS else divide(a, b)
 
 
 def remainder(a: Value, b: Value) -> Value:
     """What `floor_divide` leaves over. It has the sign of `b`."""
-    rest = ops.fmod(a, b)
+    rest = modulo(a, b)
     return ops.where(_signs_differ(rest, b), rest + b, rest)
 
 
@@ -151,5 +170,5 @@ def shift_left(x: Value, bits: Value) -> Value:
 def shift_right(x: Value, bits: Value) -> Value:
     """Rounds down. A negative count, or one beyond the width of the type, leaves only the sign."""
     check_dtype("A shift", dtypes.INTEGERS, x, bits)
-    divisor = ops.power(2, bits)
-    return ops.where(divisor > 0, floor_divide(x, divisor), -ops.cast(x < 0, x.dtype))
+    weight = ops.power(2, bits)
+    return ops.where(weight > 0, floor_divide(x, ops.maximum(weight, 1)), -ops.cast(x < 0, x.dtype))

@@ -1,11 +1,14 @@
 """Reading and writing at indices that come from the data.
 
-As in `ir.ops`, a negative index counts from the end, and one out of range reads 0 and writes nothing.
+A negative index counts from the end. Unlike in `ir.ops`, one out of range is a fault.
 """
+
+from dataclasses import replace
 
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
-from mindcc.ir.errors import ShapeError, UnsupportedError
+from mindcc.ir.errors import Fault, ShapeError, UnsupportedError
+from mindcc.ir.extents import lies_within
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, length_of, part, select
 from mindcc.ir.graph import MeasuredSize
@@ -21,11 +24,56 @@ def as_int64(indices: Value) -> Value:
     return ops.cast(indices, dtypes.int64)
 
 
+def between(x: Value, least: Dim, greatest: Dim, fault: Fault, ignored: int | None = None) -> Value:
+    """The integers `x`, provided that each lies from `least` to `greatest`, or is `ignored`."""
+    wide = as_int64(x)
+    if lies_within(wide, least, greatest):
+        return x
+    is_valid = (wide >= least) & (wide <= greatest)
+    is_valid = is_valid if ignored is None else is_valid | ops.equal(wide, ignored)
+    if x.data is not None and is_valid.data is not None and not is_valid.data.all():
+        fault = replace(fault, message=f"{fault.message} It is {x.data[~is_valid.data].flat[0]}.")
+    return ops.checked(x, is_valid, fault)
+
+
+def in_range(indices: Value, length: Dim) -> Value:
+    """`indices`, provided that they suit an axis of `length`."""
+    axis = f"an axis of length {length}" if isinstance(length, int) else "its axis"
+    return between(indices, -length, length - 1, Fault("index", f"An index is out of range for {axis}."))
+
+
+def valid_labels(labels: Value, classes: Dim, ignored: int | None = None) -> Value:
+    fault = Fault("index", f"A label is out of range for {classes} classes, counted from 0.")
+    return between(labels, 0, classes - 1, fault, ignored)
+
+
+def valid_lengths(lengths: Value, most: Dim) -> Value:
+    return between(lengths, 0, most, Fault("index", f"The length of a sequence does not lie from 0 to {most}."))
+
+
+def gather(x: Value, indices: Value, axis: int) -> Value:
+    """`ops.gather`."""
+    indices = in_range(indices, length_of(x, axis))
+    picked = ops.gather(x, indices, axis)
+    return ops.provided(indices, picked) if length_of(x, axis) == 0 else picked  # which then reads no index
+
+
+def take(x: Value, indices: Value, axis: int) -> Value:
+    """`ops.take`."""
+    return take_batched(x, indices, axis, 0)
+
+
+def look_up(table: Value, ids: Value) -> Value:
+    """The rows of an embedding. An id never counts from the end."""
+    fault = Fault("index", f"An index is out of range for a table of {length_of(table, 0)} rows, counted from 0.")
+    return ops.take(table, between(ids, 0, length_of(table, 0) - 1, fault), 0)
+
+
 def pick(x: Value, axis: int, index: Dim | Value) -> Value:
     """`select`, for an index that may be known only at run time."""
     if not isinstance(index, Value) and not _is_measured(index):
         return select(x, axis, index)
-    return ops.take(x, _as_scalar(index), axis)
+    return take(x, _as_scalar(index), axis)
 
 
 def slice_between(x: Value, axis: int, start: Dim | Value | None, stop: Dim | Value | None, step: int) -> Value:
@@ -60,19 +108,17 @@ def _within(bound: Dim | Value, length: Dim) -> Value:
 def take_batched(x: Value, indices: Value, axis: int, batch_rank: int) -> Value:
     """`ops.take`, done apart for each entry of the first `batch_rank` axes, which `x` and `indices` share."""
     axis = axis_index(axis, x.rank)
-    if batch_rank == 0:
-        return ops.take(x, indices, axis)
-    if not 0 < batch_rank <= axis or x.shape[:batch_rank] != indices.shape[:batch_rank]:
+    if not 0 <= batch_rank <= axis or x.shape[:batch_rank] != indices.shape[:batch_rank]:
         raise ShapeError(f"{x.type} and its indices {indices.type} share no {batch_rank} axes before axis {axis}.")
     picks = indices.shape[batch_rank:]
     shape = replace_at(x.shape[:batch_rank] + (1,) * (x.rank - batch_rank), axis, dims.product(picks))
-    return ops.reshape(ops.gather(x, ops.reshape(indices, shape), axis), replace_at(x.shape, axis, *picks))
+    return ops.reshape(gather(x, ops.reshape(indices, shape), axis), replace_at(x.shape, axis, *picks))
 
 
 def gather_elements(x: Value, indices: Value, axis: int) -> Value:
     """`ops.gather` without broadcasting: the result has the shape of `indices`, which may cover only part of `x`."""
     axis = _check_within(indices, x, axis)
-    return ops.gather(_corner(x, replace_at(indices.shape, axis, x.shape[axis])), indices, axis)
+    return gather(_corner(x, replace_at(indices.shape, axis, x.shape[axis])), indices, axis)
 
 
 def scatter_elements(x: Value, indices: Value, updates: Value, axis: int, combiner: Combiner | None = None) -> Value:
@@ -82,7 +128,8 @@ def scatter_elements(x: Value, indices: Value, updates: Value, axis: int, combin
         _check_within(indices, updates, None)
     updates = _corner(updates, indices.shape) if updates.rank else ops.broadcast(updates, indices.shape)
     widths = [(0, 0 if at == axis else x.shape[at] - indices.shape[at]) for at in range(x.rank)]
-    indices = ops.pad(as_int64(indices), ops.scalar(x.shape[axis], dtypes.int64), widths=widths)
+    indices = as_int64(in_range(indices, x.shape[axis]))
+    indices = ops.pad(indices, ops.scalar(x.shape[axis], dtypes.int64), widths=widths)
     return _scatter(x, indices, ops.pad(updates, widths=widths), axis, combiner)
 
 
@@ -99,7 +146,12 @@ def _corner(x: Value, shape: dims.Shape) -> Value:
 
 
 def scatter_slices(x: Value, indices: Value, updates: Value, axis: int, combiner: Combiner | None = None) -> Value:
-    """The reverse of `ops.take`: combines `updates` into the slices of `x` at `indices`."""
+    """The reverse of `take`: combines `updates` into the slices of `x` at `indices`."""
+    return scatter_or_drop(x, in_range(indices, length_of(x, axis)), updates, axis, combiner)
+
+
+def scatter_or_drop(x: Value, indices: Value, updates: Value, axis: int, combiner: Combiner | None = None) -> Value:
+    """`scatter_slices`, in which an index out of range writes nothing."""
     axis = axis_index(axis, x.rank)
     updates = ops.broadcast(updates, replace_at(x.shape, axis, *indices.shape))
     flat = ops.reshape(updates, replace_at(x.shape, axis, indices.size))
@@ -116,12 +168,13 @@ def _scatter(x: Value, indices: Value, updates: Value, axis: int, combiner: Comb
 def gather_nd(x: Value, coordinates: Value) -> Value:
     """The slices of `x` whose leading coordinates lie along the last axis of `coordinates`."""
     rows, indices = _as_rows(x, coordinates)
-    return ops.take(rows, indices, 0)
+    picked = ops.take(rows, indices, 0)
+    return ops.provided(indices, picked) if rows.shape[0] == 0 else picked
 
 
 def scatter_nd(x: Value, coordinates: Value, updates: Value, combiner: Combiner | None = None) -> Value:
     rows, indices = _as_rows(x, coordinates)
-    return ops.reshape(scatter_slices(rows, indices, updates, 0, combiner), x.shape)
+    return ops.reshape(scatter_or_drop(rows, indices, updates, 0, combiner), x.shape)
 
 
 def _as_rows(x: Value, coordinates: Value) -> tuple[Value, Value]:
@@ -130,14 +183,12 @@ def _as_rows(x: Value, coordinates: Value) -> tuple[Value, Value]:
     depth = int(coordinates.shape[-1])
     check_least_rank(f"A tensor addressed by {depth} coordinates", x, depth)
     if depth == 1:
-        return x, ops.squeeze(coordinates, -1)
-    count, coordinates = dims.product(x.shape[:depth]), as_int64(coordinates)
-    indices, valid = (ops.full(coordinates.shape[:-1], start, t) for start, t in ((0, dtypes.int64), (1, dtypes.bool_)))
+        return x, in_range(ops.squeeze(coordinates, -1), x.shape[0])
+    indices = ops.full(coordinates.shape[:-1], 0, dtypes.int64)
     for axis, length in enumerate(x.shape[:depth]):
-        place = select(coordinates, -1, axis)
-        place = ops.where(place < 0, place + length, place)
-        indices, valid = indices * length + place, valid & (place >= 0) & (place < length)
-    return ops.reshape(x, (count, *x.shape[depth:])), ops.where(valid, indices, count)
+        place = as_int64(in_range(select(coordinates, -1, axis), length))
+        indices = indices * length + ops.where(place < 0, place + length, place)
+    return ops.reshape(x, (dims.product(x.shape[:depth]), *x.shape[depth:])), indices
 
 
 def one_hot(indices: Value, depth: Dim, axis: int) -> Value:
@@ -155,6 +206,7 @@ def masked_scatter(x: Value, mask: Value, source: Value) -> Value:
     """`x` with the elements of `source`, in order, where `mask` holds."""
     mask = ops.broadcast(mask, x.shape)
     turns = ops.accumulate(ops.cast(flatten(mask), dtypes.int64), "add", 0) - 1
+    turns = ops.checked(turns, turns < source.size, Fault("index", "The mask picks more than the source holds."))
     return ops.where(mask, ops.take(flatten(source), ops.reshape(turns, x.shape), 0), x)
 
 
@@ -168,7 +220,7 @@ def reverse_sequences(x: Value, lengths: Value, axis: int, batch_axis: int) -> V
     """Reverses the first `lengths[i]` elements along `axis`, for each entry `i` of `batch_axis`."""
     check_shape("The lengths of the sequences", lengths, (length_of(x, batch_axis),))
     steps = ops.along(ops.iota(length=length_of(x, axis)), axis, x.rank)
-    ends = ops.along(as_int64(lengths), batch_axis, x.rank)
+    ends = ops.along(as_int64(valid_lengths(lengths, length_of(x, axis))), batch_axis, x.rank)
     return ops.gather(x, ops.where(steps < ends, ends - 1 - steps, steps), axis)
 
 

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from mindcc.ir import ops
 from mindcc.ir.formulas.checks import check_least_rank, check_shape
-from mindcc.ir.formulas.indexing import as_int64, one_hot
+from mindcc.ir.formulas.indexing import as_int64, one_hot, valid_labels
 from mindcc.ir.formulas.normalization import per_channel
 from mindcc.ir.operator import replace_at
 from mindcc.ir.value import Value
@@ -55,7 +55,7 @@ def negative_log_likelihood(
     """The loss over the classes along axis 1, and the sum of the weights by which a mean divides."""
     check_least_rank("The log-probabilities", log_probabilities, 2)
     check_shape("The labels", labels, replace_at(log_probabilities.shape, 1))
-    labels = as_int64(labels)
+    labels = as_int64(valid_labels(labels, log_probabilities.shape[1], ignored))
     weighted = log_probabilities if weight is None else log_probabilities * per_channel(weight, log_probabilities)
     # Unlike a gather, a mask has a gradient that fuses with that of the logarithms.
     losses = -ops.sum(ops.where(one_hot(labels, weighted.shape[1], 1), weighted, 0), 1)

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape
-from mindcc.ir.errors import ShapeError
+from mindcc.ir.errors import OutOfRangeError, ShapeError
 from mindcc.ir.formulas.checks import (
     check_divides,
     check_least_rank,
@@ -42,6 +42,8 @@ def part(x: Value, axis: int, start: Dim, size: Dim) -> Value:
 
 def select(x: Value, axis: int, index: Dim) -> Value:
     """The slice at `index`, without `axis`. A negative index counts from the end."""
+    if isinstance(index, int) and isinstance(length := length_of(x, axis), int) and not -length <= index < length:
+        raise OutOfRangeError(f"The index {index} is out of range for axis {axis} of {x.type}.")
     return ops.squeeze(part(x, axis, index + length_of(x, axis) if index < 0 else index, 1), axis)
 
 

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from mindcc.ir import ops
 from mindcc.ir.formulas.checks import check_rank, check_shape
+from mindcc.ir.formulas.indexing import valid_lengths
 from mindcc.ir.formulas.rearranging import split
 from mindcc.ir.value import Value
 
@@ -46,7 +47,7 @@ def recur(
         ops.reshape(projected if biases[0] is None else projected + biases[0], (*x.shape[:2], across.shape[1]))
     ]
     if lengths is not None:
-        is_running = ops.along(ops.iota(length=x.shape[0]), 0, 3) < ops.along(lengths, 1, 3)
+        is_running = ops.along(ops.iota(length=x.shape[0]), 0, 3) < ops.along(valid_lengths(lengths, x.shape[0]), 1, 3)
         sequences.append(ops.flip(is_running, 0) if reverse else is_running)
 
     def turn(*values: Value) -> Sequence[Value]:

@@ -52,6 +52,7 @@ from mindcc.ir.ops.elementwise import (
     trunc,
     where,
 )
+from mindcc.ir.ops.faults import checked, holds, provided, require
 from mindcc.ir.ops.indexing import gather, measure, scatter, take, true_positions
 from mindcc.ir.ops.layers import gelu, log_softmax, pool, relu, silu, softmax, softplus, standardize, widen
 from mindcc.ir.ops.linear import channels_first, channels_last, conv, matmul
@@ -94,6 +95,7 @@ __all__ = [  # noqa: RUF022
     "bitwise_not", "bitwise_or", "bitwise_xor", "cast", "ceil", "cos", "cosh", "divide", "equal", "erf", "erfc", "exp",
     "expm1", "floor", "fmod", "less", "less_equal", "log", "log1p", "maximum", "minimum", "multiply", "negative",
     "not_equal", "power", "rint", "sigmoid", "sin", "sinh", "sqrt", "subtract", "tan", "tanh", "trunc", "where",
+    "checked", "holds", "provided", "require",
     "gather", "measure", "scatter", "take", "true_positions",
     "gelu", "log_softmax", "pool", "relu", "silu", "softmax", "softplus", "standardize", "widen",
     "channels_first", "channels_last", "conv", "conv_input_grad", "conv_weight_grad", "matmul",

@@ -1,6 +1,7 @@
 """Operators whose addresses or sizes come from the data.
 
-A negative index counts from the end. Beyond that, an index out of range reads 0 and writes nothing.
+A negative index counts from the end. Beyond that, an index out of range reads 0 and writes nothing. What a
+user indexes goes through `ir.formulas.indexing`, where that is a fault.
 """
 
 from collections.abc import Callable

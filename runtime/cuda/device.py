@@ -10,8 +10,8 @@ from typing import Any
 
 import _cffi_backend
 
-from mindcc.codegen.project.statuses import GPU_STATUSES, NUMBERS, STATUSES
-from mindcc.ir.errors import ArgumentError, DeviceError
+from mindcc.codegen.project.statuses import GPU_STATUSES, NUMBERS
+from mindcc.ir.errors import DeviceError
 from mindcc.runtime.cache import Cache
 from mindcc.runtime.compile import cached_binary
 from mindcc.runtime.cuda.nvcc import Nvcc
@@ -52,13 +52,17 @@ class Device:
         return _device(Nvcc.find())
 
     def check(self, status: int, detail: str = "") -> None:
-        if not status:
-            return
-        if status > NUMBERS["CUDA"]:
+        if error := self.failure(status, detail):
+            raise error
+
+    def failure(self, status: int, detail: str = "") -> DeviceError | None:
+        """None for a status that is not the device's."""
+        if NUMBERS["CUDA"] < status < NUMBERS["FAULT"]:
             meaning = os.fsdecode(ffi.string(self._library.device_strerror(status)))
-            raise DeviceError(f"CUDA failed with error {status - NUMBERS['CUDA']}: {meaning}.{detail}")
-        name = next(name for name, number in NUMBERS.items() if number == status)
-        raise DeviceError(GPU_STATUSES[name] + detail) if name in GPU_STATUSES else ArgumentError(STATUSES[name])
+            return DeviceError(f"CUDA failed with error {status - NUMBERS['CUDA']}: {meaning}.{detail}")
+        return next(
+            (DeviceError(text + detail) for name, text in GPU_STATUSES.items() if NUMBERS[name] == status), None
+        )
 
     def allocate(self, size: int) -> int:
         """A block that was freed lately is used again: that is quicker, and lets a recorded graph serve again."""

@@ -6,14 +6,13 @@ import threading
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mindcc.codegen.project.signature import Signature, Tensor
 from mindcc.ir.errors import DTypeError
-from mindcc.runtime import arguments
+from mindcc.runtime import arguments, failures
 from mindcc.runtime.call import make_call, pointer, shape_at
 from mindcc.runtime.cuda import exchange
 from mindcc.runtime.cuda.array import DeviceArray
@@ -28,6 +27,7 @@ _DECLARATIONS = """
     size_t model_device_bytes(void);
     int model_run(%s);
     void model_close(void *model);
+    void model_watch(void *model, void *handle_signals);
     int model_reset(void *model);
     int model_save_state(void *model, void *bytes, size_t size);
     int model_load_state(void *model, void *bytes, size_t size);
@@ -36,19 +36,25 @@ _DECLARATIONS = """
 
 
 class _OpenModel:
-    """As on a CPU, but any call can fail, so `library.model_run` raises. The host's weights are not kept."""
+    """As on a CPU, but the host's weights are not kept."""
 
-    def __init__(self, library: Any, weights: Array, memory_bytes: int) -> None:
-        device, memory, opened = Device.current(), np.empty(memory_bytes, np.uint8), ffi.new("void **")
-        status = library.model_open_loaded(opened, pointer(weights), pointer(memory), memory_bytes)
+    def __init__(self, library: Any, weights: Array, signature: Signature) -> None:
+        device, memory, opened = Device.current(), np.empty(signature.memory_bytes, np.uint8), ffi.new("void **")
+        status = library.model_open_loaded(opened, pointer(weights), pointer(memory), signature.memory_bytes)
         device.check(status, f" The model needs {library.model_device_bytes():,} bytes.")
-        self.device, self.functions, self.handle, self.lock = device, library, opened[0], threading.Lock()
-        self.library = SimpleNamespace(model_run=lambda *given: device.check(library.model_run(*given)))
+        self.device, self.library, self.handle, self.lock = device, library, opened[0], threading.Lock()
+        self.faults = signature.faults
+        library.model_watch(self.handle, failures.signal_handling())
         weakref.finalize(self, lambda handle, _: library.model_close(handle), self.handle, memory).atexit = False
 
     def invoke(self, name: str, *parameters: object) -> None:
         with self.lock:
-            self.device.check(getattr(self.functions, name)(self.handle, *parameters))
+            status = getattr(self.library, name)(self.handle, *parameters)
+        if status:
+            raise self.failure(status)
+
+    def failure(self, status: int) -> BaseException:
+        return self.device.failure(status) or failures.failure(status, self.faults)
 
 
 class CudaExecutable(Executable):
@@ -56,7 +62,7 @@ class CudaExecutable(Executable):
 
     def __init__(self, library: Path, weights: Array, signature: Signature) -> None:
         functions = open_library(library, _DECLARATIONS % run_parameters(signature))
-        model = self._gpu = _OpenModel(functions, weights, signature.memory_bytes)
+        model = self._gpu = _OpenModel(functions, weights, signature)
         on_host = make_call(model, signature)
 
         def call(values: Sequence[Any]) -> Any:

@@ -36,8 +36,8 @@ def test_state_stays_on_the_device_until_it_is_read(emulator):
     sent, fetched, launches = emulator.bytes_in, emulator.bytes_out, emulator.launches
     step()
     batch_bytes = 4 * (8 * 3 * 6 * 6 + 8)
-    assert (emulator.bytes_in, emulator.bytes_out, emulator.launches) == (sent + batch_bytes, fetched + 4, launches)
-    assert weights(net).nbytes == emulator.bytes_out - fetched - 4
+    assert (emulator.bytes_in, emulator.bytes_out, emulator.launches) == (sent + batch_bytes, fetched + 8, launches)
+    assert weights(net).nbytes == emulator.bytes_out - fetched - 8  # the loss and the status
     twin, before = copy.deepcopy(net), weights(net)
     step()
     assert weights(twin).tolist() == before.tolist() != weights(net).tolist()

@@ -99,20 +99,25 @@ def test_counters_that_start_from_one_constant_are_distinct(translate):
     assert run() == run() == [40]
 
 
-def test_switch_layer_wraps_and_clamps_its_index(translate):
+def test_switch_layer_wraps_and_checks_its_index(translate):
     model = Builder()
     x, index = model.input("x"), model.input("index", np.int32)
     layers = [returning(model, lambda f, x, k=k: f.op("Mul", x, f32(k)), "x") for k in range(50)]
     model.output(model.call(model.op("switch_layer", index, model.op("MakeTuple", *layers)), x))
     run = evaluator(translate(model))
-    assert [run(f32(1), np.int32(at))[0] for at in (0, 17, 49, -1, -50, 99, -99)] == [0, 17, 49, 49, 0, 49, 0]
+    assert [run(f32(1), np.int32(at))[0] for at in (0, 17, 49, -1, -50)] == [0, 17, 49, 49, 0]
+    for at in 50, -51:
+        with pytest.raises(IndexError):
+            run(f32(1), np.int32(at))
 
 
 def test_tuple_is_indexed_at_run_time(translate):
     model = Builder()
     model.output(model.op("TupleGetItem", (10, 20, 30), model.input("index", np.int32)))
     run = evaluator(translate(model))
-    assert [run(np.int32(at))[0] for at in (0, 2, -2, 7)] == [10, 30, 20, 30]
+    assert [run(np.int32(at))[0] for at in (0, 2, -2)] == [10, 30, 20]
+    with pytest.raises(IndexError):
+        run(np.int32(3))
 
 
 @pytest.mark.parametrize("step", [1, 3, -2])
@@ -124,9 +129,10 @@ def test_range_with_run_time_ends(translate, step):
     run = evaluator(translate(model))
     for ends in (0, 7), (7, 0), (-4, 5), (5, -4), (2, 2):
         expected = range(*ends, step)
-        assert run(*np.int32([*ends, 0]))[0] == len(expected)
         for at in range(-len(expected), len(expected)):
-            assert run(*np.int32([*ends, at]))[1] == expected[at]
+            assert run(*np.int32([*ends, at])) == [len(expected), expected[at]]
+        with pytest.raises(IndexError):
+            run(*np.int32([*ends, len(expected)]))
 
 
 @pytest.mark.parametrize("reachable", [False, True])

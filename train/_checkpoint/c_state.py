@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mindcc.codegen.project.interface import STATE_HEADER_BYTES, state_header, state_offsets
+from mindcc.codegen.project.interface import STATE_CHECKSUM_BYTES, STATE_HEADER_BYTES, state_header, state_offsets
+from mindcc.codegen.project.weights import checksum
 from mindcc.frontend import mindir
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError
@@ -31,15 +32,19 @@ def checkpoint_to_state(model_file: PathLike, ckpt_file_name: PathLike, state_fi
 
 def write_checkpoint(graph: Graph, weights: Mapping[str, Array], state_file: PathLike, target: PathLike) -> None:
     names, path = _names(graph), as_path(state_file)
-    (*offsets, size), header = state_offsets(graph), state_header(graph)
+    *offsets, size = state_offsets(graph)
     with explained(f"read {str(path)!r}"):
         data = path.read_bytes()
+    is_first_version = data[:_VERSION_END] == state_header(graph, 1)[:_VERSION_END]  # which has no checksum
+    header, end = state_header(graph, 1) if is_first_version else state_header(graph), STATE_HEADER_BYTES + size
     if data[:_MARK_BYTES] != header[:_MARK_BYTES]:
         raise CheckpointError(f"{str(path)!r} is not a saved state. Write the bytes of NAME_save_state to a file.")
     if data[:_VERSION_END] != header[:_VERSION_END]:
         raise CheckpointError(f"{str(path)!r} is a state of another version. Use the mindcc that built its model.")
-    if data[:STATE_HEADER_BYTES] != header or len(data) != STATE_HEADER_BYTES + size:
+    if data[:STATE_HEADER_BYTES] != header or len(data) != end + STATE_CHECKSUM_BYTES * (not is_first_version):
         raise CheckpointError(f"{str(path)!r} is cut short, or is the state of another model. Check both files.")
+    if not is_first_version and data[end:] != checksum([data[STATE_HEADER_BYTES:end]]):
+        raise CheckpointError(f"{str(path)!r} is damaged: it does not match its checksum. Use another copy.")
     entries: Entries = dict(weights)
     for name, state, offset in zip(names, graph.state, offsets, strict=True):
         like = state.initial
@@ -63,7 +68,7 @@ def write_state(graph: Graph, weights: Mapping[str, Array], ckpt_file_name: Path
     for name, state, offset in zip(names, graph.state, offsets, strict=True):
         data[offset : offset + state.initial.nbytes] = given.get(name, state.initial).tobytes()
     with replacing(as_path(target)) as draft:
-        draft.write_bytes(state_header(graph) + data)
+        draft.write_bytes(state_header(graph) + data + checksum([bytes(data)]))
 
 
 def _graph_of(model: mindir.Model) -> Graph:

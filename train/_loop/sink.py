@@ -73,7 +73,9 @@ def _looped(traced: Traced, steps: dims.Dim) -> Traced:
     ends = results(scan(*operands, body=body, length=steps, carried=len(carried), sliced=len(inputs)))
     after = before | dict(zip(carried, ends, strict=False))
     state = {x: (before[x], after[x]) for x in inner}
-    return replace(traced, inputs=inputs, outputs=ends[len(carried) :], written_inputs={}, state=state)
+    return replace(
+        traced, inputs=inputs, outputs=ends[len(carried) :], written_inputs={}, state=state, passed=ops.constant(True)
+    )
 
 
 def _of_step(leaf: Any, at: int) -> Any:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.control import insist
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
-from mindcc.ir.errors import SettingError, TrainingError
+from mindcc.ir.errors import Fault, SettingError
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 from mindcc.train._updates import scalar, variable
@@ -21,29 +21,25 @@ class LearningRateSchedule(Cell):
 class RateList(LearningRateSchedule):
     """One rate for each step."""
 
-    _alarm: Alarm
-
     def __init__(self, rates: Sequence[float], name: str) -> None:
         super().__init__(auto_prefix=False)
         if not rates:
             raise SettingError("The list of learning rates is empty. Give one for each step.")
         self.learning_rate = variable(name, rates)
-        message = f"The list of learning rates has ended, after {len(rates)} steps. Give it one rate for every step."
-        vars(self)["_alarm"] = Alarm(f"{name}_has_ended", TrainingError, message)
 
     def length(self) -> int:
         return len(self.learning_rate)
 
     def covers(self, global_step: Any) -> Value:
-        """Whether the step has a rate. If not, that is an error too."""
+        """True: a step that has no rate is an error."""
         step = scalar("global_step", global_step, dtypes.int64)
-        is_covered = (step >= 0) & (step < self.length())
-        self._alarm.note(~is_covered)
-        return is_covered
+        message = f"The list of learning rates has ended, after {self.length()} steps. Give it one rate for every step."
+        insist((step >= 0) & (step < self.length()), Fault("training", message))
+        return ops.constant(True)
 
     def construct(self, global_step: Any) -> Tensor:
-        at = ops.where(self.covers(global_step), scalar("global_step", global_step, dtypes.int64), 0)
-        return Tensor._of(ops.take(self.learning_rate._value, at, 0))
+        self.covers(global_step)
+        return Tensor._of(ops.take(self.learning_rate._value, scalar("global_step", global_step, dtypes.int64), 0))
 
 
 class Curve(LearningRateSchedule):

@@ -9,7 +9,7 @@ from mindcc.frontend.core import trees
 from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
-from mindcc.ir.errors import ArgumentError, TrainingError
+from mindcc.ir.errors import ArgumentError, Fault
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 
@@ -54,4 +54,4 @@ def checked_scale(name: str, scale: Any) -> float:
 
 
 def overflow_alarm() -> Alarm:
-    return Alarm("overflows_in_a_row", TrainingError, TOO_MANY_OVERFLOWS, MOST_OVERFLOWS)
+    return Alarm("overflows_in_a_row", Fault("training", TOO_MANY_OVERFLOWS), MOST_OVERFLOWS)

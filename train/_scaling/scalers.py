@@ -58,10 +58,10 @@ class DynamicLossScaler(_Scaler):
 
     def adjust(self, grads_finite: Any) -> bool:
         overflows, good_steps = ~scalar("grads_finite", grads_finite, dtypes.bool_), self.counter._value + 1
+        self._alarm.note(overflows)
         grows = good_steps >= self.scale_window
         write(self.scale_value, rules.next_scale(read(self.scale_value), self.scale_factor, overflows, grows))
         write(self.counter, ops.where(overflows | grows, 0, good_steps))
-        self._alarm.note(overflows)
         return True
 
 

@@ -16,6 +16,7 @@ from mindcc.frontend.core.capture.fork import Fork, settled
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
+from mindcc.ir.errors import Fault
 from mindcc.ir.value import Value
 
 _wanted = ContextVar("wanted", default=True)
@@ -153,8 +154,5 @@ def asserted(test: Any) -> bool:
     holds = control.truth(test)
     if isinstance(holds, bool):
         return holds
-    assertions = control.active().root.assertions
-    if assertions is None:
-        raise control.refusal("Under vmap, only compiled code can check an `assert` on tensor values. Use jit.")
-    assertions.add(holds)
+    control.insist(holds, Fault("assertion", "An assertion does not hold."))
     return True

@@ -67,8 +67,6 @@ class Turns:
 
     def as_while(self, starts: Value, goes_on: Value, counter: Sequence[Value] = (), is_endless: bool = False) -> None:
         """`counter` is its first value, its parameter and its next value. An endless loop ends only by a jump."""
-        if (assertions := self._outer.root.assertions) and assertions.failed in self._written:
-            goes_on &= ops.equal(self._region.writes[assertions.failed], 0)
         inputs = [ops.parameter(Type(dtypes.bool_, ())), *counter[1:2], *self._inputs]
         body, captured = self._body(inputs, [goes_on, *counter[2:], *self._outputs])
         finals = ops.results(ops.while_loop(starts, *counter[:1], *self._starts(), *captured, body=body))

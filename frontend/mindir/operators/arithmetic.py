@@ -86,7 +86,7 @@ _binary(arithmetic.floor_divide, "FloorDiv", "FloorDivScalar", "InplaceFloorDivi
 _binary(arithmetic.truncate_divide, "TruncateDiv")
 _binary(arithmetic.remainder, "FloorMod", "RemainderTensorTensor", "RemainderTensorScalar", "RemainderScalarTensor")
 _binary(arithmetic.remainder, "InplaceRemainderTensorTensor", "InplaceRemainderTensorScalar")
-_binary(ops.fmod, "Mod", "TruncateMod", "FmodTensor", "FmodScalar")
+_binary(arithmetic.modulo, "Mod", "TruncateMod", "FmodTensor", "FmodScalar")
 _binary(arithmetic.power, "Pow", "PowTensorScalar", "PowScalarTensor")
 _binary(ops.maximum, "Maximum")
 _binary(ops.minimum, "Minimum")
@@ -144,7 +144,7 @@ def _real_divide(x: Wide, y: Wide, *, declared: DType | None) -> Value:
 
 def _divide_in(x: Value, y: Value, dtype: DType) -> Value:
     if x.dtype in dtypes.FLOATS or dtype not in dtypes.FLOATS:
-        return x / y
+        return arithmetic.divide(x, y)
     return ops.cast(x, dtypes.working(dtype)) / ops.cast(y, dtypes.working(dtype))
 
 

@@ -8,7 +8,7 @@ from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.dtypes import DType
-from mindcc.ir.errors import ShapeError, UnsupportedError
+from mindcc.ir.errors import Fault, ShapeError, UnsupportedError
 from mindcc.ir.value import Value
 
 
@@ -57,8 +57,8 @@ def _eye(n: Dim, m: Dim, dtype: DType) -> Value:
 
 @translates("Range")
 def _range(start: Operand, end: Operand, step: Operand, maxlen: int = 1_000_000) -> Value:
-    """A length that depends on the data is cut off at `maxlen`."""
-    return _steps(start, end, step, common_type((start, end, step)), maxlen)
+    """A length that depends on the data must not pass `maxlen`."""
+    return _steps(start, end, step, common_type((start, end, step)), max(maxlen, 0))
 
 
 @translates("Arange")
@@ -81,12 +81,15 @@ def _count(start: Operand, end: Operand, step: Operand, bound: int | None) -> Di
         return dims.maximum(dims.ceil_div(end - start, step) if step > 0 else dims.ceil_div(start - end, -step), 0)
     # Floats were rounded to 32 bits on export. Rounding the quotient too keeps 0.3 / 0.1 from counting as over 3.
     first, last, gap = (in_type(x, dtypes.float64) for x in (start, end, step))
-    count = ops.ceil(ops.cast((last - first) / gap, dtypes.float32))
+    is_float = common_type((start, end, step)) in dtypes.FLOATS
+    count = ops.ceil(ops.cast((last - first) / gap, dtypes.float32 if is_float else dtypes.float64))
     if count.data is not None and math.isfinite(count.data):
         return max(int(count.data), 0)
     if bound is None or count.is_constant:
         raise UnsupportedError("The length of this range has no bound. Use `ops.range` with finite ends and `maxlen`.")
-    return ops.measure(ops.cast(count, dtypes.int64), max(bound, 0))
+    fault = Fault("value", f"A range has more than {bound} elements, or no end. Give it a larger `maxlen`.")
+    fits = (count <= bound) & ops.not_equal(gap, 0)
+    return ops.measure(ops.checked(ops.cast(count, dtypes.int64), fits, fault), bound)
 
 
 @translates("LinSpace", "LinSpaceExt")

@@ -9,6 +9,7 @@ from mindcc.frontend.mindir.operators.promotion import in_type
 from mindcc.frontend.mindir.operators.table import overwrite, translates
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape
+from mindcc.ir.errors import Fault
 from mindcc.ir.formulas import indexing
 from mindcc.ir.formulas.arithmetic import greatest_finite, scaled
 from mindcc.ir.formulas.checks import check_least_rank, check_length, check_rank, check_shape
@@ -26,12 +27,12 @@ def _gather(x: Value, indices: Value, axis: int, batch_dims: int = 0) -> Value:
 
 @translates("IndexSelect")
 def _index_select(x: Value, dim: int, index: Value) -> Value:
-    return ops.take(x, flatten(index), dim)
+    return indexing.take(x, flatten(index), dim)
 
 
 @translates("Take")
 def _take(x: Value, index: Value) -> Value:
-    return ops.take(flatten(x), index, 0)
+    return indexing.take(flatten(x), index, 0)
 
 
 @translates("Embedding")
@@ -44,12 +45,12 @@ def _embedding(
     scale_grad_by_freq: bool = False,
 ) -> Value:
     """The other settings bear only on the gradient."""
-    return ops.take(weight, indices, 0)
+    return indexing.look_up(weight, indices)
 
 
 @translates("EmbeddingLookup")
 def _embedding_lookup(table: Value, indices: Value, offset: int = 0) -> Value:
-    """An index below `offset` reads 0."""
+    """The table is one part of a larger one, from the row `offset` on. An index outside it reads 0."""
     check_least_rank("The table of EmbeddingLookup", table, 1)
     return ops.take(table, _without_negatives(indexing.as_int64(indices) - offset, table.shape[0]), 0)
 
@@ -133,8 +134,9 @@ def _segments(combiner: Combiner, op_type: str) -> None:
         start = ops.identity(combiner, x.dtype)
         start = math.copysign(greatest_finite(x.dtype), start) if math.isinf(start) else start
         empty = ops.full((num_segments, *x.shape[segment_ids.rank :]), start, x.dtype)
-        segments = _without_negatives(indexing.as_int64(segment_ids), num_segments)
-        return indexing.scatter_slices(empty, segments, x, 0, combiner)
+        ids = indexing.as_int64(segment_ids)
+        ids = ops.checked(ids, ids < num_segments, Fault("index", f"An id is too large for {num_segments} segments."))
+        return indexing.scatter_or_drop(empty, _without_negatives(ids, num_segments), x, 0, combiner)
 
 
 _segments("add", "UnsortedSegmentSum")
@@ -193,4 +195,4 @@ def _max_unpool(
         check_length("A setting of the window", setting, 4)
     image = output_shape[2:] or [(x.shape[at] - 1) * strides[at] - 2 * pads[at] + ksize[at] for at in (2, 3)]
     empty = ops.full((*x.shape[:2], dims.product(image)), 0, x.dtype)
-    return ops.reshape(ops.scatter(empty, flatten(argmax, 2), flatten(x, 2), 2), (*x.shape[:2], *image))
+    return ops.reshape(indexing.scatter_elements(empty, flatten(argmax, 2), flatten(x, 2), 2), (*x.shape[:2], *image))

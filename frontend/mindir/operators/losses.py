@@ -7,7 +7,7 @@ from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import ops
 from mindcc.ir.formulas import losses
 from mindcc.ir.formulas.checks import check_rank, check_shape
-from mindcc.ir.formulas.indexing import one_hot
+from mindcc.ir.formulas.indexing import one_hot, valid_labels
 from mindcc.ir.formulas.losses import Reduction, reduced
 from mindcc.ir.formulas.normalization import affine
 from mindcc.ir.value import Value
@@ -88,4 +88,5 @@ def _sparse_softmax_cross_entropy(logits: Real, labels: Value, *, is_grad: bool 
     check_shape("The labels", labels, logits.shape[:1])
     if not is_grad:
         return losses.negative_log_likelihood(ops.log_softmax(logits, axis=1), labels, None, "mean")[0]
-    return (ops.softmax(logits, axis=1) - ops.cast(one_hot(labels, logits.shape[1], 1), logits.dtype)) / logits.shape[0]
+    is_label = one_hot(valid_labels(labels, logits.shape[1]), logits.shape[1], 1)
+    return (ops.softmax(logits, axis=1) - ops.cast(is_label, logits.dtype)) / logits.shape[0]

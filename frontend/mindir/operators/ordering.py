@@ -9,7 +9,7 @@ from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import DType
 from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.formulas.checks import check_least_rank, check_shape
-from mindcc.ir.formulas.indexing import top_k
+from mindcc.ir.formulas.indexing import in_range, top_k
 from mindcc.ir.formulas.rearranging import flatten, length_of, part
 from mindcc.ir.ops.markers import first_extreme
 from mindcc.ir.value import Value
@@ -111,7 +111,7 @@ def _search_sorted(
     sequence: Common, values: Common, sorter: Value | None = None, dtype: DType = dtypes.int64, right: bool = False
 ) -> Value:
     check_least_rank("The sorted sequence", sequence, 1)
-    sequence = sequence if sorter is None else ops.gather(sequence, sorter, -1)
+    sequence = sequence if sorter is None else ops.gather(sequence, in_range(sorter, sequence.shape[-1]), -1)
     if sequence.rank > 1:
         check_shape("The values to search for", values, (*sequence.shape[:-1], *values.shape[-1:]))
         sequence = ops.expand_dims(sequence, -2)

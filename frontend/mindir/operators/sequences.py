@@ -10,6 +10,7 @@ from mindcc.frontend.mindir.operators.scalars import compute
 from mindcc.frontend.mindir.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
+from mindcc.ir.errors import Fault
 from mindcc.ir.formulas.checks import check_positive
 from mindcc.ir.formulas.indexing import as_int64
 from mindcc.ir.value import Value
@@ -33,8 +34,9 @@ def is_range(sequence: Sequence[object]) -> bool:
 
 
 def range_element(start: Value, step: Value, length: Value, index: Value) -> Operand:
-    """Like an index into a tuple, `index` counts from the end if negative, and is then held within range."""
+    """Like an index into a tuple, `index` counts from the end if negative."""
     start, step, length, index = map(as_int64, (start, step, length, index))
+    index = ops.checked(index, (index >= -length) & (index < length), Fault("index", "An index lies outside a range."))
     index = ops.maximum(ops.minimum(ops.where(index < 0, index + length, index), length - 1), 0)
     if isinstance(count := to_host(length), Dim) and isinstance(to_host(index), Value):
         # As a size it has bounds, which can show that `x[i:i + 1]` has the same length in every turn.

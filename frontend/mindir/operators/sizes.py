@@ -31,10 +31,10 @@ def known_sizes(x: Value) -> list[Dim] | None:
     if x.dtype in dtypes.FLOATS:
         return None
     known: dict[Value, Array] = {}
-    for value in islice(walk([x], stop=lambda value: not _is_followed(value)), _MAX_STEPS):
+    for value in islice(walk([x], stop=lambda value: value.op is ops.require or not _is_followed(value)), _MAX_STEPS):
         if not _is_followed(value):
             return None
-        known[value] = np.asarray(_evaluate(value, [known[arg] for arg in value.args]), object)
+        known[value] = np.asarray(_evaluate(value, [known[arg] for arg in value.args if arg in known]), object)
     if x not in known or any(element is None for element in known[x].flat):
         return None
     return list(known[x].flat)
@@ -51,7 +51,7 @@ def is_manageable(size: Dim, dtype: DType = dtypes.int64) -> bool:
 def _is_followed(value: Value) -> bool:
     if value.dtype in dtypes.HALVES or mentions_symbols(value.shape) or value.size > _MAX_ELEMENTS:
         return False
-    if value.is_constant or value.op is ops.dimension:
+    if value.is_constant or value.op in (ops.dimension, ops.require, ops.provided):
         return True
     if value.op is ops.gather:
         return value.args[1].is_constant and value.args[0].rank == 1
@@ -64,10 +64,12 @@ def _evaluate(value: Value, arrays: list[Array]) -> Any:
     """An array of objects: sizes, and None for each element that cannot be told."""
     if value.data is not None:
         return np.frompyfunc(_fixed_point, 1, 1)(value.data) if value.dtype in dtypes.FLOATS else value.data
+    if value.op in (ops.require, ops.provided):  # a size has rules of its own for a divisor of 0
+        return arrays[-1] if value.op is ops.provided else True
     if value.op is ops.dimension:
         return _checked(_conversion(dtypes.int64, value.dtype), value.dtype)(value.attrs["size"])
     if value.op is ops.gather:
-        return [arrays[0][at] if -len(arrays[0]) <= at < len(arrays[0]) else 0 for at in arrays[1]]
+        return [arrays[0][at] if -len(arrays[0]) <= at < len(arrays[0]) else None for at in arrays[1]]
     if value.op is ops.where:
         return np.frompyfunc(_choose, 3, 1)(*arrays)
     if value.op is ops.reduce:

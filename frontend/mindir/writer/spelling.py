@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mindcc.codegen.passes.generic import drop_empty_work
 from mindcc.frontend.mindir.writer import elementwise, images, indexing, layers, markers, movement
-from mindcc.frontend.mindir.writer.dialect import bundle, call, function_call, noted
+from mindcc.frontend.mindir.writer.dialect import bundle, call, function_call, noted, noted_formula
 from mindcc.ir import dtypes, ops
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View
@@ -15,7 +15,7 @@ from mindcc.ir.value import Type, Value
 def respell(graph: Graph) -> Graph:
     graph = rewrite(graph, (*markers.RULES, drop_empty_work, *layers.WHOLE_LAYERS))
     families = (*images.RULES, *layers.RULES, *elementwise.RULES, *movement.RULES, *indexing.RULES)
-    return rewrite(graph, (drop_empty_work, _drop_empty_view, *families, _scan, layers.inline))
+    return rewrite(graph, (drop_empty_work, _drop_empty_view, *families, _check, _scan, layers.inline))
 
 
 @rule(View, ops.accumulate, ops.argsort)
@@ -25,6 +25,13 @@ def _drop_empty_view(value: Value, _: IsPrivate) -> Value | None:
         return None
     empty = ops.full(value.shape, 0, value.dtype)
     return empty if empty.is_constant else None
+
+
+@rule(ops.require, ops.provided)
+def _check(value: Value, _: IsPrivate) -> Value:
+    """To MindSpore it is an identity. Only an assertion needs the user's line of Python to be told from others."""
+    attrs = {name: x if x.kind == "assertion" else replace(x, line="") for name, x in value.attrs.items()}
+    return noted_formula(value.args[-1], *value.args, stands_for=value.op, transposed=False, **attrs)
 
 
 @rule(ops.scan)

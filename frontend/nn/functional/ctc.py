@@ -4,13 +4,12 @@ import math
 from collections.abc import Sequence
 
 from mindcc.frontend.nn import settings
-from mindcc.frontend.nn.functional.linear import check_indices
 from mindcc.frontend.nn.functional.losses import reduced
 from mindcc.frontend.nn.functional.typed import real
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.formulas.checks import check_rank, check_shape
-from mindcc.ir.formulas.indexing import as_int64
+from mindcc.ir.formulas.indexing import as_int64, valid_labels, valid_lengths
 from mindcc.ir.formulas.rearranging import flatten
 from mindcc.ir.formulas.reductions import log_sum_exp
 from mindcc.ir.value import Value
@@ -40,7 +39,7 @@ def ctc_loss(
     steps = _column("input_lengths", input_lengths, batch, time)
     counts = _column("target_lengths", target_lengths, batch, targets.shape[1])
     targets = ops.where(ops.iota(length=targets.shape[1]) < counts, as_int64(targets), blank)
-    check_indices("The loss", targets, classes, "classes")
+    targets = valid_labels(targets, classes)
 
     # A path runs through the labels, with a blank before, between and after them.
     pairs = ops.pad(ops.expand_dims(targets, 2), blank, widths=[(0, 0), (0, 0), (1, 0)])
@@ -68,10 +67,7 @@ def ctc_loss(
 def _column(name: str, lengths: Value | Sequence[int], batch: Dim, most: Dim) -> Value:
     vector = as_int64(lengths) if isinstance(lengths, Value) else ops.constant(list(lengths), dtypes.int64)
     check_shape(f"`{name}`", vector, (batch,))
-    if vector.data is not None and isinstance(most, int):
-        for length in vector.data.tolist():
-            settings.number(name, length, 0, most)
-    return ops.expand_dims(vector, 1)
+    return ops.expand_dims(valid_lengths(vector, most), 1)
 
 
 def _delayed(x: Value, count: int, fill: float) -> Value:

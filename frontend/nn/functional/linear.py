@@ -79,8 +79,7 @@ def embedding(
     settings.only("scale_grad_by_freq", scale_grad_by_freq, False)
     check_rank("An embedding table", weight, 2)
     count = int(weight.shape[0])
-    check_indices("An embedding table", input, count, "rows")
-    rows = ops.take(weight, input, 0)
+    rows = indexing.look_up(weight, integers("An embedding table", input))
     if padding_idx is None:
         return rows
     is_padding = ops.equal(input, int(settings.number("padding_idx", padding_idx, -count, count - 1)) % count)
@@ -98,11 +97,7 @@ def one_hot(
     return ops.where(indexing.one_hot(indices, dims.as_dim(depth), axis), on_value, off_value)
 
 
-def check_indices(subject: str, indices: Value, count: Dim, unit: str, ignored: int | None = None) -> None:
-    """Their range can be checked only where they are known: compiled code cannot raise."""
+def integers(subject: str, indices: Value) -> Value:
     if indices.dtype not in dtypes.INTEGERS:
         raise DTypeError(f"{subject} takes integers, not {indices.dtype}. Convert them with astype(mindcc.int32).")
-    if (known := indices.data) is not None and isinstance(count, int):
-        strays = known[((known < 0) | (known >= count)) & (known != ignored)]
-        if strays.size:
-            raise ShapeError(f"{subject} has {count} {unit}, counted from 0, but got the index {strays[0]}.")
+    return indices

@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 from mindcc.frontend.nn import settings
-from mindcc.frontend.nn.functional.linear import check_indices
+from mindcc.frontend.nn.functional.linear import integers
 from mindcc.frontend.nn.functional.typed import promoting, real
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ShapeError
-from mindcc.ir.formulas import indexing, losses
+from mindcc.ir.formulas import losses
 from mindcc.ir.formulas.arithmetic import scaled
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
 from mindcc.ir.formulas.normalization import channel_affine
@@ -84,21 +84,18 @@ def nll_loss(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
 ) -> Value:
-    """The classes lie along axis 1. A label out of range is an error or, in compiled code, makes the loss NaN."""
+    """The classes lie along axis 1."""
     if inputs.rank == 1:
         batch = ops.expand_dims(inputs, 0), ops.reshape(target, (1,))
         return ops.reshape(nll_loss(*batch, weight, ignore_index, reduction, label_smoothing), ())
     check_least_rank("The input of the loss", inputs, 1)
-    check_indices("The loss", target, inputs.shape[1], "classes", ignore_index)
+    labels, weight = integers("The loss", target), weight and ops.cast(weight, inputs.dtype)
     if target.shape != (wanted := replace_at(inputs.shape, 1)):
         raise ShapeError(
             f"The loss expects labels of the shape {list(wanted)}, with the classes along axis 1 of its input."
         )
-    labels, weight = indexing.as_int64(target), weight and ops.cast(weight, inputs.dtype)
     smoothing = settings.share("label_smoothing", label_smoothing)
     terms, total = losses.negative_log_likelihood(inputs, labels, weight, "none", ignore_index, smoothing)
-    is_valid = (labels >= 0) & (labels < inputs.shape[1])
-    terms = ops.where(is_valid if ignore_index is None else is_valid | ops.equal(labels, ignore_index), terms, math.nan)
     return ops.sum(terms) / total if reduction == "mean" else reduced(terms, reduction)
 
 

@@ -3,12 +3,12 @@
 from typing import Any
 
 from mindcc.frontend.nn import settings
-from mindcc.frontend.nn.functional.linear import check_indices
+from mindcc.frontend.nn.functional.linear import integers
 from mindcc.frontend.nn.functional.losses import binary_cross_entropy_with_logits, reduced
 from mindcc.frontend.nn.functional.typed import promoting, real
 from mindcc.ir import ops
 from mindcc.ir.formulas.checks import check_rank, check_shape
-from mindcc.ir.formulas.indexing import one_hot
+from mindcc.ir.formulas.indexing import one_hot, valid_labels
 from mindcc.ir.formulas.reductions import norm
 from mindcc.ir.value import Value
 
@@ -31,7 +31,7 @@ def multi_margin_loss(
 ) -> Any:
     check_rank("The scores", input, 2)
     check_shape("The labels", target, input.shape[:1])
-    check_indices("The loss", target, input.shape[1], "classes")
+    target = valid_labels(integers("The loss", target), input.shape[1])
     is_label = one_hot(target, input.shape[1], 1)
     gaps = ops.where(is_label, 0, ops.relu(input - ops.sum(ops.where(is_label, input, 0), 1, keepdims=True) + margin))
     terms = ops.mean(gaps if settings.choice("p", p, (1, 2)) == 1 else gaps * gaps, 1)

@@ -12,6 +12,7 @@ from mindcc.ir.formulas import pooling
 from mindcc.ir.formulas.arithmetic import power
 from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
 from mindcc.ir.formulas.convolution import transposed_image
+from mindcc.ir.formulas.indexing import scatter_elements
 from mindcc.ir.formulas.rearranging import flatten
 from mindcc.ir.value import Value
 
@@ -62,7 +63,7 @@ def max_unpool(x: Value, indices: Value, geometry: Geometry, output_size: Shape 
     image = (
         output_size[-geometry.rank :] if output_size else transposed_image(x.shape[-geometry.rank :], geometry.window)
     )
-    spread = ops.scatter(ops.full((*values.shape[:2], dims.product(image)), 0, x.dtype), places, values, 2)
+    spread = scatter_elements(ops.full((*values.shape[:2], dims.product(image)), 0, x.dtype), places, values, 2)
     return ops.reshape(spread, (*x.shape[: -geometry.rank], *image))
 
 

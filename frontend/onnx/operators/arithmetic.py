@@ -27,7 +27,7 @@ _UNARY: dict[str, Callable[[Value], Value]] = {
     "Identity": lambda x: x, "OptionalGetElement": lambda x: x,
 }  # fmt: skip
 _BINARY: dict[str, Callable[[Value, Value], Value]] = {
-    "Add": ops.add, "Mul": ops.multiply, "Div": ops.divide, "MatMul": ops.matmul,
+    "Add": ops.add, "Mul": ops.multiply, "Div": arithmetic.divide, "MatMul": ops.matmul,
     "Equal": ops.equal, "Less": ops.less, "LessOrEqual": ops.less_equal,
     "Greater": lambda a, b: a > b, "GreaterOrEqual": lambda a, b: a >= b,
     "And": ops.bitwise_and, "Or": ops.bitwise_or, "Xor": ops.bitwise_xor,
@@ -89,7 +89,7 @@ def power(base: Value, exponent: Fixed) -> Value:
 
 @translates("Mod")
 def modulo(a: Value, b: Value, *, fmod: bool = False) -> Value:
-    return ops.fmod(a, b) if fmod else arithmetic.remainder(a, b)
+    return arithmetic.modulo(a, b) if fmod else arithmetic.remainder(a, b)
 
 
 @translates("BitShift")

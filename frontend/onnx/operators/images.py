@@ -12,7 +12,7 @@ from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.formulas import convolution, pooling, rearranging
 from mindcc.ir.formulas.arithmetic import power
 from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_length, check_positive, check_rank
-from mindcc.ir.formulas.indexing import as_int64
+from mindcc.ir.formulas.indexing import scatter_slices
 from mindcc.ir.formulas.normalization import channel_affine
 from mindcc.ir.formulas.reductions import norm
 from mindcc.ir.formulas.windows import Window
@@ -185,7 +185,7 @@ def max_unpool(
     window = window_of(x.shape[2:], kernel_shape, strides, (), pads, "NOTSET")
     shape = output_shape or (*x.shape[:2], *convolution.transposed_image(x.shape[2:], window))
     empty = ops.full((dims.product(shape),), 0, x.dtype)
-    return ops.reshape(ops.scatter(empty, rearranging.flatten(as_int64(indices)), rearranging.flatten(x), 0), shape)
+    return ops.reshape(scatter_slices(empty, rearranging.flatten(indices), rearranging.flatten(x), 0), shape)
 
 
 @translates("Col2Im", widens=True)

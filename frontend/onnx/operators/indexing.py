@@ -7,7 +7,7 @@ from mindcc.frontend.onnx.operators.arguments import Fixed
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
-from mindcc.ir.errors import ShapeError
+from mindcc.ir.errors import Fault, ShapeError
 from mindcc.ir.formulas import indexing
 from mindcc.ir.formulas.arithmetic import floor_divide, remainder
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
@@ -27,7 +27,7 @@ def gather(x: Value, indices: Value, *, axis: int = 0) -> Value:
         index, shortest = int(indices.data), dims.bounds(length_of(x, axis))[0]
         if -shortest <= index < shortest or shortest == length_of(x, axis):
             return select(x, axis, index)
-    return ops.take(x, indices, axis)
+    return indexing.take(x, indices, axis)
 
 
 @translates("GatherElements")
@@ -82,7 +82,8 @@ def write_to_cache(
     places = places + ops.along(indexing.as_int64(starts), 0, cache.rank) if starts else places
     if mode == "circular":
         places = remainder(places, ops.scalar(cache.shape[axis], dtypes.int64))
-    return ops.scatter(cache, places, update, axis)
+    fault = Fault("index", f"The update does not lie within the cache of length {cache.shape[axis]}.")
+    return ops.scatter(cache, indexing.between(places, 0, cache.shape[axis] - 1, fault), update, axis)
 
 
 @translates("OneHot")

@@ -34,12 +34,18 @@ static void check_state(net_model *a, net_model *b) {
   assert(!net_reset(a) && calls(a) == 1);
 
   assert(net_load_state(a, state, sizeof state - 1) == NET_STATUS_BAD_STATE);
-  for (int i = 0; i < 24; i++) {
+  for (int i = 0; i < NET_STATE_BYTES; i++) {
     state[i] ^= 1;
     assert(net_load_state(a, state, sizeof state) == NET_STATUS_BAD_STATE);
     state[i] ^= 1;
   }
+  assert(net_load_state(a, state, sizeof state - 32) == NET_STATUS_BAD_STATE);
   assert(calls(a) == 2);
+
+  state[12] = 1; /* as the first version had it, without a checksum */
+  assert(net_load_state(a, state, sizeof state) == NET_STATUS_BAD_STATE);
+  assert(!net_load_state(a, state, sizeof state - 32) && calls(a) == 3);
+  assert(!net_save_state(a, state, sizeof state));
 
   other_model *other = other_open(third, sizeof third, 1);
   static_assert(OTHER_STATE_BYTES == NET_STATE_BYTES, "only the layout tells them apart");

@@ -78,9 +78,12 @@ def test_inplace_writes_the_input():
     assert mint.nn.ReLU6(inplace=True)(x) is x and x.tolist() == [0, 6]
 
 
-def test_a_label_out_of_range_makes_a_compiled_loss_nan():
-    found = ms.jit(nn.CrossEntropyLoss(reduction="none"))(ops.zeros((4, 2)), Tensor([1, 2, -1, -100]))
-    np.testing.assert_allclose(found.asnumpy(), [np.log(2), np.nan, np.nan, 0], 1e-6)
+def test_a_label_out_of_range_is_a_fault_of_a_compiled_loss():
+    loss = ms.jit(nn.CrossEntropyLoss(reduction="none"))
+    np.testing.assert_allclose(loss(ops.zeros((2, 2)), Tensor([1, -100])).asnumpy(), [np.log(2), 0], 1e-6)
+    for label in 2, -1:
+        with pytest.raises(IndexError, match="2 classes"):
+            loss(ops.zeros((2, 2)), Tensor([1, label]))
 
 
 def test_a_loss_of_the_users():
@@ -136,10 +139,10 @@ MISTAKES = [
     (lambda: nn.BatchNorm2d(3)(ROWS), ValueError, "BatchNorm2d must have rank 4"),
     (lambda: nn.LayerNorm(3), TypeError, "such as (3,)"),
     (lambda: nn.LayerNorm((4, 4))(IMAGE), ValueError, "set begin_norm_axis"),
-    (lambda: nn.Embedding(3, 2)(Tensor([3])), ValueError, "has 3 rows, counted from 0, but got the index 3"),
+    (lambda: nn.Embedding(3, 2)(Tensor([3])), ValueError, "table of 3 rows, counted from 0. It is 3"),
     (lambda: nn.Embedding(3, 2)(ROWS), TypeError, "takes integers"),
     (lambda: mint.nn.Embedding(3, 2, max_norm=1.0), NotImplementedError, "`max_norm=1.0` is not supported"),
-    (lambda: nn.CrossEntropyLoss()(ROWS, Tensor([0, 3])), ValueError, "has 3 classes"),
+    (lambda: nn.CrossEntropyLoss()(ROWS, Tensor([0, 3])), ValueError, "for 3 classes"),
     (lambda: nn.CrossEntropyLoss()(ROWS, Tensor([[0], [1]])), ValueError, "labels of the shape [2]"),
     (lambda: nn.SoftmaxCrossEntropyWithLogits()(ROWS, Tensor([0, 1])), ValueError, "Pass sparse=True"),
     (lambda: nn.MSELoss("average"), ValueError, "`reduction` must be one of"),

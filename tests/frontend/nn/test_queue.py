@@ -21,7 +21,7 @@ def test_like_a_deque(wrap):
 
     for is_put, x in zip(rng.random(60) < 0.5, rng.integers(0, 99, (60, 2)).astype(np.float32), strict=True):
         if len(peer) == (3 if is_put else 0):
-            with pytest.raises(RuntimeError, match="full or closed at a put, or empty"):
+            with pytest.raises(RuntimeError, match="is full or closed" if is_put else "is empty"):
                 step(Tensor(is_put), Tensor(x))
         else:
             expected = peer.append(x) or x if is_put else peer.popleft()

@@ -152,6 +152,7 @@ def test_a_host_number_is_not_rounded_to_a_half():
     assert result_of("Muls", np.float16(0.001)[...], 1e5) == np.float16(np.float32(np.float16(0.001)) * 1e5)
 
 
-def test_integer_division_by_zero_gives_zero():
+def test_integer_division_by_zero_is_a_fault():
     for name in "FloorDiv", "FloorMod", "TruncateDiv", "Mod", "RealDiv":
-        assert not result_of(name, WHOLE, np.int32([0])).any()
+        with pytest.raises(ZeroDivisionError):
+            result_of(name, WHOLE, np.int32([0]))

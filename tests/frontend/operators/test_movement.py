@@ -10,7 +10,7 @@ from support.operator_cases import (
     result_of,
     translate,
 )
-from support.tracing import assert_same, floats, integers, parameters
+from support.tracing import floats, integers, parameters
 from torch.nn import functional
 
 from mindcc.ir import ops
@@ -233,10 +233,12 @@ def test_nonsense_is_refused(case):
     case.damage()
 
 
-def test_coordinates_out_of_range_read_zero_and_write_nothing():
-    outside = np.int64([[0, 7], [1, -8], [5, 0], [2**62, 2**62]])
-    assert not result_of("GatherNd", MATRIX, outside).any()
-    assert_same([result_of("TensorScatterUpdate", MATRIX, outside, floats(4))], MATRIX)
+@pytest.mark.parametrize("outside", [[0, 7], [1, -8], [5, 0], [2**62, 2**62]])
+def test_a_coordinate_out_of_range_is_a_fault(outside):
+    with pytest.raises(IndexError, match="out of range"):
+        result_of("GatherNd", MATRIX, np.int64([[0, 0], outside]))
+    with pytest.raises(IndexError, match="out of range"):
+        result_of("TensorScatterUpdate", MATRIX, np.int64([[0, 0], outside]), floats(2))
 
 
 @pytest.mark.parametrize(("op_type", "settings"), [("SelectExt", (1, 5)), ("Narrow", (1, 2, 4)), ("TopK", (6,))])

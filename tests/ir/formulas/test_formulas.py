@@ -164,7 +164,7 @@ def test_cross_entropy(reduction):
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int64, np.uint64, np.float64])
 def test_floor_division_is_numpys(dtype):
     numbers = np.int64([-128, -7, -1, 0, 1, 2, 7, 127]).astype(dtype)
-    a, b = numbers[:, None], numbers
+    a, b = numbers[:, None], numbers if dtype is np.float64 else numbers[numbers != 0]  # an integer 0 is a fault
     with np.errstate(all="ignore"):
         expected = a // b, a % b
     assert_same(computed(lambda a, b: (arithmetic.floor_divide(a, b), arithmetic.remainder(a, b)), a, b), expected)
