@@ -60,6 +60,8 @@ def export(
         numbers: list[Value] = []
         nesting = _nesting(traced.result, len(traced.outputs), numbers)
         graph = traced.graph(extra_outputs=numbers)
+    if not (traced.passed.is_constant or graph.outputs or any(x.after is not x.before for x in graph.state)):
+        raise UnsupportedError("A file checks its assertions for its results, and this has none. Return a tensor.")
     frozen = {before for x, (before, _) in traced.state.items() if not (isinstance(x, Parameter) and x.requires_grad)}
     write(graph, path, nesting, frozen=frozen)
 

@@ -30,7 +30,7 @@ class Uniform(Distribution):
         super().__init__(seed, dtype, name, low, high)
 
     def _check(self, *parameters: Value) -> None:
-        require(parameters[0] < parameters[1], "`low` of Uniform must be below `high`.")
+        require(~(parameters[0] >= parameters[1]), "`low` of Uniform must be below `high`.")
 
     def _supports(self, x: Value, low: Value, high: Value) -> Value:
         return (x >= low) & (x <= high)

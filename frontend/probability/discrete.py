@@ -112,7 +112,7 @@ class Categorical(_WithProbs):
 
     def _check(self, *parameters: Value) -> None:
         check_least_rank("`probs` of Categorical", parameters[0], 1)
-        require(ops.absolute(ops.sum(parameters[0], -1) - 1) < _SLACK, "`probs` of Categorical must add up to 1.")
+        require(~(ops.absolute(ops.sum(parameters[0], -1) - 1) >= _SLACK), "`probs` of Categorical must add up to 1.")
 
     def _supports(self, k: Value, parameter: Value) -> Value:
         return (k >= 0) & (k < parameter.shape[-1])

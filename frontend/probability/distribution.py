@@ -192,12 +192,12 @@ class Distribution(Parameterised):
             raise blamed(ArgumentError(f"The parameters of {self.get_dist_type()} are {', '.join(names)}, once each."))
         given, found = dict(zip(names, parameters, strict=False), **named), []
         for name in names:
-            tensor = self._kept(name) if given.get(name) is None else self._checked(name, given[name], self._precision)
+            tensor = self._kept(name) if given.get(name) is None else given[name]
             if tensor is None:
                 raise blamed(
                     ArgumentError(f"{self.get_dist_type()} lacks `{name}`. Give it here, or to the constructor.")
                 )
-            found.append(tensor)
+            found.append(self._checked(name, tensor, self._precision))  # training may have moved a kept one
         values = [ops.cast(tensor._value, dtypes.float64) for tensor in found]
         self._check(*values)
         self._batch(values)

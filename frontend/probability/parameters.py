@@ -6,9 +6,11 @@ from typing import Any, ClassVar
 
 from mindcc.frontend.core.blame import blamed
 from mindcc.frontend.core.cell import Cell
+from mindcc.frontend.core.control import insist
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, eager, ops
-from mindcc.ir.errors import ArgumentError
+from mindcc.ir.errors import ArgumentError, Fault
+from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.value import Value
 
 
@@ -47,15 +49,16 @@ class Parameterised(Cell):
 
     def _checked(self, name: str, given: Any, dtype: dtypes.DType) -> Tensor:
         tensor = given if isinstance(given, Tensor) else Tensor(given, dtype)
-        domain = self._domains[name]
-        require(
-            domain.holds(ops.cast(tensor._value, dtypes.float64)),
-            f"`{name}` of {self.cls_name} must be {domain.description}.",
-        )
+        domain, value = self._domains[name], ops.cast(tensor._value, dtypes.float64)
+        holds = domain.holds(value)
+        if eager.concrete(value) is None:  # NaN shows in the results, and a loss scale can then skip the step
+            holds = holds | is_nan(value)
+        require(holds, f"`{name}` of {self.cls_name} must be {domain.description}.")
         return tensor
 
 
 def require(condition: Value, complaint: str) -> None:
-    """What only compiled code will know is not checked."""
-    if (known := eager.concrete(condition)) is not None and not known.all():
+    if (known := eager.concrete(condition)) is None:
+        insist(condition, Fault("value", complaint))
+    elif not known.all():
         raise blamed(ArgumentError(complaint))

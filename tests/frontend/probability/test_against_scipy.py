@@ -226,3 +226,17 @@ def test_parameters_may_come_with_the_call():
 def test_bad_arguments(call, message):
     with pytest.raises(ms.Error, match=message):
         call()
+
+
+def test_compiled_code_checks_parameters_and_passes_nan_on():
+    sd = ms.Parameter([1.0], "sd")
+    normal = msd.Normal(0.0, sd)
+    run = ms.jit(lambda low: normal.entropy() + msd.Uniform(low, 1.0).entropy())
+    assert run(ms.Tensor(0.0)).item() == pytest.approx(stats.norm.entropy())
+    assert np.isnan(run(ms.Tensor(np.nan)).item())
+    with pytest.raises(ValueError, match="must be below `high`"):
+        run(ms.Tensor(2.0))
+    sd.set_data(-1.0)
+    for call in normal.entropy, lambda: run(ms.Tensor(0.0)):
+        with pytest.raises(ms.Error, match="`sd` of Normal must be positive"):
+            call()
