@@ -21,6 +21,7 @@ from mindcc.frontend.mindir.records import Function, Literal, Module, Node, Unre
 from mindcc.frontend.mindir.routing import route
 from mindcc.ir import ops
 from mindcc.ir.errors import Error, ModelError, UnsupportedError
+from mindcc.ir.formulas.finiteness import refusing_nan
 from mindcc.ir.value import Value, next_serial, origin
 
 Scope = Callable[[Function], bool]
@@ -166,6 +167,8 @@ class Interpreter:
 
         note = own.Note.parse(node.attributes.get(own.ATTRIBUTE))
         result = own.rebuild(note, _tensors(items[0] if items else None), body)
+        if isinstance(result, Value) and result.op is ops.quantize:
+            result = refusing_nan(result)
         return Cell(self.memory, result) if isinstance(result, Value) else tuple(Cell(self.memory, x) for x in result)
 
     def callee(self, node: Node, names: dict[str, Item]) -> Closure:

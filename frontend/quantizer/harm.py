@@ -17,13 +17,16 @@ from mindcc.ir.errors import ArgumentError
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import Graph
 
-_HARM, _COARSE_HARM = 0.05, 0.2  # in the outputs, from one site. Twice as much is unusual in a site's own result
+_HARM, _COARSE_HARM = 0.05, 0.2  # in the outputs. Twice as much is unusual in a site's own result
 _FEW, _LEFT = 6, 1 / 3  # so many sites are to blame for the error if no more than this part is left without them
 
 
 @dataclass(frozen=True)
 class Choice:
-    """`kept` has the reason why each site stays float32. Without samples, there are no `trials`."""
+    """`kept` has the reason why each site stays float32, but for tensors that do so with their layer.
+
+    Without samples, there are no `trials`.
+    """
 
     rounded: list[Site]
     kept: dict[Site, str]
@@ -53,8 +56,8 @@ def choose(scheme: Scheme, samples: Sequence[Sample], patterns: Sequence[str]) -
         trials = Trials(scheme, samples)
         kept |= _unfit(trials, scheme.sites(kept), scheme.graph, limit)
         kept |= _sensitive(trials, scheme, kept, limit)
-    telling = {site: reason for site, reason in kept.items() if site in scheme.sites(kept.keys() - {site})}
-    return Choice(scheme.sites(kept), telling, weight_errors, trials)
+    telling = (site for site in scheme.sites() if site in kept and site in scheme.sites(kept.keys() - {site}))
+    return Choice(scheme.sites(kept), {site: kept[site] for site in telling}, weight_errors, trials)
 
 
 def _named(sites: Sequence[Site], patterns: Sequence[str]) -> list[Site]:
@@ -103,9 +106,13 @@ def _sensitive(trials: Trials, scheme: Scheme, kept: Collection[Site], limit: fl
 
 
 def _costly(trials: Trials, suspects: Sequence[Site], limit: float) -> dict[Site, str]:
-    calls = range(trials.affordable(len(suspects), 4))
+    """The costliest, until the others together are within the `limit`. Independent errors add up by their squares."""
+    calls, found = range(trials.affordable(len(suspects), 4)), {}
     costs = {site: _cost(trials.outputs([site], calls)) for site in suspects}
-    return {site: f"alone, it makes an output err by {cost:.1%}" for site, cost in costs.items() if cost > limit}
+    while math.hypot(*costs.values()) > limit:
+        site = max(costs, key=costs.__getitem__)
+        found[site] = f"alone, it makes an output err by {costs.pop(site):.1%}"
+    return found
 
 
 def _cost(outputs: Sequence[Deviation], excused: int = 0) -> float:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from mindcc.frontend.quantizer.calibration import Sample, observe, rebuilt
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ModelError, UnsupportedError
+from mindcc.ir.formulas import finiteness
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Composite, View
 from mindcc.ir.ops.markers import drop_marker
@@ -76,8 +77,7 @@ class Scheme(ABC):
 
     def counterparts(self, sites: Collection[Site]) -> dict[Value, Value]:
         """What each value of `graph` becomes if `sites` are rounded. All still compute in floats."""
-        chosen = set(sites)
-        return rebuilt(self.graph, lambda value, args: self.rebuild(value, args, chosen))
+        return rebuilt(self.graph, partial(self.rebuild, sites=set(sites)))
 
     def result(self, sites: Collection[Site]) -> Graph:
         return self.graph.with_values(self.counterparts(sites))
@@ -100,13 +100,22 @@ class Integers(Scheme):
         is_depthwise = layer.op is ops.conv and w.shape[-2] == 1 < layer.attrs["groups"]
         return self._as_bytes(w, not is_depthwise)
 
-    def rebuild(self, value: Value, args: list[Value], sites: Collection[Site]) -> Value:
-        if Site(value) in sites:
-            x = value.args[0]
-            is_stored = Site(_behind_moves(x), is_layer=False) in sites
-            args = [args[0] if is_stored else _rounded(args[0], *self._ranges[x]), self.rounded_weights(value)]
-        new = value.with_args(args)
-        return _rounded(new, *self._ranges[value]) if Site(value, is_layer=False) in sites else new
+    def rebuild(self, value: Value, args: list[Value], sites: Collection[Site], checks: bool = False) -> Value:
+        """With `checks`, no NaN or infinity becomes a level unnoticed."""
+
+        def rounded(x: Value, like: Value) -> Value:
+            return _rounded(finiteness.finite(x) if checks else x, *self._ranges[like])
+
+        if Site(value) not in sites:
+            new = value.with_args(args)
+        elif Site(_behind_moves(value.args[0]), is_layer=False) in sites:
+            new = value.with_args([args[0], self.rounded_weights(value)])
+        elif checks and value.op is ops.matmul and finiteness.follows_cache(args[0]):
+            levels = _rounded(args[0], *self._ranges[value.args[0]])
+            new = finiteness.zero_or_nan(args[0]) + levels @ self.rounded_weights(value)
+        else:
+            new = value.with_args([rounded(args[0], value.args[0]), self.rounded_weights(value)])
+        return rounded(new, value) if Site(value, is_layer=False) in sites else new
 
     def sites(self, kept: Collection[Site] = ()) -> list[Site]:
         """A layer that is kept reads floats."""
@@ -133,7 +142,8 @@ class Integers(Scheme):
         return [site for site, value in tensors.items() if not np.isfinite(ranges[value]).all()]
 
     def result(self, sites: Collection[Site]) -> Graph:
-        return rewrite(super().result(sites), qdq.rules(rounds_biases=True))
+        new = rebuilt(self.graph, partial(self.rebuild, sites=set(sites), checks=True))
+        return rewrite(self.graph.with_values(new), qdq.rules(rounds_biases=True))
 
 
 class NarrowWeights(Scheme):

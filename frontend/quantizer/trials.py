@@ -1,6 +1,7 @@
 """Runs a model with some of its sites rounded, on as many calls as are affordable, beside the original."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mindcc.frontend.quantizer.deviation import Deviation
 from mindcc.frontend.quantizer.layers import Scheme, Site
 from mindcc.ir import dims, ops
 from mindcc.ir.dtypes import Array
+from mindcc.ir.errors import Error
 from mindcc.ir.graph import Graph
 from mindcc.ir.value import Value
 
@@ -59,7 +61,7 @@ class Trials:
         if (key := (frozenset(sites), numbers)) not in self._known:
             rounded = self._graph.with_values(self._scheme.counterparts(sites))
             totals, errors = [Deviation() for _ in rounded.outputs], []
-            for at, found in zip(numbers, _outputs(rounded, [self.calls[at] for at in numbers]), strict=True):
+            for at, found in zip(numbers, _attempts(rounded, [self.calls[at] for at in numbers]), strict=False):
                 parts = list(map(Deviation.of, self._exact[at], found))
                 totals = [total + part for total, part in zip(totals, parts, strict=True)]
                 errors.append(max((part.error() for part in parts), default=0))
@@ -82,6 +84,14 @@ class Trials:
 
 def _outputs(graph: Graph, calls: Sequence[Sample]) -> Iterator[list[Array]]:
     return ([seen[value] for value in graph.outputs] for seen in observe(graph, calls, graph.outputs))
+
+
+def _attempts(graph: Graph, calls: Sequence[Sample]) -> Iterator[list[Array]]:
+    """Rounding may cause a fault, as when it pushes an index out of range. From then on, nothing is right."""
+    try:
+        yield from _outputs(graph, calls)
+    except Error:
+        yield from repeat([np.empty(0)] * len(graph.outputs))
 
 
 def _work(graph: Graph, sample: Sample) -> float:

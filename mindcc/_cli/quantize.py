@@ -18,9 +18,9 @@ def execute(job: Job, args: Namespace) -> None:
     if not (args.calibration or args.weights):
         raise ArgumentError("Give --calibration DATA.npz to compute in int8, or --weights to narrow only the weights.")
     path = args.output or args.model.with_name(f"{args.model.stem}_{args.weights or 'int8'}.mindir")
-    _check_output(job, path, args.calibration)
-    if path.suffix != ".mindir":
+    if path.suffix.lower() != ".mindir":
         raise ArgumentError(f"A quantised model is MindIR, so {str(path)!r} should end in .mindir.")
+    _check_output(job, path)
     inputs, graph = job.source.model.inputs, job.graph()
     samples = read_samples(args.calibration, inputs, graph) if args.calibration else []
     scheme = NarrowWeights(graph, args.weights) if args.weights else Integers(graph)
@@ -33,16 +33,13 @@ def execute(job: Job, args: Namespace) -> None:
     print(f"Wrote {printable(path)}, of {format_bytes(path.stat().st_size)}.")
 
 
-def _check_output(job: Job, path: Path, calibration: Path | None) -> None:
+def _check_output(job: Job, path: Path) -> None:
     """A large model is written under other names than `path`."""
-    sources, places = [job.source.path, *job.source.model.files], [path]
-    if sum(source.stat().st_size for source in sources) > files.MAX_INLINE_BYTES:
+    job.check_output(path)
+    if sum(file.stat().st_size for file in job.model_files()) > files.MAX_INLINE_BYTES:
         name = path.stem.removesuffix("_graph")
-        places += [path.with_name(f"{name}_graph.mindir"), *path.with_name(f"{name}_variables").glob("*")]
-    read = [source for source in (*sources, calibration) if source and source.exists()]
-    for place in map(job.check_output, places):
-        if place.exists() and any(map(place.samefile, read)):
-            raise ArgumentError(f"{str(place)!r} is among the files that are read. Choose another path to write to.")
+        for place in (path.with_name(f"{name}_graph{path.suffix}"), *path.with_name(f"{name}_variables").glob("*")):
+            job.check_output(place)
 
 
 def _rows(scheme: Scheme, choice: Choice) -> Iterator[tuple[str, ...]]:

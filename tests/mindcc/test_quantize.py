@@ -1,11 +1,14 @@
 """`mindcc quantize`, from a float32 file to a compiled model."""
 
+import re
+
 import numpy as np
 import onnx
 import pytest
 from support.cases import ROOT
 from support.graphs import given, graph_of, normal
 from support.harness import ARM, Build, Case, Harness, assert_close
+from support.quantizing import onnx_model, relative_error
 
 import mindcc
 from mindcc._cli.main import main
@@ -56,10 +59,6 @@ def quantize(model, *options, **arrays):
     return main(["quantize", *map(str, (model, *options))])
 
 
-def relative_error(found, expected):
-    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
-
-
 def test_int8_is_close_and_its_report_is_true(model, capsys):
     assert quantize(model, x=IMAGES) == 0
     graphs = [mindir.read(path).graph() for path in (model, model.with_name("net_int8.mindir"))]
@@ -86,7 +85,8 @@ def test_each_target_gives_the_bits_of_the_evaluation(model, build, tmp_path):
     graph, x = mindir.read(model.with_name("net_int8.mindir")).graph(), 1.5 * IMAGES[:2]
     harness = Harness([Case(graph, [([x], {})], threads=2)], build, tmp_path)
     assert_close(harness.run(0)[0][0], evaluate(graph, [x])[0], 0)
-    *inner, _ = steps = harness.programs[0].steps
+    check, *inner, _ = steps = harness.programs[0].steps
+    assert check.kind == "reduce"
     assert sum(step.kind.startswith("integer") for step in steps) == 6
     assert not any("float32" in step.result for step in inner)
 
@@ -157,8 +157,7 @@ def test_no_file_that_is_read_is_overwritten(model, tmp_path, capsys, monkeypatc
     (twin := tmp_path / "twin.mindir").hardlink_to(model)
     large = write(mindir.read(model).graph(), tmp_path / "large.mindir", max_inline_bytes=100)
     monkeypatch.setattr(files, "MAX_INLINE_BYTES", 100)
-    text = '<ir_version: 8, opset_import: ["": 18]> net (float[1, 64] x) => (float[1, 8] y) { y = MatMul(x, w) }'
-    (outer := onnx.parser.parse_model(text)).graph.initializer.append(onnx.numpy_helper.from_array(normal(64, 8), "w"))
+    outer = onnx_model("(float[1, 64] x) => (float[1, 8] y) { y = MatMul(x, w) }", {"w": normal(64, 8)})
     onnx.save(outer, tmp_path / "outer.onnx", save_as_external_data=True, location="outer_int8.mindir")
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     for words in [
@@ -168,5 +167,5 @@ def test_no_file_that_is_read_is_overwritten(model, tmp_path, capsys, monkeypatc
         (tmp_path / "outer.onnx", "--weights", "int8"),
     ]:
         assert quantize(*words) == 1
-        assert "Choose another path" in capsys.readouterr().err
+        assert re.search("the model itself|this command reads", capsys.readouterr().err)
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}

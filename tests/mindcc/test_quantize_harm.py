@@ -1,18 +1,13 @@
 """What `mindcc quantize` leaves in float32, and whether its report is true. NumPy computes what is expected."""
 
-import re
-
 import numpy as np
-import onnx
 import pytest
 from support.graphs import normal
+from support.quantizing import Quantized, relative_error
 
-from mindcc._cli.main import main
-from mindcc.frontend import mindir
 from mindcc.frontend.quantizer import trials
 from mindcc.frontend.quantizer.deviation import Deviation
 from mindcc.ir import ops
-from mindcc.ir.evaluate import evaluate
 
 BOARDS, FILTER = normal(40, 16, 8, 8), normal(1, 16, 1, 1)
 LEGAL = np.random.default_rng(0).random((40, 64)) < 0.7
@@ -22,46 +17,9 @@ PLAYER = "(float[1, 16, 8, 8] board, bool[1, 64] legal) => ({}) {{ image = Conv(
 LAYERS = "(float[1, 32] x) => (float[1, 10] y) { a = MatMul(x, u) b = MatMul(a, v) y = MatMul(b, w) }"
 
 
-class Quantized:
-    """Of an ONNX graph, whose layers are named after their results."""
-
-    def __init__(self, folder, capsys):
-        self.folder, self.capsys = folder, capsys
-
-    def __call__(self, text, weights, *options, status=0, **data):
-        model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 18]> net {text}')
-        for name, array in weights.items():
-            model.graph.initializer.append(onnx.numpy_helper.from_array(np.asarray(array, np.float32), name))
-        for node in model.graph.node:
-            node.name = f"net[{node.output[0]}]"
-        onnx.save(model, self.folder / "net.onnx")
-        np.savez(self.folder / "data.npz", **data)
-        words = [self.folder / "net.onnx", *options, *["--calibration", self.folder / "data.npz"] * bool(data)]
-        assert main(["quantize", *map(str, words), "-o", str(self.folder / "small.mindir")]) == status
-        self.report = "".join(self.capsys.readouterr())
-        self.kept = dict(re.findall(r"'net\[(\w+)\]' stays float32: (.*)\.", self.report))
-        self.graph = None if status else mindir.read(self.folder / "small.mindir").graph()
-        return self
-
-    def run(self, *columns):
-        calls = zip(*columns, strict=True)
-        return np.concatenate([evaluate(self.graph, [x[None] for x in call])[0] for call in calls])
-
-    def count(self, op):
-        return sum(value.op is op for value in self.graph.values)
-
-    @property
-    def reported(self):
-        return float(re.search(r"output 0 .*?(\S+)%", self.report)[1]) / 100
-
-
 @pytest.fixture
 def quantized(tmp_path, capsys):
     return Quantized(tmp_path, capsys)
-
-
-def relative_error(found, expected):
-    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
 
 
 @pytest.mark.parametrize("fill", [-100, -1e9, -np.inf])
@@ -112,6 +70,15 @@ def test_a_layer_whose_small_error_is_magnified_stays_float(quantized):
     text = "(float[1, 32] x) => (float[1, 48] y) { a = MatMul(x, u) b = Sub(a, offset) y = MatMul(b, v) }"
     model = quantized(text, {"u": FIRST, "v": SECOND, "offset": 400 * FIRST.sum(0)}, x=ROWS + 400)
     assert list(model.kept) == ["a"] and relative_error(model.run(ROWS + 400), ROWS @ FIRST @ SECOND) < 0.02
+
+
+def test_a_layer_whose_rounding_would_cause_a_fault_stays_float(quantized):
+    text = """(float[1, 32] x) => (float[1, 64] y) {
+        a = MatMul(x, u) b = Sub(a, offset) at = Cast<to = 7>(b) y = Gather(table, at)
+    }"""
+    table = np.arange(1, 7)
+    model = quantized(text, {"u": FIRST, "table": table, "offset": 4000 * FIRST.sum(0)}, x=ROWS + 4000)
+    assert list(model.kept) == ["a"] and np.mean(model.run(ROWS + 4000) == table[(ROWS @ FIRST).astype(int)]) > 0.99
 
 
 def test_a_model_that_magnifies_every_error_stays_int8_and_is_reported(quantized):

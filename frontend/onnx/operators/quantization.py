@@ -12,6 +12,7 @@ from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ModelError
 from mindcc.ir.formulas import quantization
 from mindcc.ir.formulas.checks import check_rank
+from mindcc.ir.formulas.finiteness import without_nan
 from mindcc.ir.formulas.normalization import channel_affine
 from mindcc.ir.formulas.quantization import dequantize, quantize, requantize
 from mindcc.ir.value import Value
@@ -29,9 +30,9 @@ def quantize_linear(
     precision: DType | None = None,
     saturate: bool = True,
 ) -> Value:
-    """`saturate` concerns only floats of 8 bits."""
+    """`saturate` concerns only floats of 8 bits. The standard has a level for each infinity, and none for NaN."""
     dtype = precision or (scale.dtype if scale.dtype in dtypes.FLOATS else dtypes.float32)
-    return quantize(ops.cast(x, dtype), ops.cast(scale, dtype), zero, axis, block_size, output_dtype)
+    return quantize(without_nan(ops.cast(x, dtype)), ops.cast(scale, dtype), zero, axis, block_size, output_dtype)
 
 
 @translates("DequantizeLinear", "com.microsoft.DequantizeLinear")
