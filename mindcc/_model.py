@@ -63,7 +63,7 @@ def compile(
     """
     if isinstance(path, str | os.PathLike):
         if len(examples) > 3 or (examples and not isinstance(examples[0], str)):
-            raise ArgumentError("A model's file needs no example inputs. To change its shapes, use shapes=.")
+            raise ArgumentError("A model's file needs no example inputs. To settle its open sizes, use shapes=.")
         options: list[Any] = [target, threads, shapes]
         options[: len(examples)] = examples  # they were given by position
         target, threads, shapes = options

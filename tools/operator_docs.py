@@ -46,7 +46,7 @@ Nothing traps, and no index leads to a stray access. A *fault* [ends the run wit
 | Two updates of one place | The last wins, unless the scatter combines them. |
 | NaN | Passes through arithmetic, `Maximum`, `Minimum`, ReLU, clipping, pooling and reductions. It is both the arg-max and the arg-min, and sorts as the greatest. |
 | Reducing no elements | 0 for a sum, 1 for a product, NaN for a mean of floats, and the far end of the type for a maximum or minimum. |
-| float16 and bfloat16 | Computed in float32 and rounded once per operator. |
+| float16 and bfloat16 | Computed in float32 and rounded once per operator. Spelled-out float16 norms and sums keep their intermediates in float32. |
 | Operands of different types | Floats beat integers, which beat bools. The result has the type that the node declares. |
 """  # noqa: E501
 

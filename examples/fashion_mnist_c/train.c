@@ -90,8 +90,9 @@ static void save(const step_model *model, const char *path) {
   static unsigned char state[STEP_STATE_BYTES];
   int status = step_save_state(model, state, sizeof state);
   if (status) fail("cannot take the state", step_strerror(status));
-  FILE *file = fopen(path, "wb");
-  if (!file || fwrite(state, sizeof state, 1, file) != 1 || fclose(file)) fail("cannot write", path);
+  char draft[FILENAME_MAX]; /* an earlier state stays until the new one is whole */
+  FILE *file = snprintf(draft, sizeof draft, "%s.draft", path) < (int)sizeof draft ? fopen(draft, "wb") : NULL;
+  if (!file || fwrite(state, sizeof state, 1, file) != 1 || fclose(file) || rename(draft, path)) fail("cannot write", path);
 }
 
 int main(int argc, char **argv) {

@@ -93,4 +93,5 @@ def position_of(x: Value, combiner: Literal["maximum", "minimum"], axis: int, ke
     if length == 0:
         raise ShapeError(f"Axis {axis} of {x.type} is empty, so it has no {combiner}.")
     is_extreme = equal(x, reduce(x, combiner, axis)) | not_equal(x, x)
-    return combine(where(is_extreme, along(iota(length=length), axis, x.rank), length), "minimum", axis, keepdims)
+    positions = where(is_extreme, along(iota(length=length), axis, x.rank), length - 1)  # so that all are valid indices
+    return combine(positions, "minimum", axis, keepdims)

@@ -6,19 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from mindcc import _shapes
 from mindcc._cli import array_files
 from mindcc.ir import dims
 from mindcc.runtime import arguments
+from mindcc.runtime.samples import made_up_inputs
 
 if TYPE_CHECKING:
     from mindcc._cli.job import Job
     from mindcc.ir.dtypes import Array
     from mindcc.ir.graph import Graph
-
-_INTEGER_LIMIT = 8  # integer inputs are mostly indices, and small ones are the likeliest to be valid
 
 
 def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[Array]]]:
@@ -26,7 +23,7 @@ def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[
     if not paths:
         graph = job.graph()
         is_ranged = any(dims.symbols(size) for value in graph.inputs for size in value.shape)
-        return graph, [_random_inputs(graph, end) for end in ((0, 1) if is_ranged else (1,))]
+        return graph, [made_up_inputs(graph, end) for end in ((0, 1) if is_ranged else (1,))]
     inputs = job.source.model.inputs
     contents = [array_files.read(path) for path in paths]
     arrays = arguments.convert_all(inputs, array_files.in_order(contents, lambda: job.source.outline.inputs))
@@ -36,15 +33,3 @@ def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[
             _shapes.check_fit(given, array.shape)
     settled = [array.shape if shape is None else shape for shape, array in zip(shapes, arrays, strict=True)]
     return job.source.last_graph(settled), [arrays]
-
-
-def _random_inputs(graph: Graph, end: int) -> list[Array]:
-    rng, arrays = np.random.default_rng(0), []
-    for value in graph.inputs:
-        shape = [dims.bounds(size)[end] for size in value.shape]
-        if value.dtype.kind not in "biu":
-            arrays.append(rng.standard_normal(shape, np.float32).astype(value.dtype))
-        else:
-            limit = 2 if value.dtype.kind == "b" else _INTEGER_LIMIT
-            arrays.append(rng.integers(0, limit, shape).astype(value.dtype))
-    return arrays

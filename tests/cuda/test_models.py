@@ -149,6 +149,24 @@ def test_the_c_interface_with_streams(tmp_path):
     assert call(tmp_path / "user").stdout == "done\n"
 
 
+def test_an_enqueued_fault_keeps_the_state_until_it_is_taken(tmp_path):
+    class Tally(mindcc.nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.counts = mindcc.Parameter(np.zeros(3, np.float32), "counts")
+
+        def construct(self, at):
+            self.counts[at] += 1
+            return self.counts.sum()
+
+    mindcc.export(Tally(), mindcc.Tensor(0), file_name=tmp_path / "tally")
+    mindcc_command("build", tmp_path / "tally.mindir", "--target", "cuda", "-o", tmp_path / "libtally.a")
+    compiler = Nvcc.find().compiler
+    call(*compiler, "-c", Path(__file__).with_name("faults.c"), "-I.", "-o", "user.o", cwd=tmp_path)
+    call(*compiler, "user.o", "libtally.a", "-lm", "-o", "user", cwd=tmp_path)
+    assert "out of range" in call(tmp_path / "user").stdout
+
+
 @pytest.mark.parametrize(("command", "says"), [("inspect", "_DEVICE_BYTES"), ("verify", "agree"), ("bench", "median")])
 def test_commands(command, says, tmp_path, capsys):
     mindcc_command(command, counter(tmp_path / "m.mindir"), "--target", "cuda")

@@ -112,6 +112,7 @@ def test_what_the_framework_defines_is_kept():
 @pytest.mark.parametrize(
     "function",
     [
+        lambda x: x[x[:, 0].argmax()],
         lambda x: x[x[:, 0].argsort()],
         lambda x: x[x[0].long().clamp(-3, 2)],
         lambda x: x.long() // 4 + x.long() % ops.maximum(x.long(), 1),

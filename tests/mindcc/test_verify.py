@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support.cases import fixture
 from support.mindir_builder import Builder
+from support.onnx_models import saved
 from support.programs import DIGITS, SEVEN, biased, mindcc_command
 
 from mindcc._cli import verify
@@ -14,6 +15,13 @@ from mindcc.ir.value import Type
 @pytest.mark.parametrize("words", [[DIGITS], [DIGITS, SEVEN], [fixture("state").path]])
 def test_right_models_agree(capsys, words):
     mindcc_command("verify", *words, "--target", "generic")
+    assert "agree" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("node", ["Gather(table, i)", "Div(i, i)"])
+def test_made_up_inputs_are_valid(tmp_path, capsys, node):
+    path = saved(tmp_path, f"net (int64[50] i) => (int64[50] y) {{ y = {node} }}", table=np.int64([5, 6]))
+    mindcc_command("verify", path, "--target", "generic")
     assert "agree" in capsys.readouterr().out
 
 
