@@ -20,7 +20,7 @@ from mindcc.frontend.mindir.plumbing import ROLES, Role
 from mindcc.frontend.mindir.records import Function, Literal, Module, Node, Unreadable, quote
 from mindcc.frontend.mindir.routing import route
 from mindcc.ir import ops
-from mindcc.ir.errors import Error, ModelError, UnsupportedError
+from mindcc.ir.errors import Error, Fault, FaultKind, ModelError, UnsupportedError
 from mindcc.ir.formulas.finiteness import refusing_nan
 from mindcc.ir.value import Value, next_serial, origin
 
@@ -28,7 +28,11 @@ Scope = Callable[[Function], bool]
 """Tells which functions belong to the innermost loop, apart from its header."""
 
 _BRANCH_DEPTH = 8
-_BAD_INDEX = " is out of bounds for axis 0 with size "
+_FAULT_KINDS: dict[str, FaultKind] = {
+    "AssertionError": "assertion",
+    "IndexError": "index",
+    "ZeroDivisionError": "division",
+}
 
 
 class Interpreter:
@@ -39,6 +43,7 @@ class Interpreter:
         functions = {name: Closure(function) for name, function in module.functions.items()}
         self.shared: dict[str, Item] = {**weights, **functions}
         self.running: set[Function] = set()
+        self.passed = Cell(memory, ops.constant(True))  # follows from the conditions that avoid each `raise`
 
     def call(self, closure: Closure) -> Item:
         def anywhere(_: Function) -> bool:
@@ -63,9 +68,12 @@ class Interpreter:
         if isinstance(closure.target, Function):
             return surely(closure.target, closure.arguments)
         choice = closure.target
-        if len(choice.options) == 2 and self.reports_bad_index(choice.options[0]):
-            option = choice.options[1]
-            return self.jump(Closure(option.target, option.arguments + closure.arguments), scope)
+        for at, option in enumerate(choice.options if len(choice.options) == 2 else ()):
+            if fault := self.raised_by(option):
+                is_first, other = choice.is_among_first(1), choice.options[1 - at]
+                with origin(choice.layer):
+                    self.passed.write(ops.provided(self.passed.read(), ops.holds(is_first if at else ~is_first, fault)))
+                return self.jump(Closure(other.target, other.arguments + closure.arguments), scope)
 
         def among(first: int, stop: int) -> Outcome:
             self.memory.budget.spend(1 + len(closure.arguments))
@@ -86,13 +94,18 @@ class Interpreter:
         with origin(choice.layer):
             return among(0, len(choice.options))
 
-    def reports_bad_index(self, option: Closure) -> bool:
-        """MindSpore guards `x[i] = v` with a `raise`. We need no guard, since the write checks its own index."""
+    def raised_by(self, option: Closure) -> Fault | None:
+        """What one side of a branch is sure to raise, as that of an `assert` is."""
         nodes = option.target.nodes if isinstance(option.target, Function) else ()
-        if [node.operator for node in nodes[:2]] != ["JoinedStr", "raise"]:
-            return False
-        words = [self.module.constants.get(name) for node in nodes[:2] for name in node.inputs]
-        return {"IndexError", _BAD_INDEX} <= {word for word in words if isinstance(word, str)}
+        raising = next((node for node in nodes if ROLES.get(node.operator) is Role.RAISE), None)
+        if raising is None:
+            return None
+        kind, *words = self.words([raising, *(node for node in nodes if node.name in raising.inputs)]) or ["an error"]
+        return Fault(_FAULT_KINDS.get(kind, "value"), f"The model raises {kind}: {quote(' '.join(words))}.")
+
+    def words(self, nodes: Sequence[Node]) -> list[str]:
+        texts = (self.module.constants.get(name) for node in nodes for name in node.inputs)
+        return [text for text in texts if isinstance(text, str) and text != "None"]
 
     def belongs_in_branch(self, function: Function, scope: Scope) -> bool:
         """If not, it runs after the branch under a condition of its own. That keeps a long chain of `if`s flat."""
@@ -200,10 +213,9 @@ class Interpreter:
         return Cell(self.memory, ops.constant(literal)) if isinstance(literal, np.ndarray) else literal
 
     def reached_raise(self, node: Node) -> Error:
-        words = " ".join(text for name in node.inputs if isinstance(text := self.module.constants.get(name), str))
         return UnsupportedError(
-            f"The model can reach a Python `raise` ({quote(words)}) at {quote(node.layer)}, and compiled code cannot "
-            "raise. Make that check before calling the model."
+            f"With these shapes, the model reaches a Python `raise` ({quote(' '.join(self.words([node])))}) at "
+            f"{quote(node.layer)}. Give it shapes that it accepts."
         )
 
 

@@ -88,7 +88,10 @@ class Model(ModelFile):
         shared = {full_name: cells[name] for full_name, name in self._weight_names.items()}
         interpreter = Interpreter(module, self._calls, memory, shared, checks_types=as_declared)
         result = interpreter.call(Closure(module.main, tuple(Cell(memory, value) for _, value in pairs)))
-        return _result(result, module.output_type), cells, memory
+        passed = interpreter.passed.read()
+        for cell in memory.written.intersection(cells.values()):
+            memory.set(cell, ops.provided(passed, cell.read()))
+        return _result(result, module.output_type, passed), cells, memory
 
 
 def _inputs(module: Module) -> tuple[Input, ...]:
@@ -108,14 +111,15 @@ def _weight_names(module: Module) -> dict[str, str]:
     }
 
 
-def _result(item: Item, declared: Declared) -> Result:
+def _result(item: Item, declared: Declared, passed: Value) -> Result:
     if isinstance(item, tuple):
         parts = declared if isinstance(declared, tuple) and len(declared) == len(item) else (None,) * len(item)
-        return tuple(_result(part, type) for part, type in zip(item, parts, strict=True) if part is not Token.TOKEN)
+        return tuple(_result(x, type, passed) for x, type in zip(item, parts, strict=True) if x is not Token.TOKEN)
     if isinstance(item, Place):
-        return item.read()
+        return ops.provided(passed, item.read())
     if isinstance(item, Number):
-        return ops.scalar(item, declared.dtype if isinstance(declared, TensorType) else host_dtype(item))
+        dtype = declared.dtype if isinstance(declared, TensorType) else host_dtype(item)
+        return ops.provided(passed, ops.scalar(item, dtype))
     if item is not None and item is not Token.TOKEN:
         raise UnsupportedError(f"The model returns {describe(item)}. Return only tensors and numbers.")
     return None

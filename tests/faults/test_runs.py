@@ -69,6 +69,15 @@ def test_standalone_steps_fail_too(tmp_path, way):
     assert np.isfinite(scaled(rows, labels)[0])
 
 
+def test_a_momentum_that_would_be_ignored_is_refused():
+    net = nn.Dense(4, 3)
+    step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.CrossEntropyLoss()), nn.SGD(net.trainable_params(), 0.1))
+    step(ROWS, LABELS)
+    ops.assign(step.optimizer.momentum, 0.9)
+    with pytest.raises(RuntimeError, match="without momentum"):
+        step(ROWS, LABELS)
+
+
 class Walker(nn.Cell):
     """Follows links from `at` until it meets 0. It writes before, in and after its loop, and checks its own writes."""
 

@@ -135,17 +135,22 @@ def test_range_with_run_time_ends(translate, step):
             run(*np.int32([*ends, len(expected)]))
 
 
-@pytest.mark.parametrize("reachable", [False, True])
-def test_raise_is_refused_only_if_reachable(translate, reachable):
+@pytest.mark.parametrize("condition", [False, True, "of the data"])
+def test_raise(translate, condition):
     model = Builder()
     x = model.input("x")
-    failing = returning(model, lambda f: f.op("raise", "ValueError", "too large", TOKEN))
-    model.output(model.branch(model.op("Less", f32(9), x) if reachable else False, (failing,), (identity(model), x)))
-    if reachable:
-        with pytest.raises(UnsupportedError, match=r"raise.*ValueError too large"):
+    failing = returning(model, lambda f: f.op("raise", "AssertionError", "too large", TOKEN))
+    test = condition if isinstance(condition, bool) else model.op("Less", f32(9), x)
+    model.output(model.branch(test, (failing,), (identity(model), x)))
+    if condition is True:
+        with pytest.raises(UnsupportedError, match=r"raise.*AssertionError too large"):
             translate(model)
-    else:
-        assert evaluator(translate(model))(f32(4)) == [4]
+        return
+    run = evaluator(translate(model))
+    assert run(f32(4)) == [4]
+    if condition:
+        with pytest.raises(AssertionError, match="too large"):
+            run(f32(10))
 
 
 def test_print_is_dropped_with_one_warning(translate, caplog):

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from mindcc.frontend.core.control import insist
+from mindcc.ir import ops
+from mindcc.ir.errors import Fault
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 from mindcc.train._optimizers import rules
@@ -50,6 +53,12 @@ class SGD(Stepper):
         rules.check_nesterov(nesterov, momentum, dampening)
         self._has_momentum = momentum > 0
         self.accum, self.stat = self._state("accum"), self._state("stat", 1)
+
+    def _begin_step(self) -> float:
+        if not self._has_momentum:
+            problem = "This SGD was made without momentum, and cannot take any on. Make it with a momentum above 0."
+            insist(ops.equal(scalar("momentum", self.momentum), 0), Fault("training", problem))
+        return 1
 
     def _direction(self, at: int, gradient: Value) -> Value:
         if not self._has_momentum:
