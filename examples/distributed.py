@@ -19,12 +19,10 @@ stages = parser.parse_args().stages
 
 communication.init()
 rank, replicas = communication.get_rank(), communication.get_group_size() // stages
-ms.set_context(runtime_num_threads=1)
 ms.set_auto_parallel_context(
     parallel_mode="data_parallel" if stages == 1 else "semi_auto_parallel",
     pipeline_stages=stages,
     gradients_mean=True,
-    parameter_broadcast=True,
 )
 
 points = np.random.default_rng(0).normal(size=(2048, 2)).astype(np.float32)

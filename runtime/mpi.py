@@ -12,8 +12,8 @@ import secrets
 import sys
 import time
 import zlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -26,7 +26,8 @@ from mindcc.ir.ops.collectives import Collective
 T = TypeVar("T")
 
 _GREETING_TAG, _TENSOR_TAG, _GREETING_BYTES = 28003, 28004, 96
-_FAREWELL = "end of its work"
+_FAREWELL, _NOTICE = "end of its work", "fault: "
+_GRACE_SECONDS = 3  # to fail as well, or to save what can be saved
 _SPIN_SECONDS, _YIELD_SECONDS, _PATIENCE_SECONDS = 1e-4, 0.5, 1800
 
 
@@ -37,7 +38,9 @@ class Job:
         self._world = self._mpi.COMM_WORLD
         self.rank: int = self._world.Get_rank()
         self.size: int = self._world.Get_size()
+        self._others = [rank for rank in range(self.size) if rank != self.rank]
         self._sending: list[tuple[Any, object]] = []  # requests, each with the memory that it reads
+        self._breach = ""  # why this rank is no longer in step with the others
         self._process, self._has_left, self._excepthook = os.getpid(), False, sys.excepthook
         own = self._mpi.Get_processor_name(), _allowed_cpus(), secrets.randbits(63)
         self.hosts, cpus, seeds = zip(*self.from_each("start of the job", own, range(self.size)), strict=True)
@@ -49,10 +52,18 @@ class Job:
 
     def exchange(self, op: Collective, x: Any = None, *, subject: str = "", **attrs: Any) -> Array | None:
         """What `op` gives this rank."""
-        ranks: tuple[int, ...] = attrs["ranks"]
-        position = self._position(op, ranks)
+        position = self._position(op, attrs["ranks"])
         if op is collectives.own_position:
             return np.array([position], np.int64)
+        self._require_in_step()
+        try:
+            return self._exchange(op, x, position, subject, attrs)
+        except BaseException as error:
+            self._breach = _cause(error)
+            raise
+
+    def _exchange(self, op: Collective, x: Any, position: int, subject: str, attrs: dict[str, Any]) -> Array | None:
+        ranks: tuple[int, ...] = attrs["ranks"]
         previous, following = ranks[position - 1], ranks[(position + 1) % len(ranks)]
         x = np.empty(attrs["shape"], attrs["dtype"]) if x is None else np.array(x, order="C")
         count = x.size // len(ranks) if op is collectives.reduce_scatter else x.size
@@ -85,20 +96,42 @@ class Job:
         rows: Any = self.exchange(collectives.all_gather, padded, **group)
         return [pickle.loads(row.tobytes()) for row in rows]
 
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """For work that all ranks share. An error in it ends the job even if it is caught, unless all have the same."""
+        try:
+            yield
+        except BaseException as error:
+            if not (self._breach or self._has_left or self._have_failed_alike(cause := _cause(error))):
+                print(f"Rank {self.rank}: {cause}", file=sys.stderr, flush=True)
+                self._tell_all(_NOTICE + cause)
+                self._breach = cause
+            raise
+
     def leave(self) -> None:
         """Waits for all ranks to do the same. One that still expects an exchange ends the job."""
         if self._has_left or self._process != os.getpid() or self._mpi.Is_finalized():
             return
         self._has_left = True
-        others = [rank for rank in range(self.size) if rank != self.rank]
-        for rank in others:
-            self._tell(_FAREWELL, rank)
+        self._require_in_step()
+        self._tell_all(_FAREWELL)
         try:
-            for rank in others:
+            for rank in self._others:
                 self._hear(_FAREWELL, rank, float("inf"))
         except TrainingError as error:
             self._abort(f"Rank {self.rank}: {error}")
         self._mpi.Request.Waitall([request for request, _ in self._sending])
+
+    def _require_in_step(self) -> None:
+        if self._breach:
+            self._abort(f"Rank {self.rank} is out of step, so the job ends. The cause was {self._breach}")
+
+    def _have_failed_alike(self, cause: str) -> bool:
+        self._tell_all(_NOTICE + cause)
+        try:
+            return all(self._listen("fault", x, _GRACE_SECONDS) == _message(_NOTICE + cause) for x in self._others)
+        except TrainingError:
+            return False
 
     def _position(self, op: Collective, ranks: tuple[int, ...]) -> int:
         if self._has_left:
@@ -127,21 +160,31 @@ class Job:
         return result, group.Iallreduce(x, result, combiner)
 
     def _tell(self, greeting: str, rank: int) -> None:
-        message = greeting.encode().ljust(_GREETING_BYTES, b"\0")
+        message = _message(greeting)
         self._sending = [entry for entry in self._sending if not entry[0].Test()]
         self._sending.append((self._world.Isend(message, rank, _GREETING_TAG), message))
 
+    def _tell_all(self, greeting: str) -> None:
+        for rank in self._others:
+            self._tell(greeting, rank)
+
+    def _listen(self, during: str, rank: int, patience: float) -> bytearray:
+        self._await(self._world.Irecv(message := bytearray(_GREETING_BYTES), rank, _GREETING_TAG), during, patience)
+        return message
+
     def _hear(self, greeting: str, rank: int, patience: float) -> None:
-        message = bytearray(_GREETING_BYTES)
-        self._await(self._world.Irecv(message, rank, _GREETING_TAG), greeting, patience)
-        if (heard := message.rstrip(b"\0").decode(errors="replace")) != greeting:
+        heard = self._listen(greeting, rank, patience).rstrip(b"\0").decode(errors="replace")
+        if heard.startswith(_NOTICE):
+            time.sleep(_GRACE_SECONDS)
+            raise TrainingError(f"The job ends, since rank {rank} has had a {heard}")
+        if heard != greeting:
             raise TrainingError(
                 f"The ranks are out of step: this one is at the {greeting}, but rank {rank} is at the {heard}. "
                 "All must run the same graph on the same number of batches."
             )
 
     def _await(self, request: Any, during: str, patience: float) -> None:
-        start = time.monotonic()
+        start, self._awaited = time.monotonic(), request  # which keeps its memory, should it never end
         while not request.Test():
             if (waited := time.monotonic() - start) > patience:
                 raise TrainingError(
@@ -203,6 +246,14 @@ def _patience() -> float:
         if float(given) > 0:
             return float(given)
     raise SettingError(f"$MINDCC_MPI_TIMEOUT must be a positive number of seconds, not {given!r}.")
+
+
+def _cause(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def _message(greeting: str) -> bytes:
+    return greeting.encode(errors="replace")[:_GREETING_BYTES].ljust(_GREETING_BYTES, b"\0")
 
 
 def _bytes(array: Array) -> Array:

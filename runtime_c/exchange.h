@@ -5,7 +5,9 @@
 #include "base.h"
 
 typedef struct {
-  enum { MC_ALL_REDUCE, MC_ALL_GATHER, MC_REDUCE_SCATTER, MC_BROADCAST_FROM, MC_SEND, MC_RECEIVE, MC_OWN_POSITION } kind;
+  enum {
+    MC_ALL_REDUCE, MC_ALL_GATHER, MC_REDUCE_SCATTER, MC_BROADCAST_FROM, MC_SEND, MC_RECEIVE, MC_OWN_POSITION
+  } kind;
   enum { MC_OF_BYTES, MC_OF_FLOAT32, MC_OF_FLOAT64, MC_OF_INT32, MC_OF_INT64, MC_OF_UINT64 } element;
   enum { MC_BY_ADD, MC_BY_MAXIMUM, MC_BY_MINIMUM } combiner;
   int root; /* a position among the members */

@@ -1,7 +1,10 @@
 /* Exchanges among ranks, over MPI. Include it before any system header.
 
    With each exchange, a rank tells the next member of the group what it is doing, and hears the same from the previous
-   one. If they differ, or a partner stays silent, the whole job ends with a message. runtime/mpi.py does likewise. */
+   one. If they differ, or a partner stays silent, the whole job ends with a message. runtime/mpi.py does likewise.
+
+   A rank whose run fails sends its partners the cause in place of a greeting. If that is what it hears from all of
+   them, they are still in step. Otherwise it sends the cause again, so that each ends the job when it next listens. */
 #ifndef MINDCC_EXCHANGE_MPI_H
 #define MINDCC_EXCHANGE_MPI_H
 
@@ -17,17 +20,25 @@
 #endif
 
 #include "exchange.h"
+#include "watch.h"
 
 enum { MC_GREETING_TAG = 28003, MC_TENSOR_TAG = 28004, MC_GREETING_BYTES = 96 };
+enum { MC_GRACE_SECONDS = 3 }; /* to fail as well, or to save what can be saved */
+#define MC_NOTICE "fault: "
 
-typedef struct {
+typedef struct mc_ticket {
   MPI_Request told, heard, moved;
   MPI_Comm group;
   int previous;
+  struct mc_ticket *earlier; /* among those under way */
   char own[MC_GREETING_BYTES], other[MC_GREETING_BYTES];
 } mc_ticket;
 
 MC_STATIC_ASSERT(a_ticket_fits_its_memory, sizeof(mc_ticket) <= MC_TICKET_BYTES);
+
+static mc_ticket *mc_under_way;
+static mc_watch mc_run_watch;
+static bool mc_has_failed_alone;
 
 static inline int mc_own_rank(void) {
   int rank;
@@ -60,6 +71,15 @@ static inline void mc_end_job(const char *format, ...) {
   abort();
 }
 
+static inline void mc_require_in_step(void) {
+  if (mc_has_failed_alone) mc_end_job("The job ends, since this rank has failed, and not all others in the same way.");
+}
+
+static inline void mc_begin_run(const mc_watch *watch) {
+  mc_require_in_step();
+  mc_run_watch = *watch;
+}
+
 static inline double mc_patience_seconds(void) {
   const char *given = getenv("MINDCC_MPI_TIMEOUT");
   return given && atof(given) > 0 ? atof(given) : 1800;
@@ -71,10 +91,18 @@ static inline void mc_await_request(MPI_Request *request, const char *during) {
   for (int is_done; MPI_Test(request, &is_done, MPI_STATUS_IGNORE), !is_done;) {
     const double waited = mc_now() - start;
     if (waited > 1e-4) mc_rest(waited > 0.5);
+    if (waited > MC_GRACE_SECONDS && mc_run_watch.is_cancelled && mc_run_watch.is_cancelled(mc_run_watch.context))
+      mc_end_job("The run was cancelled while it waited at the %s.", during);
     if (waited > 0.5 && waited > mc_patience_seconds())
       mc_end_job("No answer in %.0f seconds at the %s. Do all ranks run the same steps? "
                  "To wait longer, set MINDCC_MPI_TIMEOUT.", waited, during);
   }
+}
+
+static inline bool mc_ends_by(MPI_Request *request, double deadline) {
+  for (int is_done; MPI_Test(request, &is_done, MPI_STATUS_IGNORE), !is_done; mc_rest(1))
+    if (mc_now() > deadline) return false;
+  return true;
 }
 
 static inline void mc_greet(mc_ticket *ticket, int previous, int next) {
@@ -85,6 +113,10 @@ static inline void mc_greet(mc_ticket *ticket, int previous, int next) {
 
 static inline void mc_check_greeting(mc_ticket *ticket) {
   mc_await_request(&ticket->heard, ticket->own);
+  if (!strncmp(ticket->other, MC_NOTICE, strlen(MC_NOTICE))) {
+    for (int waited = 0; waited < 10 * MC_GRACE_SECONDS; waited++) mc_rest(100);
+    mc_end_job("The job ends, since rank %d has had a %.*s", ticket->previous, (int)MC_GREETING_BYTES, ticket->other);
+  }
   if (ticket->previous != MPI_PROC_NULL && memcmp(ticket->own, ticket->other, MC_GREETING_BYTES))
     mc_end_job("The ranks are out of step: this one is at the %s, but rank %d is at the %.*s. "
                "All must run the same graph on the same number of batches.",
@@ -131,7 +163,9 @@ static inline void mc_start_exchange(const mc_exchange *what, const void *x, voi
   const int previous = what->ranks[(position + what->members - 1) % what->members];
   const int next = what->ranks[(position + 1) % what->members];
 
-  *ticket = (mc_ticket){MPI_REQUEST_NULL, MPI_REQUEST_NULL, MPI_REQUEST_NULL, MPI_COMM_WORLD, .previous = MPI_PROC_NULL};
+  const MPI_Request none = MPI_REQUEST_NULL;
+  *ticket = (mc_ticket){none, none, none, MPI_COMM_WORLD, .previous = MPI_PROC_NULL, .earlier = mc_under_way};
+  mc_under_way = ticket;
   if (what->kind == MC_OWN_POSITION) {
     *(int64_t *)y = position;
     return;
@@ -166,12 +200,57 @@ static inline void mc_finish_exchange(mc_ticket *ticket) {
   mc_check_greeting(ticket);
   mc_await_request(&ticket->moved, ticket->own);
   if (ticket->group != MPI_COMM_WORLD) MPI_Comm_free(&ticket->group);
+  mc_ticket **link = &mc_under_way;
+  while (*link != ticket) link = &(*link)->earlier;
+  *link = ticket->earlier;
+}
+
+/* `notice` must last. */
+static inline void mc_notify(const char *notice, int count, const int *partners) {
+  for (int i = 0; i < count; i++) {
+    MPI_Request told;
+    if (partners[i] == mc_own_rank()) continue;
+    MPI_Isend(notice, MC_GREETING_BYTES, MPI_BYTE, partners[i], MC_GREETING_TAG, MPI_COMM_WORLD, &told);
+    MPI_Request_free(&told);
+  }
+}
+
+/* Whether all partners have started the same exchanges, which it finishes, and have then sent the same notice. */
+static inline bool mc_have_failed_alike(const char *notice, int count, const int *partners) {
+  static char heard[MC_GREETING_BYTES];
+  const double deadline = mc_now() + MC_GRACE_SECONDS;
+  for (mc_ticket *ticket; (ticket = mc_under_way); mc_finish_exchange(ticket)) {
+    if (!mc_ends_by(&ticket->heard, deadline)) return false;
+    if (ticket->previous != MPI_PROC_NULL && memcmp(ticket->own, ticket->other, MC_GREETING_BYTES)) return false;
+    if (!mc_ends_by(&ticket->moved, deadline)) return false;
+  }
+  for (int i = 0; i < count; i++) {
+    MPI_Request hearing;
+    if (partners[i] == mc_own_rank()) continue;
+    MPI_Irecv(heard, MC_GREETING_BYTES, MPI_BYTE, partners[i], MC_GREETING_TAG, MPI_COMM_WORLD, &hearing);
+    if (!mc_ends_by(&hearing, deadline) || memcmp(heard, notice, MC_GREETING_BYTES)) return false;
+  }
+  return true;
+}
+
+/* For a run that has left its schedule early. The caller gets its status in any case, and a moment to act on it. */
+static inline void mc_give_up_run(const char *cause, int count, const int *partners) {
+  static char notice[MC_GREETING_BYTES];
+  memset(notice, 0, sizeof notice);
+  snprintf(notice, sizeof notice, MC_NOTICE "%.*s", (int)(sizeof notice - sizeof MC_NOTICE), cause);
+  mc_notify(notice, count, partners);
+  if (mc_have_failed_alike(notice, count, partners)) return;
+  fprintf(stderr, "Rank %d: %s\n", mc_own_rank(), cause);
+  mc_notify(notice, count, partners);
+  mc_has_failed_alone = true;
 }
 
 static inline void mc_leave_job(void) {
   int has_left;
   MPI_Finalized(&has_left);
-  if (!has_left) MPI_Finalize();
+  if (has_left) return;
+  mc_require_in_step();
+  MPI_Finalize();
 }
 
 /* Unless the application has done so. */
@@ -189,6 +268,7 @@ static inline void mc_take_leave(int count, const int *partners) {
   int has_left, job_size;
   MPI_Finalized(&has_left);
   if (has_left) return;
+  mc_begin_run(&(mc_watch){0});
   MPI_Comm_size(MPI_COMM_WORLD, &job_size);
   for (int i = 0; i < count && partners[i] < job_size; i++) {
     if (partners[i] == mc_own_rank()) continue;

@@ -6,6 +6,8 @@ import copy
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from mindcc.frontend.core import scope
 from mindcc.frontend.core.dtype import numpy_type
 from mindcc.frontend.core.tensor import Tensor
@@ -33,6 +35,8 @@ class Parameter(Tensor):
     _follows: Parameter | None = None  # the weight whose state in an optimizer it is
     _shards = 1  # so many ranks have equal runs of its rows
     _stage: int | None = None  # of a pipeline: only the ranks of that stage keep it up to date
+    _clock: Parameter | None = None  # counts the steps in which other ranks train it
+    _as_of = 0  # that count, when it was last set here
     _peers: tuple[int, ...] | None = None  # the ranks over which its gradient is reduced
     _edits = 0  # how often Python has set it
     _is_replayed = True  # see `replay`
@@ -95,8 +99,11 @@ class Parameter(Tensor):
         return twin
 
     def _store(self, value: Value) -> None:
-        self._edits += 1
+        self._edits, self._as_of = self._edits + 1, self._now()
         super()._store(value)
+
+    def _now(self) -> int:
+        return 0 if self._clock is None else int(np.asarray(self._clock._own_value().data))
 
     def _retype(self, value: Value) -> None:
         if scope.current():

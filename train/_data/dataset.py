@@ -289,7 +289,8 @@ class _Stage(Dataset):
         self, source: Dataset, flow: Callable[[Key], Flow], count: Callable[[], int] | None, **differences: Any
     ) -> None:
         kept: dict[str, Any] = {"names": source._names, "batch_size": source._batch_size, "repeats": source._repeats}
-        super().__init__(**(kept | {"seed": source._own_seed} | differences))
+        kept["seed"] = source._own_seed
+        super().__init__(**(kept | differences))
         self._make_flow, self._known_count = flow, count
         self._is_sized = source._is_sized and count is not None
 

@@ -22,6 +22,7 @@ from mindcc.train._loop import networks
 from mindcc.train._loop.scoring import Scoring
 from mindcc.train._loop.sink import Sink, compiled_call, steps_per_epoch
 from mindcc.train._parallel import context as parallel
+from mindcc.train._parallel.agreement import together
 from mindcc.train._wrappers.losses import WithEvalCell
 from mindcc.train._wrappers.steps import align_step
 
@@ -108,7 +109,7 @@ class Model:
         context = self._training_context(train_dataset, position, epoch, dataset_sink_mode)
         args = context.original_args()
         args.update(valid_dataset=valid_dataset, list_callback=as_list(callbacks))
-        with Audience(args.list_callback, [*lockstep(), *progress_bars()]) as audience:
+        with together(), Audience(args.list_callback, [*lockstep(), *progress_bars()]) as audience:
             audience.tell("on_train_begin", context)
             align_step(self._train_network)
             while position.epochs < epoch and not context.get_stop_requested():

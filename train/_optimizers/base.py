@@ -1,6 +1,6 @@
 """`nn.Optimizer`, and the frame that mindcc's own subclasses of it share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from mindcc.train._optimizers import groups
 from mindcc.train._optimizers.rules import gradient_values, listed
 from mindcc.train._optimizers.schedules import RateList
 from mindcc.train._parallel.aligning import align
+from mindcc.train._parallel.comparing import compare_step, compared
 from mindcc.train._parallel.sharding import Sharding
 from mindcc.train._updates import only_if, read, scalar, variable, write
 
@@ -96,7 +97,8 @@ class Optimizer(Cell):
 
     def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """A step beyond the end of a list of rates changes nothing, although compiled code raises only afterwards."""
-        update = partial(super()._forward, densified(args), kwargs)
+        args, rates = densified(args), [x for x in self._for_each(self.learning_rate) if isinstance(x, Tensor)]
+        update = partial(compared, partial(super()._forward, args, kwargs), self.parameters, args[:1], rates)
         lists = [cell for cell in self._cells.values() if isinstance(cell, RateList)]
         if not lists:
             return update()
@@ -128,14 +130,13 @@ class Stepper(Optimizer):
         self._starts: dict[str, float] = {}  # of each kind of state
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
-        if self._decays_gradients:
-            gradients = self.decay_weight(gradients)
-        else:
-            gradients = list(map(Tensor._of, gradient_values(gradients, self.parameters)))
+        rates, dense = self._for_each(self.get_lr()), list(map(Tensor._of, gradient_values(gradients, self.parameters)))
+        compare_step(self.parameters, dense, rates, _numbers(self))
+        gradients = self.decay_weight(gradients) if self._decays_gradients else dense
         gradients = self.scale_grad(self.gradients_centralization(gradients))
         factor = self._begin_step()
         step_size = cache(lambda rate: scaled(scalar("The learning rate", rate), factor))
-        rows = zip(self.parameters, gradients, self._for_each(self.get_lr()), self._decays(), strict=True)
+        rows = zip(self.parameters, gradients, rates, self._decays(), strict=True)
         with self._sharding.update() as update:
             for at, (weight, gradient, rate, decay) in enumerate(rows):
                 if weight.requires_grad:
@@ -161,6 +162,14 @@ class Stepper(Optimizer):
     def _state(self, prefix: str, initial: float = 0) -> ParameterTuple:
         self._starts[prefix] = initial
         return ParameterTuple(self._sharding.state(prefix, weight, initial) for weight in self.parameters)
+
+
+def _numbers(optimizer: Optimizer) -> Iterator[object]:
+    """Its counts and its settings. Whatever else a subclass keeps may differ from rank to rank."""
+    yield type(optimizer).__name__
+    for x in vars(optimizer).values():
+        if (isinstance(x, Parameter) and x._is_volatile) or type(x) is float or x is optimizer.weight_decay:
+            yield x
 
 
 def _with_decay(gradient: Value, weight: Value, decay: Value | None) -> Value:

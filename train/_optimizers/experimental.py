@@ -2,6 +2,7 @@
 
 from collections import UserDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any, ClassVar, TypeAlias
 
@@ -14,6 +15,7 @@ from mindcc.ir.value import Value
 from mindcc.train import _settings as check
 from mindcc.train._optimizers.rules import checked_weights, gradient_values, listed
 from mindcc.train._parallel.aligning import align
+from mindcc.train._parallel.comparing import compare_step, compared
 from mindcc.train._parallel.sharding import Sharding
 from mindcc.train._updates import read, scalar, variable, write
 
@@ -72,6 +74,9 @@ class Optimizer(Cell):
     def group_start_id(self) -> list[int]:
         return list(accumulate((len(group["params"]) for group in self.param_groups), initial=0))
 
+    def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return compared(partial(super()._forward, args, kwargs), self.parameters, args[:1], self.lrs)
+
     def _check(self, options: Mapping[str, Any]) -> None:
         """Refuses a group's bad options."""
 
@@ -95,6 +100,9 @@ class Stepper(Optimizer):
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
         values = dict(zip(self.parameters, gradient_values(gradients, self.parameters), strict=True))
+        options = (group[name] for group in self.param_groups for name in self.defaults)
+        counts = [self._step] if self._step_name else []
+        compare_step(self.parameters, gradients, self.lrs, [type(self).__name__, *counts, *options])
         write(self._step, self._step._value + 1)
         members = [(group, weight) for group in self.param_groups for weight in group["params"] if weight.requires_grad]
         with self._sharding.update() as update:

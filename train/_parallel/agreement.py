@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,11 @@ from mindcc.train._checkpoint.entries import Entries
 from mindcc.train._parallel import context
 
 T = TypeVar("T")
+
+
+def together() -> AbstractContextManager[None]:
+    """Around a training: a rank that leaves it with an error does not leave the others waiting."""
+    return job().together() if context.in_company() else nullcontext()
 
 
 def require_same(subject: str, own: Sequence[object], ranks: Sequence[int]) -> None:

@@ -22,7 +22,7 @@ from mindcc.ir.errors import SettingError, UnsupportedError
 from mindcc.ir.ops.markers import stop_gradient, with_gradient
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
-from mindcc.train._parallel import context
+from mindcc.train._parallel import context, staleness
 from mindcc.train._parallel.aligning import align
 from mindcc.train._parallel.staging import Line, Part, Recording
 from mindcc.train._wrappers.gradients import before_casts, expected_sens
@@ -45,6 +45,7 @@ def place(network: Cell, stage_config: Mapping[str, int]) -> dict[Parameter, int
         raise SettingError(f"{lacking[0].name!r} is in no stage. Set `pipeline_stage` on a cell that holds it.")
     if idle := set(range(context.stages())).difference(stages.values()):
         raise SettingError(f"Stage {min(idle)} has no parameters. Give it a cell with some, or use fewer stages.")
+    staleness.guard(network, {x for x, stage in stages.items() if stage != context.stage() and x.requires_grad})
     for parameter, stage in stages.items():
         parameter._stage = stage
         if stage != context.stage():
@@ -90,6 +91,7 @@ class _Schedule:
         TURN._write(stop_gradient(self.line.turn))
         if not self.is_differentiated:
             return recording.result(sums)
+        staleness.count_step()
         loss, *others = with_gradient([ops.widen(sums[0]), *sums[1:]], [*variables, *self.outside], self.pull_back)
         return recording.result([ops.cast(loss, sums[0].dtype), *others])
 

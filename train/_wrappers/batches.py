@@ -13,6 +13,7 @@ from mindcc.ir import ops
 from mindcc.ir.errors import ShapeError
 from mindcc.train import _settings as check
 from mindcc.train._parallel import context, pipeline
+from mindcc.train._parallel.comparing import compare_batches
 
 
 class _InPieces(Cell):
@@ -75,4 +76,5 @@ class PipelineCell(_InPieces):
     def construct(self, *inputs: Any) -> Any:
         if not self._stages:
             return super().construct(*inputs)
+        compare_batches(inputs)
         return pipeline.run(self.network, self._stages, self._pieces(inputs))

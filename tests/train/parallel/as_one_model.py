@@ -198,6 +198,125 @@ def questions_about_all_stages():
     assert (bool(amp.all_finite((own,))), bool(amp.all_finite(own))) == (False, RANK != LAST)
 
 
+class Plain(nn.Optimizer):
+    """A user's optimizer, which may reduce the gradients itself."""
+
+    def __init__(self, parameters, reduces=False):
+        super().__init__(0.05, parameters)
+        self.reduces = reduces
+
+    def construct(self, gradients):
+        for weight, gradient in zip(self.parameters, averaged(gradients) if self.reduces else gradients, strict=True):
+            ops.assign_sub(weight, self.get_lr() * gradient)
+
+
+def averaged(gradients):
+    return tuple(ops.AllReduce()(x) / SIZE for x in gradients)
+
+
+def eagerly(step):
+    return step
+
+
+@check
+def steps_that_do_not_reduce():
+    configure(gradients_mean=True)
+    for optimizer, modes in ((adam, (eagerly, ms.jit)), (optim.Adam, [eagerly]), (Plain, (eagerly, ms.jit))):
+        for compiled in modes:
+            before = weights(net := Net())
+            with pytest.raises(ms.Error, match=r"different gradients.*DistributedGradReducer"):
+                compiled(own_step(net, optimizer(net.trainable_params())))(*own_batch(0))
+            if optimizer is not Plain or compiled is ms.jit:
+                assert_close(weights(net), before, 0)
+    table = ms.Parameter(np.zeros((1000, 8), np.float32))
+    for own in (np.outer(np.arange(1000) == 500 + RANK, np.ones(8)), np.full((1000, 8), (-1) ** RANK)):
+        with pytest.raises(ms.Error, match="different gradients"):
+            nn.SGD([table])((ms.Tensor(own, ms.float32),))
+
+
+@check
+def steps_that_reduce():
+    def trained(optimizer, between, inputs, compiled=eagerly):
+        optimizer = optimizer((net := Net()).trainable_params())
+        step = compiled(own_step(net, optimizer, between(optimizer)))
+        for at in range(2):
+            step(*inputs(at))
+        return weights(net)
+
+    def clipped(reduce):
+        return lambda gradients: ops.clip_by_global_norm(reduce(gradients), 0.5)
+
+    configure()
+    expected = trained(Plain, lambda _: clipped(tuple), batch)
+    unclipped = trained(Plain, lambda _: tuple, batch)
+    configure(gradients_mean=True)
+    for optimizer, between, compiled in (
+        (lambda x: nn.SGD(x, 0.05), lambda x: clipped(nn.DistributedGradReducer(x.parameters)), ms.jit),
+        (lambda x: optim.SGD(x, 0.05), lambda _: clipped(averaged), eagerly),
+        (Plain, lambda _: clipped(averaged), eagerly),
+    ):
+        assert_close(trained(optimizer, between, own_batch, compiled), expected)
+    assert_close(trained(lambda x: Plain(x, reduces=True), lambda _: tuple, own_batch), unclipped)
+
+
+@check
+def ranks_that_differ():
+    configure(gradients_mean=True)
+    is_odd = RANK == LAST
+    with ms.eager():
+        for optimizer in (
+            lambda x: nn.Adam(x, 0.1 + 0.01 * is_odd),
+            lambda x: nn.Adam(x, beta2=0.99 if is_odd else 0.999),
+            lambda x: nn.SGD(x, [0.1 + is_odd] * 2),
+            lambda x: optim.SGD(x, 0.1, weight_decay=0.1 * is_odd),
+        ):
+            with pytest.raises(ms.Error, match="differ in their learning rates"):
+                step_of(Net(), optimizer)(*own_batch(0))
+    halving = train.LearningRateScheduler(lambda rate, step: rate / 2 if is_odd else rate)
+    with pytest.raises(ms.Error, match="differ in their learning rates"):
+        train.Model(step := step_of(net := Net())).train(2, [own_batch(0)], halving)
+    assert int(step.optimizer.global_step) == 1
+    step.optimizer.learning_rate.set_data(0.1)
+    net.c.bias.set_data(net.c.bias + 0.01 * is_odd)
+    with pytest.raises(ms.Error, match="differ in their weights"):
+        step(*own_batch(0))
+
+    step = step_of(nn.SequentialCell(nn.Dense(4, 4), nn.LeakyReLU(0.1 if is_odd else 0.2)))
+    with pytest.raises(ms.Error, match="differ in their graphs"):
+        step(*own_batch(0))
+    step_of(net := nn.Dense(4, 4))(*(x[: 2 + is_odd] for x in own_batch(0)))
+    assert_alike(net)
+
+
+@check
+def stages_that_differ():
+    configure(pipeline_stages=SIZE)
+    with ms.eager():
+        with pytest.raises(ms.Error, match="differ in their learning rates"):
+            step_of(Net(), lambda x: nn.SGD(x, 0.1 * (1 + RANK)), in_stages(SIZE))(*batch(0))
+        step = step_of(net := Net(), adam, in_stages(SIZE))
+        with pytest.raises(ms.Error, match="got different batches"):
+            step(*batch(RANK))
+    x, label = batch(0)
+    net(x)
+    step(x + RANK, label)
+    with pytest.raises(ms.Error, match="this rank's copy is out of date"):
+        net(x)
+    ms.save_checkpoint(net, path := FOLDER / f"stages{RANK}.ckpt")
+    ms.load_checkpoint(path, net)
+    assert (everyones(net(x)) == net(x).asnumpy()).all()
+
+
+@check
+def faults_that_all_meet():
+    """They leave the ranks in step."""
+    configure(gradients_mean=True)
+    step = step_of(Net(), lambda x: nn.SGD(x, [0.1]))
+    with pytest.raises(ms.Error, match="rate"):
+        train.Model(step).train(2, [own_batch(0)])
+    assert_alike(step)
+
+
 for name in sys.argv[2:] or CHECKS:
     CHECKS[name]()
 print("all passed", flush=True)

@@ -1,4 +1,6 @@
+import re
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -31,7 +33,7 @@ def assert_restart_ends_like(unbroken, folder):
     [
         ("SIGKILL", "signal 9"),
         pytest.param("raise", "OSError: the disk is on fire", marks=full),
-        pytest.param("exit", "end of its work", marks=full),
+        pytest.param("exit", "SystemExit", marks=full),
     ],
 )
 def test_a_rank_that_ends_takes_the_job_along_and_a_restart_has_the_same_bits(fault, cause, unbroken, tmp_path):
@@ -65,6 +67,26 @@ def test_ranks_that_differ_get_an_error(fault, cause, tmp_path):
     printed = launch(2, "with_a_fault.py", tmp_path, fault, succeeds=False)
     assert "The ranks are out of step" in printed
     assert cause in printed
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause", "caught"),
+    [
+        ("label", "label", "OutOfRangeError"),
+        pytest.param("callback", "OSError: the disk is on fire", "OSError", marks=full),
+        pytest.param("interrupt", "cancelled", "KeyboardInterrupt", marks=full),
+    ],
+)
+def test_a_fault_on_one_rank_ends_all_even_if_it_is_caught(fault, cause, caught, tmp_path):
+    begun = time.monotonic()
+    printed = launch(2, "failing_alone.py", tmp_path, fault, succeeds=False)
+    assert time.monotonic() - begun < 200  # for which that rank then sleeps
+    assert re.search(f"Rank 1: .*{cause}", printed), printed
+    assert f"rank 1 caught {caught}" in printed
+    if fault == "label":
+        names = "0/net-1_2", "0/net-1_3_breakpoint", "1/net-1_3_breakpoint"
+        last_good, *saved = (ms.load_checkpoint(tmp_path / f"{name}.ckpt")["weight"].tolist() for name in names)
+        assert saved == [last_good] * 2
 
 
 @full

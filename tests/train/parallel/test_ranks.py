@@ -1,5 +1,7 @@
 """Jobs of two and four ranks. Starting one is slow, so each makes many checks; see on_every_rank.py."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support.programs import STRICT, call, mindcc_command
@@ -85,6 +87,13 @@ int main(int argc, char **argv) {
 """
 
 
+def build_trainer(source):
+    mindcc_command("emit", "step.mindir", "-o", "step", "--threads", 2, "--target", "generic")
+    Path("trainer.c").write_text(source)
+    sources = [path for path in Path("step").glob("*.c") if path.name != "main.c"]
+    call(MPIEXEC.with_name("mpicc"), *STRICT, "trainer.c", *sources, "-Istep", "-lm", "-pthread", "-o", "trainer")
+
+
 def test_an_emitted_trainer(tmp_path, monkeypatch):
     """It is exported without a job, and one program serves both ranks."""
     monkeypatch.chdir(tmp_path)
@@ -92,10 +101,7 @@ def test_an_emitted_trainer(tmp_path, monkeypatch):
     ms.set_auto_parallel_context(parallel_mode="data_parallel", device_num=2, gradients_mean=True, **settings)
     ms.export(trained((), Net(), adam), *batch(0, 0, 2), file_name="step")
     ms.reset_auto_parallel_context()
-    mindcc_command("emit", "step.mindir", "-o", "step", "--threads", 2, "--target", "generic")
-    (tmp_path / "trainer.c").write_text(TRAINER)
-    sources = [path for path in tmp_path.glob("step/*.c") if path.name != "main.c"]
-    call(MPIEXEC.with_name("mpicc"), *STRICT, "trainer.c", *sources, "-Istep", "-lm", "-pthread", "-o", "trainer")
+    build_trainer(TRAINER)
     for rank in range(2):
         np.array([[x.asnumpy() for x in batch(at, rank, 2)] for at in range(3)]).tofile(f"batches{rank}")
 
@@ -108,6 +114,42 @@ def test_an_emitted_trainer(tmp_path, monkeypatch):
     assert "The ranks are out of step" in uneven
     assert "end of its work" in uneven
     assert "needs rank 1, but mpiexec started only 1" in finish(start("-n", 1, "./trainer", "batches0", 1), False)
+
+
+CARELESS_TRAINER = r"""
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "step.h"
+
+static unsigned char memory[STEP_MEMORY_BYTES];
+
+/* Usage: trainer LABEL... It goes on after a fault. */
+int main(int argc, char **argv) {
+  step_model *model = step_open(memory, sizeof memory, 2);
+  float x[] = {1, 2}, loss;
+  for (int step = 1; step < argc; step++)
+    printf("step %d %s\n", step, step_run(model, x, &(int32_t){atoi(argv[step])}, &loss) ? "failed" : "passed");
+  step_close(model);
+  return 0;
+}
+"""
+
+
+def test_a_fault_in_an_emitted_trainer(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ms.set_auto_parallel_context(parallel_mode="data_parallel", device_num=2)
+    step = nn.TrainOneStepCell(
+        nn.WithLossCell(net := nn.Dense(2, 3), nn.CrossEntropyLoss()), nn.SGD(net.trainable_params())
+    )
+    ms.export(step, ms.Tensor([[1.0, 2.0]]), ms.Tensor([0], ms.int32), file_name="step")
+    build_trainer(CARELESS_TRAINER)
+    together = finish(start("-n", 2, "./trainer", 0, 3, 1))
+    assert together.count("step 2 failed") == together.count("step 3 passed") == 2
+    alone = finish(start("-n", 1, "./trainer", 0, 1, 1, ":", "-n", 1, "./trainer", 0, 3, 1), False)
+    assert "Rank 1: A label is out of range" in alone
+    assert "step 2 passed" not in alone
+    assert "step 3" not in alone
 
 
 @pytest.mark.full
