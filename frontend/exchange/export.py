@@ -52,6 +52,8 @@ def export(
             f"auto_mixed_precision has left this network in {net._casting.reads}, so its file would be too. Call "
             "`to_float(ms.float32)` on it first or, for a model in mixed precision, export the cell that was returned."
         )
+    if isinstance(net, Cell):
+        net.parameters_and_names()  # which settles clashes of their names
     with exporting() as hooked:
         traced = _trace(net, trees.map_leaves(_placeholder, _with_declared(net, inputs)))
         _check_written_inputs(traced)

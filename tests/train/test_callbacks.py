@@ -110,6 +110,12 @@ def test_the_name_of_a_metric_tells_which_way_is_better(name, epochs):
     assert len(history.history[name]) == epochs
 
 
+def test_so_does_its_class():
+    stopping = ms.EarlyStopping("fit")
+    plain_model(metrics={"fit": train.Loss()}).fit(3, batches(), batches(), callbacks=stopping)
+    assert stopping.stopped_epoch == 0
+
+
 def test_plateaus_and_schedulers():
     plateau = ms.ReduceLROnPlateau("score", factor=0.5, patience=1, cooldown=2, min_lr=0.1875)
     assert [rate for rate, _ in fit_with_scores([1] * 7, plateau)] == [1, 0.5, 0.5, 0.25, 0.25, 0.1875, 0.1875]

@@ -126,6 +126,26 @@ def test_a_list_of_parameters_is_saved_without_a_clash(tmp_path):
     assert list(ms.load_checkpoint(tmp_path / "both")) == weights("a.0 b.0")
 
 
+def test_an_exported_network_has_no_clash(tmp_path):
+    net = nn.SequentialCell(nn.SequentialCell(), nn.SequentialCell())
+    for part in net:
+        part.append(one())
+    ms.export(net, ms.Tensor([[1.0]]), file_name=tmp_path / "net")
+    assert sorted(names(nn.GraphCell(ms.load(tmp_path / "net.mindir")))) == weights("0.0 1.0")
+
+
+def test_a_state_is_not_made_from_weights_under_other_names(tmp_path):
+    (net := holding(c=nn.SequentialCell())).c.append(one())
+    step, x = (
+        nn.TrainOneStepCell(nn.WithLossCell(net.c, nn.MSELoss()), nn.SGD(net.trainable_params())),
+        ms.ops.ones((1, 1)),
+    )
+    ms.export(step, x, x, file_name=tmp_path / "step")
+    ms.save_checkpoint({"c.0.weight": x, "global_step": ms.Tensor([1], ms.int32)}, tmp_path / "paths")
+    with pytest.raises(ms.Error, match=r"has 'c\.0\.weight'"):
+        ms.train.checkpoint_to_state(tmp_path / "step.mindir", tmp_path / "paths.ckpt", tmp_path / "state")
+
+
 def test_a_cell_appended_to_a_slice_replaces_none():
     tail = nn.SequentialCell(one(), one(), one())[1:]
     tail.append(one())

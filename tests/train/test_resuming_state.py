@@ -11,7 +11,6 @@ import mindcc as ms
 from mindcc import amp, nn, train
 from mindcc.experimental import optim
 from mindcc.experimental.optim import lr_scheduler
-from mindcc.train._resumable import Resumable
 
 EPOCHS, STEPS = 8, 3
 BOTH_ORDERS = pytest.mark.parametrize("order", [1, -1])
@@ -153,7 +152,7 @@ def test_a_manager_resumes_with_the_scale_of_its_step(tmp_path):
 
 
 def test_a_manager_with_a_state_of_its_own(tmp_path):
-    class Counting(amp.FixedLossScaleManager, Resumable):
+    class Counting(amp.FixedLossScaleManager):
         steps = 0
 
         def update_loss_scale(self, overflow):

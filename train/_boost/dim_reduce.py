@@ -20,6 +20,7 @@ from mindcc.ir.value import Value
 from mindcc.train._boost.regrouping import OptimizerWrapper
 from mindcc.train._checkpoint import files
 from mindcc.train._checkpoint.entries import MismatchError
+from mindcc.train._checkpoint.loading import keys_for
 from mindcc.train._optimizers.rules import gradient_values
 from mindcc.train._parallel import context, reducing
 from mindcc.train._updates import read, scalar, variable, write
@@ -122,7 +123,8 @@ def _components(weights: Sequence[Parameter], settings: SimpleNamespace) -> Arra
 
 
 def _flat_weights(path: Any, weights: Sequence[Parameter]) -> Array:
-    saved = files.read(path)
+    entries = files.read(path)
+    saved = {name: entries[key] for name, key in keys_for({x.name: x for x in weights}, entries, True).items()}
     if misfits := [x.name for x in weights if getattr(saved.get(x.name), "shape", None) != x.shape]:
         raise MismatchError(f"{str(path)!r} has no {misfits[0]!r} of the right shape. Is it of another network?")
     return np.concatenate([np.ravel(saved[weight.name]) for weight in weights])

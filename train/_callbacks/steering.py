@@ -14,6 +14,7 @@ from mindcc.ir.errors import ArgumentError
 from mindcc.train import _settings as check
 from mindcc.train._arguments import as_list, function
 from mindcc.train._callbacks.base import Callback, RunContext, loss_of
+from mindcc.train._metrics import MAE, MSE, Loss, Perplexity
 from mindcc.train._parallel import agreement, placement
 from mindcc.train._resumable import State
 
@@ -62,7 +63,8 @@ class _Watching(Callback):
         self.verbose = check.flag("verbose", verbose)
         self.min_delta = abs(check.number("min_delta", min_delta, -math.inf))
         is_lower = check.choice("mode", mode, ("auto", "min", "max")) == "min"
-        self._sign = -1 if is_lower or (mode == "auto" and _BETTER_WHEN_LOWER.search(monitor)) else 1
+        self.__is_automatic = mode == "auto"
+        self._sign = -1 if is_lower or (self.__is_automatic and _BETTER_WHEN_LOWER.search(monitor)) else 1
         self.best, self.wait = -self._sign * math.inf, 0
 
     def get_resume_state(self) -> State:
@@ -79,6 +81,9 @@ class _Watching(Callback):
             print(f"Epoch {run_context.original_args().cur_epoch_num}: {news}", flush=True)
 
     def on_train_begin(self, run_context: RunContext) -> None:
+        metric = run_context.original_args().get("metric_fns", {}).get(self.monitor)
+        if self.__is_automatic and isinstance(metric, Loss | MAE | MSE | Perplexity):
+            self._sign = -1
         self.best, self.wait = -self._sign * math.inf, 0
         if self.monitor != "loss" and run_context.original_args().valid_dataset is None:
             _log.warning("%s needs Model.fit with a valid_dataset to see %r.", type(self).__name__, self.monitor)

@@ -53,10 +53,10 @@ def write_checkpoint(graph: Graph, weights: Mapping[str, Array], state_file: Pat
 
 
 def write_state(graph: Graph, weights: Mapping[str, Array], ckpt_file_name: PathLike, target: PathLike) -> None:
-    files.wait_for_saves()
-    names, entries = _names(graph), files.read(files.resolve(ckpt_file_name, None))
+    names, entries = _names(graph), files.read(files.find(ckpt_file_name))
     if not entries.keys() & names:
         raise MismatchError(f"The checkpoint has none of the model's state, such as {names[0]!r}. Check both files.")
+    _refuse_other_names(weights, entries)
     given = {name: _fitted(name, entries[name], own) for name, own in weights.items() if name in entries}
     if fixed := [name for name, x in given.items() if name not in names and x.tobytes() != weights[name].tobytes()]:
         raise MismatchError(
@@ -82,6 +82,21 @@ def _names(graph: Graph) -> Sequence[str]:
     if not graph.state:
         raise ArgumentError("The model has no state, as it writes none of its parameters. Export a training step.")
     return [state.before.attrs["name"] for state in graph.state]
+
+
+def _refuse_other_names(weights: Mapping[str, Array], entries: Entries) -> None:
+    """A file knows one name for each weight. So one that the checkpoint spells otherwise would stay as it is."""
+    states = tuple(f".{name}" for name in weights if name in entries)  # of an optimizer
+    unused = {
+        (key.rpartition(".")[2], np.shape(x)): key
+        for key, x in entries.items()
+        if key not in weights and not key.endswith(states)
+    }
+    for name, own in weights.items():
+        if name not in entries and (key := unused.get((name.rpartition(".")[2], own.shape))):
+            raise MismatchError(
+                f"The checkpoint lacks {name!r}, but has {key!r}. Load it into the network, and save it again."
+            )
 
 
 def _fitted(name: str, given: Array | str, own: Array) -> Array:

@@ -160,6 +160,7 @@ class Model:
             train_network=self._train_network,
             optimizer=getattr(self._train_network, "optimizer", None) if self._optimizer is None else self._optimizer,
             loss_fn=self._loss_fn,
+            metric_fns=self._metrics,
             loss_scale_mananger=self._manager,  # MindSpore's spelling
             dataset_sink_mode=is_sunk,
             parallel_mode=parallel.setting("parallel_mode"),

@@ -56,12 +56,13 @@ def load_distributed_checkpoint(
     if not isinstance(checkpoint_filenames, list | tuple) or not checkpoint_filenames:
         raise ArgumentError("checkpoint_filenames must be a list with the file of each rank, in their order.")
     strategy = {} if train_strategy_filename is None else build_searched_strategy(train_strategy_filename)
-    files.wait_for_saves()
-    ranks = [files.read(files.resolve(name, format)) for name in checkpoint_filenames]
+    ranks = [files.read(files.find(name, format)) for name in checkpoint_filenames]
     own = ranks[context.rank()] if len(ranks) == context.size() else {}  # its own statistics and random numbers
     wanted = check.instance("network", network, Cell).parameters_dict()
-    entries = {}
-    for name in dict.fromkeys(name for saved in ranks for name in saved):
+    keys = dict.fromkeys(name for saved in ranks for name in saved)
+    found, entries = keys_for(wanted, keys, strict_load), {}
+    sizes = {key: np.prod(placement.whole_shape(wanted[name])) for name, key in found.items()}
+    for name in keys:
         slices = [x for saved in ranks if isinstance(x := saved.get(name), np.ndarray)]
         if name == "global_step" and any(not np.array_equal(x, slices[0]) for x in slices):
             raise MismatchError(f"The checkpoints are of different steps: {[x.item() for x in slices]}.")
@@ -69,9 +70,8 @@ def load_distributed_checkpoint(
         if slices and layout and (layout.shards > 1 or len(layout.pieces()) > 1):
             entries[name] = Tensor.from_numpy(_merged(name, slices, layout))
         elif slices:
-            is_short = name in wanted and slices[0].size < np.prod(placement.whole_shape(wanted[name]))
+            is_short = slices[0].size < sizes.get(name, 0)
             entries[name] = Tensor(_stacked(name, slices) if is_short else own.get(name, slices[0]))
-    found = keys_for(wanted, entries, strict_load)
     if lacking := [x for x in network.trainable_params() if x.name not in found]:
         raise MismatchError(f"None of the checkpoints has {lacking[0].name!r}. Give the files of all ranks.")
     load_param_into_net(network, entries, strict_load)

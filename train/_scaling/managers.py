@@ -7,6 +7,7 @@ from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import TrainingError, UnsupportedError
 from mindcc.train import _settings as check
+from mindcc.train._resumable import Resumable
 from mindcc.train._scaling import rules
 from mindcc.train._updates import scalar, variable, write
 
@@ -50,7 +51,7 @@ class DynamicLossScaleUpdateCell(Cell):
         return overflow
 
 
-class LossScaleManager:
+class LossScaleManager(Resumable):
     """Tells `build_train_network` and `Model` how to scale the loss."""
 
     def get_loss_scale(self) -> float:
