@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mindcc.frontend import formats, mindir
+from mindcc.frontend.core import trees
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.operation import unwrap, wrap
 from mindcc.frontend.core.parameter import Parameter
@@ -17,6 +18,7 @@ from mindcc.frontend.model_file import Input, ModelFile
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError
 from mindcc.ir.value import Value
+from mindcc.ir.widening import widen_values
 
 _STATISTIC = re.compile(r"(moving|running)_(mean|var|variance)(?![a-z])")
 """What the frameworks call a norm's statistics, in whatever formula a file uses them."""
@@ -67,7 +69,11 @@ class GraphCell(Cell):
             names = ", ".join(repr(given.name) for given in model.inputs)
             raise ArgumentError(f"The graph takes {len(model.inputs)} inputs ({names}), but got {len(inputs)}.")
         values = [_checked(x, wanted) for x, wanted in zip(inputs, model.inputs, strict=True)]
-        result, written = model.apply(values, {name: self._params[name]._value for name in model.weights})
+        weights = {name: self._params[name]._value for name in model.weights}
+        applied = model.apply(values, weights)
+        roots = [leaf for leaf in trees.leaves(applied) if isinstance(leaf, Value)]
+        widened = dict(zip(roots, widen_values(roots, {*values, *weights.values()}), strict=True))
+        result, written = trees.map_leaves(lambda leaf: widened.get(leaf, leaf), applied)
         for name, content in written.items():
             self._params[name]._write(content)
         return wrap(result)

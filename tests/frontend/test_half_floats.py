@@ -80,8 +80,9 @@ def test_mindir_spellings_match_pytorch(tmp_path):
     ms.export(Spelled(), Tensor(X), file_name=str(tmp_path / "net"), file_format="MINDIR")
     x, path = torch.tensor(X).double(), str(tmp_path / "net.mindir")
     exact = torch.layer_norm(x, (96,), eps=1e-3), torch.nn.functional.normalize(x), (x / 32).softmax(-1)
-    for found, expected in zip(ms.compile(path, threads=1)(X), exact, strict=True):
-        assert_near(found, expected.numpy())
+    for results in ms.compile(path, threads=1)(X), nn.GraphCell(ms.load(path))(Tensor(X)):
+        for found, expected in zip(results, exact, strict=True):
+            assert_near(np.asarray(found), expected.numpy())
 
 
 def test_a_spelled_layer_norm_gets_its_kernel(tmp_path):
