@@ -19,7 +19,6 @@ are held back.
 | `exported_gradients` | What a file keeps of `bprop` and hooks |
 | `random` | Generators and seeds |
 | `replay` | A call followed by its gradient, as one run |
-| `alarm` | A fault that counts only once it has lasted |
 | `reports`, `dump` | Tensors that compiled code shows to Python after its call; `set_dump` |
 | `context`, `absent` | Process-wide settings; errors for names that only MindSpore has |
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from mindcc.frontend.core.control import insist
 from mindcc.frontend.ops.namespace import FUNCTIONS as F
 from mindcc.frontend.ops.namespace import refuse_unless
 from mindcc.frontend.parallel import places
 from mindcc.frontend.parallel.exchanging import among
 from mindcc.ir import ops
-from mindcc.ir.errors import ArgumentError, UnsupportedError
-from mindcc.ir.ops.indexing import peek
+from mindcc.ir.errors import ArgumentError, Fault
 from mindcc.ir.value import Value
 
 
@@ -41,10 +41,7 @@ def _clip_by_value(x: Any, clip_value_min: Any = None, clip_value_max: Any = Non
 def _clip_by_norm(x: Any, max_norm: Any, norm_type: float = 2.0, error_if_nonfinite: bool = False) -> Any:
     norm = _joint_norm(x, float(norm_type))
     if error_if_nonfinite:
-        if (is_finite := peek.get()(F.isfinite(norm))) is None:
-            raise UnsupportedError("error_if_nonfinite=True is not supported under jit. Test the norm outside.")
-        if not is_finite:
-            raise ArgumentError("The norm is not finite, so it cannot be clipped. Skip this step.")
+        insist(F.isfinite(norm), Fault("value", "The norm is not finite, so it cannot be clipped. Skip this step."))
     return _scaled(x, F.minimum(F.div(max_norm, norm + 1e-6), 1))
 
 

@@ -60,6 +60,7 @@ CASES = {
     "range": (lambda i: ops.range(i * 0, i, Tensor(1), 5).sum(), 5, [6], ValueError),
     "quantile": (lambda i: ops.quantile(X, i.float()), 1, [2], ValueError),
     "probability": (lambda i: ops.bernoulli(X, i.float()), 1, [2], ValueError),
+    "clipped_norm": (lambda i: ops.clip_by_norm(X / i, 1.0, error_if_nonfinite=True), 1, [0], ValueError),
     "sparse": (lambda i: ms.COOTensor(i.tile((1, 2)), X[0, :1], (2, 2)).to_dense(), 1, [2, -1], ValueError),
     "vmap": (lambda i: ms.vmap(lambda at: X[at])(ops.stack([i * 0, i])), 2, [3], IndexError),
     "assert": (asserting, 2, [3], AssertionError),

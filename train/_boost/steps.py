@@ -75,7 +75,7 @@ class BoostTrainOneStepWithLossScaleCell(_Boosted, TrainOneStepWithLossScaleCell
         used = Tensor._of(manager._scale(-1))
         loss, gradients = differentiate(partial(manager._run, self.network), inputs, used, self.weights)
         gradients = self.grad_reducer(gradients)
-        self._alarm.note(overflow := manager._adjust(self.weights, gradients))
+        self._streak.note(overflow := manager._adjust(self.weights, gradients))
         scales = (manager._scale(manager._groups[weight]) for weight in self.weights)
         unscaled = [
             rules.unscaled(opaque(x._value, overflow), scale) for x, scale in zip(gradients, scales, strict=True)

@@ -22,8 +22,6 @@ class _Lockstep(Callback):
         feed = position.feed  # the stages of a pipeline must shuffle alike
         feed.move_to(job().from_each("choice of a seed", feed.seed, context.pipeline())[0], feed.passes, feed.taken)
         run_context._identity = job().from_each("naming of the run", run_context._identity, context.everyone())[0]
-        if context.setting("parameter_broadcast"):  # one rank may have loaded weights since the step was made
-            placement.broadcast(args.network.trainable_params(), context.replicas(), 0)
         self._agree("start of the training", run_context)
 
     def on_train_step_end(self, run_context: RunContext) -> None:

@@ -20,7 +20,7 @@ from mindcc.train._optimizers.schedules import RateList
 from mindcc.train._parallel.aligning import align
 from mindcc.train._parallel.comparing import compare_step, compared
 from mindcc.train._parallel.sharding import Sharding
-from mindcc.train._updates import only_if, read, scalar, variable, write
+from mindcc.train._updates import read, scalar, variable, write
 
 _CENTRALIZED_WIDTH = 16  # MindSpore centralizes only gradients whose second axis is a multiple of it
 
@@ -96,15 +96,11 @@ class Optimizer(Cell):
         return variable
 
     def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        """A step beyond the end of a list of rates changes nothing, although compiled code raises only afterwards."""
+        for cell in self._cells.values():
+            if isinstance(cell, RateList):  # eager code must learn of its end before the first write
+                cell.check_step(self.global_step)
         args, rates = densified(args), [x for x in self._for_each(self.learning_rate) if isinstance(x, Tensor)]
-        update = partial(compared, partial(super()._forward, args, kwargs), self.parameters, args[:1], rates)
-        lists = [cell for cell in self._cells.values() if isinstance(cell, RateList)]
-        if not lists:
-            return update()
-        results = []
-        only_if(min(lists, key=RateList.length).covers(self.global_step), lambda: results.append(update()))
-        return results[0]
+        return compared(partial(super()._forward, args, kwargs), self.parameters, args[:1], rates)
 
     def _current(self, setting: Any) -> Any:
         now = cache(lambda x: Tensor._of(scalar("A schedule's result", x(self.global_step))))

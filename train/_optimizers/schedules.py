@@ -30,15 +30,13 @@ class RateList(LearningRateSchedule):
     def length(self) -> int:
         return len(self.learning_rate)
 
-    def covers(self, global_step: Any) -> Value:
-        """True: a step that has no rate is an error."""
+    def check_step(self, global_step: Any) -> None:
         step = scalar("global_step", global_step, dtypes.int64)
         message = f"The list of learning rates has ended, after {self.length()} steps. Give it one rate for every step."
         insist((step >= 0) & (step < self.length()), Fault("training", message))
-        return ops.constant(True)
 
     def construct(self, global_step: Any) -> Tensor:
-        self.covers(global_step)
+        self.check_step(global_step)
         return Tensor._of(ops.take(self.learning_rate._value, scalar("global_step", global_step, dtypes.int64), 0))
 
 

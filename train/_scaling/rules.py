@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from mindcc.frontend.core import trees
-from mindcc.frontend.core.alarm import Alarm
+from mindcc.frontend.core.control import insist
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, Fault
 from mindcc.ir.value import Value
 from mindcc.train import _settings as check
+from mindcc.train._updates import variable, write
 
 LEAST_SCALE, GREATEST_SCALE = 1.0, float(np.finfo(np.float32).max)
 MOST_OVERFLOWS = 1000
@@ -53,5 +54,13 @@ def checked_scale(name: str, scale: Any) -> float:
     return check.number(name, scale, LEAST_SCALE, GREATEST_SCALE)
 
 
-def overflow_alarm() -> Alarm:
-    return Alarm("overflows_in_a_row", Fault("training", TOO_MANY_OVERFLOWS), MOST_OVERFLOWS)
+class OverflowStreak:
+    """Counts the overflows in a row, and fails once they last. It is no cell, so that its count is in no checkpoint."""
+
+    def __init__(self) -> None:
+        self._count = variable("overflows_in_a_row", 0, dtypes.int32)
+
+    def note(self, overflows: Value) -> None:
+        count = ops.where(overflows, self._count._value + 1, 0)
+        insist(count <= MOST_OVERFLOWS, Fault("training", TOO_MANY_OVERFLOWS))
+        write(self._count, count)

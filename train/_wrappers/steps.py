@@ -5,7 +5,6 @@ from typing import Any
 from weakref import WeakSet
 
 from mindcc.frontend.core import random, scope
-from mindcc.frontend.core.alarm import Alarm
 from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.gradients import GradOperation
 from mindcc.frontend.core.parameter import ParameterTuple
@@ -107,8 +106,6 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
     was skipped, and the scale that it used.
     """
 
-    _alarm: Alarm
-
     def __init__(self, network: Callable[..., Any], optimizer: Cell, scale_sense: Cell | Tensor) -> None:
         super().__init__(network, optimizer)
         if isinstance(scale_sense, Cell):
@@ -121,7 +118,7 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         else:
             advice = "For a manager, pass its get_update_cell()."
             raise ArgumentError(f"`scale_sense` is an update cell or a Tensor, not {scale_sense!r}. {advice}")
-        vars(self)["_alarm"] = rules.overflow_alarm()
+        self._streak = rules.OverflowStreak()
 
     def construct(self, *inputs: Any) -> tuple[Any, Tensor, Tensor]:
         scale, used = scalar("scale_sense", self.scale_sense), self.scale_sense.value()
@@ -153,5 +150,5 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         """Lets the update cell move the scale, and raises after too many overflows in a row. Returns `overflow`."""
         if self.loss_scaling_manager is not None:
             overflow = self.loss_scaling_manager(self.scale_sense, overflow)
-        self._alarm.note(scalar("overflow", overflow, dtypes.bool_))
+        self._streak.note(scalar("overflow", overflow, dtypes.bool_))
         return overflow
