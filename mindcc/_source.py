@@ -84,7 +84,7 @@ class Recipe:
         self._source, self.target, self._threads, self._tune = source, target, threads, tune
         self._max_threads = runtime.local_threads(threads)
         self._options = [repr(target), self._max_threads, tune, _digests(source.constants)]
-        self._stamp = _stamp(source.path)
+        self._mc_stamp = _stamp(source.path)
         self._digest = _digest(source.path)
         self._files: dict[str, str | None] | None = None
 
@@ -101,7 +101,7 @@ class Recipe:
         model, path = self._source.model, self._source.path
         self._files = self._digests_of(self._source.outline.locations)
         # Parsing and hashing may have seen different bytes of a file that was replaced meanwhile: remember nothing.
-        if any(_stamp(file) != stamp for file, stamp in {path: self._stamp, **model.files}.items()):
+        if any(_stamp(file) != stamp for file, stamp in {path: self._mc_stamp, **model.files}.items()):
             self._digest = None
         return model
 

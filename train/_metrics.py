@@ -66,64 +66,64 @@ def rearrange_inputs(func: Callable[..., None]) -> Callable[..., None]:
 class _Summed(Metric):
     """Its result is a formula of sums over the batches."""
 
-    _takes = ("predictions", "labels")
+    _mc_takes = ("predictions", "labels")
 
     def __init__(self) -> None:
         self.clear()
 
-    def _measure(self, *inputs: Array) -> Sequence[Any]:
+    def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
         """What one batch adds to each sum."""
         raise NotImplementedError
 
     def clear(self) -> None:
-        self._sums: list[Any] = []
+        self._mc_sums: list[Any] = []
 
     @rearrange_inputs
     def update(self, *inputs: Any) -> None:
-        if len(inputs) != len(self._takes):
-            problem = f"{type(self).__name__} takes {' and '.join(self._takes)}, but got {len(inputs)} inputs."
+        if len(inputs) != len(self._mc_takes):
+            problem = f"{type(self).__name__} takes {' and '.join(self._mc_takes)}, but got {len(inputs)} inputs."
             raise ArgumentError(f"{problem} Choose among them with eval_indexes or set_indexes.")
-        parts = self._measure(*map(self._convert_data, inputs))
-        if self._sums and np.shape(parts[0]) != np.shape(self._sums[0]):
+        parts = self._mc_measure(*map(self._convert_data, inputs))
+        if self._mc_sums and np.shape(parts[0]) != np.shape(self._mc_sums[0]):
             raise ShapeError(f"The number of classes has changed since {type(self).__name__} was cleared.")
-        self._sums = [total + part for total, part in zip(self._sums or [0] * len(parts), parts, strict=True)]
+        self._mc_sums = [total + part for total, part in zip(self._mc_sums or [0] * len(parts), parts, strict=True)]
 
-    def _totals(self) -> list[Any]:
-        if not self._sums:
+    def _mc_totals(self) -> list[Any]:
+        if not self._mc_sums:
             raise NoSamplesError(f"{type(self).__name__} has seen no sample. Call update before eval.")
-        return self._sums
+        return self._mc_sums
 
     def eval(self) -> Any:
-        total, count = self._totals()
+        total, count = self._mc_totals()
         return float(_share(total, count))
 
 
 class Loss(_Summed):
     """The mean of the batches' losses, whatever their sizes."""
 
-    _takes = ("a loss",)  # type: ignore[assignment]
+    _mc_takes = ("a loss",)  # type: ignore[assignment]
 
-    def _measure(self, *inputs: Array) -> Sequence[Any]:
+    def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
         return float(inputs[0].mean()), 1
 
 
 class MAE(_Summed):
     """The absolute error, summed within a sample and averaged over samples."""
 
-    _power = 1
+    _mc_power = 1
 
-    def _measure(self, *inputs: Array) -> Sequence[Any]:
+    def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
         predictions, labels = np.atleast_1d(*inputs)
         if predictions.size != labels.size:
             raise _misfit(predictions, labels)
         errors = np.abs(predictions.astype(np.float64) - labels.reshape(predictions.shape))
-        return (errors**self._power).sum(), len(labels)
+        return (errors**self._mc_power).sum(), len(labels)
 
 
 class MSE(MAE):
     """The squared error, summed within a sample and averaged over samples."""
 
-    _power = 2
+    _mc_power = 2
 
 
 class Perplexity(_Summed):
@@ -133,7 +133,7 @@ class Perplexity(_Summed):
         super().__init__()
         self.ignore_label = ignore_label
 
-    def _measure(self, *inputs: Array) -> Sequence[Any]:
+    def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
         scores, labels = inputs[0].reshape(-1, inputs[0].shape[-1]), inputs[1].ravel()
         if len(scores) != len(labels):
             raise _misfit(*inputs)
@@ -150,7 +150,7 @@ class TopKCategoricalAccuracy(_Summed):
         super().__init__()
         self.k = check.whole("k", k)
 
-    def _measure(self, *inputs: Array) -> Sequence[Any]:
+    def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
         scores, labels = _classified(*inputs)
         return (np.argsort(-scores, axis=1, kind="stable")[:, : self.k] == labels[:, None]).sum(), len(labels)
 
@@ -170,11 +170,11 @@ class _Deciding(_Summed):
 
     def __init__(self, eval_type: str = "classification") -> None:
         super().__init__()
-        self._is_multilabel = check.choice("eval_type", eval_type, ("classification", "multilabel")) == "multilabel"
+        self._mc_is_multilabel = check.choice("eval_type", eval_type, ("classification", "multilabel")) == "multilabel"
 
-    def _decisions(self, predictions: Array, labels: Array) -> tuple[Array, Array]:
+    def _mc_decisions(self, predictions: Array, labels: Array) -> tuple[Array, Array]:
         """What was predicted and what is true, as bool[samples, classes]."""
-        if not self._is_multilabel:
+        if not self._mc_is_multilabel:
             scores, numbers = _classified(predictions, labels)
             classes = np.arange(scores.shape[1])
             return scores.argmax(1)[:, None] == classes, numbers[:, None] == classes
@@ -186,8 +186,8 @@ class _Deciding(_Summed):
 
 
 class Accuracy(_Deciding):
-    def _measure(self, *inputs: Array) -> Sequence[Any]:
-        predicted, true = self._decisions(*inputs)
+    def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
+        predicted, true = self._mc_decisions(*inputs)
         return (predicted == true).all(1).sum(), len(true)
 
 
@@ -196,18 +196,18 @@ class Fbeta(_Deciding):
 
     def __init__(self, beta: float) -> None:
         super().__init__()
-        self._weight_of_recall = 1 - 1 / (1 + check.positive("beta", beta) ** 2)
+        self._mc_weight_of_recall = 1 - 1 / (1 + check.positive("beta", beta) ** 2)
 
-    def _measure(self, *inputs: Array) -> Sequence[Any]:
-        (predicted, true), weight = self._decisions(*inputs), self._weight_of_recall
+    def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
+        (predicted, true), weight = self._mc_decisions(*inputs), self._mc_weight_of_recall
         hits, chances = predicted & true, weight * true + (1 - weight) * predicted
-        if self._is_multilabel:
+        if self._mc_is_multilabel:
             return _share(hits.sum(1), chances.sum(1)).sum(), len(true)
         return hits.sum(0), chances.sum(0)
 
     def eval(self, average: bool = False) -> Any:
-        shares = _share(*self._totals())
-        return float(shares.mean()) if average or self._is_multilabel else shares
+        shares = _share(*self._mc_totals())
+        return float(shares.mean()) if average or self._mc_is_multilabel else shares
 
 
 class F1(Fbeta):
@@ -218,7 +218,7 @@ class F1(Fbeta):
 class Precision(Fbeta):
     """For each class, the share of its predictions that are right. For "multilabel", the mean over the samples."""
 
-    _weight_of_recall = 0
+    _mc_weight_of_recall = 0
 
     def __init__(self, eval_type: str = "classification") -> None:
         _Deciding.__init__(self, eval_type)
@@ -227,7 +227,7 @@ class Precision(Fbeta):
 class Recall(Precision):
     """For each class, the share of its samples that are found. For "multilabel", the mean over the samples."""
 
-    _weight_of_recall = 1
+    _mc_weight_of_recall = 1
 
 
 class ConfusionMatrix(_Summed):
@@ -238,7 +238,7 @@ class ConfusionMatrix(_Summed):
         self.num_classes, self.threshold = check.whole("num_classes", num_classes), check.number("threshold", threshold)
         self.normalize = check.choice("normalize", normalize, ("no_norm", "target", "prediction", "all"))
 
-    def _measure(self, *inputs: Array) -> Sequence[Any]:
+    def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
         predicted, true = inputs
         if predicted.shape != true.shape:
             scores, true = _classified(predicted, true)
@@ -250,7 +250,7 @@ class ConfusionMatrix(_Summed):
         return [np.bincount(cells, minlength=size * size).reshape(size, size).astype(np.float64)]
 
     def eval(self) -> Array:
-        (counts,) = self._totals()
+        (counts,) = self._mc_totals()
         axes = {"target": 1, "prediction": 0, "all": None}
         return _share(counts, counts.sum(axes[self.normalize], keepdims=True) if self.normalize in axes else 1)
 

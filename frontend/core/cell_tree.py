@@ -20,12 +20,18 @@ class CellTree:
 
     _cells: OrderedDict[str, Any]
     _params: OrderedDict[str, Parameter]
-    _path: str  # from the outermost cell that has named it
-    _version: int
+    _mc_path: str  # from the outermost cell that has named it
+    _mc_version: int
     auto_prefix: bool
 
     def __init__(self, auto_prefix: bool = True) -> None:
-        own = {"_cells": OrderedDict(), "_params": OrderedDict(), "_path": "", "_version": 0, "_born": next_serial()}
+        own = {
+            "_cells": OrderedDict(),
+            "_params": OrderedDict(),
+            "_mc_path": "",
+            "_mc_version": 0,
+            "_mc_born": next_serial(),
+        }
         vars(self).update(own, auto_prefix=auto_prefix)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -38,24 +44,24 @@ class CellTree:
         if name in self._params and isinstance(value, Tensor) and not isinstance(value, Parameter):
             target = self._params[name]
             return target._write(ops.cast(value._value, target._typed.dtype))
-        if scope.is_compiling() and vars(self)["_born"] < _root_serial() and _holds_unknowns(value):
+        if scope.is_compiling() and vars(self)["_mc_born"] < _root_serial() and _holds_unknowns(value):
             advice = "Make the attribute a Parameter and assign to that, or return the tensor."
             raise blamed(UnsupportedError(f"Compiled code cannot keep a tensor in the attribute {name!r}. {advice}"))
         if name in vars(self) and is_same_setting(vars(self)[name], value):
             return None
-        self._forget(name, keep_place=value)
-        self._adopt(name, value)
+        self.__forget(name, keep_place=value)
+        self.__adopt(name, value)
         vars(self)[name] = value
-        return self._restamp()
+        return self._mc_restamp()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """The serial of a pickled cell means nothing in this process."""
-        vars(self).update(state, _born=next_serial())
+        vars(self).update(state, _mc_born=next_serial())
 
     def __delattr__(self, name: str) -> None:
         object.__delattr__(self, name)
-        self._forget(name)
-        self._restamp()
+        self.__forget(name)
+        self._mc_restamp()
 
     def __getattr__(self, name: str) -> Any:
         if "_params" not in vars(self) and not name.startswith("__"):
@@ -67,7 +73,7 @@ class CellTree:
             absent.refuse("mindcc.nn.Cell", name)
         return object.__getattribute__(self, name)
 
-    def _forget(self, name: str, keep_place: object = None) -> None:
+    def __forget(self, name: str, keep_place: object = None) -> None:
         if name in self._params:
             self._params[name]._restamp()
         if not isinstance(keep_place, Parameter):
@@ -75,7 +81,7 @@ class CellTree:
         if not isinstance(keep_place, CellTree):
             self._cells.pop(name, None)
 
-    def _adopt(self, name: str, value: Any) -> None:
+    def __adopt(self, name: str, value: Any) -> None:
         if isinstance(value, Parameter):
             value.name = name if value.name == UNNAMED else value.name
             self._params[name] = value
@@ -89,18 +95,18 @@ class CellTree:
                 is_taken = self._params.get(item.name, item) is not item
                 self._params[f"{name}${at}" if is_taken else naming.key(item.name, naming.regular_name(item))] = item
 
-    def _restamp(self) -> None:
+    def _mc_restamp(self) -> None:
         """Makes compiled functions that have used this cell trace again."""
-        vars(self)["_version"] += 1
+        vars(self)["_mc_version"] += 1
         scope.stamp_changed()
 
-    def _stamp(self) -> object:
-        return self._version
+    def _mc_stamp(self) -> object:
+        return self._mc_version
 
     def insert_child_to_cell(self, child_name: str, child_cell: CellTree) -> None:
         _check_member(child_name, child_cell, CellTree)
         self._cells[child_name] = vars(self)[child_name] = child_cell
-        self._restamp()
+        self._mc_restamp()
 
     def insert_param_to_cell(self, param_name: str, param: Parameter) -> None:
         _check_member(param_name, param, Parameter)

@@ -49,7 +49,7 @@ class Compiled:
         for tensor in frozen:
             tensor._is_frozen = True
         also: list[scope.Stamped] = [settings, *self._written, *moved]
-        self._stamps = {**traced.stamps, **{subject: subject._stamp() for subject in also}}
+        self._stamps = {**traced.stamps, **{subject: subject._mc_stamp() for subject in also}}
         self._bindings = traced.bindings
         self._written_set = frozenset(self._written)
         self._checked_at, self._was_current = -1, False
@@ -57,7 +57,7 @@ class Compiled:
     def is_current(self) -> bool:
         if self._checked_at != scope.epoch:
             self._checked_at = scope.epoch
-            self._was_current = all(subject._stamp() == stamp for subject, stamp in self._stamps.items())
+            self._was_current = all(subject._mc_stamp() == stamp for subject, stamp in self._stamps.items())
         return self._was_current and self._bindings.hold()
 
     def __call__(self, inputs: Sequence[Tensor]) -> Any:

@@ -60,7 +60,7 @@ class Settings:
     def target(self) -> str:
         return _TARGETS[self.device_target]
 
-    def _stamp(self) -> tuple[object, ...]:
+    def _mc_stamp(self) -> tuple[object, ...]:
         return self.device_target, self.runtime_num_threads
 
 

@@ -45,7 +45,7 @@ def insist(condition: Value, fault: Fault) -> None:
     root = active().root
     if root.passed is None:  # eager code under vmap, which is computed when its scope closes
         root.passed = Tensor(True)
-        root.passed._born = root.since
+        root.passed._mc_born = root.since
     root.passed._write(ops.provided(root.passed._value, met))
 
 

@@ -40,7 +40,7 @@ class _Dump:
     folder: Path
 
     def __call__(self, cell: Cell, inputs: Any, outputs: Any) -> None:
-        name = re.sub(r"[^\w.-]", "_", cell._path or cell.cls_name, flags=re.ASCII)[-_LONGEST_NAME:]
+        name = re.sub(r"[^\w.-]", "_", cell._mc_path or cell.cls_name, flags=re.ASCII)[-_LONGEST_NAME:]
         report(f"The dump of {name!r}", {"input": inputs, "output": outputs}, lambda sides: self._write(name, sides))
 
     def _write(self, name: str, sides: dict[str, Any]) -> None:

@@ -35,11 +35,11 @@ def name_parameters(root: CellTree, usual: str, regular: str, recurse: bool = Tr
     """Puts those two prefixes before the paths from `root`."""
     seen = set[Parameter]()
     for cell, usual_path, regular_path in _walk(root, usual, regular, set()) if recurse else [(root, usual, regular)]:
-        vars(cell)["_path"] = regular_path.rstrip(".")
+        vars(cell)["_mc_path"] = regular_path.rstrip(".")
         for name, parameter in cell._params.items():
             if parameter not in seen:
                 seen.add(parameter)
-                spell(parameter, usual_path + name, regular_path + regular_key(name))
+                spell(parameter, usual_path + _stored(name), regular_path + _stored(regular_key(name)))
 
 
 def spell(parameter: Parameter, usual: str, regular: str) -> None:
@@ -68,6 +68,11 @@ def regular_name(parameter: Parameter) -> str:
     return _ending_in(parameter._spellings.regular, parameter)
 
 
+def _stored(attribute: str) -> str:
+    """Checkpoints know the members of our own cells without the prefix that keeps them apart from a subclass's."""
+    return attribute.removeprefix("_mc") if attribute.startswith("_mc_") else attribute
+
+
 def _ending_in(spelling: str, parameter: Parameter) -> str:
     name, current = parameter.name, parameter._spellings.current
     return name.removesuffix(current) + spelling if name.endswith(current) else name
@@ -78,4 +83,4 @@ def _walk(cell: CellTree, usual: str, regular: str, seen: set[CellTree]) -> Iter
         seen.add(cell)
         yield cell, usual, regular
         for name, child in cell._cells.items():
-            yield from _walk(child, f"{usual}{name}.", f"{regular}{regular_key(name)}.", seen)
+            yield from _walk(child, f"{usual}{_stored(name)}.", f"{regular}{_stored(regular_key(name))}.", seen)

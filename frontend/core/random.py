@@ -137,7 +137,7 @@ def _lasting(seed: int) -> Generator:
     """A generator that counts as older than any trace, even one during which it is first needed."""
     generator = Generator()
     generator.state._store(ops.constant(np.array([seed, 0], np.uint64).view(np.int64)))
-    generator.state._born = -1
+    generator.state._mc_born = -1
     return generator
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Stamped(Protocol):
-    def _stamp(self) -> Hashable:
+    def _mc_stamp(self) -> Hashable:
         """Equal for as long as a graph that was traced from this object stays true to it."""
 
 
@@ -54,7 +54,7 @@ class Scope:
         faults.users_line.reset(self._tokens[2])
 
     def read(self, tensor: Tensor) -> Value:
-        if tensor._born > self.since:
+        if tensor._mc_born > self.since:
             return tensor._own_value()
         return self.writes.get(tensor) or self.read_outer(tensor)
 
@@ -63,7 +63,7 @@ class Scope:
         return self.parent.read(tensor) if self.parent else tensor._own_value()
 
     def write(self, tensor: Tensor, value: Value) -> None:
-        if tensor._born > self.since:
+        if tensor._mc_born > self.since:
             tensor._store(value)
         else:
             self.writes[tensor] = value

@@ -27,7 +27,7 @@ class Standalone:
         """Without examples, a cell's declared inputs serve."""
         if scope.current():
             raise UnsupportedError("compile cannot be called under jit or grad. Call it from ordinary code.")
-        declared = getattr(function, "_declared_inputs", None) or ()
+        declared = getattr(function, "_mc_declared_inputs", None) or ()
         arguments = trees.map_leaves(_placeholder, tuple(examples or declared))
         return Standalone(function, arguments, {name: x for x, name in input_names(function, arguments, {}).items()})
 

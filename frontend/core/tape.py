@@ -126,7 +126,7 @@ class _no_grad(ContextDecorator):
 
 def register_hook(tensor: Tensor, hook: Callable[..., Any]) -> HookHandle:
     """A tensor that is older than a tape has its hooks looked up when it becomes a variable; a younger one, now."""
-    inner = [active for active in scope.enclosing() if active.since > tensor._born]
+    inner = [active for active in scope.enclosing() if active.since > tensor._mc_born]
     if not all(isinstance(active, Passage) or active is active.root for active in inner):
         raise blamed(
             UnsupportedError("A hook cannot depend on a branch or loop. Register it where the tensor is made.")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dis
+import inspect
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
@@ -94,6 +96,16 @@ class Tensor:
     _is_frozen = False  # compiled code has its elements built in
     _thaws = 0  # how often they have changed after that
 
+    def __init_subclass__(cls) -> None:
+        """Unlike a cell's, a tensor's private names are plain ones. So a user's subclass may not take them."""
+        if cls.__module__.partition(".")[0] == "mindcc":
+            return
+        methods = (dis.get_instructions(member) for member in vars(cls).values() if inspect.isfunction(member))
+        taken = {*vars(cls), *(step.argval for steps in methods for step in steps if step.opname == "STORE_ATTR")}
+        ours = (name for base in cls.__mro__ if base.__module__.partition(".")[0] == "mindcc" for name in vars(base))
+        if clashes := sorted(name for name in taken.intersection(ours) if name[0] == "_" != name[-1]):
+            raise UnsupportedError(f"{cls.__name__} sets {clashes[0]!r}, which its base class uses. Rename it.")
+
     def __new__(cls, input_data: Any = None, dtype: Any = None, *others: Any, **more: Any) -> Any:
         """Complex data, or a complex type, give a `ComplexTensor`."""
         if cls is Tensor and input_data is not None and (conversion.holds_complex(input_data) or is_complex(dtype)):
@@ -110,7 +122,7 @@ class Tensor:
         init: Callable[[Array], object] | None = None,
         const_arg: bool = False,
     ) -> None:
-        self._born, self.const_arg = next_serial(), const_arg
+        self._mc_born, self.const_arg = next_serial(), const_arg
         wanted = None if dtype is None else numpy_type(dtype)
         if input_data is not None:
             if shape is not None or init is not None:
@@ -128,7 +140,7 @@ class Tensor:
     @classmethod
     def _of(cls, value: Value) -> Self:
         tensor = object.__new__(cls)
-        tensor._born, tensor._stored = next_serial(), _settled(value)
+        tensor._mc_born, tensor._stored = next_serial(), _settled(value)
         return tensor
 
     def _select(self, selection: Selection) -> Tensor:
@@ -154,7 +166,7 @@ class Tensor:
         if active is None:
             return self._own_value()
         self._was_read = True
-        active.sharing.check_read(self._born)
+        active.sharing.check_read(self._mc_born)
         return active.read(self)
 
     def _write(self, value: Value) -> None:
@@ -167,7 +179,7 @@ class Tensor:
             base, selection = self._view
             base._write(written_through(base._value, selection, value))
         elif active := scope.current():
-            active.sharing.note_write(self._born)
+            active.sharing.note_write(self._mc_born)
             active.write(self, value)
         else:
             self._store(_settled(value))
@@ -195,7 +207,7 @@ class Tensor:
         self._version += 1
         scope.stamp_changed()
 
-    def _stamp(self) -> int:
+    def _mc_stamp(self) -> int:
         return self._version
 
     def _array(self, use: str = "Reading the elements of a tensor") -> Array:
@@ -323,11 +335,11 @@ class Tensor:
 
     def __getstate__(self) -> dict[str, Any]:
         """Copies and pickles hold the elements and the public attributes, and share nothing with compiled code."""
-        kept = {name: x for name, x in vars(self).items() if not hasattr(Tensor, name) and name != "_born"}
+        kept = {name: x for name, x in vars(self).items() if not hasattr(Tensor, name) and name != "_mc_born"}
         return kept | ({"_declared": self._declared} if self._declared else {"_stored": self._array()})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _born=next_serial())
+        vars(self).update(state, _mc_born=next_serial())
         if "_stored" in state:
             self._stored = ops.constant(state["_stored"])
 

@@ -105,8 +105,8 @@ class _Trace(Scope):
         return self.before[tensor]
 
     def depend_on(self, subject: Stamped) -> None:
-        if subject not in self.stamps and getattr(subject, "_born", 0) < self.since:
-            self.stamps[subject] = subject._stamp()
+        if subject not in self.stamps and getattr(subject, "_mc_born", 0) < self.since:
+            self.stamps[subject] = subject._mc_stamp()
 
 
 def trace(

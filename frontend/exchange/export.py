@@ -47,9 +47,9 @@ def export(
         raise ArgumentError(f"export takes a cell or a function, not {net!r:.80}.")
     if scope.current():
         raise UnsupportedError("export cannot be called under jit or grad. Call it from ordinary code.")
-    if isinstance(net, Cell) and net._casting and net._casting.is_side_effect and net._casting.reads in HALVES:
+    if isinstance(net, Cell) and net._mc_casting and net._mc_casting.is_side_effect and net._mc_casting.reads in HALVES:
         raise UnsupportedError(
-            f"auto_mixed_precision has left this network in {net._casting.reads}, so its file would be too. Call "
+            f"auto_mixed_precision has left this network in {net._mc_casting.reads}, so its file would be too. Call "
             "`to_float(ms.float32)` on it first or, for a model in mixed precision, export the cell that was returned."
         )
     if isinstance(net, Cell):

@@ -46,7 +46,7 @@ class GraphCell(Cell):
     Statistics, what it writes and what was frozen on export are not trainable. `params_init` gives other values.
     """
 
-    _always_compiles = True
+    _mc_always_compiles = True
 
     def __init__(
         self, graph: LoadedGraph, params_init: Mapping[str, Tensor] | None = None, obf_random_seed: None = None
@@ -61,7 +61,7 @@ class GraphCell(Cell):
             is_trainable = array.dtype in dtypes.FLOATS and name not in frozen and not _STATISTIC.search(name)
             self._params[name] = Parameter(Tensor.from_numpy(array), name or None, is_trainable)
         if params_init is not None:
-            self._initialise(params_init)
+            self.__initialise(params_init)
 
     def construct(self, *inputs: Any) -> Any:
         model = self.graph._model
@@ -78,7 +78,7 @@ class GraphCell(Cell):
             self._params[name]._write(content)
         return wrap(result)
 
-    def _initialise(self, given: Mapping[str, Tensor]) -> None:
+    def __initialise(self, given: Mapping[str, Tensor]) -> None:
         if not isinstance(given, Mapping) or not all(isinstance(x, Tensor) for x in given.values()):
             raise ArgumentError("params_init must be a dict from the names of weights to tensors or parameters.")
         unknown, unfilled = given.keys() - self._params.keys(), self._params.keys() - given.keys()

@@ -7,32 +7,32 @@ from mindcc.frontend.core.cell import Cell
 
 
 class Configured(Cell):
-    """`_apply` calls the class's `function` with the inputs and then the `options`, which become attributes."""
+    """`_mc_apply` calls the class's `function` with the inputs and then the `options`, which become attributes."""
 
-    _function: ClassVar[Callable[..., Any]]
+    _mc_function: ClassVar[Callable[..., Any]]
 
     def __init_subclass__(cls, function: Callable[..., Any] | None = None) -> None:
         if function is not None:
-            cls._function = staticmethod(function)
+            cls._mc_function = staticmethod(function)
 
     def __init__(self, **options: Any) -> None:
         super().__init__()
-        self._options = tuple(options)
+        self.__options = tuple(options)
         for name, setting in options.items():
             setattr(self, name, setting)
 
-    def _apply(self, *inputs: Any) -> Any:
-        return type(self)._function(*inputs, *(getattr(self, name) for name in self._options))
+    def _mc_apply(self, *inputs: Any) -> Any:
+        return type(self)._mc_function(*inputs, *(getattr(self, name) for name in self.__options))
 
     def extend_repr(self) -> str:
-        return ", ".join(f"{name}={getattr(self, name)!r}" for name in self._options)
+        return ", ".join(f"{name}={getattr(self, name)!r}" for name in self.__options)
 
 
 class Applied(Configured):
     """One with a single input."""
 
     def construct(self, x: Any) -> Any:
-        return self._apply(x)
+        return self._mc_apply(x)
 
 
 class Plain(Applied):

@@ -61,7 +61,7 @@ class MultiheadAttention(Cell):
         for x in key, value:
             check_input(self, x, query.ndim)
         joined, shares = attention.attend_by_heads(
-            self._projections(query, key, value),
+            self.__projections(query, key, value),
             self.num_heads,
             self.batch_first,
             None if self.bias_k is None else (self.bias_k, self.bias_v),
@@ -74,7 +74,7 @@ class MultiheadAttention(Cell):
             return (self.out_proj(joined),)
         return self.out_proj(joined), attention.mean_of_heads(shares) if average_attn_weights else shares
 
-    def _projections(self, query: Tensor, key: Tensor, value: Tensor) -> list[Any]:
+    def __projections(self, query: Tensor, key: Tensor, value: Tensor) -> list[Any]:
         joint, bias = self.in_proj_weight, self.in_proj_bias
         if joint is not None and query is key is value:
             return [linear.add_bias(linear.project(query, joint), bias, -1)]

@@ -19,14 +19,14 @@ class PositionError(Error, IndexError):
 
 
 class _Container(Cell):
-    def _members(self) -> OrderedDict[str, Any]:
+    def _mc_members(self) -> OrderedDict[str, Any]:
         scope.depend_on(self)
         return self._cells
 
     def __len__(self) -> int:
-        return len(self._members())
+        return len(self._mc_members())
 
-    def _put(self, name: str, cell: object, prefix: str | None = None) -> None:
+    def _mc_put(self, name: str, cell: object, prefix: str | None = None) -> None:
         if not isinstance(cell, Cell):
             raise blamed(ArgumentError(f"A {type(self).__name__} holds cells only, not {cell!r}."))
         if isinstance(name, str) and hasattr(self, name) and name not in self._cells:
@@ -39,42 +39,42 @@ class _Container(Cell):
 
 class _Sequence(_Container):
     def __iter__(self) -> Iterator[Any]:
-        return iter(list(self._members().values()))
+        return iter(list(self._mc_members().values()))
 
     def __getitem__(self, index: int | slice) -> Any:
         """A slice shares its cells with this container, and leaves their names alone. A list's counts from 0."""
         if not isinstance(index, slice):
-            return self._cells[self._name_at(index)]
+            return self._cells[self.__name_at(index)]
         part = SequentialCell() if isinstance(self, SequentialCell) else CellList()
-        for at, (name, cell) in enumerate(list(self._members().items())[index]):
+        for at, (name, cell) in enumerate(list(self._mc_members().items())[index]):
             regular = str(at) if naming.regular_key(name).isdigit() else name
             part.insert_child_to_cell(naming.key(name, regular) if isinstance(part, SequentialCell) else regular, cell)
         return part
 
     def __setitem__(self, index: int, cell: Cell) -> None:
-        self._put(self._name_at(index), cell)
+        self._mc_put(self.__name_at(index), cell)
 
     def __delitem__(self, index: int | slice) -> None:
-        gone = list(self._cells)[index] if isinstance(index, slice) else [self._name_at(index)]
-        self._refill([(name, cell) for name, cell in self._cells.items() if name not in gone], _prefix_of(self))
+        gone = list(self._cells)[index] if isinstance(index, slice) else [self.__name_at(index)]
+        self._mc_refill([(name, cell) for name, cell in self._cells.items() if name not in gone], _prefix_of(self))
 
     def append(self, cell: Cell) -> None:
         free = max([len(self), *(int(name) + 1 for name in self._cells if name.isdecimal())])
-        self._put(naming.key(str(free), str(len(self))), cell)
+        self._mc_put(naming.key(str(free), str(len(self))), cell)
 
-    def _refill(self, members: list[tuple[str, Cell]], prefix: str) -> None:
+    def _mc_refill(self, members: list[tuple[str, Cell]], prefix: str) -> None:
         """Numbers them anew. As in MindSpore, that number replaces what follows `prefix` in their parameters' names."""
         for name in list(self._cells):
             delattr(self, name)
         for at, (old, cell) in enumerate(members):
             name = naming.key(str(at) if old.isdigit() else old, str(at))
             parts = {x: x.name.split(".")[prefix.count(".") + 1 :] for x in naming.parameters_below(cell)}
-            self._put(name, cell, prefix)
+            self._mc_put(name, cell, prefix)
             for parameter, rest in parts.items():
                 if self.auto_prefix and rest:
                     naming.spell(parameter, ".".join([prefix + name, *rest]), naming.regular_name(parameter))
 
-    def _name_at(self, index: int) -> str:
+    def __name_at(self, index: int) -> str:
         if not -len(self) <= index < len(self):
             raise blamed(PositionError(f"A {type(self).__name__} of {len(self)} cells has no position {index}."))
         return list(self._cells)[index]
@@ -87,7 +87,7 @@ class SequentialCell(_Sequence):
         super().__init__()
         cells = args[0] if len(args) == 1 and isinstance(args[0], list | tuple | Mapping) else args
         for name, cell in cells.items() if isinstance(cells, Mapping) else enumerate(cells):
-            self._put(str(name), cell)
+            self._mc_put(str(name), cell)
 
     @property
     def cell_list(self) -> list[Cell]:
@@ -111,7 +111,7 @@ class CellList(_Sequence):
             raise blamed(ArgumentError(f"A CellList takes a list of cells, not a {type(cells).__name__}."))
         prefix = _prefix_of(self)
         for cell in list(cells):
-            self._put(str(len(self)), cell, prefix)
+            self._mc_put(str(len(self)), cell, prefix)
         return self
 
     __iadd__ = extend
@@ -119,7 +119,7 @@ class CellList(_Sequence):
     def insert(self, index: int, cell: Cell) -> None:
         prefix, members = _prefix_of(self), list(self._cells.items())
         self.append(cell)
-        self._refill([*members[:index], (str(len(members)), cell), *members[index:]], prefix)
+        self._mc_refill([*members[:index], (str(len(members)), cell), *members[index:]], prefix)
 
 
 class CellDict(_Container):
@@ -130,16 +130,16 @@ class CellDict(_Container):
         self.update(cells)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(list(self._members()))
+        return iter(list(self._mc_members()))
 
     def __contains__(self, key: object) -> bool:
-        return key in self._members()
+        return key in self._mc_members()
 
     def __getitem__(self, key: str) -> Any:
-        return self._members()[key]
+        return self._mc_members()[key]
 
     def __setitem__(self, key: str, cell: Cell) -> None:
-        self._put(key, cell)
+        self._mc_put(key, cell)
 
     def __delitem__(self, key: str) -> None:
         self.pop(key)
@@ -155,20 +155,20 @@ class CellDict(_Container):
 
     def update(self, cells: Any) -> None:
         for key, cell in dict(cells).items():
-            self._put(key, cell)
+            self._mc_put(key, cell)
 
     def keys(self) -> KeysView[str]:
-        return self._members().keys()
+        return self._mc_members().keys()
 
     def values(self) -> ValuesView[Any]:
-        return self._members().values()
+        return self._mc_members().values()
 
     def items(self) -> ItemsView[str, Any]:
-        return self._members().items()
+        return self._mc_members().items()
 
 
 def _regular_prefix(container: _Container, name: str) -> str:
-    return f"{container._path}.{naming.regular_key(name)}.".lstrip(".")
+    return f"{container._mc_path}.{naming.regular_key(name)}.".lstrip(".")
 
 
 def _prefix_of(container: _Container) -> str:

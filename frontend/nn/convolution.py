@@ -16,12 +16,12 @@ class _Convolution(Cell):
 
     def __init__(self, rank: int, kernel_size: Any, stride: Any, pad_mode: str, padding: Any, dilation: Any) -> None:
         super().__init__()
-        self._geometry = Geometry.of(rank, kernel_size, stride, pad_mode, padding, dilation)
-        window = (self._geometry.as_row() if rank == 1 else self._geometry).window
+        self._mc_geometry = Geometry.of(rank, kernel_size, stride, pad_mode, padding, dilation)
+        window = (self._mc_geometry.as_row() if rank == 1 else self._mc_geometry).window
         self.kernel_size, self.stride, self.dilation = window.sizes, window.strides, window.dilations
         self.pad_mode, self.padding = pad_mode, padding
 
-    def _make_weights(
+    def _mc_make_weights(
         self, inputs: int, outputs: int, group: int, has_bias: bool, weight_init: Any, bias_init: Any, dtype: Any
     ) -> None:
         self.in_channels = settings.whole("in_channels", inputs)
@@ -35,12 +35,12 @@ class _Convolution(Cell):
         self.weight = weights(weight_init, shape, dtype, fan_in)
         self.bias = weights(bias_init, (outputs,), dtype, fan_in) if has_bias else None
 
-    def _product(self, x: Tensor, weight: Tensor) -> Any:
-        convolve = convolution.CONVOLUTION[self._geometry.rank]
-        return convolve(x, weight, self._geometry, self.group, self.data_format == "NHWC")
+    def _mc_product(self, x: Tensor, weight: Tensor) -> Any:
+        convolve = convolution.CONVOLUTION[self._mc_geometry.rank]
+        return convolve(x, weight, self._mc_geometry, self.group, self.data_format == "NHWC")
 
     def construct(self, x: Tensor) -> Any:
-        x = self._product(x, self.weight)
+        x = self._mc_product(x, self.weight)
         return x if self.bias is None else linear.add_bias(x, self.bias, -1 if self.data_format == "NHWC" else 1)
 
     def extend_repr(self) -> str:
@@ -52,11 +52,11 @@ class _Convolution(Cell):
 class _Transposed(_Convolution):
     """The weight is [inputs, outputs / group, *window], and "same" gives `size * stride` outputs."""
 
-    _extras: tuple[int, ...] = ()
+    _mc_extras: tuple[int, ...] = ()
 
-    def _product(self, x: Tensor, weight: Tensor) -> Any:
-        convolve = convolution.TRANSPOSED[self._geometry.rank]
-        return convolve(x, weight, self._geometry, self.group, self._extras or (0,) * self._geometry.rank)
+    def _mc_product(self, x: Tensor, weight: Tensor) -> Any:
+        convolve = convolution.TRANSPOSED[self._mc_geometry.rank]
+        return convolve(x, weight, self._mc_geometry, self.group, self._mc_extras or (0,) * self._mc_geometry.rank)
 
 
 class Conv1d(_Convolution):
@@ -78,7 +78,7 @@ class Conv1d(_Convolution):
         dtype: Any = float32,
     ) -> None:
         super().__init__(1, kernel_size, stride, pad_mode, padding, dilation)
-        self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
 
 
 class Conv2d(_Convolution):
@@ -102,11 +102,11 @@ class Conv2d(_Convolution):
     ) -> None:
         super().__init__(2, kernel_size, stride, pad_mode, padding, dilation)
         self.data_format = settings.choice("data_format", data_format, ("NCHW", "NHWC"))
-        self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
 
     def conv2d(self, x: Tensor, weight: Tensor) -> Any:
         """The convolution with other weights, and without the bias. Subclasses written for MindSpore call this."""
-        return self._product(x, weight)
+        return self._mc_product(x, weight)
 
 
 class Conv3d(_Convolution):
@@ -128,7 +128,7 @@ class Conv3d(_Convolution):
     ) -> None:
         super().__init__(3, kernel_size, stride, pad_mode, padding, dilation)
         self.data_format = settings.choice("data_format", data_format, ("NCDHW",))
-        self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
 
 
 class Conv1dTranspose(_Transposed):
@@ -148,7 +148,7 @@ class Conv1dTranspose(_Transposed):
         dtype: Any = float32,
     ) -> None:
         super().__init__(1, kernel_size, stride, pad_mode, padding, dilation)
-        self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
 
 
 class Conv2dTranspose(_Transposed):
@@ -171,8 +171,8 @@ class Conv2dTranspose(_Transposed):
         dtype: Any = float32,
     ) -> None:
         super().__init__(2, kernel_size, stride, pad_mode, padding, dilation)
-        self.output_padding = convolution.output_extras(output_padding, self._geometry)
-        self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+        self.output_padding = convolution.output_extras(output_padding, self._mc_geometry)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
 
     def construct(self, x: Tensor) -> Any:
         rows, columns = self.output_padding
@@ -199,5 +199,5 @@ class Conv3dTranspose(_Transposed):
     ) -> None:
         super().__init__(3, kernel_size, stride, pad_mode, padding, dilation)
         self.data_format = settings.choice("data_format", data_format, ("NCDHW",))
-        self.output_padding = self._extras = convolution.output_extras(output_padding, self._geometry)
-        self._make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+        self.output_padding = self._mc_extras = convolution.output_extras(output_padding, self._mc_geometry)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)

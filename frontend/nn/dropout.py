@@ -31,7 +31,7 @@ class _ChannelDropout(Applied):
         super().__init__(p=settings.share("p", p))
 
     def construct(self, x: Tensor) -> Any:
-        return type(self)._function(x, self.p, self.training)
+        return type(self)._mc_function(x, self.p, self.training)
 
 
 class Dropout1d(_ChannelDropout, function=dropping.dropout1d): ...

@@ -15,7 +15,7 @@ from mindcc.ir.formulas.checks import check_rank
 
 
 class _RunningNorm(Cell):
-    _ranks: ClassVar[tuple[int, ...]]
+    _mc_ranks: ClassVar[tuple[int, ...]]
 
     def __init__(
         self, num_features: int, eps: float, momentum: float, affine: bool, inits: Sequence[Any], dtype: Any
@@ -57,7 +57,7 @@ class _BatchNorm(_RunningNorm):
         self.format = settings.choice("data_format", data_format, ("NCHW", "NHWC"))
 
     def construct(self, x: Tensor) -> Any:
-        check_input(self, x, *self._ranks)
+        check_input(self, x, *self._mc_ranks)
         training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         parameters = self.moving_mean, self.moving_variance, self.gamma, self.beta
         axis = -1 if self.format == "NHWC" else 1
@@ -65,11 +65,11 @@ class _BatchNorm(_RunningNorm):
 
 
 class BatchNorm1d(_BatchNorm):
-    _ranks = 2, 3
+    _mc_ranks = 2, 3
 
 
 class BatchNorm2d(_BatchNorm):
-    _ranks = (4,)
+    _mc_ranks = (4,)
 
 
 class BatchNorm3d(Cell):
@@ -113,7 +113,7 @@ class _InstanceNorm(_RunningNorm):
         super().__init__(num_features, eps, momentum, affine, ("zeros", "ones", gamma_init, beta_init), dtype)
 
     def construct(self, x: Tensor) -> Any:
-        check_input(self, x, *self._ranks)
+        check_input(self, x, *self._mc_ranks)
         mean, variance = (self.moving_mean, self.moving_variance) if self.training else (None, None)
         return normalization.running_norm(
             x, mean, variance, self.gamma, self.beta, True, self.momentum, self.eps, per_instance=True
@@ -121,15 +121,15 @@ class _InstanceNorm(_RunningNorm):
 
 
 class InstanceNorm1d(_InstanceNorm):
-    _ranks = (3,)
+    _mc_ranks = (3,)
 
 
 class InstanceNorm2d(_InstanceNorm):
-    _ranks = (4,)
+    _mc_ranks = (4,)
 
 
 class InstanceNorm3d(_InstanceNorm):
-    _ranks = (5,)
+    _mc_ranks = (5,)
 
 
 class LayerNorm(Cell):
@@ -211,7 +211,7 @@ class ClipByNorm(Configured, function=normalization.clip_by_norm):
         super().__init__(axis=None if axis == () else axis)
 
     def construct(self, x: Tensor, clip_norm: Any) -> Any:
-        return self._apply(x, clip_norm)
+        return self._mc_apply(x, clip_norm)
 
 
 def check_input(cell: Cell, x: Any, *ranks: int) -> None:

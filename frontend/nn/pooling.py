@@ -11,7 +11,7 @@ from mindcc.frontend.nn.functional.geometry import Geometry
 
 
 class _Pool(Cell):
-    _rank: ClassVar[int]
+    _mc_rank: ClassVar[int]
 
     def __init__(
         self,
@@ -24,9 +24,9 @@ class _Pool(Cell):
         data_format: str = "NCHW",
     ) -> None:
         super().__init__()
-        self._geometry = Geometry.of(self._rank, kernel_size, stride, pad_mode, padding, dilation, ceil_mode)
+        self._mc_geometry = Geometry.of(self._mc_rank, kernel_size, stride, pad_mode, padding, dilation, ceil_mode)
         self.kernel_size, self.stride, self.pad_mode, self.padding = kernel_size, stride, pad_mode, padding
-        self.format = settings.choice("data_format", data_format, ("NCHW", "NHWC") if self._rank == 2 else ("NCHW",))
+        self.format = settings.choice("data_format", data_format, ("NCHW", "NHWC") if self._mc_rank == 2 else ("NCHW",))
 
     def extend_repr(self) -> str:
         return f"kernel_size={self.kernel_size}, stride={self.stride}, pad_mode={self.pad_mode}"
@@ -48,7 +48,7 @@ class _MaxPool(_Pool):
         self.return_indices = settings.flag("return_indices", return_indices)
 
     def construct(self, x: Tensor) -> Any:
-        return pooling.max_pool(x, self._geometry, self.return_indices, self.format == "NHWC")
+        return pooling.max_pool(x, self._mc_geometry, self.return_indices, self.format == "NHWC")
 
 
 class _AvgPool(_Pool):
@@ -69,8 +69,8 @@ class _AvgPool(_Pool):
         self.count_include_pad, self.divisor_override = count_include_pad, divisor_override
 
     def construct(self, x: Tensor) -> Any:
-        counts_padding = self.count_include_pad and (self._geometry.mode == "pad" or self._rank == 3)
-        return pooling.avg_pool(x, self._geometry, counts_padding, self.divisor_override, self.format == "NHWC")
+        counts_padding = self.count_include_pad and (self._mc_geometry.mode == "pad" or self._mc_rank == 3)
+        return pooling.avg_pool(x, self._mc_geometry, counts_padding, self.divisor_override, self.format == "NHWC")
 
 
 class _LPPool(_Pool):
@@ -79,7 +79,7 @@ class _LPPool(_Pool):
         self.norm_type = settings.positive("norm_type", norm_type)
 
     def construct(self, x: Tensor) -> Any:
-        return pooling.lp_pool(x, self.norm_type, self._geometry)
+        return pooling.lp_pool(x, self.norm_type, self._mc_geometry)
 
 
 class _MaxUnpool(_Pool):
@@ -87,7 +87,7 @@ class _MaxUnpool(_Pool):
         super().__init__(kernel_size, stride or None, "pad", padding)
 
     def construct(self, x: Tensor, indices: Tensor, output_size: Any = None) -> Any:
-        return pooling.max_unpool(x, indices, self._geometry, output_size)
+        return pooling.max_unpool(x, indices, self._mc_geometry, output_size)
 
 
 class _AdaptiveAvgPool(Applied):
@@ -101,47 +101,47 @@ class _AdaptiveMaxPool(Applied):
 
 
 class MaxPool1d(_MaxPool):
-    _rank = 1
+    _mc_rank = 1
 
 
 class MaxPool2d(_MaxPool):
-    _rank = 2
+    _mc_rank = 2
 
 
 class MaxPool3d(_MaxPool):
-    _rank = 3
+    _mc_rank = 3
 
 
 class AvgPool1d(_AvgPool):
-    _rank = 1
+    _mc_rank = 1
 
 
 class AvgPool2d(_AvgPool):
-    _rank = 2
+    _mc_rank = 2
 
 
 class AvgPool3d(_AvgPool):
-    _rank = 3
+    _mc_rank = 3
 
 
 class LPPool1d(_LPPool):
-    _rank = 1
+    _mc_rank = 1
 
 
 class LPPool2d(_LPPool):
-    _rank = 2
+    _mc_rank = 2
 
 
 class MaxUnpool1d(_MaxUnpool):
-    _rank = 1
+    _mc_rank = 1
 
 
 class MaxUnpool2d(_MaxUnpool):
-    _rank = 2
+    _mc_rank = 2
 
 
 class MaxUnpool3d(_MaxUnpool):
-    _rank = 3
+    _mc_rank = 3
 
 
 class AdaptiveAvgPool1d(_AdaptiveAvgPool, function=pooling.adaptive_avg_pool1d): ...

@@ -26,60 +26,60 @@ class TensorsQueue(Cell):
     is an error.
     """
 
-    _lives_in_tensors = True  # so it may change under a tensor condition
+    _mc_lives_in_tensors = True  # so it may change under a tensor condition
 
     def __init__(self, dtype: Any, shapes: Sequence[Sequence[int]], size: int = 0, name: str = "TQ") -> None:
         super().__init__()
-        self._capacity = settings.whole("size", size)
+        self.__capacity = settings.whole("size", size)
         if not shapes or not all(isinstance(shape, tuple | list) for shape in shapes):
             raise ArgumentError(f"`shapes` must hold a shape for each tensor of an element, not {shapes!r}.")
-        self._rings = ParameterTuple(
+        self._mc_rings = ParameterTuple(
             Parameter(F.zeros((size, *shape), dtype), f"{name}.ring{at}", False) for at, shape in enumerate(shapes)
         )
-        self._first, self._count, self._room = (
+        self._mc_first, self._mc_count, self._mc_room = (
             Parameter(Tensor(start, int64), f"{name}.{label}", False)
             for label, start in (("first", 0), ("count", 0), ("room", size))
         )
         self.__name = name
 
     def put(self, element: Sequence[Tensor]) -> bool:
-        if not isinstance(element, tuple | list) or len(element) != len(self._rings):
-            raise blamed(ArgumentError(f"An element of this queue is a tuple of {len(self._rings)} tensors."))
+        if not isinstance(element, tuple | list) or len(element) != len(self._mc_rings):
+            raise blamed(ArgumentError(f"An element of this queue is a tuple of {len(self._mc_rings)} tensors."))
         values = [stop_gradient(Tensor(member)._value) for member in element]
-        for ring, value in zip(self._rings, values, strict=True):
+        for ring, value in zip(self._mc_rings, values, strict=True):
             check_dtype("A queue", dtypes.ALL, ring._value, value)
             check_shape("A tensor for this queue", value, ring.shape[1:])
-        count = self._count._value
-        insist(count < self._room._value, self.__fault("is full or closed"))
-        place = ops.fmod(self._first._value + count, self._capacity)
-        for ring, value in zip(self._rings, values, strict=True):
+        count = self._mc_count._value
+        insist(count < self._mc_room._value, self.__fault("is full or closed"))
+        place = ops.fmod(self._mc_first._value + count, self.__capacity)
+        for ring, value in zip(self._mc_rings, values, strict=True):
             ring._write(scatter_or_drop(ring._value, place, value, 0))
-        self._count._write(count + 1)
+        self._mc_count._write(count + 1)
         return True
 
     def get(self) -> tuple[Tensor, ...]:
         """The oldest element, which stays."""
-        insist(self._count._value > 0, self.__fault("is empty"))
-        return tuple(Tensor._of(ops.take(ring._value, self._first._value, 0)) for ring in self._rings)
+        insist(self._mc_count._value > 0, self.__fault("is empty"))
+        return tuple(Tensor._of(ops.take(ring._value, self._mc_first._value, 0)) for ring in self._mc_rings)
 
     def pop(self) -> tuple[Tensor, ...]:
         element = self.get()
-        self._first._write(ops.fmod(self._first._value + 1, self._capacity))
-        self._count._write(self._count._value - 1)
+        self._mc_first._write(ops.fmod(self._mc_first._value + 1, self.__capacity))
+        self._mc_count._write(self._mc_count._value - 1)
         return element
 
     def __fault(self, problem: str) -> Fault:
         return Fault("queue", f"The queue {self.__name!r} {problem}. Look at its size() first.")
 
     def size(self) -> Tensor:
-        count: Tensor = self._count.value()
+        count: Tensor = self._mc_count.value()
         return count
 
     def clear(self) -> bool:
-        self._count._write(ops.scalar(0, dtypes.int64))
+        self._mc_count._write(ops.scalar(0, dtypes.int64))
         return True
 
     def close(self) -> bool:
         """Empties it, and refuses further elements."""
-        self._room._write(ops.scalar(0, dtypes.int64))
+        self._mc_room._write(ops.scalar(0, dtypes.int64))
         return self.clear()

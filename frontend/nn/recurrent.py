@@ -19,7 +19,7 @@ _move_axis, _stack, _unstack = operation(ops.move_axis), operation(ops.stack), o
 
 
 class _Recurrent(Cell):
-    _kind: recurrent.Kind
+    _mc_kind: recurrent.Kind
 
     def __init__(self, input_size: int, hidden_size: int, has_bias: bool) -> None:
         super().__init__()
@@ -27,8 +27,8 @@ class _Recurrent(Cell):
         self.hidden_size = settings.whole("hidden_size", hidden_size)
         self.has_bias = settings.flag("has_bias", has_bias)
 
-    def _new_layer(self, features: int, suffix: str, dtype: Any) -> list[Parameter]:
-        gates = self._kind.gates * self.hidden_size
+    def _mc_new_layer(self, features: int, suffix: str, dtype: Any) -> list[Parameter]:
+        gates = self._mc_kind.gates * self.hidden_size
         shapes = [(gates, features), (gates, self.hidden_size), *[(gates,)] * (2 * self.has_bias)]
         layer = [weights(None, shape, dtype, self.hidden_size) for shape in shapes]
         for name, parameter in zip(_NAMES, layer, strict=False):
@@ -62,34 +62,34 @@ class _Stack(_Recurrent):
         self.bidirectional = settings.flag("bidirectional", bidirectional)
         directions = ("", "_reverse")[: 1 + bidirectional]
         layers = [
-            self._new_layer(hidden_size * len(directions) if depth else input_size, f"_l{depth}{direction}", dtype)
+            self._mc_new_layer(hidden_size * len(directions) if depth else input_size, f"_l{depth}{direction}", dtype)
             for depth in range(num_layers)
             for direction in directions
         ]
-        self._layers = [[parameter.name for parameter in layer] for layer in layers]
+        self.__layers = [[parameter.name for parameter in layer] for layer in layers]
         self.w_ih_list, self.w_hh_list, self.b_ih_list, self.b_hh_list = (
             ParameterTuple(layer[at] for layer in layers if at < len(layer)) for at in range(4)
         )
 
     def construct(self, x: Tensor, hx: Any = None, seq_length: Tensor | None = None) -> Any:
-        layers = [tuple(getattr(self, name) for name in names) for names in self._layers]
+        layers = [tuple(getattr(self, name) for name in names) for names in self.__layers]
         dropout = self.dropout if self.training else 0
         return recurrent.run_layers(
-            x, hx, seq_length, layers, self._kind, 1 + self.bidirectional, self.batch_first, dropout
+            x, hx, seq_length, layers, self._mc_kind, 1 + self.bidirectional, self.batch_first, dropout
         )
 
 
 class LSTM(_Stack):
-    _kind = recurrent.LSTM
+    _mc_kind = recurrent.LSTM
 
 
 class GRU(_Stack):
-    _kind = recurrent.GRU
+    _mc_kind = recurrent.GRU
 
 
 class RNN(_Stack):
     def __init__(self, *args: Any, nonlinearity: str = "tanh", **kwargs: Any) -> None:
-        self._kind = _simple(nonlinearity)
+        self._mc_kind = _simple(nonlinearity)
         super().__init__(*args, **kwargs)
 
 
@@ -97,27 +97,27 @@ class _Step(_Recurrent):
     def __init__(self, input_size: int, hidden_size: int, has_bias: bool = True, dtype: Any = float32) -> None:
         super().__init__(input_size, hidden_size, has_bias)
         self.bias_ih = self.bias_hh = None
-        for parameter in self._new_layer(input_size, "", dtype):
+        for parameter in self._mc_new_layer(input_size, "", dtype):
             setattr(self, parameter.name, parameter)
 
     def construct(self, x: Tensor, hx: Any = None) -> Any:
         layer = tuple(getattr(self, name) for name in _NAMES[: 4 if self.has_bias else 2])
-        return recurrent.run_step(x, hx, layer, self._kind)
+        return recurrent.run_step(x, hx, layer, self._mc_kind)
 
 
 class LSTMCell(_Step):
-    _kind = recurrent.LSTM
+    _mc_kind = recurrent.LSTM
 
 
 class GRUCell(_Step):
-    _kind = recurrent.GRU
+    _mc_kind = recurrent.GRU
 
 
 class RNNCell(_Step):
     def __init__(
         self, input_size: int, hidden_size: int, has_bias: bool = True, nonlinearity: str = "tanh", dtype: Any = float32
     ) -> None:
-        self._kind = _simple(nonlinearity)
+        self._mc_kind = _simple(nonlinearity)
         super().__init__(input_size, hidden_size, has_bias, dtype)
 
 

@@ -68,10 +68,10 @@ class Unfold(Cell):
         for name, given in ("ksizes", ksizes), ("strides", strides), ("rates", rates):
             if not (isinstance(given, Sequence) and len(given) == 4 and given[0] == given[3] == 1):
                 settings.reject(f"`{name}` must be [1, rows, columns, 1], not {given!r}.")
-        self._geometry = Geometry.of(2, ksizes[1:3], strides[1:3], padding, 0, rates[1:3])
+        self.__geometry = Geometry.of(2, ksizes[1:3], strides[1:3], padding, 0, rates[1:3])
 
     def construct(self, input_x: Tensor) -> Any:
-        return images.patches(input_x, self._geometry)
+        return images.patches(input_x, self.__geometry)
 
 
 class OneHot(Applied, function=linear.one_hot):
@@ -91,10 +91,10 @@ class Pad(Applied, function=images.pad_axes):
 class _Pad(Applied, function=images.pad):
     """`padding` is one width for all ends, or two for each axis from the last on."""
 
-    _rank: ClassVar[int]
+    _mc_rank: ClassVar[int]
 
     def __init__(self, padding: Any, **options: Any) -> None:
-        lengths = range(2 * self._rank, 0, -2)
+        lengths = range(2 * self._mc_rank, 0, -2)
         super().__init__(padding=settings.wholes("padding", padding, *lengths, least=-float("inf")), **options)
 
 
@@ -114,43 +114,43 @@ class _ReplicationPad(_Pad):
 
 
 class ZeroPad2d(_Pad):
-    _rank = 2
+    _mc_rank = 2
 
     def __init__(self, padding: Any) -> None:
         super().__init__(padding)
 
 
 class ConstantPad1d(_ConstantPad):
-    _rank = 1
+    _mc_rank = 1
 
 
 class ConstantPad2d(_ConstantPad):
-    _rank = 2
+    _mc_rank = 2
 
 
 class ConstantPad3d(_ConstantPad):
-    _rank = 3
+    _mc_rank = 3
 
 
 class ReflectionPad1d(_ReflectionPad):
-    _rank = 1
+    _mc_rank = 1
 
 
 class ReflectionPad2d(_ReflectionPad):
-    _rank = 2
+    _mc_rank = 2
 
 
 class ReflectionPad3d(_ReflectionPad):
-    _rank = 3
+    _mc_rank = 3
 
 
 class ReplicationPad1d(_ReplicationPad):
-    _rank = 1
+    _mc_rank = 1
 
 
 class ReplicationPad2d(_ReplicationPad):
-    _rank = 2
+    _mc_rank = 2
 
 
 class ReplicationPad3d(_ReplicationPad):
-    _rank = 3
+    _mc_rank = 3

@@ -20,7 +20,7 @@ Mask = Tensor | None
 
 
 class _Layer(Cell):
-    _attentions: ClassVar[tuple[str, ...]]
+    _mc_attentions: ClassVar[tuple[str, ...]]
 
     def __init__(
         self,
@@ -36,11 +36,11 @@ class _Layer(Cell):
     ) -> None:
         super().__init__()
         self.d_model, self.nhead, self.batch_first, self.norm_first = d_model, nhead, batch_first, norm_first
-        for name in self._attentions:
+        for name in self._mc_attentions:
             setattr(self, name, MultiheadAttention(d_model, nhead, dropout, batch_first=batch_first, dtype=dtype))
         self.dense1, self.dropout = Dense(d_model, dim_feedforward, dtype=dtype), Dropout(p=dropout)
         self.dense2 = Dense(dim_feedforward, d_model, dtype=dtype)
-        blocks = range(1, len(self._attentions) + 2)
+        blocks = range(1, len(self._mc_attentions) + 2)
         for block in blocks:
             setattr(self, f"norm{block}", LayerNorm((d_model,), epsilon=layer_norm_eps, dtype=dtype))
         for block in blocks:
@@ -49,27 +49,29 @@ class _Layer(Cell):
             activation if callable(activation) else settings.choice("activation", activation, ("relu", "gelu"))
         )
 
-    def _residual(self, x: Any, block: Callable[[Any], Any], norm: Cell, dropout: Cell) -> Any:
+    def _mc_residual(self, x: Any, block: Callable[[Any], Any], norm: Cell, dropout: Cell) -> Any:
         return x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))
 
-    def _self_attention(self, x: Any, mask: Mask, padding: Mask) -> Any:
-        return self._residual(x, lambda h: self.self_attn(h, h, h, padding, False, mask)[0], self.norm1, self.dropout1)
+    def _mc_self_attention(self, x: Any, mask: Mask, padding: Mask) -> Any:
+        return self._mc_residual(
+            x, lambda h: self.self_attn(h, h, h, padding, False, mask)[0], self.norm1, self.dropout1
+        )
 
-    def _feed_forward(self, x: Any) -> Any:
+    def _mc_feed_forward(self, x: Any) -> Any:
         activation = getattr(activations, self.activation) if isinstance(self.activation, str) else self.activation
         return self.dense2(self.dropout(activation(self.dense1(x))))
 
 
 class TransformerEncoderLayer(_Layer):
-    _attentions = ("self_attn",)
+    _mc_attentions = ("self_attn",)
 
     def construct(self, src: Tensor, src_mask: Mask = None, src_key_padding_mask: Mask = None) -> Any:
-        x = self._self_attention(src, src_mask, src_key_padding_mask)
-        return self._residual(x, self._feed_forward, self.norm2, self.dropout2)
+        x = self._mc_self_attention(src, src_mask, src_key_padding_mask)
+        return self._mc_residual(x, self._mc_feed_forward, self.norm2, self.dropout2)
 
 
 class TransformerDecoderLayer(_Layer):
-    _attentions = "self_attn", "multihead_attn"
+    _mc_attentions = "self_attn", "multihead_attn"
 
     def construct(
         self,
@@ -83,9 +85,9 @@ class TransformerDecoderLayer(_Layer):
         def recall(x: Any) -> Any:
             return self.multihead_attn(x, memory, memory, memory_key_padding_mask, False, memory_mask)[0]
 
-        x = self._self_attention(tgt, tgt_mask, tgt_key_padding_mask)
-        x = self._residual(x, recall, self.norm2, self.dropout2)
-        return self._residual(x, self._feed_forward, self.norm3, self.dropout3)
+        x = self._mc_self_attention(tgt, tgt_mask, tgt_key_padding_mask)
+        x = self._mc_residual(x, recall, self.norm2, self.dropout2)
+        return self._mc_residual(x, self._mc_feed_forward, self.norm3, self.dropout3)
 
 
 class _Stack(Cell):
@@ -96,7 +98,7 @@ class _Stack(Cell):
         self.num_layers = settings.whole("num_layers", num_layers, 0)
         self.layers, self.norm = CellList([copy.deepcopy(layer) for _ in range(num_layers)]), norm
 
-    def _through(self, x: Any, *context: Any) -> Any:
+    def _mc_through(self, x: Any, *context: Any) -> Any:
         for layer in self.layers:
             x = layer(x, *context)
         return x if self.norm is None else self.norm(x)
@@ -107,7 +109,7 @@ class TransformerEncoder(_Stack):
         super().__init__(encoder_layer, num_layers, norm)
 
     def construct(self, src: Tensor, src_mask: Mask = None, src_key_padding_mask: Mask = None) -> Any:
-        return self._through(src, src_mask, src_key_padding_mask)
+        return self._mc_through(src, src_mask, src_key_padding_mask)
 
 
 class TransformerDecoder(_Stack):
@@ -123,7 +125,7 @@ class TransformerDecoder(_Stack):
         tgt_key_padding_mask: Mask = None,
         memory_key_padding_mask: Mask = None,
     ) -> Any:
-        return self._through(tgt, memory, tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask)
+        return self._mc_through(tgt, memory, tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask)
 
 
 class Transformer(Cell):

@@ -29,11 +29,11 @@ class Primitive:
     """The base of the primitive classes. The arguments of the constructor become attributes."""
 
     __signature__: ClassVar[inspect.Signature]
-    _compute: ClassVar[Operation]
+    _mc_compute: ClassVar[Operation]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self.name = type(self).__name__
-        if not hasattr(self, "_compute"):
+        if not hasattr(self, "_mc_compute"):
             raise blamed(UnsupportedError("Primitives of your own are not supported. Write a Cell, with `bprop`."))
         try:
             settings = self.__signature__.bind(*args, **kwargs)
@@ -43,7 +43,7 @@ class Primitive:
         vars(self).update(settings.arguments)
 
     def __call__(self, *inputs: Any) -> Any:
-        return self._compute(*inputs, **{name: getattr(self, name) for name in self.__signature__.parameters})
+        return self._mc_compute(*inputs, **{name: getattr(self, name) for name in self.__signature__.parameters})
 
     def __getattr__(self, name: str) -> Any:
         if name in ("add_prim_attr", "recompute", "set_device", "shard"):
@@ -136,7 +136,7 @@ _OWN: dict[str, Callable[..., Any]] = {
 
 def _class(name: str, settings: Callable[..., object]) -> type[Primitive]:
     compute = staticmethod(_OWN.get(name) or _from_table(name))
-    members = {"__module__": __name__, "__signature__": inspect.signature(settings), "_compute": compute}
+    members = {"__module__": __name__, "__signature__": inspect.signature(settings), "_mc_compute": compute}
     return type(name, (Primitive,), members)
 
 

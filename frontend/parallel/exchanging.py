@@ -14,7 +14,7 @@ TURN = Parameter._of(ops.constant(np.zeros((), np.float32)))
 """As state that each exchange writes, it keeps them in order, and keeps those whose results a rank does not use."""
 
 # It counts as older than any trace, even one during which this module is first imported.
-vars(TURN).update(name="exchange_turn", _requires_grad=False, _is_volatile=True, _is_replayed=False, _born=-1)
+vars(TURN).update(name="exchange_turn", _requires_grad=False, _is_volatile=True, _is_replayed=False, _mc_born=-1)
 
 
 @contextmanager

@@ -50,7 +50,7 @@ def position_among(ranks: range) -> Value:
 def known_replica(number: int) -> Parameter:
     """It is no constant, so that all ranks trace the same graph. It counts as older than any trace."""
     parameter = Parameter._of(ops.constant([number], dtypes.int64))
-    vars(parameter).update(name=KNOWN_REPLICA, _requires_grad=False, _born=-1)
+    vars(parameter).update(name=KNOWN_REPLICA, _requires_grad=False, _mc_born=-1)
     return parameter
 
 

@@ -17,36 +17,36 @@ _softplus = operation(lambda x: ops.softplus(x))
 class Bijector(Parameterised):
     """One of your own overrides `forward`, `inverse` and `forward_log_jacobian`."""
 
-    _methods = "forward inverse forward_log_jacobian inverse_log_jacobian"
+    _mc_methods = "forward inverse forward_log_jacobian inverse_log_jacobian"
 
     def __init__(self, is_constant_jacobian: bool = False, name: str | None = None) -> None:
         super().__init__()
         self.is_constant_jacobian, self.name = is_constant_jacobian, name or self.cls_name
 
     def forward(self, value: Any) -> Any:
-        return self._map(_floats(value))
+        return self._mc_map(_floats(value))
 
     def inverse(self, value: Any) -> Any:
-        return self._unmap(_floats(value))
+        return self._mc_unmap(_floats(value))
 
     def forward_log_jacobian(self, value: Any) -> Any:
-        return self._log_slope(_floats(value))
+        return self._mc_log_slope(_floats(value))
 
     def inverse_log_jacobian(self, value: Any) -> Any:
-        return self._inverse_log_slope(_floats(value))
+        return self._mc_inverse_log_slope(_floats(value))
 
-    def _map(self, x: Any) -> Any:
+    def _mc_map(self, x: Any) -> Any:
         raise UnsupportedError(f"{self.cls_name} must define forward, inverse and forward_log_jacobian.")
 
-    _unmap = _log_slope = _map
+    _mc_unmap = _mc_log_slope = _mc_map
 
-    def _inverse_log_slope(self, y: Any) -> Any:
+    def _mc_inverse_log_slope(self, y: Any) -> Any:
         return -self.forward_log_jacobian(self.inverse(y))
 
-    def _rises(self) -> Any:
+    def _mc_rises(self) -> Any:
         return self.forward(0.75) >= self.forward(0.25)
 
-    def _point_of_image(self) -> Any:
+    def _mc_point_of_image(self) -> Any:
         return self.forward(0.5)
 
 
@@ -64,19 +64,19 @@ class PowerTransform(Bijector):
             raise ArgumentError(f"`power` must be a number that is not negative, not {power!r}.")
         self.power = power
 
-    def _exponent(self, x: Any) -> Any:
+    def __exponent(self, x: Any) -> Any:
         return F.log1p(x * self.power) / self.power if self.power else x
 
-    def _map(self, x: Any) -> Any:
-        return F.exp(self._exponent(x))
+    def _mc_map(self, x: Any) -> Any:
+        return F.exp(self.__exponent(x))
 
-    def _unmap(self, x: Any) -> Any:
+    def _mc_unmap(self, x: Any) -> Any:
         return F.expm1(F.log(x) * self.power) / self.power if self.power else F.log(x)
 
-    def _log_slope(self, x: Any) -> Any:
-        return self._exponent(x) * (1 - self.power)
+    def _mc_log_slope(self, x: Any) -> Any:
+        return self.__exponent(x) * (1 - self.power)
 
-    def _inverse_log_slope(self, y: Any) -> Any:
+    def _mc_inverse_log_slope(self, y: Any) -> Any:
         return F.xlogy(self.power - 1, y)
 
 
@@ -88,66 +88,66 @@ class Exp(PowerTransform):
 class ScalarAffine(Bijector):
     """`scale * x + shift`."""
 
-    _domains: ClassVar[Mapping[str, Domain]] = {"scale": _NOT_ZERO, "shift": REAL}
+    _mc_domains: ClassVar[Mapping[str, Domain]] = {"scale": _NOT_ZERO, "shift": REAL}
 
     def __init__(self, scale: Any = 1.0, shift: Any = 0.0, name: str = "ScalarAffine") -> None:
         super().__init__(is_constant_jacobian=True, name=name)
-        self._keep(dtypes.float64, scale, shift)
+        self._mc_keep(dtypes.float64, scale, shift)
 
-    def _map(self, x: Any) -> Any:
+    def _mc_map(self, x: Any) -> Any:
         return x * self.scale.type_as(x) + self.shift.type_as(x)
 
-    def _unmap(self, x: Any) -> Any:
+    def _mc_unmap(self, x: Any) -> Any:
         return (x - self.shift.type_as(x)) / self.scale.type_as(x)
 
-    def _log_slope(self, x: Any) -> Any:
+    def _mc_log_slope(self, x: Any) -> Any:
         return F.log(abs(self.scale.type_as(x))) + F.zeros_like(x)
 
-    def _rises(self) -> Any:
+    def _mc_rises(self) -> Any:
         return self.scale > 0
 
 
 class Softplus(Bijector):
     """`log(1 + exp(sharpness * x)) / sharpness`."""
 
-    _domains: ClassVar[Mapping[str, Domain]] = {"sharpness": _NOT_ZERO}
+    _mc_domains: ClassVar[Mapping[str, Domain]] = {"sharpness": _NOT_ZERO}
 
     def __init__(self, sharpness: Any = 1.0, name: str = "Softplus") -> None:
         super().__init__(name=name)
-        self._keep(dtypes.float64, sharpness)
+        self._mc_keep(dtypes.float64, sharpness)
 
-    def _map(self, x: Any) -> Any:
+    def _mc_map(self, x: Any) -> Any:
         return _softplus(x * self.sharpness.type_as(x)) / self.sharpness.type_as(x)
 
-    def _unmap(self, x: Any) -> Any:
+    def _mc_unmap(self, x: Any) -> Any:
         return x + F.log(-F.expm1(-x * self.sharpness.type_as(x))) / self.sharpness.type_as(x)
 
-    def _log_slope(self, x: Any) -> Any:
+    def _mc_log_slope(self, x: Any) -> Any:
         return -_softplus(-x * self.sharpness.type_as(x))
 
 
 class GumbelCDF(Bijector):
     """`exp(-exp(-(x - loc) / scale))`."""
 
-    _domains: ClassVar[Mapping[str, Domain]] = {"loc": REAL, "scale": POSITIVE}
+    _mc_domains: ClassVar[Mapping[str, Domain]] = {"loc": REAL, "scale": POSITIVE}
 
     def __init__(self, loc: Any = 0.0, scale: Any = 1.0, name: str = "GumbelCDF") -> None:
         super().__init__(name=name)
-        self._keep(dtypes.float64, loc, scale)
+        self._mc_keep(dtypes.float64, loc, scale)
 
-    def _shortfall(self, x: Any) -> Any:
+    def __shortfall(self, x: Any) -> Any:
         return (self.loc.type_as(x) - x) / self.scale.type_as(x)
 
-    def _map(self, x: Any) -> Any:
-        return F.exp(-F.exp(self._shortfall(x)))
+    def _mc_map(self, x: Any) -> Any:
+        return F.exp(-F.exp(self.__shortfall(x)))
 
-    def _unmap(self, x: Any) -> Any:
+    def _mc_unmap(self, x: Any) -> Any:
         return self.loc.type_as(x) - self.scale.type_as(x) * F.log(-F.log(x))
 
-    def _log_slope(self, x: Any) -> Any:
-        return self._shortfall(x) - F.exp(self._shortfall(x)) - F.log(self.scale.type_as(x))
+    def _mc_log_slope(self, x: Any) -> Any:
+        return self.__shortfall(x) - F.exp(self.__shortfall(x)) - F.log(self.scale.type_as(x))
 
-    def _point_of_image(self) -> Any:
+    def _mc_point_of_image(self) -> Any:
         return 0.5
 
 
@@ -160,20 +160,20 @@ class Invert(Bijector):
         super().__init__(bijector.is_constant_jacobian, name or f"Invert{bijector.name}")
         self.bijector = bijector
 
-    def _map(self, x: Any) -> Any:
+    def _mc_map(self, x: Any) -> Any:
         return self.bijector.inverse(x)
 
-    def _unmap(self, x: Any) -> Any:
+    def _mc_unmap(self, x: Any) -> Any:
         return self.bijector.forward(x)
 
-    def _log_slope(self, x: Any) -> Any:
+    def _mc_log_slope(self, x: Any) -> Any:
         return self.bijector.inverse_log_jacobian(x)
 
-    def _inverse_log_slope(self, y: Any) -> Any:
+    def _mc_inverse_log_slope(self, y: Any) -> Any:
         return self.bijector.forward_log_jacobian(y)
 
-    def _rises(self) -> Any:
-        return self.bijector._rises()
+    def _mc_rises(self) -> Any:
+        return self.bijector._mc_rises()
 
-    def _point_of_image(self) -> Any:
+    def _mc_point_of_image(self) -> Any:
         return 0.5

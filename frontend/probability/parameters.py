@@ -28,28 +28,28 @@ CHANCE = Domain("between 0 and 1", lambda x: (x >= 0) & (x <= 1))
 class Parameterised(Cell):
     """Each parameter is an attribute, so a `Parameter` among them is trained."""
 
-    _domains: ClassVar[Mapping[str, Domain]] = {}
-    _methods: ClassVar[str] = ""  # that `construct` offers
+    _mc_domains: ClassVar[Mapping[str, Domain]] = {}
+    _mc_methods: ClassVar[str] = ""  # that `construct` offers
 
     def construct(self, name: str, *args: Any, **kwargs: Any) -> Any:
         """Calls the method of that name."""
-        if name not in self._methods.split():
-            raise ArgumentError(f"{self.cls_name} has no function {name!r}. Use one of {self._methods}.")
+        if name not in self._mc_methods.split():
+            raise ArgumentError(f"{self.cls_name} has no function {name!r}. Use one of {self._mc_methods}.")
         return getattr(self, name)(*args, **kwargs)
 
-    def _keep(self, dtype: dtypes.DType, *parameters: Any) -> None:
-        for name, given in zip(self._domains, parameters, strict=True):
-            setattr(self, self._attribute(name), None if given is None else self._checked(name, given, dtype))
+    def _mc_keep(self, dtype: dtypes.DType, *parameters: Any) -> None:
+        for name, given in zip(self._mc_domains, parameters, strict=True):
+            setattr(self, self.__attribute(name), None if given is None else self._mc_checked(name, given, dtype))
 
-    def _kept(self, name: str) -> Any:
-        return getattr(self, self._attribute(name))
+    def _mc_kept(self, name: str) -> Any:
+        return getattr(self, self.__attribute(name))
 
-    def _attribute(self, name: str) -> str:
+    def __attribute(self, name: str) -> str:
         return f"_{name}_value" if hasattr(type(self), name) else name
 
-    def _checked(self, name: str, given: Any, dtype: dtypes.DType) -> Tensor:
+    def _mc_checked(self, name: str, given: Any, dtype: dtypes.DType) -> Tensor:
         tensor = given if isinstance(given, Tensor) else Tensor(given, dtype)
-        domain, value = self._domains[name], ops.cast(tensor._value, dtypes.float64)
+        domain, value = self._mc_domains[name], ops.cast(tensor._value, dtypes.float64)
         holds = domain.holds(value)
         if eager.concrete(value) is None:  # NaN shows in the results, and a loss scale can then skip the step
             holds = holds | is_nan(value)

@@ -25,7 +25,7 @@ class TransformedDistribution(Distribution):
         if (
             not isinstance(bijector, Bijector)
             or not isinstance(distribution, Distribution)
-            or distribution._is_discrete
+            or distribution._mc_is_discrete
         ):
             raise ArgumentError("TransformedDistribution takes a Bijector, and then a continuous Distribution.")
         if seed:
@@ -37,7 +37,7 @@ class TransformedDistribution(Distribution):
         return self.distribution.get_dist_args(*parameters, **named)
 
     def log_prob(self, value: Any, *parameters: Any, **named: Any) -> Any:
-        y, is_outside, _ = self._within_image(value)
+        y, is_outside, _ = self.__within_image(value)
         inside = self.distribution.log_prob(self.bijector.inverse(y), *parameters, **named)
         return F.where(is_outside, -math.inf, inside + self.bijector.inverse_log_jacobian(y))
 
@@ -48,31 +48,35 @@ class TransformedDistribution(Distribution):
         """From the member of the family `dist` that the same bijector has transformed, which changes no divergence."""
         return self.distribution.kl_loss(dist, *parameters, **named)
 
-    def _both(self, dist: str, parameters: Any, named: Any) -> list[tuple[Tensor, ...]]:
-        return self.distribution._both(dist, parameters, named)
+    def _mc_both(self, dist: str, parameters: Any, named: Any) -> list[tuple[Tensor, ...]]:
+        return self.distribution._mc_both(dist, parameters, named)
 
-    def _tail(self, value: Any, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Any:
-        y, is_outside, is_below = self._within_image(value)
+    def _mc_tail(self, value: Any, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Any:
+        y, is_outside, is_below = self.__within_image(value)
         x = self.bijector.inverse(y)
-        same, other = (self.distribution._tail(x, parameters, named, side, as_log) for side in (is_upper, not is_upper))
+        same, other = (
+            self.distribution._mc_tail(x, parameters, named, side, as_log) for side in (is_upper, not is_upper)
+        )
         outside = (is_below if is_upper else ~is_below).type_as(same)
-        return F.where(is_outside, F.log(outside) if as_log else outside, F.where(self.bijector._rises(), same, other))
+        return F.where(
+            is_outside, F.log(outside) if as_log else outside, F.where(self.bijector._mc_rises(), same, other)
+        )
 
-    def _statistic(self, name: str, parameters: Any, named: Any) -> Any:
+    def _mc_statistic(self, name: str, parameters: Any, named: Any) -> Any:
         if not self.bijector.is_constant_jacobian:
-            raise blamed(self._lacks(name))
-        found = self.distribution._statistic(name, parameters, named)
+            raise blamed(self._mc_lacks(name))
+        found = self.distribution._mc_statistic(name, parameters, named)
         log_slope = self.bijector.forward_log_jacobian(F.zeros_like(found))
         if name in ("var", "entropy"):
             return found * F.exp(2 * log_slope) if name == "var" else found + log_slope
         return self.bijector.forward(found)
 
-    def _within_image(self, value: Any) -> tuple[Any, Any, Any]:
+    def __within_image(self, value: Any) -> tuple[Any, Any, Any]:
         """`value`, moved into the bijector's image for the sake of gradients; where it was outside; and where below."""
-        y = value if isinstance(value, Tensor) else Tensor(value, self._precision)
-        is_outside, inner = ~F.isfinite(self.bijector.inverse(y)) & ~F.isnan(y), self.bijector._point_of_image()
-        inner = stop_gradient(Tensor(inner, self._precision))
+        y = value if isinstance(value, Tensor) else Tensor(value, self._mc_precision)
+        is_outside, inner = ~F.isfinite(self.bijector.inverse(y)) & ~F.isnan(y), self.bijector._mc_point_of_image()
+        inner = stop_gradient(Tensor(inner, self._mc_precision))
         return F.where(is_outside, inner, y), is_outside, y < inner
 
-    def _parameters_from(self, parameters: Any, named: Any) -> tuple[Tensor, ...]:
+    def _mc_parameters_from(self, parameters: Any, named: Any) -> tuple[Tensor, ...]:
         return ()

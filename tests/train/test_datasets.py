@@ -135,8 +135,8 @@ def test_an_iterator_makes_as_many_passes_as_it_is_told():
 
 
 def test_built_in_transforms_see_many_rows_at_once(monkeypatch):
-    sizes, apply = [], vision.Rescale._apply
-    monkeypatch.setattr(vision.Rescale, "_apply", lambda self, x, rng: sizes.append(len(x)) or apply(self, x, rng))
+    sizes, apply = [], vision.Rescale._mc_apply
+    monkeypatch.setattr(vision.Rescale, "_mc_apply", lambda self, x, rng: sizes.append(len(x)) or apply(self, x, rng))
     steps = transforms.Compose([vision.Rescale(2, 0), lambda x: x + 1, vision.Rescale(3, 0)])
     assert column(numbers(100).map(steps)) == [6 * n + 3 for n in range(100)]
     assert sizes == [100, 100]

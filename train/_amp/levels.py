@@ -26,14 +26,14 @@ class MixedPrecision(Cell):
 
     def __init__(self, backbone: Cell, policy: precision.Policy) -> None:
         super().__init__(auto_prefix=False)
-        self._backbone, self._policy, self.training = backbone, policy, backbone.training
-        self._declared_inputs = backbone.get_inputs()
+        self._backbone, self._mc_policy, self.training = backbone, policy, backbone.training
+        self._mc_declared_inputs = backbone.get_inputs()
 
     def construct(self, *args: Any, **kwargs: Any) -> Any:
         outer = precision.policy.get()
-        policy = outer if isinstance(outer, Lowered) and self in outer.castings else self._policy
+        policy = outer if isinstance(outer, Lowered) and self in outer.castings else self._mc_policy
         outputs = _run_under(policy, self._backbone, args, kwargs)
-        return cast_floats(outputs, dtypes.float32) if isinstance(self._policy, Lowered) else outputs
+        return cast_floats(outputs, dtypes.float32) if isinstance(self._mc_policy, Lowered) else outputs
 
     def __getattr__(self, name: str) -> Any:
         return super().__getattr__(name) if name.startswith("_") else getattr(self._backbone, name)
@@ -98,14 +98,14 @@ def _black_listed(network: Cell, listed: tuple[type, ...], low: DType) -> Cell:
                 yield from in_float32(child)
 
     castings = {cell: Casting(low) for _, cell in network.cells_and_names()} | dict(in_float32(network))
-    return MixedPrecision(network, Lowered({cell: (cell._casting, casting) for cell, casting in castings.items()}))
+    return MixedPrecision(network, Lowered({cell: (cell._mc_casting, casting) for cell, casting in castings.items()}))
 
 
 def _in_place(mixed: Cell) -> Cell:
     """Makes the castings of O2 or O3 the cells' own."""
-    if isinstance(mixed, MixedPrecision) and isinstance(mixed._policy, Lowered):
+    if isinstance(mixed, MixedPrecision) and isinstance(mixed._mc_policy, Lowered):
         for _, cell in mixed._backbone.cells_and_names():
-            cell._casting = replace(mixed._policy.castings[cell][1], is_side_effect=True)
+            cell._mc_casting = replace(mixed._mc_policy.castings[cell][1], is_side_effect=True)
     return mixed
 
 

@@ -16,16 +16,16 @@ from mindcc.train._updates import companion, only_if, read, variable, write
 class Accumulating(OptimizerWrapper):
     def __init__(self, optimizer: Cell, steps: int) -> None:
         super().__init__(optimizer)
-        self._steps = steps
-        self._sums = ParameterTuple(companion("grad_accumulation", weight) for weight in self.parameters)
-        self._calls = variable("accumulation_step", 0, dtypes.int32)
+        self.__steps = steps
+        self._mc_sums = ParameterTuple(companion("grad_accumulation", weight) for weight in self.parameters)
+        self._mc_calls = variable("accumulation_step", 0, dtypes.int32)
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
-        pairs = zip(self._sums, gradient_values(gradients, self.parameters), strict=True)
-        sums, calls = [read(earlier) + x / self._steps for earlier, x in pairs], self._calls._value + 1
-        is_due = calls >= self._steps
+        pairs = zip(self._mc_sums, gradient_values(gradients, self.parameters), strict=True)
+        sums, calls = [read(earlier) + x / self.__steps for earlier, x in pairs], self._mc_calls._value + 1
+        is_due = calls >= self.__steps
         only_if(is_due, lambda: self.optimizer(tuple(map(Tensor._of, sums))))
-        for state, value in zip((*self._sums, self._calls), (*sums, calls), strict=True):
+        for state, value in zip((*self._mc_sums, self._mc_calls), (*sums, calls), strict=True):
             write(state, ops.where(is_due, 0, value))
 
 
@@ -34,8 +34,8 @@ class GradientAccumulation(Cell):
 
     def __init__(self, max_accumulation_step: int, optimizer: Cell) -> None:
         super().__init__(auto_prefix=False)
-        self._accumulating = Accumulating(optimizer, check.whole("max_accumulation_step", max_accumulation_step))
+        self._mc_accumulating = Accumulating(optimizer, check.whole("max_accumulation_step", max_accumulation_step))
 
     def construct(self, loss: Any, grads: Sequence[Tensor]) -> Any:
-        self._accumulating(grads)
+        self._mc_accumulating(grads)
         return loss

@@ -32,13 +32,13 @@ class AdaSummed(OptimizerWrapper):
         server, place = divmod(context.rank(), device_number)
         self.server = range(server * device_number, (server + 1) * device_number)
         partners = (server ^ (1 << level) for level in range(servers.bit_length() - 1))
-        self._pairs = [sorted(x * device_number + place for x in (server, partner)) for partner in partners]
+        self.__pairs = [sorted(x * device_number + place for x in (server, partner)) for partner in partners]
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
         before = [read(weight) for weight in self.parameters]
         self.optimizer(gradients)
         changes = [read(weight) - old for weight, old in zip(self.parameters, before, strict=True)]
-        for level, pair in enumerate(self._pairs):
+        for level, pair in enumerate(self.__pairs):
             with among(pair, "adasum", level) as group:
                 changes = [_combined(both, level) for both in fused(group.all_gather, changes)]
         for weight, old, change in zip(self.parameters, before, changes, strict=True):

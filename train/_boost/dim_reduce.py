@@ -33,11 +33,13 @@ class DimReduced(OptimizerWrapper):
         super().__init__(optimizer)
         if context.stages() > 1 or context.setting("enable_parallel_optimizer"):
             raise UnsupportedError("dim_reduce works with neither pipeline_stages nor enable_parallel_optimizer.")
-        self._settings, self._basis = settings, Tensor(_components(self.parameters, settings), dtypes.float32)
-        count, width = self._basis.shape
-        self._inverse_hessian = variable("dim_reduce.bk", np.eye(count))
-        self._slope, self._move = (variable(f"dim_reduce.{name}", np.zeros((count, 1))) for name in ("gk_last", "sk"))
-        self._momentum = variable("dim_reduce.grad_res_momentum", np.zeros((width, 1)))
+        self.__settings, self.__basis = settings, Tensor(_components(self.parameters, settings), dtypes.float32)
+        count, width = self.__basis.shape
+        self._mc_inverse_hessian = variable("dim_reduce.bk", np.eye(count))
+        self._mc_slope, self._mc_move = (
+            variable(f"dim_reduce.{name}", np.zeros((count, 1))) for name in ("gk_last", "sk")
+        )
+        self._mc_momentum = variable("dim_reduce.grad_res_momentum", np.zeros((width, 1)))
 
     def construct(
         self, gradients: Sequence[Tensor], loss: Any = None, evaluate: Callable[[], Any] | None = None, sens: Any = 1.0
@@ -48,12 +50,12 @@ class DimReduced(OptimizerWrapper):
         """
         if evaluate is None:
             raise ArgumentError("dim_reduce tries each step out, so it needs a BoostTrainOneStepCell around it.")
-        settings, basis = self._settings, self._basis._value
+        settings, basis = self.__settings, self.__basis._value
         scale = scalar("Under dim_reduce, `sens`", sens)
         parts = [ops.cast(x, dtypes.float32) for x in gradient_values(gradients, self.parameters)]
-        gradient = scaled(ops.reshape(joined(parts), self._momentum.shape), 1 / scale)
+        gradient = scaled(ops.reshape(joined(parts), self._mc_momentum.shape), 1 / scale)
         slope = basis @ gradient
-        inverse_hessian = self._updated_hessian(slope - read(self._slope))
+        inverse_hessian = self.__updated_hessian(slope - read(self._mc_slope))
         direction = -(inverse_hessian @ slope)
         spread, descent = ops.swap_axes(basis, 0, 1) @ direction, ops.sum(slope * direction) * settings.sigma
 
@@ -67,19 +69,19 @@ class DimReduced(OptimizerWrapper):
                 tried = Tensor._of(_own_loss(evaluate()))
             rate = ops.where(_over_ranks(tried) < present + descent * trial, trial, rate)
         for state, new in (
-            (self._inverse_hessian, inverse_hessian),
-            (self._slope, slope),
-            (self._move, direction * rate),
+            (self._mc_inverse_hessian, inverse_hessian),
+            (self._mc_slope, slope),
+            (self._mc_move, direction * rate),
         ):
             write(state, ops.where(rate > 0, new, read(state)))
         residue = gradient - ops.swap_axes(basis, 0, 1) @ slope
-        momentum = write(self._momentum, read(self._momentum) * settings.gamma + residue)
+        momentum = write(self._mc_momentum, read(self._mc_momentum) * settings.gamma + residue)
         self.optimizer(as_gradients(momentum * settings.alpha - spread * rate))
 
-    def _updated_hessian(self, change: Value) -> Value:
-        old, move = read(self._inverse_hessian), read(self._move)
+    def __updated_hessian(self, change: Value) -> Value:
+        old, move = read(self._mc_inverse_hessian), read(self._mc_move)
         curvature, across = ops.sum(change * move), ops.swap_axes(move, 0, 1)
-        factor = ops.constant(np.eye(self._move.shape[0]), dtypes.float32) - change * across / curvature
+        factor = ops.constant(np.eye(self._mc_move.shape[0]), dtypes.float32) - change * across / curvature
         new = ops.swap_axes(factor, 0, 1) @ old @ factor + move * across / curvature
         return ops.where(curvature > _LEAST_CURVATURE, new, old)
 

@@ -38,38 +38,38 @@ class FreezeOpt(Cell):
         self.parameters = check.instance("opt", opt, Cell).parameters
         positions = {weight: at for at, weight in enumerate(self.parameters)}
         self.opts: list[Cell] = []
-        self._members: list[list[int]] = []
+        self._mc_members: list[list[int]] = []
         for at, group in enumerate(train_parameter_groups or [self.parameters]):
             if not group or any(weight not in positions for weight in group):
                 raise SettingError(f"Group {at} of train_parameter_groups must be some of the optimizer's parameters.")
             self.opts.append(regrouped(opt, {weight: weight for weight in group}, f"subset{at}."))
-            self._members.append([positions[weight] for weight in group])
+            self._mc_members.append([positions[weight] for weight in group])
             self.insert_child_to_cell(f"subset{at}", self.opts[-1])
-        self._strategy = np.asarray(range(len(self.opts)) if train_strategy is None else train_strategy)
+        self.__strategy = np.asarray(range(len(self.opts)) if train_strategy is None else train_strategy)
         if (
-            self._strategy.ndim != 1
-            or not {*self._strategy.tolist()} <= {*range(len(self.opts))}
-            or not len(self._strategy)
+            self.__strategy.ndim != 1
+            or not {*self.__strategy.tolist()} <= {*range(len(self.opts))}
+            or not len(self.__strategy)
         ):
             raise SettingError(f"train_strategy must be a list of numbers from 0 to {len(self.opts) - 1}.")
-        self._step = variable("freeze_step", 0, dtypes.int32)
+        self._mc_step = variable("freeze_step", 0, dtypes.int32)
 
-    def _upcoming(self) -> int:
-        return int(self._strategy[int(self._step) % len(self._strategy)])
+    def _mc_upcoming(self) -> int:
+        return int(self.__strategy[int(self._mc_step) % len(self.__strategy)])
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
         """Unless the subset is known, all gradients are computed and all updates too, of which one takes effect."""
-        step = self._step._value
+        step = self._mc_step._value
         if (subset := known_subset.get()) is not None:
-            self._update(subset, gradients)
+            self.__update(subset, gradients)
         else:
-            chosen = ops.take(ops.constant(self._strategy, dtypes.int32), ops.fmod(step, len(self._strategy)), 0)
-            for subset in np.unique(self._strategy).tolist():
-                only_if(ops.equal(chosen, subset), partial(self._update, subset, gradients))
-        write(self._step, step + 1)
+            chosen = ops.take(ops.constant(self.__strategy, dtypes.int32), ops.fmod(step, len(self.__strategy)), 0)
+            for subset in np.unique(self.__strategy).tolist():
+                only_if(ops.equal(chosen, subset), partial(self.__update, subset, gradients))
+        write(self._mc_step, step + 1)
 
-    def _update(self, subset: int, gradients: Sequence[Tensor]) -> None:
-        self.opts[subset](tuple(gradients[at] for at in self._members[subset]))
+    def __update(self, subset: int, gradients: Sequence[Tensor]) -> None:
+        self.opts[subset](tuple(gradients[at] for at in self._mc_members[subset]))
 
 
 class GradientFreeze:

@@ -29,17 +29,17 @@ class GroupLossScaleManager(Cell, LossScaleManager):
 
     def __init__(self, init_loss_scale: float, loss_scale_groups: Sequence[Sequence[Parameter]]) -> None:
         super().__init__(auto_prefix=False)
-        self._initial = rules.checked_scale("init_loss_scale", init_loss_scale)
-        self._groups: dict[Parameter, int] = {}
+        self.__initial = rules.checked_scale("init_loss_scale", init_loss_scale)
+        self._mc_groups: dict[Parameter, int] = {}
         for at, group in enumerate(listed(loss_scale_groups)):
-            self._groups |= dict.fromkeys(checked_weights(group, list(self._groups)), at)
-        if not self._groups:
+            self._mc_groups |= dict.fromkeys(checked_weights(group, list(self._mc_groups)), at)
+        if not self._mc_groups:
             raise SettingError("`loss_scale_groups` is empty. Give it a list of parameters for each group.")
-        self.scales = variable("group_loss_scales", np.full(len(loss_scale_groups), self._initial))
+        self.scales = variable("group_loss_scales", np.full(len(loss_scale_groups), self.__initial))
 
     def get_loss_scale(self) -> float:
         """The scale to start from."""
-        return self._initial
+        return self.__initial
 
     def get_update_cell(self) -> Cell:
         return self
@@ -47,26 +47,26 @@ class GroupLossScaleManager(Cell, LossScaleManager):
     def construct(self, *_: Any) -> Any:
         raise UnsupportedError("A GroupLossScaleManager works only in a BoostTrainOneStepWithLossScaleCell.")
 
-    def _require(self, weights: Sequence[Parameter]) -> None:
+    def _mc_require(self, weights: Sequence[Parameter]) -> None:
         if context.stages() > 1:
             raise UnsupportedError("Grouped loss scales do not work with pipeline_stages.")
-        if lacking := [weight for weight in weights if weight not in self._groups]:
+        if lacking := [weight for weight in weights if weight not in self._mc_groups]:
             raise SettingError(f"{lacking[0].name!r} is in none of the loss_scale_groups. Add it to one.")
 
-    def _scale(self, group: int) -> Value:
+    def _mc_scale(self, group: int) -> Value:
         return ops.reshape(ops.narrow(self.scales._value, 0, group % self.scales.size, 1), ())
 
-    def _run(self, network: Callable[..., Any], *inputs: Any) -> Any:
+    def _mc_run(self, network: Callable[..., Any], *inputs: Any) -> Any:
         """`network(*inputs)`. A cotangent in the last group's scale changes to that of each group that it reaches."""
-        recording = Recording(network, inputs, self._groups.keys())
-        cut, last = recording.cut(self._groups), self.scales.size - 1
+        recording = Recording(network, inputs, self._mc_groups.keys())
+        cut, last = recording.cut(self._mc_groups), self.scales.size - 1
         new, seen = {x: x for x in cut.given}, dict[tuple[Value, int], Value]()
 
         def seen_from(group: int | None, x: Value) -> Value:
             if group is None or cut.stages.get(x, group) == group or x.dtype not in dtypes.FLOATS:
                 return new[x]
             if (x, group) not in seen:
-                seen[x, group] = _rescaling(new[x], self._scale(cut.stages[x]) / self._scale(group))
+                seen[x, group] = _rescaling(new[x], self._mc_scale(cut.stages[x]) / self._mc_scale(group))
             return seen[x, group]
 
         for value in cut.values:
@@ -75,10 +75,10 @@ class GroupLossScaleManager(Cell, LossScaleManager):
             tensor._write(new[value])
         return recording.result([ops.cast(seen_from(last, before_casts(x)), x.dtype) for x in recording.outputs])
 
-    def _adjust(self, weights: Sequence[Parameter], gradients: Sequence[Tensor]) -> Value:
+    def _mc_adjust(self, weights: Sequence[Parameter], gradients: Sequence[Tensor]) -> Value:
         """Moves each scale, and tells whether any group has overflowed."""
         pairs = list(zip(weights, gradients, strict=True))
-        groups = ([x for weight, x in pairs if self._groups[weight] == at] for at in range(self.scales.size))
+        groups = ([x for weight, x in pairs if self._mc_groups[weight] == at] for at in range(self.scales.size))
         overflows = on_any_rank(ops.stack([~rules.all_finite(group)._value for group in groups], 0))
         scales = self.scales._value
         write(

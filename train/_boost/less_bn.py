@@ -31,7 +31,7 @@ class NormalisedHead(Cell):
         self.weight, self.activation = dense.weight, dense.activation
         name = dense.weight.name.removesuffix("weight") + "multiplier"
         self.multiplier = Parameter(np.ones(1, dense.weight._typed.dtype), name, dense.weight.requires_grad)
-        self._path, self._casting, self.pipeline_stage = dense._path, dense._casting, dense.pipeline_stage
+        self._mc_path, self._mc_casting, self.pipeline_stage = dense._mc_path, dense._mc_casting, dense.pipeline_stage
         self.training = dense.training
 
     def construct(self, x: Tensor) -> Any:

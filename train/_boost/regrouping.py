@@ -34,16 +34,18 @@ def regrouped(
         kind = type(optimizer).__name__
         raise UnsupportedError(f"less_bn and grad_freeze work with the optimizers that `nn` has, not with {kind}.")
     twin, positions = copy.copy(optimizer), {weight: at for at, weight in enumerate(optimizer.parameters)}
-    vars(twin).update(_cells=OrderedDict(optimizer._cells), _params=OrderedDict(), _specialisations=Specialisations())
+    vars(twin).update(
+        _cells=OrderedDict(optimizer._cells), _params=OrderedDict(), _mc_specialisations=Specialisations()
+    )
     twin.parameters = twin._parameters = ParameterTuple(models)
-    rates, states = set(optimizer._for_each(optimizer.learning_rate)), dict[int, ParameterTuple]()
+    rates, states = set(optimizer._mc_for_each(optimizer.learning_rate)), dict[int, ParameterTuple]()
     for name, old in vars(optimizer).items():
         new: Any = old
         if name in _PER_WEIGHT and type(old) is tuple:
             vars(twin)[name] = tuple(old[positions[model]] for model in models.values())
         elif isinstance(old, ParameterTuple) and old[0]._follows is not None:
             kind = old[0].name.partition(".")[0]
-            fresh = (twin._sharding.state(prefix + kind, weight, optimizer._starts[kind]) for weight in models)
+            fresh = (twin._mc_sharding.state(prefix + kind, weight, optimizer._mc_starts[kind]) for weight in models)
             setattr(twin, name, states.get(id(old)) or states.setdefault(id(old), ParameterTuple(fresh)))
         elif isinstance(old, Parameter):
             if prefix and old not in rates and name != "momentum":

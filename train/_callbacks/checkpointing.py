@@ -76,38 +76,38 @@ class ModelCheckpoint(Callback):
     def __init__(
         self, prefix: str = "CKP", directory: files.PathLike | None = None, config: CheckpointConfig | None = None
     ) -> None:
-        self._prefix, self._folder = file_stem("prefix", prefix), files.as_path(directory or ".")
-        self._config = check.instance("config", config or CheckpointConfig(), CheckpointConfig)
+        self._mc_prefix, self._mc_folder = file_stem("prefix", prefix), files.as_path(directory or ".")
+        self.__config = check.instance("config", config or CheckpointConfig(), CheckpointConfig)
         own = f"rank_{context.rank()}"
-        if context.in_company() and not self._config.integrated_save and own not in self._folder.parts:
-            self._folder /= own
-        self._kept: list[tuple[Path, float]] = []  # with the time of saving
-        self._args: Any = None
-        self._saved_step, self._saved_time = 0, 0.0
+        if context.in_company() and not self.__config.integrated_save and own not in self._mc_folder.parts:
+            self._mc_folder /= own
+        self.__kept: list[tuple[Path, float]] = []  # with the time of saving
+        self.__args: Any = None
+        self.__saved_step, self.__saved_time = 0, 0.0
         self.__unsaved_steps = 0  # of the run that this one resumes
         self.__fresh: Entries | None = None  # of the latest file, until the next step
 
     @property
     def latest_ckpt_file_name(self) -> str:
-        return str(self._kept[-1][0]) if self._kept else ""
+        return str(self.__kept[-1][0]) if self.__kept else ""
 
     def get_resume_state(self) -> State:
-        steps = self.__unsaved_steps if self._args is None else self._args.cur_step_num - self._saved_step
+        steps = self.__unsaved_steps if self.__args is None else self.__args.cur_step_num - self.__saved_step
         return {"unsaved_steps": steps} if steps else {}
 
     def set_resume_state(self, state: Mapping[str, Any]) -> None:
         self.__unsaved_steps = state.get("unsaved_steps", 0)
 
     def on_train_begin(self, run_context: RunContext) -> None:
-        self._args, self._saved_time, self.__unsaved_steps = None, time.monotonic(), 0
+        self.__args, self.__saved_time, self.__unsaved_steps = None, time.monotonic(), 0
 
     def on_train_epoch_begin(self, run_context: RunContext) -> None:
-        if self._args is None:
-            self._args = run_context.original_args()
-            self._saved_step, self.__unsaved_steps = self._args.cur_step_num - self.__unsaved_steps, 0
-            earlier = takewhile(lambda x: x is not self, self._args.get("list_callback", ()))
-            place = self._folder, self._prefix
-            twins = [x for x in earlier if isinstance(x, ModelCheckpoint) and (x._folder, x._prefix) == place]
+        if self.__args is None:
+            self.__args = run_context.original_args()
+            self.__saved_step, self.__unsaved_steps = self.__args.cur_step_num - self.__unsaved_steps, 0
+            earlier = takewhile(lambda x: x is not self, self.__args.get("list_callback", ()))
+            place = self._mc_folder, self._mc_prefix
+            twins = [x for x in earlier if isinstance(x, ModelCheckpoint) and (x._mc_folder, x._mc_prefix) == place]
             self.__author = f"{run_context._identity}.{len(twins)}"
             self.__take_stock()
 
@@ -115,14 +115,14 @@ class ModelCheckpoint(Callback):
         self.__fresh = None
 
     def on_train_step_end(self, run_context: RunContext) -> None:
-        steps, seconds = self._config.save_checkpoint_steps, self._config.save_checkpoint_seconds or math.inf
-        is_due = self._args.cur_step_num >= self._saved_step + steps
+        steps, seconds = self.__config.save_checkpoint_steps, self.__config.save_checkpoint_seconds or math.inf
+        is_due = self.__args.cur_step_num >= self.__saved_step + steps
         if not steps:
-            is_due = time.monotonic() >= self._saved_time + seconds
+            is_due = time.monotonic() >= self.__saved_time + seconds
             if context.in_company() and placement.is_spread(self._network().get_parameters()):
                 (is_due,) = agreement.on_any("look at the clock", [is_due])
         if is_due:
-            self._save()
+            self.__save()
             run_context._afterwards(self.__amend)
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:
@@ -130,23 +130,23 @@ class ModelCheckpoint(Callback):
             run_context._afterwards(self.__amend)
 
     def on_train_end(self, run_context: RunContext) -> None:
-        if self._args is not None and self._args.cur_step_num > self._saved_step:
-            self._save()
-        self._args = None
+        if self.__args is not None and self.__args.cur_step_num > self.__saved_step:
+            self.__save()
+        self.__args = None
 
     def __exit__(self, *error: Any) -> None:
-        if error[0] and self._config.exception_save and self._args is not None:
-            self._save("_breakpoint")  # of its own part: the other ranks do not know of the error
-        self._args = self.__fresh = None
+        if error[0] and self.__config.exception_save and self.__args is not None:
+            self.__save("_breakpoint")  # of its own part: the other ranks do not know of the error
+        self.__args = self.__fresh = None
         files.wait_for_saves()
 
     def _network(self) -> Any:
-        return self._args.train_network if self._config.saved_network is None else self._config.saved_network
+        return self.__args.train_network if self.__config.saved_network is None else self.__config.saved_network
 
     def __series(self) -> dict[Path, re.Match[str]]:
         """The files in the folder that are named as if they were its own."""
-        pattern = re.compile(rf"({re.escape(self._prefix)}(?:_(\d+))?)-(\d+)_(\d+)(_breakpoint)?\.\w+")
-        return {path: found for path in self._folder.glob("*") if (found := pattern.fullmatch(path.name))}
+        pattern = re.compile(rf"({re.escape(self._mc_prefix)}(?:_(\d+))?)-(\d+)_(\d+)(_breakpoint)?\.\w+")
+        return {path: found for path in self._mc_folder.glob("*") if (found := pattern.fullmatch(path.name))}
 
     def __is_own(self, path: Path) -> bool:
         return files.author_of(path) == self.__author
@@ -156,25 +156,25 @@ class ModelCheckpoint(Callback):
         series = self.__series()
         own = [path for path, found in series.items() if not found[5] and self.__is_own(path)]
         own.sort(key=lambda path: (int(series[path][3]), int(series[path][4])))
-        self._kept = [(path, time.monotonic() - time.time() + path.stat().st_mtime) for path in own]
-        self._stem = series[own[-1]][1] if own else self._unused_prefix()
+        self.__kept = [(path, time.monotonic() - time.time() + path.stat().st_mtime) for path in own]
+        self.__stem = series[own[-1]][1] if own else self.__unused_prefix()
 
-    def _unused_prefix(self) -> str:
+    def __unused_prefix(self) -> str:
         taken = [int(found[2] or 0) for path, found in self.__series().items() if not self.__is_own(path)]
-        return f"{self._prefix}_{max(taken) + 1}" if taken else self._prefix
+        return f"{self._mc_prefix}_{max(taken) + 1}" if taken else self._mc_prefix
 
-    def _save(self, remark: str = "") -> None:
-        args, config = self._args, self._config
+    def __save(self, remark: str = "") -> None:
+        args, config = self.__args, self.__config
         ending = f"-{args.cur_epoch_num}_{args.cur_step_in_epoch}{remark}.{config.format}"
         extras = {name: x + args[_COUNTERS[name]] if name in _COUNTERS else x for name, x in config.append_dict.items()}
-        self._saved_step, self._saved_time = args.cur_step_num, time.monotonic()
+        self.__saved_step, self.__saved_time = args.cur_step_num, time.monotonic()
         entries = snapshot(self._network(), extras, integrated=config.integrated_save and not remark)
         files.wait_for_saves()
-        if os.path.lexists(path := self._folder / f"{self._stem}{ending}") and not self.__is_own(path):
-            self._stem = self._unused_prefix()
-            path = self._folder / f"{self._stem}{ending}"
-        self._kept = [*(kept for kept in self._kept if kept[0] != path), (path, self._saved_time)]
-        self.__write(entries, [] if remark else self._let_go())
+        if os.path.lexists(path := self._mc_folder / f"{self.__stem}{ending}") and not self.__is_own(path):
+            self.__stem = self.__unused_prefix()
+            path = self._mc_folder / f"{self.__stem}{ending}"
+        self.__kept = [*(kept for kept in self.__kept if kept[0] != path), (path, self.__saved_time)]
+        self.__write(entries, [] if remark else self.__let_go())
         args.update(latest_ckpt_file=str(path), last_save_ckpt_step=args.cur_step_num)
 
     def __amend(self, run_context: RunContext) -> None:
@@ -185,21 +185,25 @@ class ModelCheckpoint(Callback):
         now = {name: x for name, x in now.items() if name in entries or name == resuming.STATE}
         if any(not np.array_equal(x, entries.get(name, ())) for name, x in now.items()):
             files.wait_for_saves()
-            if self.__is_own(self._kept[-1][0]):
+            if self.__is_own(self.__kept[-1][0]):
                 self.__write({**entries, **now}, [])
 
     def __write(self, entries: Entries, outdated: list[Path]) -> None:
-        (path, _), self.__fresh = self._kept[-1], entries
+        (path, _), self.__fresh = self.__kept[-1], entries
 
         def write() -> None:
-            files.write(path, entries, self._config.crc_check, self.__author)
+            files.write(path, entries, self.__config.crc_check, self.__author)
             for old in filter(self.__is_own, outdated):  # only now, so that a whole checkpoint is there at every moment
                 old.unlink(missing_ok=True)
 
-        files.in_turn(write, bool(self._config.async_save))
+        files.in_turn(write, bool(self.__config.async_save))
 
-    def _let_go(self) -> list[Path]:
-        kept, most, minutes = self._kept, self._config.keep_checkpoint_max, self._config.keep_checkpoint_per_n_minutes
+    def __let_go(self) -> list[Path]:
+        kept, most, minutes = (
+            self.__kept,
+            self.__config.keep_checkpoint_max,
+            self.__config.keep_checkpoint_per_n_minutes,
+        )
         if most:
             return [kept.pop(0)[0] for _ in range(len(kept) - most)]
         return [kept.pop(-2)[0]] if len(kept) > 2 and kept[-2][1] - kept[-3][1] < 60 * minutes else []

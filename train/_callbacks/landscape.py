@@ -112,7 +112,7 @@ def _assign(weights: Sequence[Parameter], elements: Array) -> None:
 def _loss_function(model: Any, weights: Sequence[Parameter], dataset: Any, samples: int) -> Callable[[Array], float]:
     from mindcc.train._metrics import Loss
 
-    name = next((name for name, metric in (model._metrics or {}).items() if isinstance(metric, Loss)), None)
+    name = next((name for name, metric in (model._mc_metrics or {}).items() if isinstance(metric, Loss)), None)
     if name is None:
         raise ArgumentError('A landscape needs a model that evaluates its loss. Give it metrics={"loss"}.')
     rows = iter(dataset)

@@ -22,13 +22,13 @@ class _Lockstep(Callback):
         feed = position.feed  # the stages of a pipeline must shuffle alike
         feed.move_to(job().from_each("choice of a seed", feed.seed, context.pipeline())[0], feed.passes, feed.taken)
         run_context._identity = job().from_each("naming of the run", run_context._identity, context.everyone())[0]
-        self._agree("start of the training", run_context)
+        self.__agree("start of the training", run_context)
 
     def on_train_step_end(self, run_context: RunContext) -> None:
-        self._agree("end of a step", run_context)
+        self.__agree("end of a step", run_context)
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:
-        self._agree("end of an epoch", run_context)
+        self.__agree("end of an epoch", run_context)
 
     def on_train_end(self, run_context: RunContext) -> None:
         """Afterwards, and for a validation, every rank has the weights of all stages."""
@@ -38,5 +38,5 @@ class _Lockstep(Callback):
 
     on_eval_begin = on_train_end
 
-    def _agree(self, subject: str, run: RunContext) -> None:
+    def __agree(self, subject: str, run: RunContext) -> None:
         run._wants_stop, run._is_interrupted = agreement.on_any(subject, (run._wants_stop, run._is_interrupted))

@@ -26,17 +26,17 @@ class LossMonitor(Callback):
     """Prints the loss every so many steps, and each validation's metrics. A loss that is not finite is an error."""
 
     def __init__(self, per_print_times: int = 1) -> None:
-        self._printing = Metronome(check.whole("per_print_times", per_print_times, 0))
+        self.__printing = Metronome(check.whole("per_print_times", per_print_times, 0))
 
     def on_train_epoch_begin(self, run_context: RunContext) -> None:
-        self._printing.count = run_context.original_args().cur_step_num
+        self.__printing.count = run_context.original_args().cur_step_num
 
     def on_train_step_end(self, run_context: RunContext) -> None:
         args = run_context.original_args()
         loss, place = loss_of(args.net_outputs), f"epoch: {args.cur_epoch_num} step: {args.cur_step_in_epoch}"
         if args.net_outputs is not None and not math.isfinite(loss) and not was_skipped(args.net_outputs):
             raise DivergedError(f"The loss is {loss} at {place}. Lower the learning rate, or check the data.")
-        if self._printing.is_due(args.cur_step_num):
+        if self.__printing.is_due(args.cur_step_num):
             print(f"{place}, loss is {loss}", flush=True)
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:
@@ -48,28 +48,28 @@ class _Timing(Callback):
     """Reports on each epoch, of training or of evaluation. The time of a validation is not part of its epoch's."""
 
     def __init__(self) -> None:
-        self._spans: dict[str, tuple[float, int, float]] = {}  # start, first step, latest end
+        self.__spans: dict[str, tuple[float, int, float]] = {}  # start, first step, latest end
 
-    def _report(self, args: Any, seconds: float, steps: int) -> None:
+    def _mc_report(self, args: Any, seconds: float, steps: int) -> None:
         raise NotImplementedError
 
-    def _start(self, run_context: RunContext) -> None:
+    def __start(self, run_context: RunContext) -> None:
         args, now = run_context.original_args(), time.perf_counter()
-        self._spans[args.mode] = now, args.cur_step_num, now
+        self.__spans[args.mode] = now, args.cur_step_num, now
 
-    def _step(self, run_context: RunContext) -> None:
+    def _mc_step(self, run_context: RunContext) -> None:
         mode = run_context.original_args().mode
-        self._spans[mode] = *self._spans[mode][:2], time.perf_counter()
+        self.__spans[mode] = *self.__spans[mode][:2], time.perf_counter()
 
-    def _finish(self, run_context: RunContext) -> None:
+    def __finish(self, run_context: RunContext) -> None:
         args = run_context.original_args()
-        start, first_step, end = self._spans[args.mode]
+        start, first_step, end = self.__spans[args.mode]
         if args.cur_step_num > first_step:
-            self._report(args, end - start, args.cur_step_num - first_step)
+            self._mc_report(args, end - start, args.cur_step_num - first_step)
 
-    on_train_epoch_begin = on_eval_epoch_begin = _start
-    on_train_step_end = on_eval_step_end = _step
-    on_train_epoch_end = on_eval_epoch_end = _finish
+    on_train_epoch_begin = on_eval_epoch_begin = __start
+    on_train_step_end = on_eval_step_end = _mc_step
+    on_train_epoch_end = on_eval_epoch_end = __finish
 
 
 class TimeMonitor(_Timing):
@@ -79,7 +79,7 @@ class TimeMonitor(_Timing):
         super().__init__()
         refuse_options("TimeMonitor", others)
 
-    def _report(self, args: Any, seconds: float, steps: int) -> None:
+    def _mc_report(self, args: Any, seconds: float, steps: int) -> None:
         title, total = args.mode.title(), 1000 * seconds
         print(f"{title} epoch time: {total:.3f} ms, per step time: {total / steps:.3f} ms", flush=True)
 
@@ -98,30 +98,30 @@ class FlopsUtilizationCollector(_Timing):
         refuse_options("FlopsUtilizationCollector", others)
         self.computility = None if computility is None else check.positive("computility", computility)
         self.full_flops, self.flops, self.utilization = check.flag("full_flops", full_flops), 0, 0.0
-        self._batches: dict[str, Any] = {}
-        self._counts: dict[tuple[object, ...], int] = {}
+        self.__batches: dict[str, Any] = {}
+        self.__counts: dict[tuple[object, ...], int] = {}
 
-    def _step(self, run_context: RunContext) -> None:
-        super()._step(run_context)
+    def _mc_step(self, run_context: RunContext) -> None:
+        super()._mc_step(run_context)
         args = run_context.original_args()
         batch = args[f"{args.mode}_dataset_element"]
-        if args.mode not in self._batches or batch[0].size > self._batches[args.mode][0].size:
-            self._batches[args.mode] = batch
+        if args.mode not in self.__batches or batch[0].size > self.__batches[args.mode][0].size:
+            self.__batches[args.mode] = batch
 
-    on_train_step_end = on_eval_step_end = _step
+    on_train_step_end = on_eval_step_end = _mc_step
 
-    def _report(self, args: Any, seconds: float, steps: int) -> None:
+    def _mc_report(self, args: Any, seconds: float, steps: int) -> None:
         from mindcc.codegen.generate import generate
         from mindcc.runtime.peak import peak_flops
 
         target, threads = machine.resolve_target(settings.target), runtime.local_threads(settings.runtime_num_threads)
-        cell, batch = args[f"{args.mode}_network"], self._batches.pop(args.mode)
-        if (key := (cell, *(x.shape for x in batch))) not in self._counts:
+        cell, batch = args[f"{args.mode}_network"], self.__batches.pop(args.mode)
+        if (key := (cell, *(x.shape for x in batch))) not in self.__counts:
             graph = trace(cell.set_train(args.mode == "train"), batch).graph()
             program = generate(graph, runtime.make_options("step", target, threads))
-            self._counts[key] = sum(step.flops for step in program.steps)
+            self.__counts[key] = sum(step.flops for step in program.steps)
         self.computility = self.computility or peak_flops(target) * threads
-        self.flops, rate = self._counts[key], self._counts[key] * steps / seconds
+        self.flops, rate = self.__counts[key], self.__counts[key] * steps / seconds
         self.utilization = rate / self.computility
         count = f"{self.flops:,} FLOPs per step, " if self.full_flops else ""
         print(f"{args.mode.title()}: {count}{rate / 1e9:.2f} GFLOP/s, utilization {self.utilization:.1%}", flush=True)

@@ -31,18 +31,18 @@ class BackupAndRestore(Callback):
     def __init__(
         self, backup_dir: files.PathLike, save_freq: int | str = "epoch", delete_checkpoint: bool = True
     ) -> None:
-        self._path = files.as_path(backup_dir) / "backup.ckpt"
-        self._saving = Metronome(0 if save_freq == "epoch" else check.whole('save_freq, unless "epoch",', save_freq))
-        self.delete_checkpoint, self._is_owed = check.flag("delete_checkpoint", delete_checkpoint), False
+        self._mc_path = files.as_path(backup_dir) / "backup.ckpt"
+        self.__saving = Metronome(0 if save_freq == "epoch" else check.whole('save_freq, unless "epoch",', save_freq))
+        self.delete_checkpoint, self.__is_owed = check.flag("delete_checkpoint", delete_checkpoint), False
 
     def on_train_begin(self, run_context: RunContext) -> None:
-        self._is_writer = agreement.is_writer(self._path)
-        if self._path.exists():
-            self._restore(run_context)
-        self._saving.count = _position(run_context).steps
+        self.__is_writer = agreement.is_writer(self._mc_path)
+        if self._mc_path.exists():
+            self.__restore(run_context)
+        self.__saving.count = _position(run_context).steps
 
     def on_train_step_end(self, run_context: RunContext) -> None:
-        self._is_owed = self._saving.is_due(_position(run_context).steps)
+        self.__is_owed = self.__saving.is_due(_position(run_context).steps)
         if not run_context.original_args().dataset_sink_mode:  # in which the epoch ends now
             run_context._afterwards(self.__after_step)
 
@@ -50,38 +50,38 @@ class BackupAndRestore(Callback):
         run_context._afterwards(self.__after_epoch)
 
     def on_train_end(self, run_context: RunContext) -> None:
-        if self.delete_checkpoint and self._is_writer and not run_context._is_interrupted:
-            self._path.unlink(missing_ok=True)
+        if self.delete_checkpoint and self.__is_writer and not run_context._is_interrupted:
+            self._mc_path.unlink(missing_ok=True)
 
     def __after_step(self, run_context: RunContext) -> None:
         position = _position(run_context)
         if run_context.get_stop_requested():
             self.__save_if_due(run_context)
-        elif self._is_owed and position.steps_in_epoch != position.epoch_length:  # or else, once the epoch has ended
-            self._save(run_context)
+        elif self.__is_owed and position.steps_in_epoch != position.epoch_length:  # or else, once the epoch has ended
+            self.__save(run_context)
 
     def __after_epoch(self, run_context: RunContext) -> None:
         if not _position(run_context).steps_in_epoch:  # or else it was cut short
             self.__save_if_due(run_context)
 
     def __save_if_due(self, run_context: RunContext) -> None:
-        if self._is_owed or not self._saving.period or run_context._is_interrupted:
-            self._save(run_context)
+        if self.__is_owed or not self.__saving.period or run_context._is_interrupted:
+            self.__save(run_context)
 
-    def _save(self, run_context: RunContext) -> None:
-        args, at, self._is_owed = run_context.original_args(), _position(run_context), False
+    def __save(self, run_context: RunContext) -> None:
+        args, at, self.__is_owed = run_context.original_args(), _position(run_context), False
         numbers = np.array([at.epochs, at.steps_in_epoch, at.steps, at.feed.seed, at.feed.passes, at.feed.taken], "u8")
         extras = {_POSITION: numbers, _LOSS: np.float64(loss_of(args.net_outputs)), _IDENTITY: run_context._identity}
         entries = agreement.of_all_ranks(snapshot(args.train_network, extras))
-        if self._is_writer:
-            files.in_turn(lambda: files.write(self._path, entries, with_crc=True), in_background=False)
+        if self.__is_writer:
+            files.in_turn(lambda: files.write(self._mc_path, entries, with_crc=True), in_background=False)
 
-    def _restore(self, run_context: RunContext) -> None:
+    def __restore(self, run_context: RunContext) -> None:
         args, position = run_context.original_args(), _position(run_context)
-        saved: dict[str, Any] = agreement.of_this_rank(load_checkpoint(self._path, crc_check=True))
+        saved: dict[str, Any] = agreement.of_this_rank(load_checkpoint(self._mc_path, crc_check=True))
         wanted = args.train_network.parameters_dict()
         if lacking := ({_POSITION} - saved.keys()) | (wanted.keys() - keys_for(wanted, saved, strict=True).keys()):
-            problem = f"{str(self._path)!r} is the backup of another training: it lacks {min(lacking)!r}."
+            problem = f"{str(self._mc_path)!r} is the backup of another training: it lacks {min(lacking)!r}."
             raise MismatchError(f"{problem} Delete it, or choose another backup_dir.")
         resuming.run_of(args.train_network)  # it is a step, even if it has no optimizer of ours
         load_param_into_net(args.train_network, saved, strict_load=True)
@@ -112,23 +112,23 @@ class OnRequestExit(Callback):
     ) -> None:
         refuse_options("OnRequestExit", others)
         self.save_ckpt, self.save_mindir = check.flag("save_ckpt", save_ckpt), check.flag("save_mindir", save_mindir)
-        self._stem, self._folder = file_stem("file_name", file_name), files.as_path(directory)
-        self.sig, self._was_asked = sig, False
+        self.__stem, self._mc_folder = file_stem("file_name", file_name), files.as_path(directory)
+        self.sig, self._mc_was_asked = sig, False
 
     def __enter__(self) -> Self:
         if threading.current_thread() is not threading.main_thread():
             raise ArgumentError("OnRequestExit works only in the main thread, to which Python gives all signals.")
         try:
-            self._was_asked, self._earlier = False, signal.signal(self.sig, self._note)
+            self._mc_was_asked, self.__earlier = False, signal.signal(self.sig, self.__note)
         except (OSError, ValueError, TypeError):
             raise ArgumentError(f"The signal {self.sig!r} cannot be caught. Use one such as SIGTERM.") from None
         return self
 
     def __exit__(self, *error: Any) -> None:
-        signal.signal(self.sig, self._earlier or signal.SIG_DFL)
+        signal.signal(self.sig, self.__earlier or signal.SIG_DFL)
 
-    def _note(self, *details: object) -> None:
-        self._was_asked = True
+    def __note(self, *details: object) -> None:
+        self._mc_was_asked = True
 
     def step_end(self, run_context: RunContext) -> None:
         args = run_context.original_args()
@@ -136,7 +136,7 @@ class OnRequestExit(Callback):
             self.epoch_end(run_context)
 
     def epoch_end(self, run_context: RunContext) -> None:
-        if self._was_asked:
+        if self._mc_was_asked:
             run_context._is_interrupted = True
             run_context.request_stop()
 
@@ -146,7 +146,7 @@ class OnRequestExit(Callback):
         if not run_context._is_interrupted:
             return
         args = run_context.original_args()
-        cell, path = args[f"{args.mode}_network"], self._folder / f"{self._stem}_{args.mode}"
+        cell, path = args[f"{args.mode}_network"], self._mc_folder / f"{self.__stem}_{args.mode}"
         if self.save_ckpt:
             counts = {"epoch_num": args.get("cur_epoch_num", 1), "step_num": args.cur_step_num}
             save_checkpoint(cell, f"{path}.ckpt", append_dict=counts)

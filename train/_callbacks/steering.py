@@ -56,7 +56,7 @@ class LearningRateScheduler(Callback):
 class _Watching(Callback):
     """Follows the best value of `monitor`: a metric, "eval_loss", or "loss" for the epoch's last training loss."""
 
-    _writes_parameters = True  # so all ranks must have it, and judge by the mean of their values
+    _mc_writes_parameters = True  # so all ranks must have it, and judge by the mean of their values
 
     def __init__(self, monitor: str, patience: int, verbose: bool, mode: str, min_delta: float) -> None:
         self.monitor, self.patience = check.instance("monitor", monitor, str), check.whole("patience", patience, 0)
@@ -64,27 +64,27 @@ class _Watching(Callback):
         self.min_delta = abs(check.number("min_delta", min_delta, -math.inf))
         is_lower = check.choice("mode", mode, ("auto", "min", "max")) == "min"
         self.__is_automatic = mode == "auto"
-        self._sign = -1 if is_lower or (self.__is_automatic and _BETTER_WHEN_LOWER.search(monitor)) else 1
-        self.best, self.wait = -self._sign * math.inf, 0
+        self.__sign = -1 if is_lower or (self.__is_automatic and _BETTER_WHEN_LOWER.search(monitor)) else 1
+        self.best, self.wait = -self.__sign * math.inf, 0
 
     def get_resume_state(self) -> State:
         return {"best": self.best, "wait": self.wait}
 
-    def _judge(self, value: float, run_context: RunContext) -> None:
+    def _mc_judge(self, value: float, run_context: RunContext) -> None:
         raise NotImplementedError
 
-    def _beats(self, value: float, other: float) -> bool:
-        return self._sign * value - self.min_delta > self._sign * other
+    def _mc_beats(self, value: float, other: float) -> bool:
+        return self.__sign * value - self.min_delta > self.__sign * other
 
-    def _say(self, run_context: RunContext, news: str) -> None:
+    def _mc_say(self, run_context: RunContext, news: str) -> None:
         if self.verbose:
             print(f"Epoch {run_context.original_args().cur_epoch_num}: {news}", flush=True)
 
     def on_train_begin(self, run_context: RunContext) -> None:
         metric = run_context.original_args().get("metric_fns", {}).get(self.monitor)
         if self.__is_automatic and isinstance(metric, Loss | MAE | MSE | Perplexity):
-            self._sign = -1
-        self.best, self.wait = -self._sign * math.inf, 0
+            self.__sign = -1
+        self.best, self.wait = -self.__sign * math.inf, 0
         if self.monitor != "loss" and run_context.original_args().valid_dataset is None:
             _log.warning("%s needs Model.fit with a valid_dataset to see %r.", type(self).__name__, self.monitor)
 
@@ -92,10 +92,10 @@ class _Watching(Callback):
         args = run_context.original_args()
         known = {"loss": loss_of(args.net_outputs)} | args.get("eval_results", {})
         value = float(np.mean(known[self.monitor])) if self.monitor in known else None
-        if self._writes_parameters:
+        if self._mc_writes_parameters:
             value = agreement.mean("monitored value", value)
         if value is not None:
-            self._judge(value, run_context)
+            self._mc_judge(value, run_context)
         elif "eval_results" in args:
             raise ArgumentError(f"There is no {self.monitor!r} to monitor. Choose among {', '.join(known)}.")
 
@@ -116,31 +116,31 @@ class EarlyStopping(_Watching):
         super().__init__(monitor, patience, verbose, mode, min_delta)
         self.baseline = None if baseline is None else check.number("baseline", baseline, -math.inf)
         self.restore_best_weights = check.flag("restore_best_weights", restore_best_weights)
-        self.stopped_epoch, self._writes_parameters = 0, self.restore_best_weights
-        self._best_weights: dict[str, Tensor] = {}  # whole, so that they serve any rank
+        self.stopped_epoch, self._mc_writes_parameters = 0, self.restore_best_weights
+        self.__best_weights: dict[str, Tensor] = {}  # whole, so that they serve any rank
 
     def get_resume_state(self) -> State:
-        return super().get_resume_state() | {"stopped_epoch": self.stopped_epoch, "weights": self._best_weights}
+        return super().get_resume_state() | {"stopped_epoch": self.stopped_epoch, "weights": self.__best_weights}
 
     def set_resume_state(self, state: Mapping[str, Any]) -> None:
         super().set_resume_state({name: x for name, x in state.items() if name not in ("stopped_epoch", "weights")})
-        self._best_weights = state["weights"] if self.restore_best_weights else {}
+        self.__best_weights = state["weights"] if self.restore_best_weights else {}
         if state["stopped_epoch"] and self.wait >= self.patience:
             _log.warning("The run has stopped early in epoch %d. Raise the patience to go on.", state["stopped_epoch"])
             self.__stop(state["stopped_epoch"], self.__run)
 
     def on_train_begin(self, run_context: RunContext) -> None:
         super().on_train_begin(run_context)
-        self.stopped_epoch, self._best_weights, self.__run = 0, {}, run_context
+        self.stopped_epoch, self.__best_weights, self.__run = 0, {}, run_context
 
-    def _judge(self, value: float, run_context: RunContext) -> None:
+    def _mc_judge(self, value: float, run_context: RunContext) -> None:
         args = run_context.original_args()
         self.wait += 1
-        if self._beats(value, self.best):
+        if self._mc_beats(value, self.best):
             self.best = value
             if self.restore_best_weights:
-                self._best_weights = {name: Tensor._of(x._value) for name, x in placement.integrated(_weights(args))}
-            if self.baseline is None or self._beats(value, self.baseline):
+                self.__best_weights = {name: Tensor._of(x._value) for name, x in placement.integrated(_weights(args))}
+            if self.baseline is None or self._mc_beats(value, self.baseline):
                 self.wait = 0
         if self.wait >= max(self.patience, 1):
             self.__stop(args.cur_epoch_num, run_context)
@@ -148,10 +148,10 @@ class EarlyStopping(_Watching):
     def __stop(self, epoch: int, run_context: RunContext) -> None:
         self.stopped_epoch = epoch
         run_context.request_stop()
-        self._say(run_context, f"stopping early; the best {self.monitor} was {self.best:g}.")
+        self._mc_say(run_context, f"stopping early; the best {self.monitor} was {self.best:g}.")
         for name, parameter in _weights(run_context.original_args()):
-            if name in self._best_weights:
-                parameter.set_data(Tensor._of(placement.own_part(parameter, self._best_weights[name]._value)))
+            if name in self.__best_weights:
+                parameter.set_data(Tensor._of(placement.own_part(parameter, self.__best_weights[name]._value)))
 
 
 class ReduceLROnPlateau(_Watching):
@@ -180,10 +180,10 @@ class ReduceLROnPlateau(_Watching):
     def get_resume_state(self) -> State:
         return super().get_resume_state() | {"cooldown_counter": self.cooldown_counter}
 
-    def _judge(self, value: float, run_context: RunContext) -> None:
+    def _mc_judge(self, value: float, run_context: RunContext) -> None:
         if self.cooldown_counter:
             self.cooldown_counter, self.wait = self.cooldown_counter - 1, 0
-        if self._beats(value, self.best):
+        if self._mc_beats(value, self.best):
             self.best, self.wait = value, 0
         elif not self.cooldown_counter:
             self.wait += 1
@@ -191,7 +191,7 @@ class ReduceLROnPlateau(_Watching):
                 for rate in _rates(self, run_context):
                     if float(rate) > np.float32(self.min_lr):
                         rate.set_data(max(float(rate) * self.factor, self.min_lr))
-                        self._say(run_context, f"the learning rate is now {float(rate):g}.")
+                        self._mc_say(run_context, f"the learning rate is now {float(rate):g}.")
                 self.cooldown_counter, self.wait = self.cooldown, 0
 
 
@@ -201,7 +201,7 @@ def _weights(args: Any) -> placement.Named:
 
 
 def needed_on_all_ranks(callbacks: Sequence[object]) -> list[str]:
-    return [f"a {type(x).__name__}" for x in callbacks if isinstance(x, _Watching) and x._writes_parameters]
+    return [f"a {type(x).__name__}" for x in callbacks if isinstance(x, _Watching) and x._mc_writes_parameters]
 
 
 def _rates(callback: Callback, run_context: RunContext) -> list[Parameter]:

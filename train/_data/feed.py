@@ -19,7 +19,7 @@ class Feed:
             raise ArgumentError(f"Expected a dataset or an iterable of batches, not a {type(dataset).__name__}.")
         self._dataset, self._is_for_loss = dataset, is_for_loss
         self.size = _length(dataset)
-        self.move_to(dataset._seed if isinstance(dataset, Dataset) else 0, 0, 0)
+        self.move_to(dataset._mc_seed if isinstance(dataset, Dataset) else 0, 0, 0)
 
     def move_to(self, seed: int, passes: int, taken: int) -> None:
         self.seed, self.passes, self.taken = seed, passes, taken
@@ -57,7 +57,7 @@ class Feed:
     def _open(self) -> Iterator[Row]:
         if not isinstance(self._dataset, Dataset):
             return map(_as_row, self._dataset)
-        rows = self._dataset._rows(self.seed, self.passes)
+        rows = self._dataset._mc_rows(self.seed, self.passes)
         return islice(rows, self.size) if self._dataset.get_repeat_count() < 0 else rows
 
 

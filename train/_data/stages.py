@@ -23,13 +23,13 @@ def mapped(
     """Replaces the columns `inputs` by `width` new ones, and puts those first."""
 
     def whole_chunks(flow: Flow, transform: Transform) -> Flow:
-        return ((transform._apply(chunk[0], rng), *chunk[1:]) for chunk in flow)
+        return ((transform._mc_apply(chunk[0], rng), *chunk[1:]) for chunk in flow)
 
     def row_by_row(flow: Flow, functions: Sequence[Callable[..., Any]], taken: int) -> Iterator[Row]:
         for row in rows_of(flow):
             values: Any = tuple([column.copy() for column in row[:taken]])  # a function may write to them
             for function in functions:
-                result = function._one(*values, rng=rng) if isinstance(function, Transform) else function(*values)
+                result = function._mc_one(*values, rng=rng) if isinstance(function, Transform) else function(*values)
                 values = result if isinstance(result, tuple) else (result,)
             yield as_row(values, width, "The function in map") + row[taken:]
 

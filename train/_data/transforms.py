@@ -19,17 +19,17 @@ _direct_calls = itertools.count()
 class Transform:
     """For `Dataset.map`. It can also be called on one array."""
 
-    def _apply(self, rows: Array, rng: np.random.Generator) -> Array:
+    def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         """The first axis counts the rows, which must not be written."""
         raise NotImplementedError
 
-    def _one(self, *values: Any, rng: np.random.Generator) -> Array:
+    def _mc_one(self, *values: Any, rng: np.random.Generator) -> Array:
         if len(values) != 1:
             raise ArgumentError(f"{type(self).__name__} takes one column, not {len(values)}.")
-        return self._apply(as_array(values[0])[None], rng)[0, ...].copy()
+        return self._mc_apply(as_array(values[0])[None], rng)[0, ...].copy()
 
     def __call__(self, data: Any) -> Array:
-        return self._one(data, rng=seeds.generator((seeds.seed_or(seeds.fresh_seed()), next(_direct_calls))))
+        return self._mc_one(data, rng=seeds.generator((seeds.seed_or(seeds.fresh_seed()), next(_direct_calls))))
 
 
 class Compose:
@@ -56,7 +56,7 @@ class TypeCast(Transform):
     def __init__(self, data_type: Any) -> None:
         self.data_type = numpy_type(data_type)
 
-    def _apply(self, rows: Array, rng: np.random.Generator) -> Array:
+    def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         return rows.astype(self.data_type, copy=False)
 
 
@@ -67,7 +67,7 @@ class OneHot(Transform):
         self.num_classes = check.whole("num_classes", num_classes)
         self.smoothing_rate = check.number("smoothing_rate", smoothing_rate, 0, 1)
 
-    def _apply(self, rows: Array, rng: np.random.Generator) -> Array:
+    def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         if rows.dtype.kind not in "iu":
             raise DTypeError(f"OneHot takes integer labels, not {rows.dtype}. Put a TypeCast before it.")
         if len(stray := rows[(rows < 0) | (rows >= self.num_classes)]):

@@ -36,7 +36,7 @@ class Rescale(Transform):
     def __init__(self, rescale: float, shift: float) -> None:
         self.rescale, self.shift = check.number("rescale", rescale, -np.inf), check.number("shift", shift, -np.inf)
 
-    def _apply(self, rows: Array, rng: np.random.Generator) -> Array:
+    def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         result: Array = np.multiply(rows, self.rescale, dtype=np.float32)
         result += self.shift
         return result
@@ -50,7 +50,7 @@ class Normalize(Transform):
         if self.mean.ndim != 1 or self.mean.shape != self.std.shape or not (self.std > 0).all():
             raise ArgumentError(f"Normalize takes a mean and a positive std for each channel, not {mean} and {std}.")
 
-    def _apply(self, rows: Array, rng: np.random.Generator) -> Array:
+    def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         channels = 1 if rows.ndim <= 3 else rows.shape[-1 if self.is_hwc else -3]
         if len(self.mean) not in (1, channels):
             problem = f"Normalize has {len(self.mean)} channels, but an image has the shape {rows.shape[1:]}."
@@ -62,7 +62,7 @@ class Normalize(Transform):
 
 
 class HWC2CHW(Transform):
-    def _apply(self, rows: Array, rng: np.random.Generator) -> Array:
+    def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         return rows if rows.ndim == 3 else np.ascontiguousarray(np.moveaxis(_checked(self, rows), -1, -3))
 
 
@@ -72,7 +72,7 @@ class ToTensor(Transform):
     def __init__(self, output_type: Any = np.float32) -> None:
         self.output_type = numpy_type(output_type)
 
-    def _apply(self, rows: Array, rng: np.random.Generator) -> Array:
+    def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         planes = rows[:, None] if rows.ndim == 3 else np.moveaxis(_checked(self, rows), -1, -3)
         result: Array = (planes / np.float32(255)).astype(self.output_type, order="C")
         return result
@@ -81,13 +81,13 @@ class ToTensor(Transform):
 class _Spatial(Transform):
     """Moves or mixes pixels."""
 
-    def _apply(self, rows: Array, rng: np.random.Generator) -> Array:
+    def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         if _checked(self, rows).ndim == 3:
-            return self._change(rows[..., None], rng)[..., 0]
-        changed = self._change(rows.reshape(-1, *rows.shape[-3:]), rng)
+            return self._mc_change(rows[..., None], rng)[..., 0]
+        changed = self._mc_change(rows.reshape(-1, *rows.shape[-3:]), rng)
         return changed.reshape(*rows.shape[:-3], *changed.shape[1:])
 
-    def _change(self, images: Array, rng: np.random.Generator) -> Array:
+    def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
         """For [images, height, width, channels]."""
         raise NotImplementedError
 
@@ -96,12 +96,12 @@ class Resize(_Spatial):
     """To (height, width); or, given one number, so that the shorter side has that length. It does not antialias."""
 
     def __init__(self, size: int | Sequence[int], interpolation: Inter = Inter.BILINEAR) -> None:
-        self.size, self._keeps_ratio = _pair(size), len(as_list(size)) == 1
+        self.size, self.__keeps_ratio = _pair(size), len(as_list(size)) == 1
         self.interpolation = check.choice("interpolation", interpolation, list(Inter))
 
-    def _change(self, images: Array, rng: np.random.Generator) -> Array:
+    def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
         old, new = images.shape[1:3], self.size
-        if self._keeps_ratio:
+        if self.__keeps_ratio:
             new = (old[0] * new[0] // min(old), old[1] * new[1] // min(old))
         if self.interpolation == Inter.NEAREST:
             rows, columns = (np.arange(to) * size // to for size, to in zip(old, new, strict=True))
@@ -120,7 +120,7 @@ class Pad(_Spatial):
         self.padding = sides * (4 // check.choice("The length of padding", len(sides), (1, 2, 4)))
         self.fill_value, self.padding_mode = fill_value, check.choice("padding_mode", padding_mode, list(Border))
 
-    def _change(self, images: Array, rng: np.random.Generator) -> Array:
+    def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
         left, top, right, bottom = self.padding
         count, height, width, channels = images.shape
         if self.padding_mode != Border.CONSTANT:
@@ -138,10 +138,10 @@ class CenterCrop(_Spatial):
     def __init__(self, size: int | Sequence[int]) -> None:
         self.size = _pair(size)
 
-    def _change(self, images: Array, rng: np.random.Generator) -> Array:
+    def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
         tall, wide = (max(to - size, 0) for size, to in zip(images.shape[1:3], self.size, strict=True))
         if tall or wide:
-            images = Pad((wide - wide // 2, tall - tall // 2, wide // 2, tall // 2))._change(images, rng)
+            images = Pad((wide - wide // 2, tall - tall // 2, wide // 2, tall // 2))._mc_change(images, rng)
         top, left = ((size - to) // 2 for size, to in zip(images.shape[1:3], self.size, strict=True))
         return images[:, top : top + self.size[0], left : left + self.size[1]]
 
@@ -156,38 +156,38 @@ class RandomCrop(_Spatial):
         padding_mode: Border = Border.CONSTANT,
     ) -> None:
         self.size, self.pad_if_needed = _pair(size), pad_if_needed
-        self._pad = Pad(padding or 0, fill_value, padding_mode)
+        self.__pad = Pad(padding or 0, fill_value, padding_mode)
 
-    def _change(self, images: Array, rng: np.random.Generator) -> Array:
-        images = self._pad._change(images, rng)
+    def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
+        images = self.__pad._mc_change(images, rng)
         tall, wide = (max(to - size, 0) for size, to in zip(images.shape[1:3], self.size, strict=True))
         if tall or wide:
             if not self.pad_if_needed:
                 raise ShapeError(f"Cannot crop {self.size} from {images.shape[1:3]}. Pass pad_if_needed=True.")
-            images = Pad((wide, tall), self._pad.fill_value, self._pad.padding_mode)._change(images, rng)
+            images = Pad((wide, tall), self.__pad.fill_value, self.__pad.padding_mode)._mc_change(images, rng)
         crops = np.lib.stride_tricks.sliding_window_view(images, self.size, (1, 2))
         top, left = (rng.integers(places, size=len(images)) for places in crops.shape[1:3])
         return np.moveaxis(crops[np.arange(len(images)), top, left], 1, -1)
 
 
 class _Flip(_Spatial):
-    _axis: int
+    _mc_axis: int
 
     def __init__(self, prob: float = 0.5) -> None:
         self.prob = check.number("prob", prob, 0, 1)
 
-    def _change(self, images: Array, rng: np.random.Generator) -> Array:
+    def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
         chosen, result = rng.random(len(images)) < self.prob, images.copy()
-        result[chosen] = np.flip(images[chosen], self._axis)
+        result[chosen] = np.flip(images[chosen], self._mc_axis)
         return result
 
 
 class RandomHorizontalFlip(_Flip):
-    _axis = 2
+    _mc_axis = 2
 
 
 class RandomVerticalFlip(_Flip):
-    _axis = 1
+    _mc_axis = 1
 
 
 def _checked(transform: Transform, rows: Array) -> Array:

@@ -47,17 +47,17 @@ class Model:
         **kwargs: Any,
     ) -> None:
         self._network, self._loss_fn, self._optimizer = check.instance("network", network, Cell), loss_fn, optimizer
-        self._metrics, self._manager = _metrics.by_name(metrics), kwargs.get("loss_scale_manager")
+        self._mc_metrics, self.__manager = _metrics.by_name(metrics), kwargs.get("loss_scale_manager")
         if eval_indexes is not None and (eval_network is None or len(eval_indexes) != 3):
             raise ArgumentError("eval_indexes goes with eval_network, and has three items: loss, prediction and label.")
-        if self._metrics and eval_network is None and loss_fn is None:
+        if self._mc_metrics and eval_network is None and loss_fn is None:
             raise ArgumentError("To compute metrics, Model needs a loss_fn or an eval_network.")
         self._train_network = networks.for_training(network, loss_fn, optimizer, amp_level, boost_level, kwargs)
         if eval_network is None and loss_fn is not None:
             eval_network, eval_indexes = networks.for_evaluation(network, loss_fn, amp_level), (0, 1, 2)
         self._eval_network, self._eval_indexes = eval_network, eval_indexes
-        self._sinks: dict[Cell, Sink] = {}
-        self._passes = 0  # so that a further call of `train` sees another order
+        self.__sinks: dict[Cell, Sink] = {}
+        self._mc_passes = 0  # so that a further call of `train` sees another order
 
     @property
     def train_network(self) -> Cell:
@@ -103,49 +103,49 @@ class Model:
             raise ArgumentError(f"initial_epoch must be below epoch, which is {epoch}, but is {initial_epoch}.")
         validated = _chosen_epochs(valid_frequency, epoch) if valid_dataset is not None else ()
         if valid_dataset is not None:
-            self._evaluator()
+            self.__evaluator()
         steps = steps_per_epoch(dataset_sink_mode, sink_size)
-        position = self._start(train_dataset, steps, initial_epoch)
-        context = self._training_context(train_dataset, position, epoch, dataset_sink_mode)
+        position = self.__start(train_dataset, steps, initial_epoch)
+        context = self.__training_context(train_dataset, position, epoch, dataset_sink_mode)
         args = context.original_args()
         args.update(valid_dataset=valid_dataset, list_callback=as_list(callbacks))
         with together(), Audience(args.list_callback, [*lockstep(), *progress_bars()]) as audience:
             audience.tell("on_train_begin", context)
             align_step(self._train_network)
             while position.epochs < epoch and not context.get_stop_requested():
-                self._train_epoch(audience, context, position)
+                self.__train_epoch(audience, context, position)
                 if args.cur_epoch_num in validated and not context._is_interrupted:
-                    args.metrics, losses = self._evaluate(audience, valid_dataset, valid_dataset_sink_mode, context)
+                    args.metrics, losses = self.__evaluate(audience, valid_dataset, valid_dataset_sink_mode, context)
                     args.eval_results = args.metrics | ({"eval_loss": float(np.mean(losses))} if losses else {})
                 audience.tell("on_train_epoch_end", context)
                 args.pop("metrics", None)
                 args.pop("eval_results", None)
-            self._passes = position.feed.passes + bool(position.feed.taken)
+            self._mc_passes = position.feed.passes + bool(position.feed.taken)
             audience.tell("on_train_end", context)
 
     def eval(self, valid_dataset: Any, callbacks: Any = None, dataset_sink_mode: bool = False) -> dict[str, Any]:
         """The result of each metric, by name."""
-        if not self._metrics:
+        if not self._mc_metrics:
             raise ArgumentError('This Model has no metrics to evaluate. Give it some, as in metrics={"accuracy"}.')
         with Audience(as_list(callbacks), progress_bars()) as audience:
-            return self._evaluate(audience, valid_dataset, dataset_sink_mode)[0]
+            return self.__evaluate(audience, valid_dataset, dataset_sink_mode)[0]
 
     def predict(self, *predict_data: Any) -> Any:
         return compiled_call(self._network.set_train(False))(*predict_data)
 
-    def _start(self, dataset: Any, steps: int, initial_epoch: int) -> Position:
+    def __start(self, dataset: Any, steps: int, initial_epoch: int) -> Position:
         position = Position(Feed(dataset, is_for_loss=self._loss_fn is not None), steps, initial_epoch)
         feed, length = position.feed, position.epoch_length
         if length and isinstance(dataset, Dataset) and (done := dataset.get_init_step()):
             position.steps = done
             position.epochs, position.steps_in_epoch = max(divmod(done, length), (initial_epoch, 0))
         if not (position.epochs or position.steps_in_epoch):
-            feed.move_to(feed.seed, self._passes, 0)
+            feed.move_to(feed.seed, self._mc_passes, 0)
         elif length and feed.size:
             feed.move_to(feed.seed, *divmod(position.epochs * length + position.steps_in_epoch, feed.size))
         return position
 
-    def _training_context(self, dataset: Any, position: Position, last_epoch: int, is_sunk: bool) -> RunContext:
+    def __training_context(self, dataset: Any, position: Position, last_epoch: int, is_sunk: bool) -> RunContext:
         args = RunArguments(
             mode="train",
             epoch_num=last_epoch - position.epochs,
@@ -160,8 +160,8 @@ class Model:
             train_network=self._train_network,
             optimizer=getattr(self._train_network, "optimizer", None) if self._optimizer is None else self._optimizer,
             loss_fn=self._loss_fn,
-            metric_fns=self._metrics,
-            loss_scale_mananger=self._manager,  # MindSpore's spelling
+            metric_fns=self._mc_metrics,
+            loss_scale_mananger=self.__manager,  # MindSpore's spelling
             dataset_sink_mode=is_sunk,
             parallel_mode=parallel.setting("parallel_mode"),
             device_number=len(parallel.everyone()),
@@ -170,11 +170,11 @@ class Model:
         )
         return RunContext(args, position)
 
-    def _train_epoch(self, audience: Audience, context: RunContext, position: Position) -> None:
+    def __train_epoch(self, audience: Audience, context: RunContext, position: Position) -> None:
         args, cell = context.original_args(), self._train_network.set_train()
         args.update(cur_epoch_num=position.epochs + 1, cur_step_num=position.steps)
         args.cur_step_in_epoch = position.steps_in_epoch
-        manager = self._manager if self._manager and self._manager.get_drop_overflow_update() else None
+        manager = self.__manager if self.__manager and self.__manager.get_drop_overflow_update() else None
         audience.tell("on_train_epoch_begin", context)
 
         def count_step(batch: list[Tensor]) -> None:
@@ -189,7 +189,7 @@ class Model:
 
         if args.dataset_sink_mode:
             audience.tell("on_train_step_begin", context)
-            for batch, result in self._sunk(cell.set_train(), position.rest_of_epoch()):
+            for batch, result in self.__sunk(cell.set_train(), position.rest_of_epoch()):
                 count_step([Tensor.from_numpy(column) for column in batch])
                 take_result(result)
             audience.tell("on_train_step_end", context)
@@ -206,11 +206,11 @@ class Model:
                     return
         position.epochs, position.steps_in_epoch = position.epochs + 1, 0
 
-    def _evaluate(
+    def __evaluate(
         self, audience: Audience, dataset: Any, is_sunk: bool, training: RunContext | None = None
     ) -> tuple[dict[str, Any], list[float]]:
         """The metrics, and the loss of each batch where that is known."""
-        cell = self._evaluator().set_train(False)
+        cell = self.__evaluator().set_train(False)
         feed = Feed(dataset, is_for_loss=type(cell) is WithEvalCell)
         args = RunArguments(training.original_args() if training else {})
         args.update(mode="eval", batch_num=feed.size, cur_step_num=0, net_outputs=None, valid_dataset=dataset)
@@ -218,12 +218,12 @@ class Model:
             network=self._network, eval_network=cell, dataset_sink_mode=is_sunk, list_callback=audience.callbacks
         )
         context = RunContext(args, training=training)
-        scoring = Scoring(self._metrics, self._eval_indexes)
+        scoring = Scoring(self._mc_metrics, self._eval_indexes)
         audience.tell("on_eval_begin", context)
         audience.tell("on_eval_epoch_begin", context)
         batches = feed.rest_of_pass()
         with scoring.one_pass():
-            for batch, result in self._sunk(cell, batches) if is_sunk else zip(batches, repeat(None)):
+            for batch, result in self.__sunk(cell, batches) if is_sunk else zip(batches, repeat(None)):
                 args.update(cur_step_num=args.cur_step_num + 1, eval_dataset_element=as_tensors(batch))
                 audience.tell("on_eval_step_begin", context)
                 args.net_outputs = result if is_sunk else compiled_call(cell)(*args.eval_dataset_element)
@@ -232,14 +232,14 @@ class Model:
                 if context.get_stop_requested():
                     break
         audience.tell("on_eval_epoch_end", context)
-        args.metrics = {name: metric.eval() for name, metric in self._metrics.items()}
+        args.metrics = {name: metric.eval() for name, metric in self._mc_metrics.items()}
         audience.tell("on_eval_end", context)
         return args.metrics, scoring.losses
 
-    def _sunk(self, cell: Cell, batches: Iterable[Row]) -> Iterator[tuple[Row, Any]]:
-        return self._sinks.setdefault(cell, Sink(cell)).run(batches)
+    def __sunk(self, cell: Cell, batches: Iterable[Row]) -> Iterator[tuple[Row, Any]]:
+        return self.__sinks.setdefault(cell, Sink(cell)).run(batches)
 
-    def _evaluator(self) -> Cell:
+    def __evaluator(self) -> Cell:
         if self._eval_network is None:
             raise ArgumentError("To evaluate, Model needs a loss_fn or an eval_network.")
         return self._eval_network

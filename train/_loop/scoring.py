@@ -52,14 +52,14 @@ class Scoring:
 
     def _join(self) -> None:
         """Of a user's metric nothing is known but `update`, so that sees all ranks' batches again, in one order."""
-        sums = {name: x._sums for name, x in self.metrics.items() if isinstance(x, _Summed) and _is_summed(x)}
+        sums = {name: x._mc_sums for name, x in self.metrics.items() if isinstance(x, _Summed) and _is_summed(x)}
         everyones = job().from_each("joining of the metrics", (self.losses, sums, self._kept), context.replicas())
         self.losses = [loss for losses, _, _ in everyones for loss in losses]
         for name, metric in self.metrics.items():
             metric.clear()
             if isinstance(metric, _Summed) and name in sums:
                 rows = [theirs[name] for _, theirs, _ in everyones if theirs[name]]
-                metric._sums = [sum(column) for column in zip(*rows, strict=True)]
+                metric._mc_sums = [sum(column) for column in zip(*rows, strict=True)]
             for inputs in (inputs for _, _, kept in everyones for inputs in kept.get(name, ())):
                 metric.update(*inputs)
 

@@ -25,7 +25,7 @@ _MOST_STEPS, _MOST_BYTES = 4096, 64 << 20  # of one call: its inputs and outputs
 def compiled_call(step: Callable[..., Any]) -> Callable[..., Any]:
     """`step`, compiled in either mode."""
     if isinstance(step, Cell):
-        return step if step._always_compiles else step.compile_and_run
+        return step if step._mc_always_compiles else step.compile_and_run
     return step if isinstance(step, Jitted) else Jitted(step)
 
 

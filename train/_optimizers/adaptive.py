@@ -14,14 +14,14 @@ from mindcc.train._updates import read, scalar, variable, write
 
 
 class _TwoMoments(Stepper):
-    def _set_up(self, beta1: float, beta2: float, eps: float, first: str, second: str) -> None:
+    def _mc_set_up(self, beta1: float, beta2: float, eps: float, first: str, second: str) -> None:
         # Rounded as their running powers are, or the bias corrections would be off by 1e-5.
         self.beta1 = float(np.float32(check.fraction("beta1", beta1)))
         self.beta2 = float(np.float32(check.fraction("beta2", beta2)))
         self.eps = check.positive("eps", eps)
-        self.moment1, self.moment2 = self._state(first), self._state(second)
+        self.moment1, self.moment2 = self._mc_state(first), self._mc_state(second)
 
-    def _moments(self, at: int, gradient: Value) -> tuple[Value, Value]:
+    def _mc_moments(self, at: int, gradient: Value) -> tuple[Value, Value]:
         mean = rules.average(self.moment1[at], gradient, self.beta1)
         return mean, rules.average(self.moment2[at], gradient * gradient, self.beta2)
 
@@ -52,17 +52,17 @@ class Adam(_TwoMoments):
         self.use_nesterov = check.flag("use_nesterov", use_nesterov)
         self.use_amsgrad = check.flag("use_amsgrad", use_amsgrad)
         self.beta1_power, self.beta2_power = variable("beta1_power", 1), variable("beta2_power", 1)
-        self._set_up(beta1, beta2, eps, "moment1", "moment2")
+        self._mc_set_up(beta1, beta2, eps, "moment1", "moment2")
         if use_amsgrad:
-            self.vhat = self._state("vhat")
+            self.vhat = self._mc_state("vhat")
 
-    def _begin_step(self) -> Value:
+    def _mc_begin_step(self) -> Value:
         first = write(self.beta1_power, read(self.beta1_power) * self.beta1)
         second = write(self.beta2_power, read(self.beta2_power) * self.beta2)
         return ops.sqrt(1 - second) / (1 - first)
 
-    def _direction(self, at: int, gradient: Value) -> Value:
-        mean, square = self._moments(at, gradient)
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
+        mean, square = self._mc_moments(at, gradient)
         if self.use_nesterov:
             mean = mean * self.beta1 + gradient * (1 - self.beta1)
         return mean / (ops.sqrt(rules.peak(self.vhat[at], square) if self.use_amsgrad else square) + self.eps)
@@ -71,7 +71,7 @@ class Adam(_TwoMoments):
 class AdamWeightDecay(_TwoMoments):
     """The direction is `m / (sqrt(v) + eps) + weight_decay * w`, with no bias correction."""
 
-    _decays_gradients = False
+    _mc_decays_gradients = False
 
     def __init__(
         self,
@@ -83,18 +83,18 @@ class AdamWeightDecay(_TwoMoments):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay)
-        self._set_up(beta1, beta2, eps, "adam_m", "adam_v")
+        self._mc_set_up(beta1, beta2, eps, "adam_m", "adam_v")
         self.moments1, self.moments2 = self.moment1, self.moment2
 
-    def _direction(self, at: int, gradient: Value) -> Value:
-        mean, square = self._moments(at, gradient)
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
+        mean, square = self._mc_moments(at, gradient)
         return mean / (ops.sqrt(square) + self.eps)
 
 
 class Lamb(_TwoMoments):
     """Adam's direction with decoupled decay, stretched to the length of the weight unless either is zero."""
 
-    _decays_gradients = False
+    _mc_decays_gradients = False
 
     def __init__(
         self,
@@ -106,17 +106,17 @@ class Lamb(_TwoMoments):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay)
-        self._set_up(beta1, beta2, eps, "lamb_m", "lamb_v")
+        self._mc_set_up(beta1, beta2, eps, "lamb_m", "lamb_v")
 
-    def _direction(self, at: int, gradient: Value) -> Value:
-        mean, square = self._moments(at, gradient)
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
+        mean, square = self._mc_moments(at, gradient)
         step = scalar("global_step", self.global_step, gradient.dtype) + 1
         first, second = (1 / rules.unbiasing(beta, step) for beta in (self.beta1, self.beta2))
         return mean * first / (ops.sqrt(square * second) + self.eps)
 
-    def _move(self, at: int, direction: Value, rate: Value) -> Value:
+    def _mc_move(self, at: int, direction: Value, rate: Value) -> Value:
         weight, square = read(self.parameters[at]), ops.sum(direction * direction)
-        wanted, length = map(ops.sqrt, (ops.sum(weight * weight), self._sharding.total(self.parameters[at], square)))
+        wanted, length = map(ops.sqrt, (ops.sum(weight * weight), self._mc_sharding.total(self.parameters[at], square)))
         return direction * (rate * ops.where((wanted > 0) & (length > 0), wanted / length, 1))
 
 
@@ -135,12 +135,12 @@ class AdaMax(_TwoMoments):
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.beta1_power = variable("beta1_power", [1])
-        self._set_up(beta1, beta2, eps, "moment1", "moment2")
+        self._mc_set_up(beta1, beta2, eps, "moment1", "moment2")
 
-    def _begin_step(self) -> Value:
+    def _mc_begin_step(self) -> Value:
         return 1 / (1 - write(self.beta1_power, scalar("beta1_power", self.beta1_power) * self.beta1))
 
-    def _direction(self, at: int, gradient: Value) -> Value:
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
         mean = rules.average(self.moment1[at], gradient, self.beta1)
         return mean / (rules.peak(self.moment2[at], ops.absolute(gradient), self.beta2) + self.eps)
 
@@ -165,14 +165,14 @@ class RMSProp(Stepper):
         self.epsilon, self.centered = check.positive("epsilon", epsilon), check.flag("centered", centered)
         self.use_locking = check.flag("use_locking", use_locking)
         if centered:
-            self.mg = self._state("mean_grad")
-        self.ms, self.moment = self._state("mean_square", 1), self._state("moment")
+            self.mg = self._mc_state("mean_grad")
+        self.ms, self.moment = self._mc_state("mean_square", 1), self._mc_state("moment")
 
-    def _direction(self, at: int, gradient: Value) -> Value:
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
         square = rules.spread(self.ms[at], self.mg[at] if self.centered else None, gradient, self.decay)
         return gradient / ops.sqrt(square + self.epsilon)
 
-    def _move(self, at: int, direction: Value, rate: Value) -> Value:
+    def _mc_move(self, at: int, direction: Value, rate: Value) -> Value:
         return rules.accelerated(self.moment[at], rate * direction, self.momentum)
 
 
@@ -190,9 +190,9 @@ class Adagrad(Stepper):
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.update_slots = check.flag("update_slots", update_slots)
-        self.accum = self._state("accum", check.number("accum", accum))
+        self.accum = self._mc_state("accum", check.number("accum", accum))
 
-    def _direction(self, at: int, gradient: Value) -> Value:
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
         total = read(self.accum[at])
         if self.update_slots:
             total = write(self.accum[at], total + gradient * gradient)
@@ -213,7 +213,7 @@ class Adadelta(Stepper):
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.rho, self.epsilon = check.number("rho", rho, 0, 1), check.positive("epsilon", epsilon)
-        self.accum, self.accum_update = self._state("accum"), self._state("accum_update")
+        self.accum, self.accum_update = self._mc_state("accum"), self._mc_state("accum_update")
 
-    def _direction(self, at: int, gradient: Value) -> Value:
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
         return rules.adadelta(self.accum[at], self.accum_update[at], gradient, self.rho, self.epsilon)

@@ -47,7 +47,7 @@ class Optimizer(Cell):
         self.dynamic_lr = any(isinstance(rate, Cell) for rate in rates)
         if self.is_group_lr:
             for at, rate in enumerate(dict.fromkeys(rates)):
-                setattr(self, f"_rate{at}", rate)
+                setattr(self, f"_mc_rate{at}", rate)
         self.learning_rate: Any = rates if self.is_group_lr else default.rate
         self.parameters = self._parameters = ParameterTuple(treatments)
         align(self.parameters)
@@ -59,17 +59,17 @@ class Optimizer(Cell):
 
     def get_lr(self) -> Any:
         """The rate of the coming step; if groups have their own, a tuple with that of each parameter."""
-        return self._current(self.learning_rate)
+        return self.__current(self.learning_rate)
 
     def get_weight_decay(self) -> Any:
         """The decay of the coming step; with groups, a tuple with that of each parameter."""
-        return self._current(self.weight_decay)
+        return self.__current(self.weight_decay)
 
     def get_lr_parameter(self, param: Parameter | list[Parameter] | tuple[Parameter, ...]) -> Any:
         """The parameter or the schedule that holds the rate of `param`, or a list of them for a list."""
         if isinstance(param, list | tuple):
             return [self.get_lr_parameter(one) for one in param]
-        rates = dict(zip(self.parameters, self._for_each(self.learning_rate), strict=True))
+        rates = dict(zip(self.parameters, self._mc_for_each(self.learning_rate), strict=True))
         if param not in rates:
             raise ArgumentError(f"{param!r} is not among the parameters of this optimizer.")
         return rates[param]
@@ -77,7 +77,7 @@ class Optimizer(Cell):
     def decay_weight(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
         """The decay is multiplied by `loss_scale`, which `scale_grad` then takes out of it and the gradient alike."""
         values = gradient_values(gradients, self.parameters)
-        decays = (decay and scaled(decay, self.loss_scale) for decay in self._decays())
+        decays = (decay and scaled(decay, self.loss_scale) for decay in self._mc_decays())
         return tuple(map(Tensor._of, map(_with_decay, values, map(read, self.parameters), decays)))
 
     def gradients_centralization(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
@@ -95,69 +95,72 @@ class Optimizer(Cell):
         write(variable, variable._value + Tensor(value, variable.dtype)._value)
         return variable
 
-    def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _mc_forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         for cell in self._cells.values():
             if isinstance(cell, RateList):  # eager code must learn of its end before the first write
                 cell.check_step(self.global_step)
-        args, rates = densified(args), [x for x in self._for_each(self.learning_rate) if isinstance(x, Tensor)]
-        return compared(partial(super()._forward, args, kwargs), self.parameters, args[:1], rates)
+        args, rates = densified(args), [x for x in self._mc_for_each(self.learning_rate) if isinstance(x, Tensor)]
+        return compared(partial(super()._mc_forward, args, kwargs), self.parameters, args[:1], rates)
 
-    def _current(self, setting: Any) -> Any:
+    def __current(self, setting: Any) -> Any:
         now = cache(lambda x: Tensor._of(scalar("A schedule's result", x(self.global_step))))
         found = tuple(now(x) if isinstance(x, Cell) else x for x in (setting if type(setting) is tuple else (setting,)))
         return found if type(setting) is tuple else found[0]
 
-    def _for_each(self, setting: Any) -> tuple[Any, ...]:
+    def _mc_for_each(self, setting: Any) -> tuple[Any, ...]:
         return setting if isinstance(setting, tuple) else (setting,) * len(self.parameters)
 
-    def _decays(self) -> list[Value | None]:
-        pairs = zip(self._for_each(self.get_weight_decay()), self.decay_flags, strict=True)
+    def _mc_decays(self) -> list[Value | None]:
+        pairs = zip(self._mc_for_each(self.get_weight_decay()), self.decay_flags, strict=True)
         return [scalar("weight_decay", x) if wanted and (isinstance(x, Tensor) or x) else None for x, wanted in pairs]
 
 
 class Stepper(Optimizer):
     """An optimizer that moves each weight by the rate times a direction. Frozen weights stay where they are."""
 
-    _decays_gradients = True  # or else the directions
+    _mc_decays_gradients = True  # or else the directions
 
     def __init__(self, learning_rate: Any, parameters: Any, weight_decay: Any = 0.0, loss_scale: float = 1.0) -> None:
         super().__init__(learning_rate, parameters, weight_decay, loss_scale)
-        self._sharding = Sharding()
-        self._starts: dict[str, float] = {}  # of each kind of state
+        self._mc_sharding = Sharding()
+        self._mc_starts: dict[str, float] = {}  # of each kind of state
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
-        rates, dense = self._for_each(self.get_lr()), list(map(Tensor._of, gradient_values(gradients, self.parameters)))
+        rates, dense = (
+            self._mc_for_each(self.get_lr()),
+            list(map(Tensor._of, gradient_values(gradients, self.parameters))),
+        )
         compare_step(self.parameters, dense, rates, _numbers(self))
-        gradients = self.decay_weight(gradients) if self._decays_gradients else dense
+        gradients = self.decay_weight(gradients) if self._mc_decays_gradients else dense
         gradients = self.scale_grad(self.gradients_centralization(gradients))
-        factor = self._begin_step()
+        factor = self._mc_begin_step()
         step_size = cache(lambda rate: scaled(scalar("The learning rate", rate), factor))
-        rows = zip(self.parameters, gradients, rates, self._decays(), strict=True)
-        with self._sharding.update() as update:
+        rows = zip(self.parameters, gradients, rates, self._mc_decays(), strict=True)
+        with self._mc_sharding.update() as update:
             for at, (weight, gradient, rate, decay) in enumerate(rows):
                 if weight.requires_grad:
                     old = update.own(weight, read(weight))
-                    direction = self._direction(at, update.own(weight, gradient._value))
-                    if not self._decays_gradients:
+                    direction = self._mc_direction(at, update.own(weight, gradient._value))
+                    if not self._mc_decays_gradients:
                         direction = _with_decay(direction, old, decay)
-                    update.write(weight, old - self._move(at, direction, ops.cast(step_size(rate), old.dtype)))
+                    update.write(weight, old - self._mc_move(at, direction, ops.cast(step_size(rate), old.dtype)))
         self.assignadd(self.global_step, 1)
 
-    def _begin_step(self) -> Value | float:
+    def _mc_begin_step(self) -> Value | float:
         """Advances the state that all weights share, and gives a factor for the learning rate."""
         return 1
 
-    def _direction(self, at: int, gradient: Value) -> Value:
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
         """Advances the state of the weight `at`."""
         raise NotImplementedError
 
-    def _move(self, at: int, direction: Value, rate: Value) -> Value:
+    def _mc_move(self, at: int, direction: Value, rate: Value) -> Value:
         """What is taken off the weight `at`."""
         return rate * direction
 
-    def _state(self, prefix: str, initial: float = 0) -> ParameterTuple:
-        self._starts[prefix] = initial
-        return ParameterTuple(self._sharding.state(prefix, weight, initial) for weight in self.parameters)
+    def _mc_state(self, prefix: str, initial: float = 0) -> ParameterTuple:
+        self._mc_starts[prefix] = initial
+        return ParameterTuple(self._mc_sharding.state(prefix, weight, initial) for weight in self.parameters)
 
 
 def _numbers(optimizer: Optimizer) -> Iterator[object]:

@@ -27,9 +27,9 @@ class Momentum(Stepper):
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.momentum = variable("momentum", check.number("momentum", momentum))
         self.use_nesterov = check.flag("use_nesterov", use_nesterov)
-        self.moments = self._state("moments")
+        self.moments = self._mc_state("moments")
 
-    def _direction(self, at: int, gradient: Value) -> Value:
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
         momentum = scalar("momentum", self.momentum, gradient.dtype)
         return rules.accelerated(self.moments[at], gradient, momentum, self.use_nesterov)
 
@@ -51,17 +51,17 @@ class SGD(Stepper):
         self.momentum = variable("momentum", check.number("momentum", momentum))
         self.dampening, self.nesterov = check.number("dampening", dampening), check.flag("nesterov", nesterov)
         rules.check_nesterov(nesterov, momentum, dampening)
-        self._has_momentum = momentum > 0
-        self.accum, self.stat = self._state("accum"), self._state("stat", 1)
+        self.__has_momentum = momentum > 0
+        self.accum, self.stat = self._mc_state("accum"), self._mc_state("stat", 1)
 
-    def _begin_step(self) -> float:
-        if not self._has_momentum:
+    def _mc_begin_step(self) -> float:
+        if not self.__has_momentum:
             problem = "This SGD was made without momentum, and cannot take any on. Make it with a momentum above 0."
             insist(ops.equal(scalar("momentum", self.momentum), 0), Fault("training", problem))
         return 1
 
-    def _direction(self, at: int, gradient: Value) -> Value:
-        if not self._has_momentum:
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
+        if not self.__has_momentum:
             return gradient
         momentum = scalar("momentum", self.momentum, gradient.dtype)
         return rules.dampened(self.accum[at], self.stat[at], gradient, momentum, self.dampening, self.nesterov)

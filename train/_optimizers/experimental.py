@@ -57,14 +57,14 @@ class Optimizer(Cell):
         given = param_group["params"]
         weights = checked_weights([given] if isinstance(given, Parameter) else given, self.parameters)
         options = {"params": None, **self.defaults, **param_group} | {"params": weights}
-        self._check(options)
+        self._mc_check(options)
         rate = options.get("lr")
         rate = check.number("lr", float(rate) if isinstance(rate, Tensor) else rate)
         options["lr"] = variable(f"learning_rate_group_{len(self.param_groups)}", rate)
         align(weights)
-        self.param_groups.append(Group(options, self._follow_groups))
+        self.param_groups.append(Group(options, self._mc_follow_groups))
         self.parameters = ParameterTuple((*self.parameters, *weights))
-        self._follow_groups()
+        self._mc_follow_groups()
 
     @property
     def lrs(self) -> list[Parameter]:
@@ -74,70 +74,72 @@ class Optimizer(Cell):
     def group_start_id(self) -> list[int]:
         return list(accumulate((len(group["params"]) for group in self.param_groups), initial=0))
 
-    def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return compared(partial(super()._forward, args, kwargs), self.parameters, args[:1], self.lrs)
+    def _mc_forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return compared(partial(super()._mc_forward, args, kwargs), self.parameters, args[:1], self.lrs)
 
-    def _check(self, options: Mapping[str, Any]) -> None:
+    def _mc_check(self, options: Mapping[str, Any]) -> None:
         """Refuses a group's bad options."""
 
-    def _follow_groups(self) -> None:
-        self._restamp()
+    def _mc_follow_groups(self) -> None:
+        self._mc_restamp()
 
 
 class Stepper(Optimizer):
     """The frame of mindcc's own subclasses. Frozen weights stay where they are."""
 
-    _step_name: ClassVar[str] = "step_t"  # empty where updates do not depend on the step, and checkpoints lack it
-    _decays_gradients: ClassVar[bool] = True
+    _mc_step_name: ClassVar[str] = "step_t"  # empty where updates do not depend on the step, and checkpoints lack it
+    _mc_decays_gradients: ClassVar[bool] = True
 
     def __init__(self, params: Iterable[Any], **defaults: Any) -> None:
         self.state: dict[Parameter, State] = {}
-        self._sharding = Sharding()
+        self._mc_sharding = Sharding()
         super().__init__(params, defaults)
-        self._step = variable(self._step_name or "step", 0, dtypes.int32)
-        if not self._step_name:
-            del self._params["_step"]
+        self._mc_step = variable(self._mc_step_name or "step", 0, dtypes.int32)
+        if not self._mc_step_name:
+            del self._params["_mc_step"]
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
         values = dict(zip(self.parameters, gradient_values(gradients, self.parameters), strict=True))
         options = (group[name] for group in self.param_groups for name in self.defaults)
-        counts = [self._step] if self._step_name else []
+        counts = [self._mc_step] if self._mc_step_name else []
         compare_step(self.parameters, gradients, self.lrs, [type(self).__name__, *counts, *options])
-        write(self._step, self._step._value + 1)
+        write(self._mc_step, self._mc_step._value + 1)
         members = [(group, weight) for group in self.param_groups for weight in group["params"] if weight.requires_grad]
-        with self._sharding.update() as update:
+        with self._mc_sharding.update() as update:
             for group, weight in members:
                 old, gradient = update.own(weight, read(weight)), update.own(weight, values[weight])
                 gradient = -gradient if group.get("maximize") else gradient
-                if self._decays_gradients and group.get("weight_decay"):
+                if self._mc_decays_gradients and group.get("weight_decay"):
                     gradient = gradient + old * group["weight_decay"]
-                rate, step = scalar("lr", group["lr"], old.dtype), scalar("The step", self._step, old.dtype)
-                update.write(weight, self._updated(old, gradient, rate, step, self.state[weight], group))
+                rate, step = scalar("lr", group["lr"], old.dtype), scalar("The step", self._mc_step, old.dtype)
+                update.write(weight, self._mc_updated(old, gradient, rate, step, self.state[weight], group))
 
-    def _initial_state(self, group: Group) -> Mapping[str, float]:
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         """What each element of each weight's state starts from, by name."""
         raise NotImplementedError
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
         """The new weight. It advances `state`; `step` counts from 1."""
         raise NotImplementedError
 
-    def _check(self, options: Mapping[str, Any]) -> None:
+    def _mc_check(self, options: Mapping[str, Any]) -> None:
         for name in self.defaults.keys() - {"lr"}:
             _CHECKS.get(name, check.number)(name, options[name])
 
-    def _follow_groups(self) -> None:
+    def _mc_follow_groups(self) -> None:
         for group in self.param_groups:
-            self._check(group)
+            self._mc_check(group)
             for weight in group["params"]:
                 state = self.state.setdefault(weight, {})
-                for name, initial in self._initial_state(group).items():
+                for name, initial in self._mc_initial_state(group).items():
                     if name not in state:
-                        state[name] = self._sharding.state(name, weight, initial)
+                        state[name] = self._mc_sharding.state(name, weight, initial)
         names = dict.fromkeys(name for state in self.state.values() for name in state)
         for name in names:
             setattr(self, name, ParameterTuple(state[name] for state in self.state.values() if name in state))
-        super()._follow_groups()
+        super()._mc_follow_groups()
 
 
 def _check_betas(name: str, given: Any) -> None:

@@ -11,7 +11,7 @@ from mindcc.train._updates import read, write
 
 
 class SGD(Stepper):
-    _step_name = ""
+    _mc_step_name = ""
 
     def __init__(
         self,
@@ -27,14 +27,16 @@ class SGD(Stepper):
         options = {"momentum": momentum, "dampening": dampening, "nesterov": nesterov}
         super().__init__(params, lr=lr, weight_decay=weight_decay, maximize=maximize, **options)
 
-    def _check(self, options: Mapping[str, Any]) -> None:
-        super()._check(options)
+    def _mc_check(self, options: Mapping[str, Any]) -> None:
+        super()._mc_check(options)
         rules.check_nesterov(options["nesterov"], options["momentum"], options["dampening"])
 
-    def _initial_state(self, group: Group) -> Mapping[str, float]:
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"accum": 0, "stat": 1}
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
         if group["momentum"]:
             options = group["momentum"], group["dampening"], group["nesterov"]
             gradient = rules.dampened(state["accum"], state["stat"], gradient, *options)
@@ -44,7 +46,7 @@ class SGD(Stepper):
 class Adam(Stepper):
     """Unlike in `nn.Adam`, `eps` is added after the bias correction."""
 
-    _step_name = "state_step"
+    _mc_step_name = "state_step"
 
     def __init__(
         self,
@@ -61,10 +63,12 @@ class Adam(Stepper):
             params, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay, amsgrad=amsgrad, maximize=maximize
         )
 
-    def _initial_state(self, group: Group) -> Mapping[str, float]:
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"exp_avg": 0, "exp_avg_sq": 0} | ({"max_exp_avg_sq": 0} if group["amsgrad"] else {})
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
         first, second = (rules.unbiasing(beta, step) for beta in group["betas"])
         mean, square = _moments(gradient, state, group)
         if group["amsgrad"]:
@@ -75,7 +79,7 @@ class Adam(Stepper):
 class AdamW(Adam):
     """`Adam`, whose decay shrinks the weights directly."""
 
-    _decays_gradients = False
+    _mc_decays_gradients = False
 
     def __init__(
         self,
@@ -90,8 +94,10 @@ class AdamW(Adam):
     ) -> None:
         super().__init__(params, lr, betas, eps, weight_decay, amsgrad, maximize=maximize)
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
-        return super()._updated(weight * (1 - rate * group["weight_decay"]), gradient, rate, step, state, group)
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        return super()._mc_updated(weight * (1 - rate * group["weight_decay"]), gradient, rate, step, state, group)
 
 
 class Adamax(Stepper):
@@ -107,10 +113,12 @@ class Adamax(Stepper):
     ) -> None:
         super().__init__(params, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay, maximize=maximize)
 
-    def _initial_state(self, group: Group) -> Mapping[str, float]:
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"exp_avg": 0, "exp_inf": 0}
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
         beta1, beta2 = group["betas"]
         mean = rules.average(state["exp_avg"], gradient, beta1)
         greatest = rules.peak(state["exp_inf"], ops.absolute(gradient) + group["eps"], beta2)
@@ -130,10 +138,12 @@ class RAdam(Stepper):
     ) -> None:
         super().__init__(params, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay)
 
-    def _initial_state(self, group: Group) -> Mapping[str, float]:
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"exp_avg": 0, "exp_avg_sq": 0}
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
         beta1, beta2 = group["betas"]
         mean, square = _moments(gradient, state, group)
         second, limit = rules.unbiasing(beta2, step), 2 / (1 - beta2) - 1
@@ -158,17 +168,19 @@ class Adagrad(Stepper):
         options = {"lr_decay": lr_decay, "initial_accumulator_value": initial_accumulator_value}
         super().__init__(params, lr=lr, eps=eps, weight_decay=weight_decay, maximize=maximize, **options)
 
-    def _initial_state(self, group: Group) -> Mapping[str, float]:
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"accum": group["initial_accumulator_value"]}
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
         total = write(state["accum"], read(state["accum"]) + gradient * gradient)
         rate = rate / (1 + (step - 1) * float(group["lr_decay"]))
         return weight - rate * gradient / ops.add(ops.sqrt(total), group["eps"])
 
 
 class Adadelta(Stepper):
-    _step_name = ""
+    _mc_step_name = ""
 
     def __init__(
         self,
@@ -182,16 +194,18 @@ class Adadelta(Stepper):
     ) -> None:
         super().__init__(params, lr=lr, rho=rho, eps=eps, weight_decay=weight_decay, maximize=maximize)
 
-    def _initial_state(self, group: Group) -> Mapping[str, float]:
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"accum": 0, "accum_update": 0}
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
         move = rules.adadelta(state["accum"], state["accum_update"], gradient, group["rho"], group["eps"])
         return weight - rate * move
 
 
 class RMSprop(Stepper):
-    _step_name = ""
+    _mc_step_name = ""
 
     def __init__(
         self,
@@ -207,10 +221,12 @@ class RMSprop(Stepper):
         options = {"alpha": alpha, "momentum": momentum, "centered": centered}
         super().__init__(params, lr=lr, eps=eps, weight_decay=weight_decay, maximize=maximize, **options)
 
-    def _initial_state(self, group: Group) -> Mapping[str, float]:
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"mean_grad": 0, "mean_square": 0, "moment": 0}
 
-    def _updated(self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
         means = state["mean_grad"] if group["centered"] else None
         direction: Value = gradient / (
             ops.sqrt(rules.spread(state["mean_square"], means, gradient, group["alpha"])) + group["eps"]

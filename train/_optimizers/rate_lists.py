@@ -85,4 +85,4 @@ def warmup_lr(learning_rate: float, total_step: int, step_per_epoch: int, warmup
 
 def _by_epoch(curve: schedules.Curve, total_step: int, step_per_epoch: int) -> list[float]:
     epochs = np.arange(check.whole("total_step", total_step)) // check.whole("step_per_epoch", step_per_epoch)
-    return list(Tensor._of(curve._at(ops.constant(epochs, dtypes.float64))).tolist())
+    return list(Tensor._of(curve._mc_at(ops.constant(epochs, dtypes.float64))).tolist())

@@ -15,18 +15,20 @@ class _Relative(LRScheduler):
 
     eta_min = 0.0
 
-    def _share(self, epoch: int) -> float:
+    def _mc_share(self, epoch: int) -> float:
         """Of the first rate's distance from `eta_min`."""
         raise NotImplementedError
 
     def get_lr(self) -> list[float]:
-        before = self._share(self.last_epoch - 1) if self.last_epoch > 0 else 1
-        return self._times(self._last_lr, self._share(self.last_epoch) / before) if before else self._from_start()
+        before = self._mc_share(self.last_epoch - 1) if self.last_epoch > 0 else 1
+        return (
+            self.__times(self._last_lr, self._mc_share(self.last_epoch) / before) if before else self._mc_from_start()
+        )
 
-    def _from_start(self) -> list[float]:
-        return self._times(self.base_lrs, self._share(self.last_epoch))
+    def _mc_from_start(self) -> list[float]:
+        return self.__times(self.base_lrs, self._mc_share(self.last_epoch))
 
-    def _times(self, rates: Sequence[float], factor: float) -> list[float]:
+    def __times(self, rates: Sequence[float], factor: float) -> list[float]:
         return [self.eta_min + (rate - self.eta_min) * factor for rate in rates]
 
 
@@ -37,7 +39,7 @@ class StepLR(_Relative):
         self.step_size, self.gamma = check.whole("step_size", step_size), check.number("gamma", gamma)
         super().__init__(optimizer, last_epoch)
 
-    def _share(self, epoch: int) -> float:
+    def _mc_share(self, epoch: int) -> float:
         return self.gamma ** (epoch // self.step_size)
 
 
@@ -51,7 +53,7 @@ class MultiStepLR(_Relative):
         self.gamma = check.number("gamma", gamma)
         super().__init__(optimizer, last_epoch)
 
-    def _share(self, epoch: int) -> float:
+    def _mc_share(self, epoch: int) -> float:
         return self.gamma ** bisect_right(self.milestones, epoch)
 
 
@@ -69,7 +71,7 @@ class ConstantLR(_Relative):
         self.factor, self.total_iters = check.number("factor", factor, 0, 1), check.whole("total_iters", total_iters, 0)
         super().__init__(optimizer, last_epoch)
 
-    def _share(self, epoch: int) -> float:
+    def _mc_share(self, epoch: int) -> float:
         return self.factor if epoch < self.total_iters else 1
 
 
@@ -89,7 +91,7 @@ class LinearLR(_Relative):
         self.total_iters = check.whole("total_iters", total_iters)
         super().__init__(optimizer, last_epoch)
 
-    def _share(self, epoch: int) -> float:
+    def _mc_share(self, epoch: int) -> float:
         return self.start_factor + (self.end_factor - self.start_factor) * min(epoch / self.total_iters, 1)
 
 
@@ -100,7 +102,7 @@ class PolynomialLR(_Relative):
         self.total_iters, self.power = check.whole("total_iters", total_iters), check.number("power", power)
         super().__init__(optimizer, last_epoch)
 
-    def _share(self, epoch: int) -> float:
+    def _mc_share(self, epoch: int) -> float:
         return math.pow(max(1 - epoch / self.total_iters, 0), self.power)
 
 
@@ -111,7 +113,7 @@ class CosineAnnealingLR(_Relative):
         self.T_max, self.eta_min = check.whole("T_max", T_max), check.number("eta_min", eta_min)
         super().__init__(optimizer, last_epoch)
 
-    def _share(self, epoch: int) -> float:
+    def _mc_share(self, epoch: int) -> float:
         return _wave(epoch / self.T_max)
 
 
@@ -136,7 +138,7 @@ class LambdaLR(LRScheduler):
     """The first rate times `lr_lambda(epoch)`. Each group may have a function of its own."""
 
     def __init__(self, optimizer: Optimizer, lr_lambda: Any, last_epoch: int = -1) -> None:
-        self.lr_lambdas = Rates(optimizer)._for_each_group("lr_lambda", lr_lambda)
+        self.lr_lambdas = Rates(optimizer)._mc_for_each_group("lr_lambda", lr_lambda)
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
@@ -147,12 +149,12 @@ class MultiplicativeLR(LambdaLR):
     """The last rate times `lr_lambda(epoch)`, from epoch 1 on."""
 
     def get_lr(self) -> list[float]:
-        return self._through(self._last_lr, max(self.last_epoch, 1))
+        return self.__through(self._last_lr, max(self.last_epoch, 1))
 
-    def _from_start(self) -> list[float]:
-        return self._through(self.base_lrs, 1)
+    def _mc_from_start(self) -> list[float]:
+        return self.__through(self.base_lrs, 1)
 
-    def _through(self, rates: Sequence[float], first: int) -> list[float]:
+    def __through(self, rates: Sequence[float], first: int) -> list[float]:
         epochs = range(first, self.last_epoch + 1)
         return [rate * math.prod(map(f, epochs)) for rate, f in zip(rates, self.lr_lambdas, strict=True)]
 
@@ -174,22 +176,25 @@ class CyclicLR(LRScheduler):
         last_epoch: int = -1,
     ) -> None:
         rates = Rates(optimizer)
-        self._lows, self.max_lrs = rates._for_each_group("base_lr", base_lr), rates._for_each_group("max_lr", max_lr)
-        self._up = check.whole("step_size_up", step_size_up)
-        self._down = self._up if step_size_down is None else check.whole("step_size_down", step_size_down)
+        self.__lows, self.max_lrs = (
+            rates._mc_for_each_group("base_lr", base_lr),
+            rates._mc_for_each_group("max_lr", max_lr),
+        )
+        self.__up = check.whole("step_size_up", step_size_up)
+        self.__down = self.__up if step_size_down is None else check.whole("step_size_down", step_size_down)
         self.mode = check.choice("mode", mode, ("triangular", "triangular2", "exp_range"))
         self.gamma, self.scale_fn = check.number("gamma", gamma), scale_fn
         self.scale_mode = check.choice("scale_mode", scale_mode, ("cycle", "iterations"))
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
-        cycle, at = divmod(self.last_epoch, self._up + self._down)
-        height = min(at / self._up, (self._up + self._down - at) / self._down)
+        cycle, at = divmod(self.last_epoch, self.__up + self.__down)
+        height = min(at / self.__up, (self.__up + self.__down - at) / self.__down)
         if self.scale_fn:
             height *= self.scale_fn(cycle + 1 if self.scale_mode == "cycle" else self.last_epoch)
         elif self.mode != "triangular":
             height *= 0.5**cycle if self.mode == "triangular2" else self.gamma**self.last_epoch
-        return [low + (high - low) * height for low, high in zip(self._lows, self.max_lrs, strict=True)]
+        return [low + (high - low) * height for low, high in zip(self.__lows, self.max_lrs, strict=True)]
 
 
 def _wave(turn: float) -> float:

@@ -44,9 +44,9 @@ class Curve(LearningRateSchedule):
     """A rate that is a formula of the step."""
 
     def construct(self, global_step: Any) -> Tensor:
-        return Tensor._of(self._at(Tensor(global_step, dtypes.float32)._value))
+        return Tensor._of(self._mc_at(Tensor(global_step, dtypes.float32)._value))
 
-    def _at(self, step: Value) -> Value:
+    def _mc_at(self, step: Value) -> Value:
         raise NotImplementedError
 
 
@@ -57,30 +57,30 @@ class _Decay(Curve):
         self.decay_rate = check.positive("decay_rate", decay_rate)
         self.decay_steps, self.is_stair = check.whole("decay_steps", decay_steps), check.flag("is_stair", is_stair)
 
-    def _periods(self, step: Value) -> Value:
+    def _mc_periods(self, step: Value) -> Value:
         return ops.floor(step / self.decay_steps) if self.is_stair else step / self.decay_steps
 
 
 class ExponentialDecayLR(_Decay):
     """`learning_rate * decay_rate ** (step / decay_steps)`. With `is_stair`, the quotient is rounded down."""
 
-    def _at(self, step: Value) -> Value:
-        return self.learning_rate * ops.power(self.decay_rate, self._periods(step))
+    def _mc_at(self, step: Value) -> Value:
+        return self.learning_rate * ops.power(self.decay_rate, self._mc_periods(step))
 
 
 class NaturalExpDecayLR(_Decay):
     """`learning_rate * exp(-decay_rate * step)`. With `is_stair`, it changes only every `decay_steps`."""
 
-    def _at(self, step: Value) -> Value:
-        step = self._periods(step) * self.decay_steps if self.is_stair else step
+    def _mc_at(self, step: Value) -> Value:
+        step = self._mc_periods(step) * self.decay_steps if self.is_stair else step
         return self.learning_rate * ops.exp(step * -self.decay_rate)
 
 
 class InverseDecayLR(_Decay):
     """`learning_rate / (1 + decay_rate * step / decay_steps)`. With `is_stair`, the quotient is rounded down."""
 
-    def _at(self, step: Value) -> Value:
-        return self.learning_rate / (1 + self.decay_rate * self._periods(step))
+    def _mc_at(self, step: Value) -> Value:
+        return self.learning_rate / (1 + self.decay_rate * self._mc_periods(step))
 
 
 class CosineDecayLR(Curve):
@@ -92,7 +92,7 @@ class CosineDecayLR(Curve):
         self.max_lr = check.number("max_lr", max_lr, self.min_lr)
         self.decay_steps = check.whole("decay_steps", decay_steps)
 
-    def _at(self, step: Value) -> Value:
+    def _mc_at(self, step: Value) -> Value:
         wave = ops.cos(ops.minimum(step / self.decay_steps, 1) * math.pi)
         return self.min_lr + (self.max_lr - self.min_lr) / 2 * (1 + wave)
 
@@ -117,7 +117,7 @@ class PolynomialDecayLR(Curve):
         self.decay_steps, self.power = check.whole("decay_steps", decay_steps), check.positive("power", power)
         self.update_decay_steps = check.flag("update_decay_steps", update_decay_steps)
 
-    def _at(self, step: Value) -> Value:
+    def _mc_at(self, step: Value) -> Value:
         done = step / self.decay_steps
         done = done / ops.maximum(ops.ceil(done), 1) if self.update_decay_steps else ops.minimum(done, 1)
         return self.end_learning_rate + (self.learning_rate - self.end_learning_rate) * ops.power(1 - done, self.power)
@@ -131,5 +131,5 @@ class WarmUpLR(Curve):
         self.learning_rate = check.number("learning_rate", learning_rate)
         self.warmup_steps = check.whole("warmup_steps", warmup_steps)
 
-    def _at(self, step: Value) -> Value:
+    def _mc_at(self, step: Value) -> Value:
         return self.learning_rate * ops.minimum(step / self.warmup_steps, 1)

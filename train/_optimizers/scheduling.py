@@ -31,7 +31,7 @@ class Rates(Resumable):
                 "Those of nn take a schedule as their learning rate."
             )
         self.optimizer = optimizer
-        self._exact: dict[Tensor, float] = {}
+        self.__exact: dict[Tensor, float] = {}
 
     def get_last_lr(self) -> list[Tensor]:
         return [rate.value() for rate in self.optimizer.lrs]
@@ -40,22 +40,22 @@ class Rates(Resumable):
         return {"rates": self._last_lr}
 
     def set_resume_state(self, state: Mapping[str, Any]) -> None:
-        self._exact = dict(zip(self.optimizer.lrs, state["rates"], strict=True))
+        self.__exact = dict(zip(self.optimizer.lrs, state["rates"], strict=True))
         super().set_resume_state({name: x for name, x in state.items() if name not in ("rates", "start")})
 
     @property
     def _last_lr(self) -> list[float]:
         """In double precision, where nothing else has written them, so that rounding does not add up."""
         _refuse_tracing()
-        pairs = ((float(rate), self._exact.get(rate, math.nan)) for rate in self.optimizer.lrs)
+        pairs = ((float(rate), self.__exact.get(rate, math.nan)) for rate in self.optimizer.lrs)
         return [exact if np.float32(exact) == np.float32(held) else held for held, exact in pairs]
 
-    def _set(self, rates: Iterable[Any]) -> None:
+    def _mc_set(self, rates: Iterable[Any]) -> None:
         _refuse_tracing()
         for group, rate in zip(self.optimizer.param_groups, map(float, rates), strict=True):
-            group["lr"] = self._exact[group["lr"]] = rate
+            group["lr"] = self.__exact[group["lr"]] = rate
 
-    def _for_each_group(self, name: str, given: Any) -> list[Any]:
+    def _mc_for_each_group(self, name: str, given: Any) -> list[Any]:
         count = len(self.optimizer.param_groups)
         if isinstance(given, list | tuple) and len(given) != count:
             raise SettingError(f"`{name}` has {len(given)} entries, but the optimizer has {count} groups.")
@@ -94,9 +94,9 @@ class LRScheduler(Rates):
         """Goes on to the next epoch, or jumps to `epoch`."""
         _refuse_tracing()
         self.last_epoch = self.last_epoch + 1 if epoch is None else epoch
-        self._set(self.get_lr() if epoch is None else self._from_start())
+        self._mc_set(self.get_lr() if epoch is None else self._mc_from_start())
 
-    def _from_start(self) -> Sequence[Any]:
+    def _mc_from_start(self) -> Sequence[Any]:
         return self.get_lr()
 
 
@@ -113,8 +113,8 @@ class SequentialLR(Rates):
             raise SettingError(
                 f"{len(schedulers)} schedulers need {len(schedulers) - 1} rising milestones between them."
             )
-        self._schedulers, self._starts = list(schedulers), [0, *milestones]
-        self._active: LRScheduler | None = None
+        self.__schedulers, self._mc_starts = list(schedulers), [0, *milestones]
+        self.__active: LRScheduler | None = None
         self.last_epoch = self.__start = check.whole("last_epoch", last_epoch, -1)
         if not _enlist(self):
             self.step()
@@ -124,16 +124,16 @@ class SequentialLR(Rates):
 
     def set_resume_state(self, state: Mapping[str, Any]) -> None:
         super().set_resume_state(state)
-        self._active = self._schedulers[bisect_right(self._starts, self.last_epoch) - 1]
+        self.__active = self.__schedulers[bisect_right(self._mc_starts, self.last_epoch) - 1]
         if self.__start not in (-1, state["start"]):
-            self.last_epoch, self._active = self.__start, None
+            self.last_epoch, self.__active = self.__start, None
             self.step()
 
     def step(self) -> None:
         self.last_epoch += 1
-        at = bisect_right(self._starts, self.last_epoch) - 1
-        before, self._active = self._active, self._schedulers[at]
-        self._active.step(None if self._active is before else self.last_epoch - self._starts[at])
+        at = bisect_right(self._mc_starts, self.last_epoch) - 1
+        before, self.__active = self.__active, self.__schedulers[at]
+        self.__active.step(None if self.__active is before else self.last_epoch - self._mc_starts[at])
 
 
 class ReduceLROnPlateau(Rates):
@@ -156,7 +156,7 @@ class ReduceLROnPlateau(Rates):
         self.patience, self.cooldown = check.whole("patience", patience, 0), check.whole("cooldown", cooldown, 0)
         self.threshold, self.eps = check.number("threshold", threshold), check.number("eps", eps)
         self.threshold_mode = check.choice("threshold_mode", threshold_mode, ("rel", "abs"))
-        self.min_lrs = [check.number("min_lr", rate) for rate in self._for_each_group("min_lr", min_lr)]
+        self.min_lrs = [check.number("min_lr", rate) for rate in self._mc_for_each_group("min_lr", min_lr)]
         self.best = math.inf if mode == "min" else -math.inf
         self.wait = self.cooldown_counter = self.last_epoch = 0
         _enlist(self)
@@ -168,16 +168,16 @@ class ReduceLROnPlateau(Rates):
     def step(self, metrics: Any) -> None:
         _refuse_tracing()
         self.last_epoch, self.wait = self.last_epoch + 1, self.wait + 1
-        if self._is_better(float(metrics)):
+        if self.__is_better(float(metrics)):
             self.best, self.wait = float(metrics), 0
         if self.cooldown_counter > 0:
             self.cooldown_counter, self.wait = self.cooldown_counter - 1, 0
         if self.wait > self.patience:
             pairs = ((old, max(old * self.factor, low)) for old, low in zip(self._last_lr, self.min_lrs, strict=True))
-            self._set([new if old - new > self.eps else old for old, new in pairs])
+            self._mc_set([new if old - new > self.eps else old for old, new in pairs])
             self.cooldown_counter, self.wait = self.cooldown, 0
 
-    def _is_better(self, metric: float) -> bool:
+    def __is_better(self, metric: float) -> bool:
         margin = -self.threshold if self.mode == "min" else self.threshold
         bar = (
             self.best * (1 + margin * math.copysign(1, self.best))

@@ -32,29 +32,29 @@ class Reducer(Cell):
         self, weights: Sequence[Parameter], ranks: Sequence[int], factor: float, cuts: Sequence[int] | None = None
     ) -> None:
         super().__init__(auto_prefix=False)
-        vars(self)["_weights"] = tuple(weights)  # they are the network's
-        self._ranks, self._factor = tuple(ranks), factor
+        vars(self)["_mc_weights"] = tuple(weights)  # they are the network's
+        self.__ranks, self.__factor = tuple(ranks), factor
         align(weights, ranks)
         for weight in weights:
-            weight._peers = self._ranks
+            weight._peers = self.__ranks
         edges = sorted({0, *(min(cut, len(weights)) for cut in cuts or _cuts(weights)), len(weights)})
-        self._buckets = [range(start, end) for start, end in pairwise(edges)]
+        self.__buckets = [range(start, end) for start, end in pairwise(edges)]
 
     def construct(self, grads: Sequence[Tensor], first: int = 0) -> tuple[Tensor, ...]:
         """The gradients before `first` are not sent."""
-        values = gradient_values(grads, self._weights)
-        if len(self._ranks) > 1:
-            sums = dict(self._sums(values, first))
+        values = gradient_values(grads, self._mc_weights)
+        if len(self.__ranks) > 1:
+            sums = dict(self._mc_sums(values, first))
             # Nothing waits for a bucket before the last is on its way.
             values = [opaque(sums[at], TURN._value) if at in sums else x for at, x in enumerate(values)]
         pairs = zip(values, grads, strict=True)
-        return tuple(Tensor._of(ops.cast(scaled(x, self._factor), grad._typed.dtype)) for x, grad in pairs)
+        return tuple(Tensor._of(ops.cast(scaled(x, self.__factor), grad._typed.dtype)) for x, grad in pairs)
 
-    def _sums(self, gradients: Sequence[Value], first: int) -> Iterator[tuple[int, Value]]:
+    def _mc_sums(self, gradients: Sequence[Value], first: int) -> Iterator[tuple[int, Value]]:
         """The last layers' gradients are ready first."""
-        for bucket in reversed(self._buckets):
-            members = [at for at in bucket if at >= first and not placement.is_elsewhere(self._weights[at])]
-            with among(self._ranks, [(self._weights[at].name, gradients[at].shape) for at in members]) as group:
+        for bucket in reversed(self.__buckets):
+            members = [at for at in bucket if at >= first and not placement.is_elsewhere(self._mc_weights[at])]
+            with among(self.__ranks, [(self._mc_weights[at].name, gradients[at].shape) for at in members]) as group:
                 sums = fused(group.all_reduce, [gradients[at] for at in members])
             yield from zip(members, sums, strict=True)
 

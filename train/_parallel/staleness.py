@@ -13,7 +13,7 @@ from mindcc.ir import ops
 from mindcc.ir.errors import TrainingError
 
 _STEPS = Parameter._of(ops.constant(np.zeros((), np.int64)))
-vars(_STEPS).update(name="pipeline_steps", _requires_grad=False, _is_volatile=True, _is_replayed=False, _born=-1)
+vars(_STEPS).update(name="pipeline_steps", _requires_grad=False, _is_volatile=True, _is_replayed=False, _mc_born=-1)
 
 
 def guard(network: Cell, elsewhere: Collection[Parameter]) -> None:
@@ -38,11 +38,11 @@ class _Guard:
         if places.is_within_pipeline.get():
             return
         scope.depend_on(self)
-        if stale := self._stamp():
+        if stale := self._mc_stamp():
             raise TrainingError(
                 f"Another stage has trained {stale[0]!r}, so this rank's copy is out of date. Call the network through "
                 "its PipelineCell, or save a checkpoint and load it. Model.train leaves all ranks up to date."
             )
 
-    def _stamp(self) -> tuple[str, ...]:
+    def _mc_stamp(self) -> tuple[str, ...]:
         return tuple(x.name for x in self.weights if x._as_of != x._now())

@@ -70,14 +70,14 @@ class LossScaleManager(Resumable):
 
 class FixedLossScaleManager(LossScaleManager):
     def __init__(self, loss_scale: float = 128.0, drop_overflow_update: bool = True) -> None:
-        self._loss_scale = rules.checked_scale("loss_scale", loss_scale)
-        self._drops = check.flag("drop_overflow_update", drop_overflow_update)
+        self.__loss_scale = rules.checked_scale("loss_scale", loss_scale)
+        self.__drops = check.flag("drop_overflow_update", drop_overflow_update)
 
     def get_loss_scale(self) -> float:
-        return self._loss_scale
+        return self.__loss_scale
 
     def get_update_cell(self) -> Cell | None:
-        return FixedLossScaleUpdateCell(self._loss_scale) if self._drops else None
+        return FixedLossScaleUpdateCell(self.__loss_scale) if self.__drops else None
 
 
 class DynamicLossScaleManager(LossScaleManager):
@@ -87,20 +87,20 @@ class DynamicLossScaleManager(LossScaleManager):
         self.loss_scale = rules.checked_scale("init_loss_scale", init_loss_scale)
         self.scale_factor = check.number("scale_factor", scale_factor, 1)
         self.scale_window = check.whole("scale_window", scale_window)
-        self._good_steps = self._overflows = 0  # in a row
+        self._mc_good_steps = self.__overflows = 0  # in a row
 
     def get_loss_scale(self) -> float:
         return self.loss_scale
 
     def update_loss_scale(self, overflow: Any) -> None:
-        self._good_steps, self._overflows = (0, self._overflows + 1) if overflow else (self._good_steps + 1, 0)
+        self._mc_good_steps, self.__overflows = (0, self.__overflows + 1) if overflow else (self._mc_good_steps + 1, 0)
         grown = self.loss_scale * self.scale_factor
-        if self._overflows:
+        if self.__overflows:
             self.loss_scale = max(self.loss_scale / self.scale_factor, rules.LEAST_SCALE)
-        elif self._good_steps % self.scale_window == 0 and grown <= rules.GREATEST_SCALE:
+        elif self._mc_good_steps % self.scale_window == 0 and grown <= rules.GREATEST_SCALE:
             self.loss_scale = grown
-        if self._overflows > rules.MOST_OVERFLOWS:
-            self._overflows = 0
+        if self.__overflows > rules.MOST_OVERFLOWS:
+            self.__overflows = 0
             raise TrainingError(rules.TOO_MANY_OVERFLOWS)
 
     def get_update_cell(self) -> Cell:

@@ -54,11 +54,11 @@ class DynamicLossScaler(_Scaler):
         self.scale_factor = check.number("scale_factor", scale_factor, 1)
         self.scale_window = check.whole("scale_window", scale_window)
         self.counter = variable("counter", 0, dtypes.int32)
-        self._streak = rules.OverflowStreak()
+        self.__streak = rules.OverflowStreak()
 
     def adjust(self, grads_finite: Any) -> bool:
         overflows, good_steps = ~scalar("grads_finite", grads_finite, dtypes.bool_), self.counter._value + 1
-        self._streak.note(overflows)
+        self.__streak.note(overflows)
         grows = good_steps >= self.scale_window
         write(self.scale_value, rules.next_scale(read(self.scale_value), self.scale_factor, overflows, grows))
         write(self.counter, ops.where(overflows | grows, 0, good_steps))

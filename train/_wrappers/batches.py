@@ -19,25 +19,25 @@ from mindcc.train._parallel.comparing import compare_batches
 class _InPieces(Cell):
     def __init__(self, network: Callable[..., Any], count: int) -> None:
         super().__init__(auto_prefix=False)
-        self.network, self._count = network, count
+        self.network, self._mc_count = network, count
 
     def construct(self, *inputs: Any) -> Any:
-        results = [trees.flatten(traceable(self.network)(*piece)) for piece in self._pieces(inputs)]
+        results = [trees.flatten(traceable(self.network)(*piece)) for piece in self._mc_pieces(inputs)]
         columns = zip(*(leaves for leaves, _ in results), strict=True)
         return trees.unflatten(results[0][1], [reduce(operator.add, column) for column in columns])
 
-    def _pieces(self, inputs: Any) -> list[Any]:
-        return [trees.map_leaves(partial(self._piece, at), inputs) for at in range(self._count)]
+    def _mc_pieces(self, inputs: Any) -> list[Any]:
+        return [trees.map_leaves(partial(self.__piece, at), inputs) for at in range(self._mc_count)]
 
-    def _piece(self, at: int, whole: Any) -> Any:
+    def __piece(self, at: int, whole: Any) -> Any:
         if not isinstance(whole, Tensor) or whole.ndim == 0:
             return whole
-        if whole.shape[0] % self._count != 0:
+        if whole.shape[0] % self._mc_count != 0:
             raise ShapeError(
-                f"A batch of {whole.shape[0]} cannot be cut into {self._count} equal pieces. "
+                f"A batch of {whole.shape[0]} cannot be cut into {self._mc_count} equal pieces. "
                 "Change either number, or drop the last, short batch."
             )
-        length = whole.shape[0] // self._count
+        length = whole.shape[0] // self._mc_count
         return Tensor._of(ops.narrow(whole._value, 0, at * length, length))
 
 
@@ -71,10 +71,12 @@ class PipelineCell(_InPieces):
         check.only("segment_config", segment_config, None)
         super().__init__(network, check.whole("micro_size", micro_size))
         is_staged = context.stages() > 1 or stage_config
-        self._stages = pipeline.place(check.instance("network", network, Cell), stage_config or {}) if is_staged else {}
+        self.__stages = (
+            pipeline.place(check.instance("network", network, Cell), stage_config or {}) if is_staged else {}
+        )
 
     def construct(self, *inputs: Any) -> Any:
-        if not self._stages:
+        if not self.__stages:
             return super().construct(*inputs)
         compare_batches(inputs)
-        return pipeline.run(self.network, self._stages, self._pieces(inputs))
+        return pipeline.run(self.network, self.__stages, self._mc_pieces(inputs))

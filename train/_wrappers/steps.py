@@ -45,7 +45,7 @@ class TrainOneStepCell(Cell):
     `grad`, `grad_no_sens` and `hyper_map` are there for subclasses.
     """
 
-    _always_compiles = True
+    _mc_always_compiles = True
 
     def __init__(
         self, network: Callable[..., Any], optimizer: Cell, sens: float | None = None, return_grad: bool = False
@@ -77,25 +77,25 @@ class TrainOneStepCell(Cell):
             align_step(self)
         return super().__call__(*args, **kwargs)
 
-    def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _mc_forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Replicas share the running statistics that the step has moved."""
         if not self.reducer_flag:
-            return super()._forward(args, kwargs)
+            return super()._mc_forward(args, kwargs)
         own = placement.local([*self.parameters_and_names()])
         before = {x: x._value for path, x in own if path.endswith(_STATISTICS) and x._follows is None}
-        result = super()._forward(args, kwargs)
+        result = super()._mc_forward(args, kwargs)
         average([x for x, value in before.items() if x._value is not value])
         return result
 
     def construct(self, *inputs: Any) -> Any:
         loss, gradients = differentiate(self.network, inputs, self.sens, self.weights)
         gradients = self.grad_reducer(gradients)
-        self._update(gradients, loss, inputs)
+        self._mc_update(gradients, loss, inputs)
         if self.return_grad:
             return loss, {weight.name: gradient for weight, gradient in zip(self.weights, gradients, strict=True)}
         return loss
 
-    def _update(self, gradients: Sequence[Tensor], loss: Any, inputs: Sequence[Any]) -> None:
+    def _mc_update(self, gradients: Sequence[Tensor], loss: Any, inputs: Sequence[Any]) -> None:
         self.optimizer(gradients)
 
 
@@ -118,7 +118,7 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         else:
             advice = "For a manager, pass its get_update_cell()."
             raise ArgumentError(f"`scale_sense` is an update cell or a Tensor, not {scale_sense!r}. {advice}")
-        self._streak = rules.OverflowStreak()
+        self._mc_streak = rules.OverflowStreak()
 
     def construct(self, *inputs: Any) -> tuple[Any, Tensor, Tensor]:
         scale, used = scalar("scale_sense", self.scale_sense), self.scale_sense.value()
@@ -128,7 +128,7 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         is_sound = ~scalar("overflow", overflow, dtypes.bool_)
         # No part of an update may be fused into the kernel of its gradient, for it could not then be done in place.
         gradients = tuple(Tensor._of(rules.unscaled(opaque(x._value, is_sound), scale)) for x in gradients)
-        only_if(is_sound, lambda: self._update(gradients, loss, inputs))
+        only_if(is_sound, lambda: self._mc_update(gradients, loss, inputs))
         return loss, overflow, used
 
     def set_sense_scale(self, sens: Tensor) -> None:
@@ -150,5 +150,5 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         """Lets the update cell move the scale, and raises after too many overflows in a row. Returns `overflow`."""
         if self.loss_scaling_manager is not None:
             overflow = self.loss_scaling_manager(self.scale_sense, overflow)
-        self._streak.note(scalar("overflow", overflow, dtypes.bool_))
+        self._mc_streak.note(scalar("overflow", overflow, dtypes.bool_))
         return overflow

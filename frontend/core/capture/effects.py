@@ -62,7 +62,7 @@ def checked(function: Any) -> Any:
     name, owner = getattr(function, "__name__", None), getattr(function, "__self__", None)
     if name in _MUTATING_FUNCTIONS:
         return lambda subject, *args: function(mutated(subject, args[0] if name == "setattr" else ""), *args)
-    if name in _MUTATORS and not isinstance(owner, ModuleType | None) and not hasattr(owner, "_lives_in_tensors"):
+    if name in _MUTATORS and not isinstance(owner, ModuleType | None) and not hasattr(owner, "_mc_lives_in_tensors"):
         mutated(owner)
     return function
 

@@ -90,7 +90,7 @@ class Merger:
     def _tensor(self, slot: _Slot, value: Value) -> Tensor:
         tensor = Tensor._of(value)
         tensor._is_number = slot.is_number
-        self._sharing.add(tensor._born, slot.origins)
+        self._sharing.add(tensor._mc_born, slot.origins)
         return tensor
 
     def _join(self, first: Any, second: Any) -> Any:
@@ -120,7 +120,7 @@ class Merger:
     def _is_inner(self, leaf: object) -> bool:
         if isinstance(leaf, dims.Formula):
             return any(isinstance(x, MeasuredSize) and x.count.serial >= self._since for x in leaf.symbols)
-        return isinstance(leaf, Tensor) and leaf._born > self._since
+        return isinstance(leaf, Tensor) and leaf._mc_born > self._since
 
     def _join_leaf(self, first: Any, second: Any) -> Any:
         if _is_same(first, second) and not self._is_inner(first):
@@ -144,7 +144,7 @@ class Merger:
             return leaf
         if not isinstance(leaf, Tensor):
             return _Slot(Type(_number_type(leaf), ()), True, set())
-        base = (leaf._view[0] if leaf._view else leaf)._born
+        base = (leaf._view[0] if leaf._view else leaf)._mc_born
         if base in self._sharing.stale:
             raise _Mismatch(f"may have changed with another tensor, at {self._sharing.stale[base]}, on one way")
         if any(map(self._is_inner, leaf.shape)):

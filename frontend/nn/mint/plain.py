@@ -130,7 +130,7 @@ class _Dropout(Applied):
         super().__init__(p=settings.share("p", p), inplace=inplace)
 
     def construct(self, input: Tensor) -> Any:
-        return type(self)._function(input, self.p, self.training, self.inplace)
+        return type(self)._mc_function(input, self.p, self.training, self.inplace)
 
 
 class Dropout(_Dropout, function=functional.dropout): ...
@@ -141,7 +141,7 @@ class Dropout2d(_Dropout, function=functional.dropout2d): ...
 
 class _Loss(Configured):
     def construct(self, input: Tensor, target: Tensor) -> Any:
-        return self._apply(input, target)
+        return self._mc_apply(input, target)
 
 
 class MSELoss(_Loss, function=functional.mse_loss):

@@ -15,7 +15,7 @@ from mindcc.frontend.nn.normalization import check_input
 
 
 class _Convolution(Cell):
-    _rank: ClassVar[int]
+    _mc_rank: ClassVar[int]
 
     def __init__(
         self,
@@ -31,8 +31,8 @@ class _Convolution(Cell):
         dtype: Any = None,
     ) -> None:
         super().__init__()
-        self._geometry = functional.geometry_of(self._rank, kernel_size, stride, padding, dilation)
-        window = self._geometry.window
+        self._mc_geometry = functional.geometry_of(self._mc_rank, kernel_size, stride, padding, dilation)
+        window = self._mc_geometry.window
         self.kernel_size, self.stride, self.dilation = window.sizes, window.strides, window.dilations
         self.in_channels = settings.whole("in_channels", in_channels)
         self.out_channels = settings.whole("out_channels", out_channels)
@@ -47,26 +47,26 @@ class _Convolution(Cell):
     def construct(self, input: Tensor) -> Any:
         padding = self.padding
         if self.padding_mode != "zeros":
-            pairs = self._geometry.over(input.shape[-self._rank :]).padding
+            pairs = self._mc_geometry.over(input.shape[-self._mc_rank :]).padding
             input, padding = images.pad(input, [x for pair in pairs[::-1] for x in pair], self.padding_mode), 0
-        convolve = (functional.conv1d, functional.conv2d, functional.conv3d)[self._rank - 1]
+        convolve = (functional.conv1d, functional.conv2d, functional.conv3d)[self._mc_rank - 1]
         return convolve(input, self.weight, self.bias, self.stride, padding, self.dilation, self.groups)
 
 
 class Conv1d(_Convolution):
-    _rank = 1
+    _mc_rank = 1
 
 
 class Conv2d(_Convolution):
-    _rank = 2
+    _mc_rank = 2
 
 
 class Conv3d(_Convolution):
-    _rank = 3
+    _mc_rank = 3
 
 
 class ConvTranspose2d(_Convolution):
-    _rank = 2
+    _mc_rank = 2
 
     def __init__(
         self,
@@ -84,7 +84,7 @@ class ConvTranspose2d(_Convolution):
     ) -> None:
         settings.only("padding_mode", padding_mode, "zeros")
         super().__init__(in_channels, out_channels, kernel_size, stride, padding, dilation, groups, bias, dtype=dtype)
-        self.output_padding = convolution.output_extras(output_padding, self._geometry)
+        self.output_padding = convolution.output_extras(output_padding, self._mc_geometry)
 
     def construct(self, input: Tensor) -> Any:
         options = self.stride, self.padding, self.output_padding, self.groups, self.dilation
@@ -94,7 +94,7 @@ class ConvTranspose2d(_Convolution):
 class _BatchNorm(Cell):
     """`momentum` is the share of the new statistic."""
 
-    _ranks: ClassVar[tuple[int, ...]]
+    _mc_ranks: ClassVar[tuple[int, ...]]
 
     def __init__(
         self,
@@ -116,7 +116,7 @@ class _BatchNorm(Cell):
         self.num_batches_tracked = weights(0, (), int64, trainable=False) if track_running_stats else None
 
     def construct(self, input: Tensor) -> Any:
-        check_input(self, input, *self._ranks)
+        check_input(self, input, *self._mc_ranks)
         parameters, count = (self.running_mean, self.running_var, self.weight, self.bias), self.num_batches_tracked
         result = normalization.batch_norm(input, *parameters, self.training or count is None, self.momentum, self.eps)
         if self.training and count is not None:
@@ -125,15 +125,15 @@ class _BatchNorm(Cell):
 
 
 class BatchNorm1d(_BatchNorm):
-    _ranks = 2, 3
+    _mc_ranks = 2, 3
 
 
 class BatchNorm2d(_BatchNorm):
-    _ranks = (4,)
+    _mc_ranks = (4,)
 
 
 class BatchNorm3d(_BatchNorm):
-    _ranks = (5,)
+    _mc_ranks = (5,)
 
 
 class LayerNorm(Cell):

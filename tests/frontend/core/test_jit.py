@@ -242,7 +242,7 @@ def test_a_shallow_copy_has_its_own_attributes():
 
 def test_a_cell_from_an_older_process_is_watched():
     net = Scale()
-    vars(net)["_born"] = 10**15
+    vars(net)["_mc_born"] = 10**15
     net = pickle.loads(pickle.dumps(net))
     assert [net.set_train(flag).compile_and_run(Tensor(X))[0] for flag in (False, True)] == [2, 4]
 

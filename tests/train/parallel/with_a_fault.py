@@ -37,7 +37,7 @@ def strike(context):
         os.kill(os.getpid(), getattr(signal, FAULT))
     if FAULT == "wait for the launcher's signal":
         print("waiting", flush=True)
-        while not on_exit._was_asked:
+        while not on_exit._mc_was_asked:
             time.sleep(0.01)
     if FAULT == "stall":
         time.sleep(100)
