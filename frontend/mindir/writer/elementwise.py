@@ -54,6 +54,17 @@ def shift(value: Value, _: IsPrivate) -> Value | None:
     return noted(value, call("RightShift", value.type, x, bits))
 
 
+@rule(ops.divide, ops.fmod)
+def integer_division(value: Value, _: IsPrivate) -> Value | None:
+    """Ours gives 0 for a divisor of 0, and is checked apart where that is a fault. The note keeps it so."""
+    x, divisor = value.args
+    if value.dtype not in (dtypes.int32, dtypes.int64) or (divisor.data is not None and divisor.data.all()):
+        return None
+    is_zero = ops.equal(divisor, 0)
+    found = call("TruncateDiv" if value.op is ops.divide else "Mod", value.type, x, ops.where(is_zero, 1, divisor))
+    return noted(value, ops.where(is_zero, 0, found))
+
+
 @rule(ops.cast)
 def cast(value: Value, _: IsPrivate) -> Value:
     return call("Cast", value.type, value.args[0], type_id(value.dtype))
@@ -93,4 +104,4 @@ def widened(value: Value, dtype: DType) -> Value | None:
     return noted(value, ops.cast(value.with_args(args), value.dtype))
 
 
-RULES = (shift, cast, gelu, by_table)
+RULES = (shift, integer_division, cast, gelu, by_table)

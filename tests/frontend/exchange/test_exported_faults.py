@@ -9,6 +9,10 @@ from support.real_mindspore import run_in_mindspore
 import mindcc as ms
 from mindcc import Parameter, Tensor, nn, ops
 from mindcc.frontend import mindir
+from mindcc.frontend.mindir.writer import write
+from mindcc.ir import ops as ir
+from mindcc.ir.graph import Graph
+from mindcc.ir.value import Type
 from mindcc.nn.probability import distribution
 from mindcc.nn.reinforcement import TensorsQueue
 
@@ -157,3 +161,11 @@ def test_mindspore_runs_the_files(tmp_path):
     for path, results in run_in_mindspore(calls).items():
         assert not isinstance(results, str), f"{path.name}: {results}"
         np.testing.assert_allclose(list(map(flat, results)), expected[path], 1e-5, err_msg=path.name)
+
+
+@pytest.mark.parametrize("divide", [ir.divide, ir.fmod])
+def test_a_division_that_is_not_checked_stays_so(divide, path):
+    n = ir.parameter(Type(np.dtype(np.int32), (2,)), "n")
+    write(Graph.of([n], [divide(13, n)]), path)
+    (found,) = evaluator(mindir.read(path).graph())(BAD.asnumpy())
+    assert found.tolist() == [0, 1 if divide is ir.divide else 4]
