@@ -1,6 +1,6 @@
 """Turns a lowered graph into steps: gives each stored value a buffer, and each group a kernel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -29,6 +29,7 @@ from mindcc.ir.value import Value, origin
 
 # Below this many cycles, sharing a kernel among threads gains less than the barrier and the moved cache lines cost.
 _LEAST_SHARED_CYCLES = 3000
+_LONG_RUN_BYTES, _SMALL_STATE_BYTES = 256 << 20, 8 << 10
 
 
 class Scheduler:
@@ -91,8 +92,7 @@ class _Block:
         old_values = {buffer: value for value, buffer in self.buffers.items()}
         last_reader = {value: at for at, group in enumerate(self.groups) for value in group.reads}
         makers = {value: at for at, group in enumerate(self.groups) for value in group.stored}
-        # Up to here the run can fail, or may have to be cancelled, and must then leave the state as it was.
-        last_exit = max((at for at, group in enumerate(self.groups) if self.is_exit(group)), default=None)
+        last_exit = self.last_exit(makers)
         deferred = []
         for value, destination in self.destinations.items():
             old, at = old_values.get(destination), makers.get(value, -1)
@@ -108,9 +108,19 @@ class _Block:
             self.slots[_slot(value)] = destination
         return deferred
 
-    def is_exit(self, group: Group | Chain) -> bool:
-        anchor = group.anchor if isinstance(group, Group) else None
-        return self.status in group.stored or (anchor is not None and may_never_end(anchor))
+    def last_exit(self, makers: Mapping[Value, int]) -> int | None:
+        """The group up to which the run can fail or be cancelled, and must then leave the state as it was.
+
+        A long run stays cancellable up to its first large write: small state costs nothing to copy in at the end.
+        """
+        anchors = {at: x.anchor for at, x in enumerate(self.groups) if isinstance(x, Group) and x.anchor}
+        exits = [at for at, anchor in anchors.items() if may_never_end(anchor)]
+        exits += [makers[self.status]] if self.status else []
+        if sum(x.type.max_bytes for x in makers) > _LONG_RUN_BYTES or any(x.op is ops.scan for x in anchors.values()):
+            state = [x for x, buffer in self.destinations.items() if buffer.storage.space in STATE_SPACES]
+            large = [makers[x] for x in state if x in makers and x.type.max_bytes > _SMALL_STATE_BYTES]
+            exits.append(min(large, default=len(self.groups)) - 1)
+        return max(exits, default=None)
 
     def buffer(self, value: Value) -> Buffer:
         if value.data is not None:

@@ -137,7 +137,7 @@ class _Specialiser:
         self._executables: dict[tuple[Shape, ...], Executable] = {}  # the most recently used last
         self._current: Executable | None = None
         self._current_key: list[Shape] | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def call(self, values: Sequence[Any]) -> Result:
         if len(values) != len(self._inputs):

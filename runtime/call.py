@@ -36,7 +36,7 @@ _REMEMBERED_SHAPES = 1024
 class Model(Protocol):
     library: Any
     handle: Any
-    lock: threading.Lock
+    lock: threading.RLock
 
     def failure(self, status: int) -> BaseException: ...
 

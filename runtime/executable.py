@@ -58,7 +58,7 @@ class _OpenModel:
 
     def __init__(self, library: Any, weights: Array, signature: Signature, threads: int) -> None:
         arena = memory.allocate(signature.memory_bytes)
-        self.library, self.lock, self.faults = library, threading.Lock(), signature.faults
+        self.library, self.lock, self.faults = library, threading.RLock(), signature.faults
         self.handle = library.model_open_loaded(pointer(weights), pointer(arena), signature.memory_bytes, threads)
         if not self.handle:
             raise BuildError("The compiled model refused to open: this CPU lacks its instructions.")
@@ -83,7 +83,7 @@ _open_models: weakref.WeakSet[_OpenModel] = weakref.WeakSet()
 def _renew_locks() -> None:
     """A thread that was inside a call when the process forked does not exist in the child, to release its lock."""
     for model in _open_models:
-        model.lock = threading.Lock()
+        model.lock = threading.RLock()
 
 
 os.register_at_fork(after_in_child=_renew_locks)

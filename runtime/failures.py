@@ -8,7 +8,7 @@ from typing import Any
 import _cffi_backend
 
 from mindcc.codegen.project.statuses import NUMBERS, STATUSES
-from mindcc.ir.errors import ArgumentError, Fault
+from mindcc.ir.errors import ArgumentError, Fault, UnsupportedError
 
 _raised = threading.local()
 
@@ -27,6 +27,8 @@ def failure(status: int, faults: Sequence[Fault]) -> BaseException:
     if status == NUMBERS["CANCELLED"]:
         error: BaseException = vars(_raised).pop("error")
         return error
+    if status == NUMBERS["CLOSED"]:  # as it is while handlers run
+        return UnsupportedError("A signal handler cannot use the model whose call it interrupts. Set a flag there.")
     if status >= NUMBERS["FAULT"]:
         return faults[status - NUMBERS["FAULT"]].error()
     return ArgumentError(list(STATUSES.values())[status])

@@ -20,7 +20,7 @@ _NONE = ops.constant(0, STATUS.dtype)
 def with_status(graph: Graph, is_sticky: bool) -> Graph:
     """The status is the first output, if the graph can fail. A sticky one keeps the fault in its new first input."""
     numbers = {fault: number for number, fault in enumerate(faults_of(graph), 1)}
-    if not numbers and not any(value.op is ops.provided for value in graph.values):
+    if not numbers and not _has_requirements(graph):
         return graph
     graph, status = _Threader(numbers).through(graph, _NONE)
     if not numbers:
@@ -49,7 +49,7 @@ class _Threader:
                     new[value] = ops.constant(True)
                 elif value.op is ops.provided:
                     new[value] = args[1]
-                elif _has_requirements(value) or (may_never_end(value) and status is not _NONE):
+                elif any(map(_has_requirements, subgraphs(value))) or (may_never_end(value) and status is not _NONE):
                     # After a fault, the values may be such that a `while` would never end. So it must know of one.
                     new[value] = self.control(value, args, status if may_never_end(value) else _NONE)
                     status = _first(status, ops.result(new[value], _slot(value)))
@@ -93,9 +93,8 @@ def _slot(control: Value) -> int:
     return int(control.op is ops.while_loop)
 
 
-def _has_requirements(value: Value) -> bool:
-    inner = (x for body in subgraphs(value) for x in body.values)
-    return any(x.op in (ops.require, ops.provided) or _has_requirements(x) for x in inner)
+def _has_requirements(graph: Graph) -> bool:
+    return any(x.op in (ops.require, ops.provided) or any(map(_has_requirements, subgraphs(x))) for x in graph.values)
 
 
 def _first(earlier: Value, later: Value) -> Value:

@@ -63,11 +63,16 @@ class Compiled:
     def __call__(self, inputs: Sequence[Tensor]) -> Any:
         if self._written or self._written_inputs:
             self._check_overlap(inputs)
+        postponed: list[tuple[Tensor, Value]] = []
+        token = scope.postponed.set(postponed)
         try:
             arrays = _several(self._executable.call([tensor._array() for tensor in inputs]))
         finally:  # an interrupt may arrive after the state is written
+            scope.postponed.reset(token)
             for tensor in self._written:
                 tensor._stored = None
+            for tensor, value in postponed:
+                tensor._store(value)
         if self._reports:
             reported = iter(arrays[self._output_count :])
             for count, deliver in self._reports:
@@ -77,7 +82,9 @@ class Compiled:
         return trees.unflatten(self._structure, [_returned(leaf, arrays) for leaf in self._leaves])
 
     def _check_overlap(self, inputs: Sequence[Tensor]) -> None:
-        """The graph takes each input for a tensor of its own."""
+        """The graph takes each input for a tensor of its own, and itself for the only writer."""
+        if self._written and scope.postponed.get() is not None:
+            raise refusal("A signal handler cannot update parameters by compiled code during a call. Set a flag there.")
         bases = [tensor._view[0] if tensor._view else tensor for tensor in inputs]
         written = [bases[at] for at in self._written_inputs]
         is_shared = any(x in self._stamps or sum(base is x for base in bases) > 1 for x in written)

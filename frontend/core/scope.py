@@ -80,6 +80,9 @@ class Scope:
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
 current = _current.get
 
+postponed: ContextVar[list[tuple[Tensor, Value]] | None] = ContextVar("postponed", default=None)
+"""During a compiled call: what signal handlers have written to lent tensors. It counts once the call has ended."""
+
 epoch = 0
 """Goes up whenever any stamp changes. While it stands still, compiled functions need not look at stamps."""
 

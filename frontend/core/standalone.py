@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from mindcc.frontend.core import scope, trees
+from mindcc.frontend.core.cell import Cell
 from mindcc.frontend.core.dtype import numpy_type
 from mindcc.frontend.core.tensor import Tensor
-from mindcc.frontend.core.tracing import Output, input_names, is_input, trace
+from mindcc.frontend.core.tracing import Output, Traced, input_names, is_input, trace
 from mindcc.ir.dims import Shape
+from mindcc.ir.dtypes import HALVES
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph
 from mindcc.ir.value import Type
@@ -27,6 +29,7 @@ class Standalone:
         """Without examples, a cell's declared inputs serve."""
         if scope.current():
             raise UnsupportedError("compile cannot be called under jit or grad. Call it from ordinary code.")
+        check_precision(function)
         declared = getattr(function, "_mc_declared_inputs", None) or ()
         arguments = trees.map_leaves(_placeholder, tuple(examples or declared))
         return Standalone(function, arguments, {name: x for x, name in input_names(function, arguments, {}).items()})
@@ -34,11 +37,33 @@ class Standalone:
     def graph(self, shapes: Sequence[Shape]) -> Graph:
         types = {x: Type(numpy_type(x.dtype), shape) for x, shape in zip(self.inputs.values(), shapes, strict=True)}
         traced = trace(self.function, self.arguments, type_of=types.__getitem__)
+        check_effects(traced)
         leaves = [leaf for leaf in trees.leaves(traced.result) if leaf is not None]
         if strangers := [x for x in leaves if not isinstance(x, Output | int | float | np.generic | np.ndarray)]:
             raise UnsupportedError(f"A compiled model returns arrays only, not a {type(strangers[0]).__name__}.")
         outputs = [traced.outputs[x.index] if isinstance(x, Output) else Tensor(x)._value for x in leaves]
         return replace(traced, outputs=outputs).graph(set(traced.read_only))
+
+
+def check_precision(net: object) -> None:
+    if isinstance(net, Cell) and (casting := net._mc_casting) and casting.is_side_effect and casting.reads in HALVES:
+        raise UnsupportedError(
+            f"auto_mixed_precision has left this network in {casting.reads}, so its model would be too. Call "
+            "`to_float(ms.float32)` on it first or, for a model in mixed precision, take the cell that was returned."
+        )
+
+
+def check_effects(traced: Traced) -> None:
+    """Refuses those that only `jit` can have."""
+    has_results = any(x is not None for x in trees.leaves(traced.result)) or len(traced.read_only) < len(traced.state)
+    if not (has_results or traced.passed.is_constant):
+        raise UnsupportedError("A model checks its assertions for its results, and this has none. Return a tensor.")
+    for at, content in traced.written_inputs.items():
+        if content not in traced.outputs:
+            raise UnsupportedError(
+                f"The model changes its input {traced.inputs[at].attrs['name']!r} in place, which a standalone model "
+                "cannot do for its caller. Return that tensor too, make it a Parameter, or write to a `.copy()`."
+            )
 
 
 def _placeholder(leaf: Any) -> Any:

@@ -193,7 +193,9 @@ class Tensor:
 
     def _store(self, value: Value) -> None:
         self._stored = value
-        if self._buffer is not None:
+        if self._buffer is not None and (postponed := scope.postponed.get()) is not None:
+            postponed.append((self, value))
+        elif self._buffer is not None:
             self._buffer[...] = value.data
         self._thaw()
 

@@ -13,13 +13,13 @@ from mindcc.frontend.core.dtype import numpy_type
 from mindcc.frontend.core.exported_gradients import exporting
 from mindcc.frontend.core.jit import _BECOMES_TENSOR, Jitted, check_declared
 from mindcc.frontend.core.parameter import Parameter
+from mindcc.frontend.core.standalone import check_effects, check_precision
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.core.tracing import Output, Traced, trace
 from mindcc.frontend.exchange import paths
 from mindcc.frontend.exchange.open_sizes import trace_with_open_sizes
 from mindcc.frontend.mindir.writer import Nesting, write
 from mindcc.ir.dims import Shape
-from mindcc.ir.dtypes import HALVES
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.ir.ops.markers import unrecorded, with_gradient
 from mindcc.ir.value import Type, Value
@@ -47,34 +47,19 @@ def export(
         raise ArgumentError(f"export takes a cell or a function, not {net!r:.80}.")
     if scope.current():
         raise UnsupportedError("export cannot be called under jit or grad. Call it from ordinary code.")
-    if isinstance(net, Cell) and net._mc_casting and net._mc_casting.is_side_effect and net._mc_casting.reads in HALVES:
-        raise UnsupportedError(
-            f"auto_mixed_precision has left this network in {net._mc_casting.reads}, so its file would be too. Call "
-            "`to_float(ms.float32)` on it first or, for a model in mixed precision, export the cell that was returned."
-        )
+    check_precision(net)
     if isinstance(net, Cell):
         net.parameters_and_names()  # which settles clashes of their names
     with exporting() as hooked:
         traced = _trace(net, trees.map_leaves(_placeholder, _with_declared(net, inputs)))
-        _check_written_inputs(traced)
+        check_effects(traced)
         if hooked or any(tensor._gradient_hooks for tensor in traced.state):
             traced = replace(traced, outputs=with_gradient(traced.outputs, traced.outputs, unrecorded))
         numbers: list[Value] = []
         nesting = _nesting(traced.result, len(traced.outputs), numbers)
         graph = traced.graph(extra_outputs=numbers)
-    if not (traced.passed.is_constant or graph.outputs or any(x.after is not x.before for x in graph.state)):
-        raise UnsupportedError("A file checks its assertions for its results, and this has none. Return a tensor.")
     frozen = {before for x, (before, _) in traced.state.items() if not (isinstance(x, Parameter) and x.requires_grad)}
     write(graph, path, nesting, frozen=frozen)
-
-
-def _check_written_inputs(traced: Traced) -> None:
-    for at, content in traced.written_inputs.items():
-        if content not in traced.outputs:
-            raise UnsupportedError(
-                f"The model changes its input {traced.inputs[at].attrs['name']!r} in place, which a file cannot do for "
-                "its caller. Return that tensor too, make it a Parameter, or write `x = x + 1` for `x += 1`."
-            )
 
 
 def _with_declared(net: object, inputs: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from mindcc.ir import ops
+from mindcc.ir import dtypes, ops
 from mindcc.ir.autodiff.accumulation import total
 from mindcc.ir.autodiff.rules import Cotangents, or_zeros
 from mindcc.ir.autodiff.sweep import backward, dependants, gradients
@@ -41,6 +41,9 @@ class ReverseScan:
         self.active = list(compress(inputs, active_inputs(self.body, carried, wanted)))
         self.invariant = _invariants(self.body, inputs[varying:])
         self.sliced = inputs[carried:varying]
+        has_no_turns = ops.equal(ops.scalar(node.attrs["length"], dtypes.int64), 0)
+        for check in (x for x in self.body.values if x.op is ops.require and x in self.invariant):
+            self.operands[check] = check.with_args([substitute(check.args, self.operands)[0] | has_no_turns])
 
         # Stand-ins for the cotangents of one turn's outputs, with their values after the last turn, or in all turns.
         seeds = [ops.parameter(output.type) for output in outputs]

@@ -42,21 +42,24 @@ def clamp(x: Value, low: Value | None, high: Value | None) -> Value:
     return x if high is None else at_most(x, high)
 
 
-def divisor(x: Value) -> Value:
-    """`x`, provided that no integer in it is 0."""
-    if x.dtype not in dtypes.INTEGERS or dims.surely_at_most(1, extent(x)[0]):
-        return x
-    return ops.checked(x, ops.not_equal(x, 0), Fault("division", "An integer is divided by zero."))
+def _divisor(a: Value, b: Value) -> Value:
+    """`b`, provided that no integer of `a` meets a 0 in it."""
+    if b.dtype not in dtypes.INTEGERS or dims.surely_at_most(1, extent(b)[0]):
+        return b
+    is_valid = ops.not_equal(b, 0)
+    if dims.bounds(a.size)[0] == 0:
+        is_valid |= ops.equal(ops.scalar(a.size, dtypes.int64), 0)
+    return ops.checked(b, is_valid, Fault("division", "An integer is divided by zero."))
 
 
 def divide(a: Value, b: Value) -> Value:
     """Integers round toward zero."""
-    return a / divisor(b)
+    return a / _divisor(a, b)
 
 
 def modulo(a: Value, b: Value) -> Value:
     """It has the sign of `a`."""
-    return ops.fmod(a, divisor(b))
+    return ops.fmod(a, _divisor(a, b))
 
 
 def floor_divide(a: Value, b: Value) -> Value:

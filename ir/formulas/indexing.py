@@ -3,6 +3,7 @@
 A negative index counts from the end. Unlike in `ir.ops`, one out of range is a fault.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from mindcc.ir import dims, dtypes, ops
@@ -53,9 +54,13 @@ def valid_lengths(lengths: Value, most: Dim) -> Value:
 
 def gather(x: Value, indices: Value, axis: int) -> Value:
     """`ops.gather`."""
-    indices = in_range(indices, length_of(x, axis))
-    picked = ops.gather(x, indices, axis)
-    return ops.provided(indices, picked) if length_of(x, axis) == 0 else picked  # which then reads no index
+    return _read(ops.gather, x, in_range(indices, length_of(x, axis)), axis)
+
+
+def _read(reader: Callable[[Value, Value, int], Value], x: Value, indices: Value, axis: int) -> Value:
+    """Reading from an empty axis looks at no index, and would so lose their check."""
+    picked = reader(x, indices, axis)
+    return ops.provided(indices, picked) if length_of(x, axis) == 0 else picked
 
 
 def take(x: Value, indices: Value, axis: int) -> Value:
@@ -66,7 +71,7 @@ def take(x: Value, indices: Value, axis: int) -> Value:
 def look_up(table: Value, ids: Value) -> Value:
     """The rows of an embedding. An id never counts from the end."""
     fault = Fault("index", f"An index is out of range for a table of {length_of(table, 0)} rows, counted from 0.")
-    return ops.take(table, between(ids, 0, length_of(table, 0) - 1, fault), 0)
+    return _read(ops.take, table, between(ids, 0, length_of(table, 0) - 1, fault), 0)
 
 
 def pick(x: Value, axis: int, index: Dim | Value) -> Value:
@@ -167,9 +172,7 @@ def _scatter(x: Value, indices: Value, updates: Value, axis: int, combiner: Comb
 
 def gather_nd(x: Value, coordinates: Value) -> Value:
     """The slices of `x` whose leading coordinates lie along the last axis of `coordinates`."""
-    rows, indices = _as_rows(x, coordinates)
-    picked = ops.take(rows, indices, 0)
-    return ops.provided(indices, picked) if rows.shape[0] == 0 else picked
+    return _read(ops.take, *_as_rows(x, coordinates), 0)
 
 
 def scatter_nd(x: Value, coordinates: Value, updates: Value, combiner: Combiner | None = None) -> Value:

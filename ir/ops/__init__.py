@@ -53,7 +53,7 @@ from mindcc.ir.ops.elementwise import (
     where,
 )
 from mindcc.ir.ops.faults import checked, holds, provided, require
-from mindcc.ir.ops.indexing import gather, measure, scatter, take, true_positions
+from mindcc.ir.ops.indexing import gather, measure, position_of, scatter, take, true_positions
 from mindcc.ir.ops.layers import gelu, log_softmax, pool, relu, silu, softmax, softplus, standardize, widen
 from mindcc.ir.ops.linear import channels_first, channels_last, conv, matmul
 from mindcc.ir.ops.movement import (
@@ -85,7 +85,7 @@ from mindcc.ir.ops.quantization import (
     unpack_nibbles,
     widen_half,
 )
-from mindcc.ir.ops.reduction import accumulate, argsort, combine, identity, mean, position_of, reduce, sum
+from mindcc.ir.ops.reduction import accumulate, argsort, combine, identity, mean, reduce, sum
 
 __all__ = [  # noqa: RUF022
     "constant", "parameter",
@@ -96,11 +96,11 @@ __all__ = [  # noqa: RUF022
     "expm1", "floor", "fmod", "less", "less_equal", "log", "log1p", "maximum", "minimum", "multiply", "negative",
     "not_equal", "power", "rint", "sigmoid", "sin", "sinh", "sqrt", "subtract", "tan", "tanh", "trunc", "where",
     "checked", "holds", "provided", "require",
-    "gather", "measure", "scatter", "take", "true_positions",
+    "gather", "measure", "position_of", "scatter", "take", "true_positions",
     "gelu", "log_softmax", "pool", "relu", "silu", "softmax", "softplus", "standardize", "widen",
     "channels_first", "channels_last", "conv", "conv_input_grad", "conv_weight_grad", "matmul",
     "along", "broadcast", "broadcast_shapes", "concat", "expand_dims", "flip", "move_axis", "narrow", "pad", "reshape",
     "section", "slice_axis", "squeeze", "stack", "swap_axes", "transpose", "windows", "with_rank",
     "dequantize", "integer_conv", "integer_matmul", "quantize", "requantize", "unpack_nibbles", "widen_half",
-    "accumulate", "argsort", "combine", "identity", "mean", "position_of", "reduce", "sum",
+    "accumulate", "argsort", "combine", "identity", "mean", "reduce", "sum",
 ]  # fmt: skip

@@ -16,7 +16,7 @@ from mindcc.ir.dtypes import ALL, FLOATS, INTEGERS, NUMBERS, Array, DType
 from mindcc.ir.errors import DTypeError
 from mindcc.ir.operator import Primitive, bind, check_dtype
 from mindcc.ir.ops.creation import scalar
-from mindcc.ir.ops.movement import broadcast_shapes, with_rank
+from mindcc.ir.ops.movement import behind, broadcast_shapes, with_rank
 from mindcc.ir.value import Operand, Type, Value
 
 _BITS = (dtypes.bool_, *INTEGERS)
@@ -132,7 +132,7 @@ where.evaluation(np.where)
 def cast(x: Value, dtype: DType) -> Value:
     dtype = np.dtype(dtype)
     if x.op is cast and x.args[0].dtype == dtype and dtype in dtypes.HALVES and x.dtype == dtypes.float32:
-        return x.args[0]  # up and straight down again changes nothing
+        return behind(x)  # up and straight down again changes nothing
     return x if x.dtype == dtype else bind(cast, Type(dtype, x.shape), x, dtype=dtype)
 
 

@@ -6,19 +6,21 @@ user indexes goes through `ir.formulas.indexing`, where that is a fault.
 
 from collections.abc import Callable
 from contextvars import ContextVar
+from typing import Literal
 
 import numpy as np
 
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import Array
-from mindcc.ir.errors import ShapeError
+from mindcc.ir.errors import Fault, ShapeError
 from mindcc.ir.graph import MeasuredSize
 from mindcc.ir.operator import Primitive, axis_index, bind, check_dtype, replace_at
-from mindcc.ir.ops.creation import full, iota
-from mindcc.ir.ops.elementwise import cast, minimum, where
+from mindcc.ir.ops.creation import full, iota, scalar
+from mindcc.ir.ops.elementwise import cast, equal, minimum, not_equal, where
+from mindcc.ir.ops.faults import checked
 from mindcc.ir.ops.movement import along, broadcast, broadcast_shapes, narrow, reshape
-from mindcc.ir.ops.reduction import Combiner, accumulate, check_combiner, sum
+from mindcc.ir.ops.reduction import Combiner, accumulate, check_combiner, combine, reduce, sum
 from mindcc.ir.value import Type, Value
 
 peek: ContextVar[Callable[[Value], Array | None]] = ContextVar("peek", default=lambda value: value.data)
@@ -92,6 +94,19 @@ def true_positions(mask: Value) -> Value:
     slots = where(flat, accumulate(ones, "add", 0) - 1, size)
     packed = scatter(full((size,), 0, dtypes.int64), slots, iota(length=size), 0)
     return narrow(packed, 0, 0, measure(sum(ones), size))
+
+
+def position_of(x: Value, combiner: Literal["maximum", "minimum"], axis: int, keepdims: bool = False) -> Value:
+    """The int64 position of the first extreme element along `axis`, or of the first NaN."""
+    length = x.shape[axis_index(axis, x.rank)]
+    if length == 0:
+        raise ShapeError(f"Axis {axis} of {x.type} is empty, so it has no {combiner}.")
+    is_extreme = equal(x, reduce(x, combiner, axis)) | not_equal(x, x)
+    positions = where(is_extreme, along(iota(length=length), axis, x.rank), length - 1)  # so that all are valid indices
+    first = combine(positions, "minimum", axis, keepdims)
+    if dims.bounds(length)[0] > 0:
+        return first
+    return checked(first, scalar(length, dtypes.int64) > 0, Fault("value", f"An empty axis has no {combiner}."))
 
 
 def _as_indices(indices: Value, x: Value) -> Value:

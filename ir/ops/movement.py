@@ -18,7 +18,7 @@ BYPASSED: WeakSet[Value] = WeakSet()
 """The views that some use has merged with another, and through which not all of their gradient thus flows."""
 
 
-def _behind(view: Value) -> Value:
+def behind(view: Value) -> Value:
     BYPASSED.add(view)
     return view.args[0]
 
@@ -33,7 +33,7 @@ def reshape(x: Value, shape: Sequence[Dim]) -> Value:
     if dims.product(sizes) != x.size:
         raise ShapeError(f"{x.type} cannot be reshaped to {list(shape)}: the numbers of elements differ.")
     if x.op is reshape and sizes != x.shape:
-        x = _behind(x)
+        x = behind(x)
     return x if sizes == x.shape else bind(reshape, Type(x.dtype, sizes), x, shape=sizes)
 
 
@@ -49,7 +49,7 @@ def transpose(x: Value, axes: Sequence[int]) -> Value:
     if sorted(order) != list(range(x.rank)):
         raise ShapeError(f"{list(axes)} is not an order of the axes of {x.type}.")
     if x.op is transpose and order != tuple(range(x.rank)):
-        x, order = _behind(x), tuple(x.attrs["axes"][axis] for axis in order)
+        x, order = behind(x), tuple(x.attrs["axes"][axis] for axis in order)
     if order == tuple(range(x.rank)):
         return x
     return bind(transpose, Type(x.dtype, tuple(x.shape[axis] for axis in order)), x, axes=order)

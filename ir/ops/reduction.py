@@ -7,11 +7,9 @@ import numpy as np
 
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dtypes import Array, DType
-from mindcc.ir.errors import ShapeError
 from mindcc.ir.operator import Primitive, axis_index, axis_indices, bind, check_dtype
-from mindcc.ir.ops.creation import iota
-from mindcc.ir.ops.elementwise import cast, equal, not_equal, where
-from mindcc.ir.ops.movement import along, squeeze
+from mindcc.ir.ops.elementwise import cast
+from mindcc.ir.ops.movement import squeeze
 from mindcc.ir.value import Type, Value
 
 Combiner: TypeAlias = Literal["add", "multiply", "maximum", "minimum"]
@@ -85,13 +83,3 @@ def sum(x: Value, axes: Axes = None, keepdims: bool = False) -> Value:
 def mean(x: Value, axes: Axes = None, keepdims: bool = False) -> Value:
     count = dims.product(x.shape[axis] for axis in axis_indices(axes, x.rank))
     return cast(sum(cast(x, dtypes.working(x.dtype)), axes, keepdims) / count, x.dtype)
-
-
-def position_of(x: Value, combiner: Literal["maximum", "minimum"], axis: int, keepdims: bool = False) -> Value:
-    """The int64 position of the first extreme element along `axis`, or of the first NaN."""
-    length = x.shape[axis_index(axis, x.rank)]
-    if length == 0:
-        raise ShapeError(f"Axis {axis} of {x.type} is empty, so it has no {combiner}.")
-    is_extreme = equal(x, reduce(x, combiner, axis)) | not_equal(x, x)
-    positions = where(is_extreme, along(iota(length=length), axis, x.rank), length - 1)  # so that all are valid indices
-    return combine(positions, "minimum", axis, keepdims)

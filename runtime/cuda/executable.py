@@ -42,7 +42,7 @@ class _OpenModel:
         device, memory, opened = Device.current(), np.empty(signature.memory_bytes, np.uint8), ffi.new("void **")
         status = library.model_open_loaded(opened, pointer(weights), pointer(memory), signature.memory_bytes)
         device.check(status, f" The model needs {library.model_device_bytes():,} bytes.")
-        self.device, self.library, self.handle, self.lock = device, library, opened[0], threading.Lock()
+        self.device, self.library, self.handle, self.lock = device, library, opened[0], threading.RLock()
         self.faults = signature.faults
         library.model_watch(self.handle, failures.signal_handling())
         weakref.finalize(self, lambda handle, _: library.model_close(handle), self.handle, memory).atexit = False

@@ -110,6 +110,27 @@ def test_what_the_framework_defines_is_kept():
     assert one_hot.tolist() == [[0, 0, 0]] and not looked_up.any() and quotient.tolist() == [np.inf]
 
 
+def test_empty_selections():
+    def product(x, at):
+        total = x[0]
+        for factor in x[x > 5]:
+            total = total * x[at] * factor
+        return total
+
+    @ms.jit
+    def harmless(x, at):
+        chosen = x[x > 5]
+        return ms.grad(product)(x, at), (ops.arange(chosen.shape[0]) + 1) % chosen.shape[0]
+
+    assert [part.tolist() for part in harmless(X[0], Tensor(9))] == [[1, 0, 0, 0], []]
+    with pytest.raises(IndexError):
+        harmless(X[2], Tensor(9))
+    with pytest.raises(ValueError, match="empty axis"):
+        ms.jit(lambda x: x[x > 5].argmax())(X[0])
+    with pytest.raises(IndexError):
+        ops.embedding(Tensor([0]), X[:0])
+
+
 @pytest.mark.parametrize(
     "function",
     [

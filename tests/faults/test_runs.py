@@ -119,6 +119,8 @@ def test_a_function_without_results_is_checked():
     assert check(Tensor(1)) is None
     with pytest.raises(AssertionError):
         check(Tensor(0))
+    with pytest.raises(ms.Error, match="Return a tensor"):
+        ms.compile(check, Tensor(1))
 
 
 def test_cached_code_names_the_lines_of_the_function_at_hand():
@@ -162,6 +164,29 @@ def test_signal_handlers_run_during_a_call_and_can_end_it(alarm, threads):
     with pytest.raises(KeyboardInterrupt):
         model(4)
     assert model(2) == (1, 2)
+
+
+@pytest.mark.parametrize("wrap", [ms.jit, lambda cell: ms.compile(cell, Tensor(0))], ids=["jit", "compile"])
+def test_a_signal_handler_can_write_parameters_but_not_call_the_model(alarm, wrap):
+    walker = Walker()
+    model = wrap(walker)
+    model(Tensor(1))
+
+    def handler(*_):
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        walker.visits.set_data(ops.ones(6))
+        model(Tensor(1))
+
+    alarm(handler)
+    with pytest.raises(ms.Error, match="signal handler"):
+        model(Tensor(4))
+    assert walker.visits.tolist() == [1] * 6 and model(Tensor(0))[0] == 2
+
+
+def test_a_counter_leaves_a_long_loop_cancellable():
+    counter, lstm = ms.Parameter(0.0, "counter"), nn.LSTM(4, 4)
+    graph = trace(lambda x: lstm(x * counter.add_(1))[0], [ops.ones((9, 1, 4))]).graph()
+    assert "mc_is_cancelled" in generate(graph, Options("net", TARGETS["avx2"], 1)).schedule
 
 
 def test_a_long_kernel_runs_in_pieces(monkeypatch, empty_cache):

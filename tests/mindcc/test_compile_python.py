@@ -9,6 +9,19 @@ from mindcc import nn
 ROW = np.float32([[1, 2]])
 
 
+def test_effects_that_a_standalone_model_would_lose_are_refused():
+    with pytest.raises(ms.Error, match="changes its input 'x'"):
+        ms.compile(lambda x: x.add_(1) * 2, ROW)
+    ms.amp.auto_mixed_precision(net := nn.Dense(2, 2), "O2")
+    with pytest.raises(ms.Error, match="left this network in float16"):
+        ms.compile(net, ROW)
+
+
+def test_a_model_without_an_optimizer_leaves_its_network_alone():
+    ms.Model(net := nn.Dense(2, 2), amp_level="O2")
+    assert ms.compile(net, ROW)(ROW).dtype == np.float32
+
+
 class Accumulator(nn.Cell):
     def __init__(self):
         super().__init__()

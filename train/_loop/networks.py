@@ -7,7 +7,7 @@ from mindcc.frontend.core.cell import Cell
 from mindcc.ir.errors import ArgumentError
 from mindcc.train import _settings as check
 from mindcc.train._amp.build import build_train_network
-from mindcc.train._amp.levels import LEVELS, auto_mixed_precision
+from mindcc.train._amp.levels import LEVELS, at_level
 from mindcc.train._wrappers.losses import WithEvalCell, WithLossCell
 
 
@@ -21,7 +21,7 @@ def for_training(
     options = {**overrides, "boost_level": None if boost_level == "O0" else boost_level}
     if asked := [name for name, value in options.items() if value is not None]:
         raise ArgumentError(f"Model can use {asked[0]} only with an optimizer. Pass one, or leave that out.")
-    network = auto_mixed_precision(network, amp_level)
+    network = at_level(network, amp_level)
     return network if loss_fn is None else WithLossCell(network, loss_fn)
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from mindcc.frontend.onnx.operators.arguments import Fixed
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.errors import Fault
 from mindcc.ir.formulas.checks import check_rank, check_shape
 from mindcc.ir.formulas.indexing import as_int64, nonzero
 from mindcc.ir.formulas.rearranging import split
@@ -28,6 +29,9 @@ def suppress(
     check_shape("The boxes", boxes, (batch, count, 4))
     if most is None or scores.size == 0:
         return ops.full((0, 3), 0, dtypes.int64)
+    if overlap:
+        fault = Fault("value", "The threshold of overlap must lie between 0 and 1.")
+        overlap = ops.checked(overlap, (overlap >= 0) & (overlap <= 1), fault)
     most = as_int64(ops.reshape(most, ()))
     room = count if most.data is None else dims.minimum(count, max(int(most.data), 0))
     first, second = split(ops.swap_axes(boxes, 1, 2), 1, (2, 2))

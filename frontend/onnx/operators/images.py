@@ -8,11 +8,11 @@ from mindcc.frontend.onnx.operators.arguments import Ints, Sizes
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape
-from mindcc.ir.errors import UnsupportedError
+from mindcc.ir.errors import Fault, UnsupportedError
 from mindcc.ir.formulas import convolution, pooling, rearranging
 from mindcc.ir.formulas.arithmetic import power
 from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_length, check_positive, check_rank
-from mindcc.ir.formulas.indexing import scatter_slices
+from mindcc.ir.formulas.indexing import between, scatter_or_drop
 from mindcc.ir.formulas.normalization import channel_affine
 from mindcc.ir.formulas.reductions import norm
 from mindcc.ir.formulas.windows import Window
@@ -185,7 +185,8 @@ def max_unpool(
     window = window_of(x.shape[2:], kernel_shape, strides, (), pads, "NOTSET")
     shape = output_shape or (*x.shape[:2], *convolution.transposed_image(x.shape[2:], window))
     empty = ops.full((dims.product(shape),), 0, x.dtype)
-    return ops.reshape(scatter_slices(empty, rearranging.flatten(indices), rearranging.flatten(x), 0), shape)
+    indices = between(indices, 0, empty.size - 1, Fault("index", "An index lies outside the unpooled image."))
+    return ops.reshape(scatter_or_drop(empty, rearranging.flatten(indices), rearranging.flatten(x), 0), shape)
 
 
 @translates("Col2Im", widens=True)

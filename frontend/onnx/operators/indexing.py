@@ -25,7 +25,7 @@ _COMBINERS: dict[str, Combiner] = {"add": "add", "mul": "multiply", "max": "maxi
 def gather(x: Value, indices: Value, *, axis: int = 0) -> Value:
     if indices.rank == 0 and indices.data is not None and indices.dtype in dtypes.INTEGERS:
         index, shortest = int(indices.data), dims.bounds(length_of(x, axis))[0]
-        if -shortest <= index < shortest or shortest == length_of(x, axis):
+        if -shortest <= index < shortest:
             return select(x, axis, index)
     return indexing.take(x, indices, axis)
 
@@ -79,10 +79,12 @@ def write_to_cache(
     axis = axis_index(axis, cache.rank)
     check_shape("The update", update, replace_at(cache.shape, axis, length_of(update, axis)))
     places = ops.along(ops.iota(length=update.shape[axis]), axis, cache.rank)
-    places = places + ops.along(indexing.as_int64(starts), 0, cache.rank) if starts else places
+    fault = Fault("index", f"The update does not lie within the cache of length {cache.shape[axis]}.")
+    if starts:
+        starts = indexing.as_int64(starts)
+        places += ops.along(ops.checked(starts, starts >= 0, fault), 0, cache.rank)
     if mode == "circular":
         places = remainder(places, ops.scalar(cache.shape[axis], dtypes.int64))
-    fault = Fault("index", f"The update does not lie within the cache of length {cache.shape[axis]}.")
     return ops.scatter(cache, indexing.between(places, 0, cache.shape[axis] - 1, fault), update, axis)
 
 
