@@ -15,6 +15,7 @@ from mindcc.ir.errors import ArgumentError, Error, ModelError, ShapeError
 from mindcc.ir.graph import Graph, State
 from mindcc.ir.recognition import recognise
 from mindcc.ir.value import Type, Value
+from mindcc.ir.widening import widen_graph
 from mindcc.runtime import arguments
 from mindcc.runtime.cache import Stamp
 
@@ -48,6 +49,7 @@ class ModelFile(ABC):
     operators: Counter[str]
     weights: Mapping[str, Array]
     files: Mapping[Path, Stamp]
+    rounds_as_written = False  # or else its float16 norms and sums are kept from overflowing
 
     def __init__(self, inputs: Sequence[Input]) -> None:
         self.inputs = self._all_inputs = tuple(inputs)
@@ -69,7 +71,8 @@ class ModelFile(ABC):
     def graph(self, shapes: Sequence[Shape] | None = None) -> Graph:
         """The model for one shape per input; by default, for the declared ones."""
         with within_memory():
-            return recognise(self._translate(self._parameters(shapes)))
+            graph = self._translate(self._parameters(shapes))
+            return recognise(graph if self.rounds_as_written else widen_graph(graph))
 
     def graph_with_weights(self, shapes: Sequence[Shape] | None = None) -> Graph:
         """With every weight as state under its name, so that a file of it can be trained further."""

@@ -13,7 +13,6 @@ from mindcc.ir.graph import Graph, subgraphs
 from mindcc.ir.ops.layers import GELU_CUBIC, GELU_SCALE
 from mindcc.ir.rewrite import Rule, rewrite
 from mindcc.ir.value import Value
-from mindcc.ir.widening import widen_graph
 
 Polynomial: TypeAlias = dict[tuple[int, ...], float]
 """The coefficient of each product of unknowns, which are listed by number in rising order."""
@@ -28,8 +27,7 @@ _GELU_ARGUMENTS: dict[object, Polynomial] = {
 
 
 def recognise(graph: Graph) -> Graph:
-    """An equal graph with layer norms, GELUs and softmaxes as one node each, and with no needless overflow."""
-    graph = widen_graph(graph)
+    """An equal graph with layer norms, GELUs and softmaxes as one node each."""
     if not _spells_any(graph):
         return graph
     return rewrite(graph, [Rule(lambda value, _: composite_for(value), (ops.multiply, ops.divide))])

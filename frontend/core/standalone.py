@@ -37,7 +37,7 @@ class Standalone:
     def graph(self, shapes: Sequence[Shape]) -> Graph:
         types = {x: Type(numpy_type(x.dtype), shape) for x, shape in zip(self.inputs.values(), shapes, strict=True)}
         traced = trace(self.function, self.arguments, type_of=types.__getitem__)
-        check_effects(traced)
+        check_assertions(traced)
         leaves = [leaf for leaf in trees.leaves(traced.result) if leaf is not None]
         if strangers := [x for x in leaves if not isinstance(x, Output | int | float | np.generic | np.ndarray)]:
             raise UnsupportedError(f"A compiled model returns arrays only, not a {type(strangers[0]).__name__}.")
@@ -53,17 +53,10 @@ def check_precision(net: object) -> None:
         )
 
 
-def check_effects(traced: Traced) -> None:
-    """Refuses those that only `jit` can have."""
+def check_assertions(traced: Traced) -> None:
     has_results = any(x is not None for x in trees.leaves(traced.result)) or len(traced.read_only) < len(traced.state)
     if not (has_results or traced.passed.is_constant):
         raise UnsupportedError("A model checks its assertions for its results, and this has none. Return a tensor.")
-    for at, content in traced.written_inputs.items():
-        if content not in traced.outputs:
-            raise UnsupportedError(
-                f"The model changes its input {traced.inputs[at].attrs['name']!r} in place, which a standalone model "
-                "cannot do for its caller. Return that tensor too, make it a Parameter, or write to a `.copy()`."
-            )
 
 
 def _placeholder(leaf: Any) -> Any:

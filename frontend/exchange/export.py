@@ -13,7 +13,7 @@ from mindcc.frontend.core.dtype import numpy_type
 from mindcc.frontend.core.exported_gradients import exporting
 from mindcc.frontend.core.jit import _BECOMES_TENSOR, Jitted, check_declared
 from mindcc.frontend.core.parameter import Parameter
-from mindcc.frontend.core.standalone import check_effects, check_precision
+from mindcc.frontend.core.standalone import check_assertions, check_precision
 from mindcc.frontend.core.tensor import Tensor
 from mindcc.frontend.core.tracing import Output, Traced, trace
 from mindcc.frontend.exchange import paths
@@ -52,7 +52,8 @@ def export(
         net.parameters_and_names()  # which settles clashes of their names
     with exporting() as hooked:
         traced = _trace(net, trees.map_leaves(_placeholder, _with_declared(net, inputs)))
-        check_effects(traced)
+        check_assertions(traced)
+        _check_written_inputs(traced)
         if hooked or any(tensor._gradient_hooks for tensor in traced.state):
             traced = replace(traced, outputs=with_gradient(traced.outputs, traced.outputs, unrecorded))
         numbers: list[Value] = []
@@ -60,6 +61,15 @@ def export(
         graph = traced.graph(extra_outputs=numbers)
     frozen = {before for x, (before, _) in traced.state.items() if not (isinstance(x, Parameter) and x.requires_grad)}
     write(graph, path, nesting, frozen=frozen)
+
+
+def _check_written_inputs(traced: Traced) -> None:
+    for at, content in traced.written_inputs.items():
+        if content not in traced.outputs:
+            raise UnsupportedError(
+                f"The model changes its input {traced.inputs[at].attrs['name']!r} in place, which a file cannot do for "
+                "its caller. Return that tensor too, make it a Parameter, or write to a `.copy()`."
+            )
 
 
 def _with_declared(net: object, inputs: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -71,7 +71,7 @@ class GraphCell(Cell):
         values = [_checked(x, wanted) for x, wanted in zip(inputs, model.inputs, strict=True)]
         weights = {name: self._params[name]._value for name in model.weights}
         applied = model.apply(values, weights)
-        roots = [leaf for leaf in trees.leaves(applied) if isinstance(leaf, Value)]
+        roots = [leaf for leaf in trees.leaves(applied) if isinstance(leaf, Value) and not model.rounds_as_written]
         widened = dict(zip(roots, widen_values(roots, {*values, *weights.values()}), strict=True))
         result, written = trees.map_leaves(lambda leaf: widened.get(leaf, leaf), applied)
         for name, content in written.items():

@@ -43,6 +43,8 @@ class Model(ModelFile):
         )
         self.release = module.release
         self.description = f"MindIR from {'mindcc' if module.producer == 'mindcc' else f'MindSpore {module.release}'}"
+        # A step that we exported goes on from the checkpoints of its twin in Python, and must round as that does.
+        self.rounds_as_written = module.producer == "mindcc" and "Assign" in self.operators
         self.files = module.files
         self._module, self._weight_names = module, _weight_names(module)
         self.weights = {name: module.weights[full_name] for full_name, name in self._weight_names.items()}

@@ -9,9 +9,7 @@ from mindcc import nn
 ROW = np.float32([[1, 2]])
 
 
-def test_effects_that_a_standalone_model_would_lose_are_refused():
-    with pytest.raises(ms.Error, match="changes its input 'x'"):
-        ms.compile(lambda x: x.add_(1) * 2, ROW)
+def test_a_network_that_was_left_in_float16_is_refused():
     ms.amp.auto_mixed_precision(net := nn.Dense(2, 2), "O2")
     with pytest.raises(ms.Error, match="left this network in float16"):
         ms.compile(net, ROW)

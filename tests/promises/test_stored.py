@@ -12,6 +12,9 @@ from support.programs import STRICT, call
 
 import mindcc as ms
 from mindcc import train
+from mindcc.codegen.targets import TARGETS as BUILDS
+from mindcc.frontend import mindir
+from mindcc.runtime.compile import compile_graph
 
 STORED = Path(__file__).with_name("stored")
 WEIGHTS = {"0.weight": FIRST, "0.bias": np.ones(8, "f4"), "2.weight": SECOND, "2.bias": np.zeros(2, "f4")}
@@ -66,6 +69,12 @@ def test_a_backup(tmp_path):
 def test_a_state(tmp_path):
     train.state_to_checkpoint(STORED / "step.mindir", STORED / "step.state", tmp_path / "step.ckpt")
     assert_trained(ms.load_checkpoint(tmp_path / "step.ckpt"), 2)
+
+
+def test_a_state_in_c():
+    step = compile_graph(mindir.read(STORED / "step.mindir").graph(), BUILDS["generic"])
+    step.load_state(bytearray((STORED / "step.state").read_bytes()))
+    np.testing.assert_allclose(step(ROWS[:4], TARGETS[:4])[0], twin(3)[1][2], 1e-5)
 
 
 def test_a_strategy():

@@ -4,6 +4,7 @@ import numpy as np
 
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.autodiff import gradients, recomputed
+from mindcc.ir.errors import Fault
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.formulas import activations, arithmetic, indexing, losses, recurrent, reductions
 from mindcc.ir.graph import Graph
@@ -183,6 +184,7 @@ CASES = {
     "lstm": (recurrent.lstm, (N, 2, 3), (2, 2), (2, 2), (8, 3), (8, 2), (8,)),
     "while_loop": (growth, (N,), ()),
     "while_loop without a turn": (lambda x, w: growth(x * x + 20, w), (N,), ()),
+    "checked": (lambda x: ops.checked(x, x < 1e9, Fault("value", "Too large.")) * x, (N, 3)),
     "recomputed": (recomputing, (N, 3), (3, 3)),
 }
 

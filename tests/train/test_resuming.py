@@ -139,7 +139,10 @@ def test_states_that_do_not_fit(exported, tmp_path, capsys):
     whole = state.read_bytes()
     for data, complaint in (
         (b"other", "not a saved state"),
-        (whole[:12] + b"\2" + whole[13:], "another version"),
+        (whole[:12] + b"\3" + whole[13:], "another version"),
+        (whole[:12] + b"\1" + whole[13:], "cut short"),
+        (whole[:40] + bytes([whole[40] ^ 1]) + whole[41:], "damaged"),
+        (whole[:-32], "cut short"),
         (whole[:16] + bytes(8) + whole[24:], "another model"),
         (whole[:-1], "cut short"),
     ):

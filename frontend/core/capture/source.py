@@ -33,6 +33,13 @@ def is_library(module: str | None) -> bool:
 
 def definition_of(code: CodeType, namespace: dict[str, Any]) -> Definition | None:
     """A copy of the tree that `code` was compiled from. None if there is no source, or it has changed since."""
+    if tree := _matching(code, namespace):
+        return tree
+    linecache.checkcache(code.co_filename)  # the lines may be those of an earlier file of this name
+    return _matching(code, namespace)
+
+
+def _matching(code: CodeType, namespace: dict[str, Any]) -> Definition | None:
     for node in _definitions("".join(linecache.getlines(code.co_filename, namespace))).get(code.co_firstlineno, ()):
         if getattr(node, "name", "<lambda>") == code.co_name:
             tree = copy.deepcopy(node)

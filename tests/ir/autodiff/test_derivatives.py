@@ -24,7 +24,7 @@ from mindcc.ir.value import OPERATORS
 
 # These take no floats or give none, apart from `result`, which the sweep handles itself.
 WITHOUT_SLOPE = """constant parameter iota dimension argsort result equal not_equal less less_equal bitwise_and
-    bitwise_or bitwise_xor bitwise_not"""
+    bitwise_or bitwise_xor bitwise_not require"""
 SAMPLE = ["batch norm", "split", "take", "dense", "conv", "pool maximum", "cond", "lstm", "while_loop", "recomputed"]
 
 
