@@ -109,4 +109,4 @@ def benchmark_step(name, level):
     loss = nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
     step = amp.build_train_network(net, nn.Momentum(net.trainable_params(), 0.01, 0.9), loss, level)
     examples = np.zeros(shape, np.float32), np.zeros(shape[0], np.int32)
-    return Standalone.of(step, examples).graph([x.shape for x in examples])[0]
+    return Standalone.of(step, examples).graph([x.shape for x in examples])
