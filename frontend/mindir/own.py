@@ -15,31 +15,24 @@ from typing import Any, get_args
 import numpy as np
 
 from mindcc.frontend.mindir.operators.arguments import Kind
+from mindcc.frontend.mindir.vocabulary import OPERATORS, VERSION
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import FAULT_ERRORS, Error, Fault, ModelError, UnsupportedError
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Operator
-from mindcc.ir.ops import collectives, markers  # noqa: F401 (collectives are among OWN)
+from mindcc.ir.ops import markers
 from mindcc.ir.ops.reduction import Combiner
-from mindcc.ir.value import OPERATORS, Value, next_serial
+from mindcc.ir.value import Value, next_serial
 
 ATTRIBUTE = "mindcc"
 PREFIX = "mindcc."
 CUSTOM_PREFIX = "mindcc.custom."  # and the name of a C function, which the file does not hold
-VERSION = 1
-"""Files hold the names and settings of `ir.ops`. Whoever changes the meaning of one counts this up."""
 
 MEASURE = "measure"
 FROZEN = b"mindcc frozen"  # the `doc_string` of a weight that is not to be trained
 
-OWN: dict[str, Operator[...]] = {
-    name: op
-    for name, op in OPERATORS.items()
-    if op.function.__module__.startswith(ops.__name__)
-    and op not in (ops.cond, ops.result, markers.watch, markers.opaque)
-}
-NAMES = frozenset({*OWN, MEASURE})
+NAMES = frozenset({*OPERATORS, MEASURE})
 
 _DTYPES = {dtype.name: dtype for dtype in dtypes.ALL}
 
@@ -94,7 +87,7 @@ def rebuild(note: Note, operands: Sequence[Value], body: Callable[..., Sequence[
         args, sizes = list(operands[: note.operands]), [Kind.of(Dim).read(x) for x in operands[note.operands :]]
         if note.operator == MEASURE:
             return ops.scalar(ops.measure(args[0], sizes[0]), dtypes.int64)
-        op = OWN[note.operator]
+        op = OPERATORS[note.operator]
         if op in (ops.while_loop, ops.scan):
             return _loop(op, args, body, **note.settings)
         if op is markers.custom_gradient:

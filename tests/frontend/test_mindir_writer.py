@@ -16,7 +16,7 @@ from support.tracing import floats
 from mindcc.codegen.generate import generate
 from mindcc.codegen.targets import TARGETS
 from mindcc.frontend import mindir
-from mindcc.frontend.mindir import own
+from mindcc.frontend.mindir import own, vocabulary
 from mindcc.frontend.mindir.schema import ModelMessage
 from mindcc.frontend.mindir.writer import write
 from mindcc.ir import dims, dtypes, ops
@@ -24,7 +24,7 @@ from mindcc.ir.errors import BuildError, Error, ModelError, ShapeError, Unsuppor
 from mindcc.ir.evaluate import evaluate, evaluate_each
 from mindcc.ir.formulas import random
 from mindcc.ir.graph import Graph, State, subgraphs
-from mindcc.ir.value import Type
+from mindcc.ir.value import OPERATORS, Type
 from mindcc.ir.verifier import verify
 from mindcc.runtime.compile import make_options
 
@@ -215,7 +215,7 @@ def test_a_damaged_note_is_refused(change, error, message, path):
 
 
 def test_version_1_of_the_settings_stays_as_it_is():
-    """Files hold these names. If one changes its name or meaning, `own.VERSION` must go up."""
+    """Files hold these names. If one changes its name or meaning, `vocabulary.VERSION` must go up."""
     geometry = "strides padding dilations"
     pinned = {
         "gather": "axis", "scatter": "axis combiner", "reduce": "combiner axes", "accumulate": "combiner axis",
@@ -225,10 +225,15 @@ def test_version_1_of_the_settings_stays_as_it_is():
         "standardize": "axes epsilon", "gelu": "approximate", "softmax": "axis", "log_softmax": "axis",
         "stop_gradient": "", "found_first": "axes", "custom_gradient": "count",
     }  # fmt: skip
-    assert own.VERSION == 1
+    assert vocabulary.VERSION == 1
     for name, settings in pinned.items():
-        code = own.OWN[name].function.__code__
+        code = vocabulary.OPERATORS[name].function.__code__
         assert set(settings.split()) <= set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]), name
+
+
+def test_every_operator_that_a_graph_can_hold_has_a_stored_name():
+    defined = {op for op in OPERATORS.values() if op.function.__module__.startswith(ops.__name__)}
+    assert {op.name for op in defined - vocabulary.STORED_NAMES.keys()} == {"cond", "result", "watch", "opaque"}
 
 
 def failures(results, check):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mindcc.frontend.mindir import own
+from mindcc.frontend.mindir.vocabulary import STORED_NAMES
 from mindcc.frontend.mindir.writer.dialect import function_call, mindspore_call, noted_formula
 from mindcc.frontend.mindir.writer.nodes import Function, Name
 from mindcc.frontend.mindir.writer.sizes import SIZE_TYPE, Sizes
@@ -66,7 +67,7 @@ class Body:
         if value.op is custom:
             settings_given = (np.array(number) for _, number in attrs["settings"])
             return op(own.CUSTOM_PREFIX + attrs["routine"].label, *args, *settings_given)
-        if value.op.name not in own.OWN:
+        if value.op not in STORED_NAMES:
             raise UnsupportedError(f"The operator {value.op.name} at {value.origin!r} cannot be written to MindIR.")
         note, operands = self._note(value.op, args, attrs, False)
         return self.function.op(own.PREFIX + note.operator, operands, declared=value.type, **{own.ATTRIBUTE: str(note)})
@@ -81,13 +82,13 @@ class Body:
     def _note(
         self, op: Operator[...], args: Sequence[Name], settings: Mapping[str, Any], transposed: bool
     ) -> tuple[own.Note, tuple[Name, ...]]:
+        stored, sizes = STORED_NAMES[op], list[Dim]()
         if "body" in settings:
             body, given = self._function("body", settings["body"])
             counts = {name: count for name, count in settings.items() if name not in ("body", "length")}
-            return own.Note(op.name, len(args) + len(given), counts, body), (*args, *given)
-        sizes: list[Dim] = []
+            return own.Note(stored, len(args) + len(given), counts, body), (*args, *given)
         encoded = {name: own.encode(setting, sizes) for name, setting in settings.items()}
-        return own.Note(op.name, len(args), encoded, channels_first=transposed), (*args, *map(self.sizes.tensor, sizes))
+        return own.Note(stored, len(args), encoded, channels_first=transposed), (*args, *map(self.sizes.tensor, sizes))
 
     def _noted(self, formula: Name, note: own.Note, operands: tuple[Name, ...]) -> Name:
         return self.function.op(

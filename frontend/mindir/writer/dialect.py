@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mindcc.frontend.mindir import own
 from mindcc.frontend.mindir.operators.arguments import TYPE_IDS
+from mindcc.frontend.mindir.vocabulary import STORED_NAMES
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import DType
 from mindcc.ir.graph import Graph
@@ -65,7 +65,7 @@ def noted(value: Value, formula: Value, image: Value | None = None) -> Value:
 
     If `image` is given, it is the first argument with its channels first, and `formula` is the result laid out so.
     """
-    if value.op.name not in own.OWN or formula.is_constant:
+    if value.op not in STORED_NAMES or formula.is_constant:
         return formula
     args = value.args if image is None else (image, *value.args[1:])
     return noted_formula(formula, *args, stands_for=value.op, transposed=image is not None, **value.attrs)
