@@ -77,7 +77,7 @@ class Driver:
                 more=len(uses) - _LAYERS_PER_COMMENT,
                 source=source.replace(PLACEHOLDER, name),
             )
-            found.append(Function(name, f"void {name}({kernels[0].parameters})", text, self.target))
+            found.append(Function(name, f"void {name}({kernels[0].parameters})", text, kernels[0].headers, self.target))
         return tuple(found)
 
     def block(self, steps: Sequence[Step], turns: tuple[str, ...]) -> list[Statement]:

@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 
 from mindcc.codegen import program
-from mindcc.codegen.barriers import with_barriers
+from mindcc.codegen.backends import BACKENDS
 from mindcc.codegen.buffers import Buffer, Space, Storage, aligned
-from mindcc.codegen.cuda import lowering as cuda_lowering
-from mindcc.codegen.cuda import schedule as cuda
 from mindcc.codegen.driver import Driver, print_schedule, results_of
 from mindcc.codegen.memory import plan_arena
-from mindcc.codegen.passes import frugal, generic, layout, loops, quantized, select, simplify
-from mindcc.codegen.passes.status import STATUS, with_status
+from mindcc.codegen.passes.status import STATUS
 from mindcc.codegen.program import Options, Program
-from mindcc.codegen.schedule import Scheduler
 from mindcc.codegen.steps import Branch, Call, Measure, Step, While, calls, flattened
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims
@@ -21,22 +17,14 @@ from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.collectives import partners
-from mindcc.ir.ops.markers import drop_marker
-from mindcc.ir.rewrite import rewrite
 from mindcc.ir.value import Value
 
 
 def lower(graph: Graph, target: Target) -> Graph:
-    """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
-    if (target.is_gpu or target.is_microcontroller) and partners(graph):
+    """An equal graph of only the operators that kernels compute."""
+    if not target.has_mpi and partners(graph):
         raise UnsupportedError(f"Exchanges among ranks need a CPU with MPI, not {target.name!r}. Change the target.")
-    graph = with_status(graph, is_sticky=target.is_gpu)
-    if target.is_gpu:
-        return cuda_lowering.lower(graph, target)
-    graph = quantized.lower(graph, target)
-    graph = loops.merge_scans(rewrite(graph, (drop_marker, *generic.FIRST, *layout.RULES)))
-    graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
-    return rewrite(graph, (*generic.FIRST, *frugal.rules(target), *select.rules(target), *generic.LAST, *layout.RULES))
+    return BACKENDS[target.backend].lower(graph, target)
 
 
 def generate(graph: Graph, options: Options) -> Program:
@@ -50,20 +38,15 @@ def generate(graph: Graph, options: Options) -> Program:
     own_state = [buffer.storage for buffer in state if space == "state"]
     targets, threads = options.target.instruction_sets, options.max_threads
     constants: dict[Value, Buffer] = {}
-    scheduler = cuda.Scheduler if options.target.is_gpu else Scheduler
+    backend = BACKENDS[options.target.backend]
     parameters = status * (len(graph.inputs) - len(inputs)) + inputs + state
     results = status * (len(graph.outputs) - len(outputs)) + outputs + state
-    schedules = [scheduler(x, threads, constants).whole_run(graph, parameters, results) for x in targets]
+    schedules = [backend.scheduler(x, threads, constants).whole_run(graph, parameters, results) for x in targets]
 
-    arenas = [plan_arena(steps, thorough=options.target.is_microcontroller) for steps in schedules]
+    arenas = [plan_arena(steps, thorough=options.target.saves_memory) for steps in schedules]
     weights, weight_bytes = _lay_out([*own_state, *_weights([step for steps in schedules for step in steps])])
     sizes = _sizes(graph, schedules[0])
-    drivers = [
-        cuda.Driver(steps, sizes, options, target)
-        if target.is_gpu
-        else Driver(with_barriers(steps, threads), sizes, options, target)
-        for steps, target in zip(schedules, targets, strict=True)
-    ]
+    drivers = [backend.driver(steps, sizes, options, target) for steps, target in zip(schedules, targets, strict=True)]
     return Program(
         functions=tuple(function for driver in drivers for function in driver.functions()),
         schedule=print_schedule(drivers, options, len(inputs), len(outputs), len(sizes)),

@@ -21,11 +21,12 @@ class Options:
 
 @dataclass(frozen=True)
 class Function:
-    """One kernel. `source` needs the target's vector header, kernel.h and `prototype` before it."""
+    """One kernel. `source` needs the target's vector header, kernel.h, `headers` and `prototype` before it."""
 
     name: str
     prototype: str  # without the semicolon
     source: str
+    headers: tuple[str, ...]
     target: Target  # one of the instruction sets
 
 

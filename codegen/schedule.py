@@ -70,7 +70,7 @@ class _Block:
         self.status = next((x for x, buffer in self.destinations.items() if buffer.storage.space == "status"), None)
         written = {entry.before for entry in graph.state if entry.after is not entry.before}
         groups = fusion.fuse(self.graph, written, self.status)
-        if scheduler.target.is_microcontroller:
+        if scheduler.target.saves_memory:
             groups = ordering.for_least_memory(self.graph, groups, self.buffers, self.destinations)
         self.groups = scheduler.chained(self.graph, groups)
         self.last_copies = self.place_results()

@@ -1,12 +1,21 @@
-"""What the code generator knows about each kind of processor."""
+"""All that is known about each kind of processor: what it can do, how it is detected and how its code is compiled."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from mindcc.codegen.tuning import Tuning
 
 KIB = 1024
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    machines: tuple[str, ...]  # what `platform.machine` calls it, in lower case
+    cross_compiler: str
+    flags: tuple[str, ...] = ("-fPIC",)  # for every file
 
 
 @dataclass(frozen=True)
@@ -16,14 +25,23 @@ class Target:
     flags: tuple[str, ...]  # what GCC and Clang need to compile that header
     lanes: int  # floats in a vector
     registers: int  # vector registers
+    backend: Literal["cpu", "microcontroller", "cuda"] = "cpu"
+    architecture: Architecture | None = None  # None if its C runs on any
+    preference: int = 0  # `native` is the highest that this machine runs; never one with 0
+    variants: tuple[Target, ...] = ()  # each gets kernels, and a model uses the first that its CPU runs
+
+    has_system: bool = True  # an operating system, and so programs and shared libraries
+    has_threads: bool = True
+    has_mpi: bool = True
+    has_own_memory: bool = False  # which the host reaches only by copying
+    has_cache: bool = True
     l1_bytes: int = 32 * KIB
     l2_bytes: int = 512 * KIB
-    architecture: str = ""  # empty if its C runs on any
-    variants: tuple[Target, ...] = ()  # each gets kernels, and a model uses the first that its CPU runs
+    saves_memory: bool = False  # RAM and code size come before speed
+
     panel_floats: int = 0  # a width for all packed weights, in place of the best for each layer
-    is_microcontroller: bool = False  # RAM and code size come before speed, and there is no operating system
-    is_gpu: bool = False  # its kernels are CUDA, and none of the figures above bears on them
     allows_tf32: bool = False  # float32 products may round their operands to 11 bits
+    integer_rows: int = 8  # the most in a register tile of `vdot`
     has_signed_levels: bool = False  # on the left side of `vdot`
     pair_limit: int = 256  # what two neighbouring weights of `vdot` may add up to, either way
     tuning: Tuning = field(default_factory=Tuning, compare=False, repr=False)
@@ -38,9 +56,22 @@ class Target:
         return [flag.removeprefix("-m") for flag in self.flags]
 
 
-_SSE2 = Target("sse2", "vec_sse2.h", (), lanes=4, registers=16, architecture="x86-64")
+_X86 = Architecture("x86-64", ("x86_64", "amd64"), "x86_64-linux-gnu-gcc")
+_ARM = Architecture("aarch64", ("aarch64", "arm64"), "aarch64-linux-gnu-gcc")
+_M4_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard")
+_FIRMWARE_FLAGS = ("-ffunction-sections", "-fdata-sections", "-fstack-usage")
+_CORTEX_M4 = Architecture("cortex-m", (), "arm-none-eabi-gcc", (*_M4_FLAGS, *_FIRMWARE_FLAGS))
+
+_SSE2 = Target("sse2", "vec_sse2.h", (), lanes=4, registers=16, architecture=_X86)
 _AVX2 = Target(
-    "avx2", "vec_avx2.h", ("-mavx2", "-mfma", "-mf16c"), lanes=8, registers=16, architecture="x86-64", pair_limit=128
+    "avx2",
+    "vec_avx2.h",
+    ("-mavx2", "-mfma", "-mf16c"),
+    lanes=8,
+    registers=16,
+    architecture=_X86,
+    preference=2,
+    pair_limit=128,
 )
 _AVX512 = Target(
     "avx512",
@@ -48,43 +79,63 @@ _AVX512 = Target(
     ("-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mfma", "-mf16c"),
     lanes=16,
     registers=32,
+    architecture=_X86,
+    preference=3,
     l2_bytes=1024 * KIB,
-    architecture="x86-64",
     pair_limit=128,
 )
-_CUDA = Target("cuda", "cuda_kernel.h", (), lanes=1, registers=255, is_gpu=True)
+_CUDA = Target(
+    "cuda",
+    "cuda_kernel.h",
+    (),
+    lanes=1,
+    registers=255,
+    backend="cuda",
+    has_threads=False,
+    has_mpi=False,
+    has_own_memory=True,
+)
 CUDA_ARCHITECTURES = ("80", "90")
 
 TARGETS = {
     target.name: target
     for target in (
-        Target("generic", "vec_portable.h", (), lanes=4, registers=16),
+        Target("generic", "vec_portable.h", (), lanes=4, registers=16, preference=1),
         # One copy of the weights serves all three, so algorithms are chosen for the middle one.
-        replace(_AVX2, name="x86-64", flags=(), variants=(_AVX512, _AVX2, _SSE2), panel_floats=_AVX512.lanes),
+        replace(
+            _AVX2, name="x86-64", flags=(), preference=0, variants=(_AVX512, _AVX2, _SSE2), panel_floats=_AVX512.lanes
+        ),
         _AVX2,
         _AVX512,
-        replace(_AVX512, name="avx512vnni", flags=(*_AVX512.flags, "-mavx512vnni"), pair_limit=256),
+        replace(_AVX512, name="avx512vnni", flags=(*_AVX512.flags, "-mavx512vnni"), preference=4, pair_limit=256),
         Target(
             "aarch64",
             "vec_neon.h",
             (),
             lanes=4,
             registers=32,
+            architecture=_ARM,
+            preference=2,
             l1_bytes=64 * KIB,
-            architecture="aarch64",
             has_signed_levels=True,
             pair_limit=255,
         ),
-        # There is no cache to plan for. Tiles get only some of the registers, since each sum costs code.
+        # Tiles get only some of the registers, since each sum costs code.
         Target(
             "cortex-m4",
             "vec_scalar.h",
             (),
             lanes=1,
             registers=21,
+            backend="microcontroller",
+            architecture=_CORTEX_M4,
+            has_system=False,
+            has_threads=False,
+            has_mpi=False,
+            has_cache=False,
             l2_bytes=1 << 40,
-            architecture="cortex-m",
-            is_microcontroller=True,
+            saves_memory=True,
+            integer_rows=2,
         ),
         _CUDA,
         replace(_CUDA, name="cuda-tf32", allows_tf32=True),

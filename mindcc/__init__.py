@@ -6,7 +6,7 @@ Its names are imported when first used, so that a program pays only for the part
 import importlib
 from typing import Any
 
-__version__ = "0.1.0"
+from mindcc._version import __version__ as __version__
 
 _HOMES = {
     "_model": "compile",

@@ -61,13 +61,7 @@ def compile(
 
     A cell's weights are built in as they are now. What it writes becomes the model's own state.
     """
-    if isinstance(path, str | os.PathLike):
-        if len(examples) > 3 or (examples and not isinstance(examples[0], str)):
-            raise ArgumentError("A model's file needs no example inputs. To settle its open sizes, use shapes=.")
-        options: list[Any] = [target, threads, shapes]
-        options[: len(examples)] = examples  # they were given by position
-        target, threads, shapes = options
-    elif not callable(path) or isinstance(path, type):
+    if not isinstance(path, str | os.PathLike) and (not callable(path) or isinstance(path, type)):
         raise ArgumentError(
             f"compile takes the path of a MindIR or ONNX file, a cell or a function, not a {type(path).__name__}."
         )
@@ -78,6 +72,11 @@ def compile(
         if constants:
             raise ArgumentError("constants= is for a model's file. Let the cell or function hold the value instead.")
         return _compile_python(path, examples, request, resolved, threads, bool(tune))
+    if examples:
+        raise ArgumentError(
+            "A model's file needs no example inputs. Give options by name: target=, threads=, and shapes= to settle "
+            "its open sizes."
+        )
     recipe = Recipe(Source(Path(path), _copied(constants)), resolved, threads, bool(tune))
     if cached := recipe.load(request):
         return CompiledModel(cached)
@@ -142,9 +141,9 @@ class _Specialiser:
     def call(self, values: Sequence[Any]) -> Result:
         if len(values) != len(self._inputs):
             raise arguments.wrong_count(self._inputs, values)
-        key = []
+        key, takes_device_arrays = [], self._recipe.target.has_own_memory
         for at in self._open_inputs:
-            if type(values[at]) is not np.ndarray and not (self._recipe.target.is_gpu and is_on_device(values[at])):
+            if type(values[at]) is not np.ndarray and not (takes_device_arrays and is_on_device(values[at])):
                 values = [*values[:at], arguments.convert(self._inputs[at], values[at]), *values[at + 1 :]]
             key.append(values[at].shape if type(values[at]) is np.ndarray else borrow(values[at]).shape)
         with self._lock:
@@ -168,7 +167,7 @@ class _Specialiser:
         self._current, self._current_key = executable, list(key)
 
     def _specialise(self, key: tuple[Shape, ...], values: Sequence[Any]) -> Executable:
-        if not self._recipe.target.is_gpu:
+        if not self._recipe.target.has_own_memory:
             arguments.convert_all(self._inputs, values)  # refuses a wrong dtype before the slow part
         given = dict(zip(self._open_inputs, key, strict=True))
         for at, shape in given.items():

@@ -63,11 +63,7 @@ def local_threads(threads: int | None) -> int:
 def make_options(name: str, target: Target, threads: int | None) -> Options:
     from mindcc.codegen.program import Options
 
-    if target.is_microcontroller:
-        if threads not in (None, 0, 1):
-            raise ArgumentError(f"The target {target.name!r} has one core and no threads. Leave --threads out.")
-        threads = 1
-    return Options(name, target, 1 if target.is_gpu else max_threads(threads))
+    return Options(name, target, max_threads(threads) if target.has_threads else 1)
 
 
 def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Project:
@@ -107,11 +103,16 @@ def build_library(stage: Stage, target: Target) -> Record:
             folder, library_sources(project) | ({MAIN: ()} if machine.emulator() else {}), toolchain
         )
     signature = project.signature.to_json()
-    return {"library": library.name, "weights": project.weights_digest, "signature": signature, "gpu": target.is_gpu}
+    parts = {"library": library.name, "weights": project.weights_digest}
+    return {**parts, "signature": signature, "backend": target.backend}
+
+
+def product_toolchain(target: Target) -> Toolchain:
+    return Nvcc.find() if target.backend == "cuda" else Toolchain.for_product(target)
 
 
 def running_toolchain(target: Target) -> Toolchain:
-    if not target.is_gpu:
+    if target.backend != "cuda":
         return Toolchain.for_running(target)
     from mindcc.runtime.cuda.device import Device
 
@@ -142,7 +143,7 @@ def load(record: Record, threads: int | None) -> Executable | None:
     weights = memory.load_weights(cache.unchecked_blob(record["weights"]), record["weights"]) if library else None
     if library is None or weights is None:
         return None
-    if record["gpu"]:
+    if record["backend"] == "cuda":
         from mindcc.runtime.cuda.executable import CudaExecutable
 
         return CudaExecutable(library, weights, Signature.from_json(record["signature"]))

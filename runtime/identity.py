@@ -10,15 +10,13 @@ import numpy as np
 
 from mindcc.codegen.targets import Target
 from mindcc.runtime.compile import running_toolchain
-from mindcc.runtime.toolchain import Toolchain
 
 stand_ins: dict[str, str] = {}
 """A description of the custom operator that is registered for each of these operators of MindIR."""
 
 
 def tools_identity(target: Target) -> object:
-    toolchain = running_toolchain(target) if target.is_gpu else Toolchain.find()
-    return own_digest(), np.__version__, _onnx_version(), toolchain.identity
+    return own_digest(), np.__version__, _onnx_version(), running_toolchain(target).identity
 
 
 @cache

@@ -6,31 +6,30 @@ import platform
 import shlex
 import shutil
 from dataclasses import replace
+from operator import attrgetter
 
-from mindcc.codegen.targets import TARGETS, Target
+from mindcc.codegen.targets import TARGETS, Architecture, Target
 from mindcc.ir.errors import ArgumentError, BuildError, UnsupportedError
-
-_BEST_FIRST = ("avx512vnni", "avx512", "avx2", "aarch64", "generic")
-_ARCHITECTURES = {"x86_64": "x86-64", "amd64": "x86-64", "aarch64": "aarch64", "arm64": "aarch64"}
 
 
 def resolve_target(name: str) -> Target:
     if name == "native":
-        return next(TARGETS[candidate] for candidate in _BEST_FIRST if not missing_features(TARGETS[candidate]))
+        return max((x for x in TARGETS.values() if not missing_features(x)), key=attrgetter("preference"))
     choices = ", ".join(["native", *TARGETS])
     if not isinstance(name, str) or name not in TARGETS:
         raise ArgumentError(f"There is no target {name!r}. Choose one of {choices}.")
     return TARGETS[name]
 
 
-def is_foreign(target: Target) -> bool:
-    """Whether code for `target` belongs to another architecture than this machine's."""
-    return target.architecture not in ("", _ARCHITECTURES.get(platform.machine().lower()))
+def foreign_architecture(target: Target) -> Architecture | None:
+    """That of `target`, unless this machine runs its code."""
+    wanted = target.architecture
+    return wanted if wanted and platform.machine().lower() not in wanted.machines else None
 
 
 def missing_features(target: Target) -> list[str]:
-    if is_foreign(target):
-        return [f"the {target.architecture} architecture"]
+    if foreign := foreign_architecture(target):
+        return [f"the {foreign.name} architecture"]
     # NumPy has asked both the CPU and the operating system, on every platform.
     present = importlib.import_module("numpy._core._multiarray_umath").__cpu_features__
     features = map(str.upper, target.extensions)
@@ -58,9 +57,9 @@ def words_in(variable: str) -> tuple[str, ...]:
 
 
 def check_runnable(target: Target) -> None:
-    if emulator() and target.is_gpu:
+    if emulator() and target.has_own_memory:
         raise UnsupportedError(f"The target {target.name!r} cannot run under an emulator. Unset $MINDCC_EMULATOR.")
-    if emulator() and not target.is_microcontroller:
+    if emulator() and target.has_system:
         return
     if missing := missing_features(target):
         raise UnsupportedError(
@@ -70,12 +69,14 @@ def check_runnable(target: Target) -> None:
 
 
 def check_options(target: Target, threads: int | None, **switches: bool) -> None:
-    """Refuses what only a CPU can do."""
+    """Refuses what `target` cannot do."""
     asked = [name for name, is_on in {"threads": threads not in (None, 0, 1), **switches}.items() if is_on]
-    if target.is_gpu and asked:
+    if target.has_own_memory and asked:
         raise UnsupportedError(
             f"The option {asked[0]!r} is for CPUs, not for the target {target.name!r}. Leave it out."
         )
+    if not target.has_threads and "threads" in asked:
+        raise ArgumentError(f"The target {target.name!r} has one core and no threads. Leave --threads out.")
 
 
 def usable_cpus() -> int:

@@ -9,11 +9,9 @@ from pathlib import Path
 from mindcc.codegen.project.layout import MAIN, Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import ArgumentError, BuildError
-from mindcc.runtime.compile import Stage, library_sources, run_stage
-from mindcc.runtime.cuda.nvcc import Nvcc
+from mindcc.runtime.compile import Stage, library_sources, product_toolchain, run_stage
 from mindcc.runtime.files import explained, finish, place_of, replacing_all, scratch_folder, starts_with, vet
 from mindcc.runtime.footprint import Footprint, measure
-from mindcc.runtime.toolchain import Toolchain
 
 KINDS = ("exe", "shared", "static")
 MANIFEST = ".mindcc-files"
@@ -28,12 +26,12 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | No
 
     For a microcontroller, it returns what the model takes.
     """
-    if target.is_microcontroller and kind != "static":
+    if not target.has_system and kind != "static":
         raise ArgumentError(
             f"For {target.name!r}, only a static library can be built: firmware needs its board's start-up code and "
             "linker script. Use --kind static, and link the library into your firmware."
         )
-    toolchain = Nvcc.find() if target.is_gpu else Toolchain.for_product(target)
+    toolchain = product_toolchain(target)
     place_of(path)  # fails before the slow steps
     with explained(f"write {str(path)!r}"), scratch_folder() as folder:
         project = run_stage(stage, folder)
@@ -47,7 +45,7 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | No
                 product = toolchain.link(folder, objects, kind == "shared", path.name)
             for file, draft in zip([*beside.values(), product], drafts, strict=True):
                 shutil.move(file, draft)
-            return measure(project, objects) if target.is_microcontroller else None
+            return measure(project, objects) if target.saves_memory else None
 
 
 def _companions(project: Project, product: Path, kind: str) -> dict[Path, Path]:

@@ -17,18 +17,11 @@ from mindcc.codegen.project.layout import C_FLAGS
 from mindcc.codegen.project.signature import Signature
 from mindcc.codegen.targets import Target
 from mindcc.ir.errors import BuildError
-from mindcc.runtime.machine import emulator, is_foreign, usable_cpus, words_in
+from mindcc.runtime.machine import emulator, foreign_architecture, usable_cpus, words_in
 from mindcc.runtime.progress import progress
 from mindcc.runtime.timing import logged
 
 _SHOWN_LINES = 20
-_CROSS_COMPILERS = {
-    "x86-64": "x86_64-linux-gnu-gcc",
-    "aarch64": "aarch64-linux-gnu-gcc",
-    "cortex-m": "arm-none-eabi-gcc",
-}
-_CORTEX_M4_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard")
-_FIRMWARE_FLAGS = ("-ffunction-sections", "-fdata-sections", "-fstack-usage")
 
 
 @dataclass(frozen=True)
@@ -52,8 +45,8 @@ class Toolchain:
     @staticmethod
     def for_product(target: Target) -> Toolchain:
         """What builds for other machines. Unless $CC is set, a foreign target gets its usual cross compiler."""
-        if is_foreign(target) and not words_in("CC"):
-            usual = _CROSS_COMPILERS[target.architecture]
+        if (foreign := foreign_architecture(target)) and not words_in("CC"):
+            usual = foreign.cross_compiler
             if not (program := shutil.which(usual)):
                 raise BuildError(
                     f"The target {target.name!r} needs a cross compiler. Install {usual}, or name one in $CC."
@@ -61,8 +54,8 @@ class Toolchain:
             toolchain = Toolchain((str(Path(program).absolute()),), words_in("CFLAGS"))
         else:
             toolchain = Toolchain.find()
-        if target.is_microcontroller:
-            return replace(toolchain, system_flags=(*_CORTEX_M4_FLAGS, *_FIRMWARE_FLAGS))
+        if target.architecture:
+            toolchain = replace(toolchain, system_flags=target.architecture.flags)
         if _is_zig(toolchain.compiler):  # left alone, it would use all that this CPU has, in every file
             return replace(toolchain, compiler=(*toolchain.compiler, *_zig_baseline(toolchain)))
         return toolchain
@@ -161,8 +154,8 @@ def _is_zig(compiler: Sequence[str]) -> bool:
 
 
 def _zig_baseline(toolchain: Toolchain) -> list[str]:
-    is_chosen = any(word.startswith(("-mcpu", "-march")) for word in (*toolchain.compiler, *toolchain.user_flags))
-    return [] if is_chosen else ["-mcpu=baseline"]
+    words = (*toolchain.compiler, *toolchain.system_flags, *toolchain.user_flags)
+    return [] if any(word.startswith(("-mcpu", "-march")) for word in words) else ["-mcpu=baseline"]
 
 
 def _own_archiver(compiler: Sequence[str]) -> tuple[str, ...]:

@@ -60,7 +60,7 @@ def _cached(graph: Graph, description: object, stage: runtime.Stage, target: Tar
 def lendable_copies(arrays: Sequence[Array], target: Target) -> list[Array | DeviceArray]:
     """Dense, aligned copies where `target` works. On the host they share one block, which can so lie on huge pages."""
     copies: list[Array | DeviceArray]
-    if target.is_gpu:
+    if target.has_own_memory:
         copies = [DeviceArray(Device.current(), x.dtype, x.shape) for x in arrays]
     else:
         *starts, end = accumulate((aligned(array.nbytes) for array in arrays), initial=0)

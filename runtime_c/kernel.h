@@ -1,14 +1,11 @@
-/* All that a kernel may use. The target's vector header comes first. */
+/* What every kernel may use. The target's vector header comes first. */
 #ifndef MINDCC_KERNEL_H
 #define MINDCC_KERNEL_H
 
 #include "float_mode.h"
 #include "scalar.h"
-#include "sort.h"
 #include "vec_math.h"
 #include "vec_storage.h"
-#include "winograd.h"
-#include "winograd_outliers.h"
 
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__
 #error "These kernels need exact floating point. Compile them without -ffast-math, -Ofast and -ffinite-math-only."

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import ClassVar
 
 import numpy as np
 
@@ -58,6 +59,13 @@ class Builder(builder.Builder):
 
     scope: Scope
     elements = Elements
+    headers: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "accumulate": ("cuda_lines.h",),
+        "argsort": ("cuda_lines.h",),
+        "attention": ("cuda_attention.h",),
+        "product": ("cuda_product.h",),
+        "rows": ("cuda_lines.h",),
+    }
 
     def __init__(self, job: Job, target: Target) -> None:
         super().__init__(job, target)
@@ -103,7 +111,7 @@ class Builder(builder.Builder):
             restricted=", ".join(type + name for type, name in restricted),
             arguments=", ".join(name for _, name in declared),
         )
-        return self.kernel(kind, parameters, source, tasks, flops, scratch)
+        return self.kernel(kind, template, parameters, source, tasks, flops, scratch)
 
 
 def is_inside(index: Index, shape: Shape, widths: Padding) -> Expression:

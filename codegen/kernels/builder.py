@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
+from typing import ClassVar
 
 from mindcc.codegen import c_syntax, subnormals
 from mindcc.codegen.buffers import Buffer, aligned
@@ -63,6 +64,7 @@ class Kernel:
     flops: int
     bytes: int
     layers: tuple[str, ...]
+    headers: tuple[str, ...]  # of runtime_c/, beyond those that all kernels have
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,11 @@ class Loop:
 
 class Builder:
     elements = Elements
+    headers: ClassVar[Mapping[str, tuple[str, ...]]] = {  # by template
+        "argsort": ("sort.h",),
+        "winograd": ("winograd_outliers.h",),
+        "winograd_weights": ("winograd_outliers.h",),
+    }
 
     def __init__(self, job: Job, target: Target) -> None:
         self.job, self.target, self.scope = job, target, Scope()
@@ -154,7 +161,7 @@ class Builder:
         source = laid_out(f"cpu/{template}.c.jinja", head=inner if self.job.keeps_subnormals else head)
         if self.job.keeps_subnormals:
             source = laid_out("cpu/unflushed.c.jinja", head=head, source=source)
-        return self.kernel(kind, f"mc_span tasks, {parameters}", source, tasks, flops, scratch)
+        return self.kernel(kind, template, f"mc_span tasks, {parameters}", source, tasks, flops, scratch)
 
     @property
     def pointers(self) -> list[tuple[str, Buffer]]:
@@ -168,7 +175,9 @@ class Builder:
             for name, buffer in self.pointers
         ] + [(f"{size_type} ", name) for name in self.scope.sizes.values()]
 
-    def kernel(self, kind: str, parameters: str, source: str, tasks: Dim, flops: Dim, scratch: Dim) -> Kernel:
+    def kernel(
+        self, kind: str, template: str, parameters: str, source: str, tasks: Dim, flops: Dim, scratch: Dim
+    ) -> Kernel:
         scope, pointers = self.scope, self.pointers
         return Kernel(
             kind,
@@ -181,6 +190,7 @@ class Builder:
             dims.upper(flops),
             sum(min(buffer.type.max_bytes, buffer.storage.bytes) for _, buffer in pointers),
             self.job.layers,
+            self.headers.get(template, ()),
         )
 
 

@@ -52,7 +52,7 @@ def plan(chain: Chain, jobs: Sequence[Job], target: Target) -> Kernel:
         _member(builder.scope, at, job, kernel, link, rings_end)
         for at, (job, kernel, link) in enumerate(zip(jobs, kernels, (None, *chain.links), strict=True))
     ]
-    return builder.finish(
+    whole = builder.finish(
         "attention" if chain.is_attention else "_".join(dict.fromkeys(kernel.kind for kernel in kernels)),
         "chain",
         members,
@@ -60,6 +60,7 @@ def plan(chain: Chain, jobs: Sequence[Job], target: Target) -> Kernel:
         flops=sum(kernel.flops for kernel in kernels),
         scratch=rings_end + max(kernel.scratch_bytes for kernel in kernels),
     )
+    return replace(whole, headers=tuple(header for kernel in kernels for header in kernel.headers))
 
 
 def _place_rings(kernels: Sequence[Kernel]) -> int:

@@ -63,7 +63,7 @@ def level_type(target: Target) -> dtypes.DType:
 
 
 def panel_width(target: Target, rows: int, columns: int) -> int:
-    vectors = 4 if target.registers >= 32 or (rows == 1 and not target.is_microcontroller) else 2
+    vectors = 4 if target.registers >= 32 or (rows == 1 and not target.saves_memory) else 2
     return target.panel_floats or target.lanes * min(vectors, math.ceil(columns / target.lanes))
 
 
@@ -74,7 +74,7 @@ def plan(builder: Builder) -> Kernel:
     rows, depth = dims.product(value.shape[:-1]), dims.upper(dims.product(levels.shape[value.rank :]))
     vectors, steps = width // target.lanes, math.ceil(depth / WORD_BYTES)
     height = evened(dims.upper(rows), _most_rows(target, vectors))
-    stride = steps * WORD_BYTES + _LINE_BYTES * (depth % _ALIASING_BYTES == 0 and not target.is_microcontroller)
+    stride = steps * WORD_BYTES + _LINE_BYTES * (depth % _ALIASING_BYTES == 0 and target.has_cache)
     tiles, stays = dims.ceil_div(rows, height), weights.type.max_bytes <= groups * target.l2_bytes // 4
     block = min(dims.upper(tiles), _tiles_per_block(target, height * (stride + columns), stays))
     blocks = dims.ceil_div(tiles, block)
@@ -110,15 +110,12 @@ def plan(builder: Builder) -> Kernel:
 
 
 def _most_rows(target: Target, vectors: int) -> int:
-    """A microcontroller has fewer registers for integers than for floats."""
-    return (
-        2 if target.is_microcontroller else max(1, min(8, (target.registers - vectors - _OTHER_REGISTERS) // vectors))
-    )
+    return max(1, min(target.integer_rows, (target.registers - vectors - _OTHER_REGISTERS) // vectors))
 
 
 def _tiles_per_block(target: Target, tile_bytes: int, weights_stay: bool) -> int:
     """If the weights stay in L2, a block and its results stay in L1. Otherwise it is they that stay in L2."""
-    if target.is_microcontroller:
+    if not target.has_cache:
         return 1
     return (
         max(1, target.l1_bytes // 3 // tile_bytes)

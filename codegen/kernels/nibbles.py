@@ -40,7 +40,7 @@ def plan(builder: Builder) -> Kernel:
     outer, elements = unflatten(m.dim, value.shape[:-1]), Elements(builder.job.reads)
     plan = Plan(
         rows=scope.dim(rows),
-        height=1 if target.is_microcontroller else min(_ROWS, dims.upper(rows)),
+        height=1 if target.saves_memory else min(_ROWS, dims.upper(rows)),
         panels=panels,
         blocks=blocks,
         steps=steps,

@@ -6,7 +6,6 @@ from mindcc.codegen import kernel_ops
 from mindcc.codegen.kernels import rows
 from mindcc.codegen.kernels.builder import evened
 from mindcc.codegen.passes import packing
-from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
@@ -15,7 +14,7 @@ _MOST_FILTERS = 16
 _LONGEST_ROW = 4096
 
 
-def rules(target: Target) -> tuple[Rule, ...]:
+def rules() -> tuple[Rule, ...]:
     pack_filters = cache(packing.pack_filters)
 
     @rule(ops.conv)
@@ -31,7 +30,7 @@ def rules(target: Target) -> tuple[Rule, ...]:
         settings = {name: attrs[name] for name in ("strides", "dilations", "padding")}
         return kernel_ops.convolve(x, panels, shape=value.shape, window=window, **settings)
 
-    return (convolve_in_place, inline_long_rows) if target.is_microcontroller else ()
+    return convolve_in_place, inline_long_rows
 
 
 @rule(ops.softmax, ops.standardize)

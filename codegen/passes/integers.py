@@ -66,7 +66,7 @@ class _Selector:
         if x_zero.data is None or dims.upper(dims.product(w.shape[:-1])) > _EXACT_DEPTH:
             return None
         weights = _centred(w, w_zero)
-        is_small = self.target.is_microcontroller and _fits_int8(weights)
+        is_small = self.target.saves_memory and _fits_int8(weights)
         return select.depthwise(
             conv, x, ops.constant(weights, dtypes.int8 if is_small else float32), x_zero.data.item()
         )

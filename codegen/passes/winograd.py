@@ -81,7 +81,7 @@ def chunk_for_weight_gradient(target: Target, value: Value) -> int | None:
     chunk = math.ceil(count / math.ceil(count / wanted) / 4) * 4
     cycles = math.ceil(count / chunk) * 36 * ((chunk + 2 * _TILE_OVERHEAD) * step + chunk * vectors * _TRANSFORM_CYCLES)
     direct = dims.upper(dims.product(grad.shape[:-1])) * tiles.cycles(target, 9 * channels, filters, 2)
-    return chunk if cycles < _MARGIN * direct and not target.is_microcontroller else None
+    return chunk if cycles < _MARGIN * direct and not target.saves_memory else None
 
 
 def pack_filters(w: Value, tile: tuple[int, int], width: int) -> Value:

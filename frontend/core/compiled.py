@@ -124,7 +124,7 @@ def _is_steady(tensor: Tensor) -> bool:
 def _give_buffers(tensors: Sequence[Tensor]) -> list[Tensor]:
     """Returns those that had theirs on another device. Code that works on the old one is out of date."""
     target = machine.resolve_target(settings.target)
-    lacking = [x for x in tensors if not isinstance(x._buffer, DeviceArray if target.is_gpu else np.ndarray)]
+    lacking = [x for x in tensors if not isinstance(x._buffer, DeviceArray if target.has_own_memory else np.ndarray)]
     moved = [tensor for tensor in lacking if tensor._buffer is not None]
     for tensor, buffer in zip(lacking, lendable_copies([tensor._array() for tensor in lacking], target), strict=True):
         tensor._buffer, tensor._stored = buffer, None

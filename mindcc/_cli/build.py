@@ -16,7 +16,7 @@ _KINDS = {".a": "static", ".lib": "static", ".so": "shared", ".dylib": "shared",
 def execute(job: Job, args: Namespace) -> None:
     stage = job.stage(Weights.SEPARATE if args.weights == "separate" else Weights.INCLUDED)
     suffix = Path(re.sub(r"(?<=\.so)(\.[0-9]+)+$", "", args.output.name.lower())).suffix  # libnet.so.1 is a .so
-    kind = args.kind or _KINDS.get(suffix, "static" if job.target.is_microcontroller else "exe")
+    kind = args.kind or _KINDS.get(suffix, "exe" if job.target.has_system else "static")
     if footprint := products.build(stage, job.target, args.output, kind):
         _report(footprint, job.name)
 

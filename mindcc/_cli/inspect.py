@@ -59,7 +59,7 @@ def _print_program(api: Interface, program: Program, options: Options) -> None:
         ("memory", f"{format_bytes(signature.memory_bytes)} ({options.name.upper()}_MEMORY_BYTES)"),
     ]
     heading = f"up to {options.max_threads} threads"
-    if options.target.is_gpu:
+    if options.target.has_own_memory:
         device_bytes, heading = plan_device_memory(api, program).total, ""
         facts.append(("on the GPU", f"{format_bytes(device_bytes)} ({options.name.upper()}_DEVICE_BYTES)"))
     print_table([f"for {options.target.name}", heading], facts, numbers_from=2)

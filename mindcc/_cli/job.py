@@ -44,10 +44,10 @@ class Job:
         request = _shapes.parse_request(_by_name(args.shape, "--shape", "its sizes, as in x=1,3,224,224"))
         files = _by_name(args.constant, "--constant", "a file, as in size=size.npy", _before_file)
         source = Source(args.model, {name: read_constant(Path(file), name) for name, file in files.items()})
-        threads = runtime.local_threads(args.threads) if args.command in ("run", "verify", "bench") else args.threads
         target = resolve_target(args.target)
         check_options(target, args.threads, tune=args.tune, profile=getattr(args, "profile", False))
-        threads = None if target.is_gpu else threads
+        runs_here = args.command in ("run", "verify", "bench")
+        threads = runtime.local_threads(args.threads) if runs_here and target.has_threads else args.threads
         data = [*vars(args).get("inputs", ()), *filter(None, map(vars(args).get, ("file", "calibration")))]
         constants = tuple(map(Path, files.values()))
         return Job(source, name, target, threads, request, args.tune, tuple(args.operators), constants, tuple(data))

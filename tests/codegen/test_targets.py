@@ -118,8 +118,8 @@ def test_what_reads_a_loop_or_a_branch_stays_after_it(name, tmp_path):
 @pytest.mark.full
 @pytest.mark.parametrize("case", cases(CORPUS, "graphs/", "models/", "ops/conv"), ids=str)
 def test_the_corpus_as_planned_for_a_microcontroller(case, monkeypatch):
-    monkeypatch.setitem(TARGETS, M4.name, replace(M4, architecture=""))
-    case.check(mindcc.compile(case.path, M4.name, threads=1))
+    monkeypatch.setitem(TARGETS, M4.name, replace(M4, architecture=None))
+    case.check(mindcc.compile(case.path, target=M4.name, threads=1))
 
 
 def arena_bytes(graph):

@@ -96,7 +96,7 @@ def test_convert_tells_a_state_by_its_content():
     mindcc_command("convert", path, "state.ckpt", "-o", "b.ckpt")
     assert mindcc.load_checkpoint("b.ckpt")["calls"].tolist() == [7]
     mindcc_command("convert", difference(), "-o", "NET.MINDIR")
-    assert mindcc.compile("NET.MINDIR", "generic")(A, B).tolist() == (A - B).tolist()
+    assert mindcc.compile("NET.MINDIR", target="generic")(A, B).tolist() == (A - B).tolist()
 
 
 def test_run_leaves_none_of_an_earlier_models_outputs(capsys):

@@ -20,7 +20,7 @@ def test_the_public_names():
 @pytest.mark.parametrize("name", ["state", "nested_outputs", "dynamic_batch"])
 def test_it_matches_mindspore_before_and_after_a_reset(name):
     case = fixture(name)
-    model = mindcc.compile(str(case.path), "generic")
+    model = mindcc.compile(str(case.path), target="generic")
     case.check(model)
     model.reset()
     case.check(model)
@@ -31,7 +31,7 @@ def test_unknown_sizes_compile_once_for_each_shape(tmp_path, monkeypatch):
     compiler = CountingCompiler(tmp_path)
     monkeypatch.setenv("CC", str(compiler.path))
     monkeypatch.setattr(_model, "_MAX_OPEN_SPECIALISATIONS", 1)
-    model = mindcc.compile(path := biased(tmp_path / "net.mindir", (None, 3)), "generic")
+    model = mindcc.compile(path := biased(tmp_path / "net.mindir", (None, 3)), target="generic")
     path.unlink()
     for x in (ones(1, 3), ones(5, 3), ones(5, 3).tolist(), ones(1, 3)):
         np.testing.assert_array_equal(model(x), x + BIAS)
@@ -42,7 +42,7 @@ def test_unknown_sizes_compile_once_for_each_shape(tmp_path, monkeypatch):
 
 
 def test_state_is_carried_across_shapes(tmp_path):
-    model = mindcc.compile(counter(tmp_path / "net.mindir", None), "generic")
+    model = mindcc.compile(counter(tmp_path / "net.mindir", None), target="generic")
     model.reset()
     assert [model(ones(*shape)).max() for shape in [(2,), (3, 2), (3, 2), (2,)]] == [1, 2, 3, 4]
     model.reset()
@@ -50,12 +50,12 @@ def test_state_is_carried_across_shapes(tmp_path):
 
 
 def test_models_from_one_file_do_not_share_state(tmp_path):
-    a, b = (mindcc.compile(counter(tmp_path / "net.mindir"), "generic") for _ in range(2))
+    a, b = (mindcc.compile(counter(tmp_path / "net.mindir"), target="generic") for _ in range(2))
     assert [model(ones(3))[0] for model in (a, a, b)] == [1, 2, 1]
 
 
 def test_a_label_ties_inputs_together(tmp_path):
-    model = mindcc.compile(two_inputs(tmp_path / "net.mindir"), "generic", shapes={"a": "n", "b": ["n:1..40"]})
+    model = mindcc.compile(two_inputs(tmp_path / "net.mindir"), target="generic", shapes={"a": "n", "b": ["n:1..40"]})
     for length in (1, 13, 40):
         x = np.arange(length, dtype=np.float32)
         np.testing.assert_array_equal(model(x, x), [x + x, x * x])
@@ -65,7 +65,7 @@ def test_a_label_ties_inputs_together(tmp_path):
 
 
 def test_some_shapes_may_be_left_to_the_call(tmp_path):
-    model = mindcc.compile(two_inputs(tmp_path / "net.mindir"), "generic", shapes={"a": (np.int64(4),)})
+    model = mindcc.compile(two_inputs(tmp_path / "net.mindir"), target="generic", shapes={"a": (np.int64(4),)})
     assert model(ones(4), [2])[0].tolist() == [3] * 4
     with pytest.raises(ValueError, match="'a'"):
         model(ones(5), [2])
@@ -74,12 +74,15 @@ def test_some_shapes_may_be_left_to_the_call(tmp_path):
 @pytest.mark.parametrize("shape", ["4, 3", "1..4,3", "2,n:3..4"])
 def test_a_size_that_the_file_fixes_cannot_be_changed(tmp_path, shape):
     with pytest.raises(ValueError, match=r"'x' is float32\[2, 3\].*Export it again"):
-        mindcc.compile(biased(tmp_path / "net.mindir"), "generic", shapes={"x": shape})
+        mindcc.compile(biased(tmp_path / "net.mindir"), target="generic", shapes={"x": shape})
 
 
 @pytest.mark.parametrize("shape", ["2,3", "2..2,3"])
 def test_a_size_that_the_file_fixes_can_be_repeated(tmp_path, shape):
-    assert mindcc.compile(biased(tmp_path / "net.mindir"), "generic", shapes={"x": shape})(ones(2, 3)).shape == (2, 3)
+    assert mindcc.compile(biased(tmp_path / "net.mindir"), target="generic", shapes={"x": shape})(ones(2, 3)).shape == (
+        2,
+        3,
+    )
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,7 @@ def test_declared_inputs_serve_as_examples():
         ((lambda x: "text", ROW), {}, "arrays only"),
         ((Accumulator, ROW), {}, "a cell or a function"),
         (("model.mindir", ROW), {}, "needs no example"),
+        (("model.mindir", "generic"), {}, "Give options by name: target="),
     ],
 )
 def test_refusals(args, options, message):

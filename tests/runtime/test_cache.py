@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("empty_cache")
 
 SCRIPT = """
 import sys, mindcc
-assert mindcc.compile(sys.argv[1], "generic", 1)([[1, 2, 3]] * 2).tolist() == [[11, 22, 33]] * 2
+assert mindcc.compile(sys.argv[1], target="generic", threads=1)([[1, 2, 3]] * 2).tolist() == [[11, 22, 33]] * 2
 print(*sys.modules)
 """
 
@@ -34,7 +34,7 @@ def compiler(tmp_path, monkeypatch):
 
 
 def answer(path, threads=1):
-    return mindcc.compile(path, "generic", threads)(np.zeros((2, 3), np.float32))[0].tolist()
+    return mindcc.compile(path, target="generic", threads=threads)(np.zeros((2, 3), np.float32))[0].tolist()
 
 
 def test_a_known_model_is_neither_parsed_nor_compiled(tmp_path, compiler):
@@ -67,13 +67,13 @@ def test_new_external_weights_are_noticed(tmp_path):
     case = fixture("external_weights")
     path = shutil.copy(case.path, tmp_path)
     folder = shutil.copytree(FIXTURES / "external_weights_variables", tmp_path / "external_weights_variables")
-    case.check(mindcc.compile(path, "generic", 1))
+    case.check(mindcc.compile(path, target="generic", threads=1))
     data = (folder / "data_0").read_bytes()
     (folder / "data_0").write_bytes(data[:64] + bytes(len(data) - 64))
-    assert not mindcc.compile(path, "generic", 1)(*case.inputs).any()
+    assert not mindcc.compile(path, target="generic", threads=1)(*case.inputs).any()
     (folder / "data_0").unlink()
     with pytest.raises(mindcc.Error, match="data_0"):
-        mindcc.compile(path, "generic", 1)
+        mindcc.compile(path, target="generic", threads=1)
 
 
 def with_weights_beside(folder, suffix, gain):
@@ -92,7 +92,7 @@ def with_weights_beside(folder, suffix, gain):
 
 
 def gain_of(path):
-    return mindcc.compile(path, "generic", 1)([[0, 0, 0]])[0, 0] / BIAS[0]
+    return mindcc.compile(path, target="generic", threads=1)([[0, 0, 0]])[0, 0] / BIAS[0]
 
 
 def point(link, target):

@@ -17,7 +17,7 @@ def arm(monkeypatch):
 
 @pytest.mark.usefixtures("arm")
 def test_state_lasts_across_calls_and_shapes(tmp_path):
-    model = mindcc.compile(counter(tmp_path / "net.mindir", (None,)), "aarch64", threads=1)
+    model = mindcc.compile(counter(tmp_path / "net.mindir", (None,)), target="aarch64", threads=1)
     x = np.float32([1, 2, 3])
     x.flags.writeable = False
     assert [model(x).tolist(), model(x).tolist(), model(x[:1]).tolist()] == [[1, 2, 3], [2, 4, 6], [3]]
@@ -43,7 +43,7 @@ def test_ranged_and_measured_sizes():
 def test_the_wrong_emulator_is_explained(tmp_path, monkeypatch, emulator, target, message):
     monkeypatch.setenv("MINDCC_EMULATOR", emulator)
     with pytest.raises(mindcc.Error, match=message):
-        mindcc.compile(biased(tmp_path / "net.mindir"), target, threads=1)
+        mindcc.compile(biased(tmp_path / "net.mindir"), target=target, threads=1)
 
 
 @pytest.mark.full
@@ -51,7 +51,7 @@ def test_the_wrong_emulator_is_explained(tmp_path, monkeypatch, emulator, target
 @pytest.mark.parametrize("case", cases(CORPUS), ids=str)
 def test_the_corpus(case, target, monkeypatch):
     monkeypatch.setenv("MINDCC_EMULATOR", EMULATORS[target])
-    case.check(mindcc.compile(case.path, target, threads=2))
+    case.check(mindcc.compile(case.path, target=target, threads=2))
 
 
 @pytest.mark.full

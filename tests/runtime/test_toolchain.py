@@ -31,7 +31,7 @@ def no_system_compiler(tmp_path, monkeypatch):
 def test_cc_may_hold_arguments(path, monkeypatch):
     monkeypatch.setenv("CC", "clang -DUNUSED='a b'")
     assert Toolchain.find().compiler[1:] == ("-DUNUSED=a b",)
-    np.testing.assert_array_equal(mindcc.compile(path, "generic")(X), X + BIAS)
+    np.testing.assert_array_equal(mindcc.compile(path, target="generic")(X), X + BIAS)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_cc_may_hold_arguments(path, monkeypatch):
 def test_a_bad_compiler_is_explained(path, monkeypatch, variable, value, message):
     monkeypatch.setenv(variable, value)
     with pytest.raises(mindcc.Error, match=message):
-        mindcc.compile(path, "generic")
+        mindcc.compile(path, target="generic")
 
 
 @pytest.mark.usefixtures("no_system_compiler")
@@ -99,13 +99,13 @@ def test_native_is_the_best_that_runs(monkeypatch):
 def test_a_target_that_this_cpu_lacks_is_refused(path):
     foreign = next(target for target in TARGETS.values() if machine.missing_features(target))
     with pytest.raises(mindcc.Error, match=f"cannot run the target '{foreign.name}'"):
-        mindcc.compile(path, foreign.name)
+        mindcc.compile(path, target=foreign.name)
 
 
 @pytest.mark.parametrize("target", ["sse2", "z80"])
 def test_other_targets_are_refused_by_name(path, target):
     with pytest.raises(mindcc.Error, match=f"'{target}'.*avx2"):
-        mindcc.compile(path, target)
+        mindcc.compile(path, target=target)
 
 
 @pytest.mark.parametrize("flag", ["-Ofast", "-ffinite-math-only"])

@@ -112,6 +112,7 @@ class Harness:
     def source(self):
         parts = [PRELUDE.format(hints=NO_HINTS * bool(self.build.sanitize), header=TARGETS[self.build.target].header)]
         for at, program in enumerate(self.programs):
+            parts += [f'#include "{header}"' for function in program.functions for header in function.headers]
             parts += [f"/* {self.cases[at].name} */", *(function.source for function in program.functions)]
             parts += [re.sub(r"\b(frame|run_schedule|run_part_\d+)\b", rf"\1_{at}", program.schedule)]
             parts += [ENTRY.format(at=at)]
