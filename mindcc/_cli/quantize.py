@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mindcc._cli.job import Job
+from mindcc._cli.samples import read_samples
 from mindcc._cli.text import format_bytes, print_table, printable
 from mindcc.frontend.mindir.writer import files, write
-from mindcc.frontend.quantizer.calibration import read_samples
-from mindcc.frontend.quantizer.harm import Choice, choose, harm_limit
-from mindcc.frontend.quantizer.layers import Integers, NarrowWeights, Scheme
 from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError
+from mindcc.quantizer.harm import Choice, choose, harm_limit
+from mindcc.quantizer.layers import Integers, NarrowWeights, Scheme
 
 
 def execute(job: Job, args: Namespace) -> None:

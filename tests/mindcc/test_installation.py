@@ -17,15 +17,14 @@ def test_it_works_when_installed_outside_the_checkout(tmp_path, monkeypatch, way
     call(sys.executable, "-m", "venv", "env")
     scripts, source = tmp_path / "env" / "bin", f"git+{ROOT.as_uri()}"
     if way == "wheel":
-        call("git", "clone", ROOT, "clone")
+        call("git", "-c", "core.symlinks=false", "clone", ROOT, "clone")  # as on Windows
         call(scripts / "pip", "wheel", "--no-deps", "./clone", "-w", "wheels")
         (source,) = tmp_path.glob("wheels/*.whl")
     call(scripts / "pip", "install", source)
     (package,) = tmp_path.glob("env/lib/*/site-packages/mindcc")
     assert next(package.parent.glob("mindcc-*/top_level.txt")).read_text() == "mindcc\n"
-    tracked = call(
-        "git", "ls-tree", "-r", "--name-only", "HEAD", "templates", "runtime_c", "cmake", cwd=ROOT
-    ).stdout.split()
+    stages = [link.name for link in (ROOT / "mindcc").iterdir() if link.is_symlink()]
+    tracked = call("git", "ls-tree", "-r", "--name-only", "HEAD", *stages, cwd=ROOT).stdout.split()
     assert [name for name in tracked if not (package / name).is_file()] == []
 
     assert run_executable([scripts / "mindcc", "run", DIGITS], tmp_path, np.load(SEVEN))[0].argmax() == 7

@@ -5,9 +5,9 @@ import pytest
 from support.graphs import normal
 from support.quantizing import Quantized, relative_error
 
-from mindcc.frontend.quantizer import trials
-from mindcc.frontend.quantizer.deviation import Deviation
 from mindcc.ir import ops
+from mindcc.quantizer import trials
+from mindcc.quantizer.deviation import Deviation
 
 BOARDS, FILTER = normal(40, 16, 8, 8), normal(1, 16, 1, 1)
 LEGAL = np.random.default_rng(0).random((40, 64)) < 0.7

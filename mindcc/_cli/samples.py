@@ -1,24 +1,19 @@
-"""Sample inputs from an .npz file, and what a graph makes of them."""
+"""Sample inputs from an .npz file, on which `quantize` calibrates."""
 
-import zipfile
-import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from mindcc._cli import array_files
 from mindcc.frontend.model_file import Input
 from mindcc.ir import dims
 from mindcc.ir.dtypes import FLOATS, Array
 from mindcc.ir.errors import ArgumentError, ShapeError
-from mindcc.ir.evaluate import evaluate_each
 from mindcc.ir.graph import Graph
-from mindcc.ir.ops.quantization import Widening
-from mindcc.ir.value import Value, origin
+from mindcc.ir.value import Value
+from mindcc.quantizer.calibration import Sample
 from mindcc.runtime import arguments
-
-Sample = Sequence[Array]
-"""The inputs of one call."""
 
 
 def read_samples(path: Path, inputs: Sequence[Input], graph: Graph) -> list[Sample]:
@@ -43,41 +38,10 @@ def read_samples(path: Path, inputs: Sequence[Input], graph: Graph) -> list[Samp
     return [[np.asarray(array) for array in sample] for sample in zip(*columns, strict=True)]
 
 
-def observe(graph: Graph, samples: Sequence[Sample], watched: Collection[Value]) -> Iterator[dict[Value, Array]]:
-    """The `watched` values in each call. State passes from one call to the next."""
-    new = rebuilt(graph, _with_wide_weights)
-    graph = graph.with_values(new)
-    state, wanted = [entry.initial for entry in graph.state], {*map(new.get, watched), *graph.results}
-    for sample in samples:
-        found = {value: array for value, array in evaluate_each(graph, [*sample, *state]) if value in wanted}
-        state = [found[entry.after] for entry in graph.state]
-        yield {value: found[new[value]] for value in watched}
-
-
-def rebuilt(graph: Graph, rebuild: Callable[[Value, list[Value]], Value]) -> dict[Value, Value]:
-    """What `rebuild` makes of each value, given its new arguments."""
-    new: dict[Value, Value] = {}
-    for value in graph.values:
-        with origin(value.origin):
-            new[value] = rebuild(value, [new[arg] for arg in value.args])
-    return new
-
-
-def _with_wide_weights(value: Value, args: list[Value]) -> Value:
-    """They are then widened once, and not in each call."""
-    is_narrow = isinstance(value.op, Widening) and args[0].is_constant
-    return value.op.function(*args) if is_narrow else value.with_args(args)
-
-
 def _load(path: Path) -> dict[str, Array]:
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            return {name: np.asarray(archive[name]) for name in archive}
-    except OSError as error:
-        raise ArgumentError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from None
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        problem = f"{str(path)!r} is not a whole .npz file of numbers ({error})."
-        raise ArgumentError(f"{problem} Write it with numpy.savez.") from None
+    if not isinstance(arrays := array_files.read(path), dict):
+        raise ArgumentError(f"{str(path)!r} is not a whole .npz file of numbers. Write it with numpy.savez.")
+    return arrays
 
 
 def _arrays_for(inputs: Sequence[Input], arrays: dict[str, Array], path: Path) -> list[Array]:

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mindcc.frontend.quantizer.calibration import Sample
-from mindcc.frontend.quantizer.deviation import Deviation
-from mindcc.frontend.quantizer.layers import Scheme, Site
-from mindcc.frontend.quantizer.trials import Trials
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import Graph
+from mindcc.quantizer.calibration import Sample
+from mindcc.quantizer.deviation import Deviation
+from mindcc.quantizer.layers import Scheme, Site
+from mindcc.quantizer.trials import Trials
 
 _HARM, _COARSE_HARM = 0.05, 0.2  # in the outputs. Twice as much is unusual in a site's own result
 _FEW, _LEFT = 6, 1 / 3  # so many sites are to blame for the error if no more than this part is left without them

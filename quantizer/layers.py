@@ -8,8 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mindcc.codegen.passes import layout, qdq, simplify
-from mindcc.frontend.quantizer import weights
-from mindcc.frontend.quantizer.calibration import Sample, observe, rebuilt
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ModelError, UnsupportedError
@@ -19,6 +17,8 @@ from mindcc.ir.operator import Composite, View
 from mindcc.ir.ops.markers import drop_marker
 from mindcc.ir.rewrite import rewrite
 from mindcc.ir.value import Value
+from mindcc.quantizer import weights
+from mindcc.quantizer.calibration import Sample, observe, rebuilt
 
 _ROUNDINGS = {"float16": weights.as_halves, "int8": weights.as_bytes, "int4": weights.as_nibbles}
 _SMALLEST_TABLE = 4096  # a smaller one saves nothing, and may well hold numbers that must stay exact

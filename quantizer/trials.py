@@ -5,14 +5,14 @@ from itertools import repeat
 
 import numpy as np
 
-from mindcc.frontend.quantizer.calibration import Sample, observe
-from mindcc.frontend.quantizer.deviation import Deviation
-from mindcc.frontend.quantizer.layers import Scheme, Site
 from mindcc.ir import dims, ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import Error
 from mindcc.ir.graph import Graph
 from mindcc.ir.value import Value
+from mindcc.quantizer.calibration import Sample, observe
+from mindcc.quantizer.deviation import Deviation
+from mindcc.quantizer.layers import Scheme, Site
 
 # Work is about a nanosecond of NumPy's. It is counted, not timed, so that every machine makes the same choices.
 _WORK_OF_A_STAGE = 8e9
