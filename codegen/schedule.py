@@ -27,8 +27,6 @@ from mindcc.ir.operator import View
 from mindcc.ir.ops.collectives import Collective
 from mindcc.ir.value import Value, origin
 
-# Below this many cycles, sharing a kernel among threads gains less than the barrier and the moved cache lines cost.
-_LEAST_SHARED_CYCLES = 3000
 _LONG_RUN_BYTES, _SMALL_STATE_BYTES = 256 << 20, 8 << 10
 
 
@@ -52,7 +50,7 @@ class Scheduler:
 
     def call(self, kernel: Kernel) -> Call:
         cycles = kernel.flops / (4 * self.target.lanes) + kernel.bytes / 32
-        shared = cycles >= _LEAST_SHARED_CYCLES and dims.upper(kernel.tasks) > 1
+        shared = cycles >= self.target.costs.least_shared and dims.upper(kernel.tasks) > 1
         workers = min(self.max_threads, dims.upper(kernel.tasks)) if shared else 1
         scratch = Storage("arena", workers * kernel.scratch_bytes) if kernel.scratch_bytes else None
         return Call(kernel, shared, scratch, int(cycles))

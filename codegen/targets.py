@@ -19,6 +19,19 @@ class Architecture:
 
 
 @dataclass(frozen=True)
+class Costs:
+    """In cycles of one core, which does two multiply-adds and a little under two loads in each."""
+
+    multiply_add: float = 0.5
+    load: float = 0.55
+    latency: float = 4.4  # of a multiply-add
+    winograd_transform: float = 3.0  # of one vector of one point, either way
+    least_shared: int = 3000  # sharing a shorter kernel among threads gains less than the barrier and moved lines cost
+    memory_bytes_per_cycle: float = 6.0
+    cache_bytes_per_cycle: float = 16.0
+
+
+@dataclass(frozen=True)
 class Target:
     name: str
     header: str  # the vector vocabulary, in runtime_c/
@@ -38,6 +51,7 @@ class Target:
     l1_bytes: int = 32 * KIB
     l2_bytes: int = 512 * KIB
     saves_memory: bool = False  # RAM and code size come before speed
+    costs: Costs = Costs()
 
     panel_floats: int = 0  # a width for all packed weights, in place of the best for each layer
     allows_tf32: bool = False  # float32 products may round their operands to 11 bits

@@ -3,15 +3,13 @@
 import math
 from functools import cache
 
-from mindcc.codegen.targets import Target
+from mindcc.codegen.targets import Costs, Target
 from mindcc.ir import dims
 from mindcc.ir.value import Value
 
 _MOST_ROWS = 8  # each row may need a register for its address
 _MOST_VECTORS = 4
 _MOST_VECTORS_OF_ONE_ROW = 8
-# Per cycle, a core does two multiply-adds and a little under two loads; a multiply-add takes four cycles.
-_FMA_CYCLES, _LOAD_CYCLES, _LATENCY = 0.5, 0.55, 4.4
 _SLACK = 1.1
 
 
@@ -45,10 +43,11 @@ def cycles(target: Target, rows: int, columns: int, vectors: int) -> float:
     panels, rest = divmod(math.ceil(columns / target.lanes), vectors)
 
     def panel(width: int) -> float:
-        return taller * _tile_cycles(short + 1, width) + (tiles - taller) * _tile_cycles(short, width)
+        tall, other = (_tile_cycles(target.costs, height, width) for height in (short + 1, short))
+        return taller * tall + (tiles - taller) * other
 
     return panels * panel(vectors) + (panel(rest) if rest else 0)
 
 
-def _tile_cycles(rows: int, vectors: int) -> float:
-    return max(rows * vectors * _FMA_CYCLES, (rows + vectors) * _LOAD_CYCLES, _LATENCY)
+def _tile_cycles(costs: Costs, rows: int, vectors: int) -> float:
+    return max(rows * vectors * costs.multiply_add, (rows + vectors) * costs.load, costs.latency)

@@ -19,9 +19,6 @@ from mindcc.ir.value import Value
 # With infinity. Those of F(4,3) lose a third as much to rounding as the usual 0, ±1, ±2.
 _POINTS = {2: (0, 1, -1), 4: (0, math.sqrt(0.5), -math.sqrt(0.5), math.sqrt(2), -math.sqrt(2))}
 
-_MEMORY_BYTES_PER_CYCLE = 6.0
-_CACHE_BYTES_PER_CYCLE = 16.0
-_TRANSFORM_CYCLES = 3.0  # for one vector of one point, either way
 _TILE_OVERHEAD = 3  # the start and the end of a register tile, in steps of depth
 _CHUNK_TILES, _SMALL_LAYER = (32, 64), 64 * 64  # a larger layer has larger partial results, so it makes fewer
 _MARGIN = 0.9  # direct convolution is more exact, so it wins a close call
@@ -35,19 +32,19 @@ def best_tile(target: Target, conv: Value) -> tuple[int, int] | None:
     if dims.symbols(w.size) or not _windows_meet_image(conv) or (w.data is not None and not np.isfinite(w.data).all()):
         return None
     batch, height, width, filters = map(dims.upper, conv.shape)
-    channels = int(w.shape[-2])
+    channels, costs = int(w.shape[-2]), target.costs
     vectors = math.ceil(channels / target.lanes) + math.ceil(filters / target.lanes)
 
     def product_cycles(rows: int, depth: int, count: int) -> float:
         step = tiles.cycles(target, rows, filters, tiles.ranked_vectors(target, rows, filters)[0])
         weight_bytes = 4 * count * depth * filters
-        rate = _MEMORY_BYTES_PER_CYCLE if weight_bytes > 2 * target.l2_bytes else _CACHE_BYTES_PER_CYCLE
+        rate = costs.memory_bytes_per_cycle if weight_bytes > 2 * target.l2_bytes else costs.cache_bytes_per_cycle
         preparation = 0 if w.is_constant else weight_bytes
         return math.hypot(count * (depth + _TILE_OVERHEAD) * step, weight_bytes / rate) + preparation
 
     def winograd_cycles(tile: tuple[int, int]) -> float:
         count, points = tile_count(conv, tile), (tile[0] + 2) * (tile[1] + 2)
-        return product_cycles(count, channels, points) + count * points * vectors * _TRANSFORM_CYCLES
+        return product_cycles(count, channels, points) + count * points * vectors * costs.winograd_transform
 
     cycles: dict[tuple[int, int] | None, float] = {
         tile: winograd_cycles(tile) for tile in itertools.product(_POINTS, _POINTS)
@@ -79,7 +76,8 @@ def chunk_for_weight_gradient(target: Target, value: Value) -> int | None:
     vectors = math.ceil(channels / target.lanes) + math.ceil(filters / target.lanes)
     wanted = _CHUNK_TILES[channels * filters > _SMALL_LAYER]
     chunk = math.ceil(count / math.ceil(count / wanted) / 4) * 4
-    cycles = math.ceil(count / chunk) * 36 * ((chunk + 2 * _TILE_OVERHEAD) * step + chunk * vectors * _TRANSFORM_CYCLES)
+    transforms = chunk * vectors * target.costs.winograd_transform
+    cycles = math.ceil(count / chunk) * 36 * ((chunk + 2 * _TILE_OVERHEAD) * step + transforms)
     direct = dims.upper(dims.product(grad.shape[:-1])) * tiles.cycles(target, 9 * channels, filters, 2)
     return chunk if cycles < _MARGIN * direct and not target.saves_memory else None
 
