@@ -338,6 +338,7 @@ class _Drawing:
         if kind < 2:
             return self.combined(known, lambda x, combiner: ops.accumulate(x, combiner, axis), x.shape[axis])
         require(_is_exact(known) and x.shape[axis] != 0)
+        require(kind == 2 or dims.bounds(x.shape[axis])[0] > 0)  # the arg-max of an empty axis is a fault
         return Known(ops.argsort(x, axis, self.chance(0.5)) if kind == 2 else ops.position_of(x, "maximum", axis))
 
     def operand(self, shape, dtype):

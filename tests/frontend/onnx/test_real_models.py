@@ -57,8 +57,10 @@ def test_minilm_at_any_length_from_one_build():
 
 
 def test_minilm_gets_the_tuned_kernels():
-    kinds = Counter(step.kind for step in steps_of(Path(minilm("model")), [(1, 128)] * 3))
-    assert (kinds["attention"], kinds["standardize"], kinds["elementwise"], kinds["reduce"]) == (6, 13, 1, 0)
+    steps = steps_of(Path(minilm("model")), [(1, 128)] * 3)
+    kinds = Counter(step.kind for step in steps)
+    assert (kinds["attention"], kinds["standardize"], kinds["elementwise"]) == (6, 13, 1)
+    assert [step.result for step in steps if step.kind == "reduce"] == ["bool[1, 1]", "int32[]"]  # checks of ids
 
 
 def test_quantised_minilm():
