@@ -95,7 +95,7 @@ def plan(builder: Builder) -> Kernel:
         lanes=builder.live_lanes(n),
         epilogue=builder.epilogue((b.dim, y.dim, x.dim, n.dim), "result", n),
     )
-    scratch = 4 * points * (plan.image.point_stride + (group_size + 1) * width + channel_stride)
+    scratch = 4 * points * (plan.image.point_stride + max((group_size + 1) * width, channel_stride))
     flops = 2 * value.size * 9 * channels  # counted as direct, so that speeds compare
     kind = f"winograd{size[0]}x{size[1]}"
     return builder.finish(kind, "winograd", plan, tasks=groups * panels, flops=flops, scratch=scratch)
