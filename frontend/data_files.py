@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from mindcc.execution.cache import Stamp, stamp_of
 from mindcc.ir.errors import ModelError
-from mindcc.runtime.cache import Stamp, stamp_of
 
 _MAX_FILE_BYTES = 2**31 - 1  # protobuf's own limit
 _FOREIGN_STARTS = {

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from mindcc.execution.files import starts_with
 from mindcc.frontend import mindir
 from mindcc.frontend.model_file import ModelFile
 from mindcc.ir.errors import UnsupportedError
-from mindcc.runtime.files import starts_with
 
 _ONNX_START = b"\x08"  # the tag of its first field, a number. MindIR's is a string.
 

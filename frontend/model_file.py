@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+from mindcc.execution import arguments
+from mindcc.execution.cache import Stamp
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Shape
 from mindcc.ir.dtypes import Array, DType
@@ -16,8 +18,6 @@ from mindcc.ir.graph import Graph, State
 from mindcc.ir.recognition import recognise
 from mindcc.ir.value import Type, Value
 from mindcc.ir.widening import widen_graph
-from mindcc.runtime import arguments
-from mindcc.runtime.cache import Stamp
 
 Result: TypeAlias = "Value | tuple[Result, ...] | None"
 

@@ -13,12 +13,12 @@ import numpy as np
 from mindcc import _shapes
 from mindcc._source import Recipe, Source
 from mindcc.codegen.targets import Target
+from mindcc.execution import arguments, machine
+from mindcc.execution.call import Result
+from mindcc.execution.cuda.exchange import borrow, is_on_device
+from mindcc.execution.executable import Executable
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError, UnsupportedError
-from mindcc.runtime import arguments, machine
-from mindcc.runtime.call import Result
-from mindcc.runtime.cuda.exchange import borrow, is_on_device
-from mindcc.runtime.executable import Executable
 
 if TYPE_CHECKING:
     from mindcc.frontend.model_file import Input
@@ -108,10 +108,10 @@ def _compile_python(
     threads: int | None,
     tune: bool,
 ) -> CompiledModel:
-    from mindcc.frontend.core.dtype import numpy_type
-    from mindcc.frontend.core.standalone import Standalone
+    from mindcc._tensor.dtype import numpy_type
+    from mindcc._tracing.standalone import Standalone
+    from mindcc.execution.traced import compile_owning
     from mindcc.frontend.model_file import Input
-    from mindcc.runtime.traced import compile_owning
 
     standalone, inputs = Standalone.of(function, examples), []
     for name, example in standalone.inputs.items():

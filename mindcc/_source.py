@@ -13,12 +13,12 @@ import numpy as np
 from mindcc import _shapes
 from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
+from mindcc.execution import compile as runtime
+from mindcc.execution.cache import Cache, Stamp, file_digest, key_of, stamp_of
+from mindcc.execution.executable import NAME, Executable
+from mindcc.execution.identity import own_digest, stand_ins, tools_identity
+from mindcc.execution.timing import logged
 from mindcc.ir.dims import Shape
-from mindcc.runtime import compile as runtime
-from mindcc.runtime.cache import Cache, Stamp, file_digest, key_of, stamp_of
-from mindcc.runtime.executable import NAME, Executable
-from mindcc.runtime.identity import own_digest, stand_ins, tools_identity
-from mindcc.runtime.timing import logged
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
@@ -127,7 +127,7 @@ class Recipe:
 def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) -> Options:
     if not wanted:
         return options
-    from mindcc.runtime.tune import tuned
+    from mindcc.execution.tune import tuned
 
     return tuned(graph, options, threads)
 

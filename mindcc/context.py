@@ -1,22 +1,16 @@
 """The settings of the process, as MindSpore's older scripts import them."""
 
-from mindcc.frontend.core.absent import refusing as _refusing
-from mindcc.frontend.core.context import GRAPH_MODE, PYNATIVE_MODE, get_context, set_context
-from mindcc.train._parallel.context import (
+from mindcc._absent import refuse_absent
+from mindcc._parallel.context import (
     ParallelMode,
     get_auto_parallel_context,
     reset_auto_parallel_context,
     set_auto_parallel_context,
 )
+from mindcc._tensor.context import GRAPH_MODE, PYNATIVE_MODE, get_context, set_context
 
 __all__ = [
-    "GRAPH_MODE",
-    "PYNATIVE_MODE",
-    "ParallelMode",
-    "get_auto_parallel_context",
-    "get_context",
-    "reset_auto_parallel_context",
-    "set_auto_parallel_context",
-    "set_context",
-]
-__getattr__ = _refusing(__name__)
+    "GRAPH_MODE", "PYNATIVE_MODE", "ParallelMode", "get_auto_parallel_context", "get_context",
+    "reset_auto_parallel_context", "set_auto_parallel_context", "set_context",
+]  # fmt: skip
+refuse_absent(__name__)

@@ -1,7 +1,7 @@
 /* Exchanges among ranks, over MPI. Include it before any system header.
 
    With each exchange, a rank tells the next member of the group what it is doing, and hears the same from the previous
-   one. If they differ, or a partner stays silent, the whole job ends with a message. runtime/mpi.py does likewise.
+   one. If they differ, or a partner stays silent, the whole job ends with a message. execution/mpi.py does likewise.
 
    A rank whose run fails sends its partners the cause in place of a greeting. If that is what it hears from all of
    them, they are still in step. Otherwise it sends the cause again, so that each ends the job when it next listens. */

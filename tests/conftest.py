@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from mindcc.frontend.mindir.operators.table import STAND_INS
-from mindcc.runtime.identity import stand_ins
+from mindcc.execution.identity import stand_ins
+from mindcc.primitives.table import STAND_INS
 
 
 @pytest.fixture(scope="session", autouse=True)

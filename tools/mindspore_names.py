@@ -14,7 +14,7 @@ MODULES = (
     ".mint.nn", ".mint.nn.functional", ".mint.optim", ".nn", ".numpy", ".ops", ".train",
 )  # fmt: skip
 CLASSES = (".Tensor", ".nn.Cell")
-OUTPUT = Path(__file__).parent.parent / "frontend/core/mindspore_names.txt"
+OUTPUT = Path(__file__).parent.parent / "mindcc/mindspore_names.txt"
 
 
 def public_names(owner: object) -> list[str]:

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mindcc.frontend.mindir.operators import TABLE, Translation
-from mindcc.frontend.mindir.operators.table import Parameter
 from mindcc.ir.formulas.checks import MAX_PARTS
+from mindcc.primitives import TABLE, Translation
+from mindcc.primitives.table import Parameter
 
 PAGE = Path(__file__).parents[1] / "docs" / "operators.md"
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mindcc.frontend.mindir import operators
-from mindcc.frontend.mindir.data import Datum, Storage
+from mindcc import primitives as operators
 from mindcc.frontend.mindir.items import Closure, Item, describe
 from mindcc.frontend.mindir.memory import Cell, Memory, Place, View
 from mindcc.frontend.mindir.records import Declared, Literal, Node, TensorType, Token, Unreadable, quote
@@ -13,6 +12,7 @@ from mindcc.ir import ops
 from mindcc.ir.errors import Error, ModelError, ShapeError
 from mindcc.ir.operator import compact
 from mindcc.ir.value import Value
+from mindcc.primitives.data import Datum, Storage
 
 
 def apply_operator(memory: Memory, node: Node, items: Sequence[Item]) -> Item:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 
-from mindcc.frontend.mindir import operators
+from mindcc import primitives as operators
 from mindcc.frontend.mindir.budget import Budget
 from mindcc.frontend.mindir.plumbing import ROLES, Role, written_inputs
 from mindcc.frontend.mindir.records import CALL, Function, Module, Node

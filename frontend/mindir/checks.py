@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from mindcc.frontend.mindir import operators
+from mindcc import primitives as operators
 from mindcc.frontend.mindir.plumbing import ROLES
 from mindcc.frontend.mindir.records import Function, Module, Node, quote
 from mindcc.ir.errors import Error, ModelError, UnsupportedError

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from mindcc.frontend.mindir.budget import Budget
-from mindcc.frontend.mindir.data import Storage
 from mindcc.ir import ops
 from mindcc.ir.errors import ShapeError, UnsupportedError
 from mindcc.ir.value import Type, Value, next_serial
+from mindcc.primitives.data import Storage
 
 Changes = dict["Cell", Value | None]
 

@@ -14,7 +14,6 @@ from typing import Any, get_args
 
 import numpy as np
 
-from mindcc.frontend.mindir.operators.arguments import Kind
 from mindcc.frontend.mindir.vocabulary import OPERATORS, VERSION
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
@@ -24,6 +23,7 @@ from mindcc.ir.operator import Operator
 from mindcc.ir.ops import markers
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value, next_serial
+from mindcc.primitives.arguments import Kind
 
 ATTRIBUTE = "mindcc"
 PREFIX = "mindcc."

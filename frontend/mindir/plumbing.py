@@ -2,7 +2,8 @@
 
 from enum import Enum, auto
 
-from mindcc.frontend.mindir import operators, own
+from mindcc import primitives as operators
+from mindcc.frontend.mindir import own
 from mindcc.frontend.mindir.records import CALL, Node
 
 

@@ -6,8 +6,8 @@ from enum import Enum
 from pathlib import Path
 from typing import TypeAlias
 
+from mindcc.execution.cache import Stamp
 from mindcc.ir.dtypes import Array, DType
-from mindcc.runtime.cache import Stamp
 
 
 class Token(Enum):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from mindcc.frontend.mindir.items import Choice, Closure, Item, Number, host_dtype
 from mindcc.frontend.mindir.memory import Cell, Memory, Place
-from mindcc.frontend.mindir.operators.sequences import is_range, range_element
 from mindcc.frontend.mindir.outcomes import RETURN, branch, common_type, surely
 from mindcc.frontend.mindir.plumbing import Role
 from mindcc.frontend.mindir.records import Node, Token
@@ -13,6 +12,7 @@ from mindcc.ir.errors import ModelError
 from mindcc.ir.formulas.indexing import as_int64, in_range
 from mindcc.ir.operator import check_dtype
 from mindcc.ir.value import Value
+from mindcc.primitives.sequences import is_range, range_element
 
 
 def route(memory: Memory, role: Role, node: Node, items: Sequence[Item]) -> Item:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import onnx
 
-from mindcc.frontend.mindir.operators.table import STAND_INS
 from mindcc.frontend.mindir.records import quote
 from mindcc.frontend.onnx import standard
 from mindcc.frontend.onnx.container import bodies, nested
 from mindcc.frontend.onnx.interpreter import Functions, function_key, layer_of
 from mindcc.frontend.onnx.operators import TABLE
 from mindcc.ir.errors import UnsupportedError
+from mindcc.primitives.table import STAND_INS
 
 _NODES_SHOWN = 3
 _NO_TENSORS = {"Sequence": "sequences", "String": "strings", "Regex": "strings", "Tokenizer": "strings"}

@@ -8,11 +8,11 @@ from typing import TypeAlias
 import onnx
 from google.protobuf.message import DecodeError
 
+from mindcc.execution.cache import Stamp
 from mindcc.frontend.data_files import foreign_kind, read_message
 from mindcc.frontend.onnx.tensors import ExternalData, read_tensor
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ModelError, UnsupportedError
-from mindcc.runtime.cache import Stamp
 
 Body: TypeAlias = onnx.GraphProto | onnx.FunctionProto
 

@@ -11,7 +11,6 @@ import onnx
 from onnx import AttributeProto
 
 from mindcc.frontend.mindir.budget import Budget
-from mindcc.frontend.mindir.operators.table import STAND_INS
 from mindcc.frontend.mindir.records import quote
 from mindcc.frontend.onnx import standard
 from mindcc.frontend.onnx.operators import TABLE
@@ -22,6 +21,7 @@ from mindcc.ir.errors import Error, ModelError, UnsupportedError
 from mindcc.ir.operator import compact
 from mindcc.ir.recognition import composite_for
 from mindcc.ir.value import Value, origin
+from mindcc.primitives.table import STAND_INS
 
 Functions = Mapping[tuple[str, str, str], onnx.FunctionProto]
 """A model's own functions, by domain, name and overload."""

@@ -87,7 +87,7 @@ from mindcc.ir.ops.quantization import (
 )
 from mindcc.ir.ops.reduction import accumulate, argsort, combine, identity, mean, reduce, sum
 
-__all__ = [  # noqa: RUF022
+__all__ = [
     "constant", "parameter",
     "cond", "result", "results", "scan", "trace_cond", "trace_scan", "trace_while", "while_loop",
     "dimension", "full", "iota", "scalar",

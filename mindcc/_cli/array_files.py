@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from mindcc.execution.files import explained, replacing_all, starts_with, vet, write_npy
 from mindcc.ir.errors import ArgumentError
-from mindcc.runtime.files import explained, replacing_all, starts_with, vet, write_npy
 
 if TYPE_CHECKING:
     from mindcc.ir.dtypes import Array

@@ -13,11 +13,11 @@ from mindcc._cli.job import Job
 from mindcc._cli.text import format_layers, print_table
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Step
+from mindcc.execution import machine
+from mindcc.execution.compile import compile_program
+from mindcc.execution.executable import NAME, Executable
+from mindcc.execution.peak import peak_flops
 from mindcc.ir.dtypes import Array
-from mindcc.runtime import machine
-from mindcc.runtime.compile import compile_program
-from mindcc.runtime.executable import NAME, Executable
-from mindcc.runtime.peak import peak_flops
 
 _SECONDS = 1.0
 _FEWEST_RUNS, _MOST_RUNS = 5, 20_000

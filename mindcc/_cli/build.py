@@ -7,8 +7,8 @@ from pathlib import Path
 from mindcc._cli.job import Job
 from mindcc._cli.text import print_table
 from mindcc.codegen.project.layout import Weights
-from mindcc.runtime import products
-from mindcc.runtime.footprint import Footprint
+from mindcc.execution import products
+from mindcc.execution.footprint import Footprint
 
 _KINDS = {".a": "static", ".lib": "static", ".so": "shared", ".dylib": "shared", ".dll": "shared"}
 

@@ -3,12 +3,13 @@
 from argparse import Namespace
 from pathlib import Path
 
+from mindcc._checkpoint import files
 from mindcc._cli.job import Job
 from mindcc._cli.text import printable
+from mindcc._serialization import c_state
+from mindcc.execution.files import starts_with
 from mindcc.frontend.mindir import writer
 from mindcc.ir.errors import ArgumentError
-from mindcc.runtime.files import starts_with
-from mindcc.train._checkpoint import c_state, files
 
 
 def execute(job: Job, args: Namespace) -> None:

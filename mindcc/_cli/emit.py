@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from mindcc._cli.job import Job
 from mindcc.codegen.project.layout import Weights
-from mindcc.runtime import products
-from mindcc.runtime.files import replacing
+from mindcc.execution import products
+from mindcc.execution.files import replacing
 
 
 def execute(job: Job, args: Namespace) -> None:

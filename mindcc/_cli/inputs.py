@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from mindcc import _shapes
 from mindcc._cli import array_files
+from mindcc.execution import arguments
+from mindcc.execution.samples import made_up_inputs
 from mindcc.ir import dims
-from mindcc.runtime import arguments
-from mindcc.runtime.samples import made_up_inputs
 
 if TYPE_CHECKING:
     from mindcc._cli.job import Job

@@ -10,8 +10,8 @@ from mindcc.codegen.cuda.staging import plan_device_memory
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.project.interface import Interface, describe
+from mindcc.execution.files import replacing
 from mindcc.frontend.model_file import ModelFile
-from mindcc.runtime.files import replacing
 
 
 def execute(job: Job, args: Namespace) -> None:

@@ -15,9 +15,9 @@ from mindcc._source import Source, tuned_if
 from mindcc.codegen.project import names
 from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
+from mindcc.execution import compile as runtime
+from mindcc.execution.machine import check_options, resolve_target
 from mindcc.ir.errors import ArgumentError
-from mindcc.runtime import compile as runtime
-from mindcc.runtime.machine import check_options, resolve_target
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
@@ -89,7 +89,7 @@ def _is_among(path: Path, others: Iterable[Path]) -> bool:
 
 def _c_files(operators: Iterable[Path]) -> Iterator[Path]:
     for path in operators:
-        from mindcc.frontend.custom.source import c_files  # a cached run without operators needs no front end
+        from mindcc._custom.source import c_files  # a cached run without operators needs no front end
 
         yield from c_files(path)
 

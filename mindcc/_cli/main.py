@@ -14,10 +14,10 @@ import mindcc
 from mindcc._cli.job import Job
 from mindcc._cli.text import printable
 from mindcc.codegen.targets import TARGETS
+from mindcc.execution.files import vetting
+from mindcc.execution.products import KINDS
+from mindcc.execution.timing import log
 from mindcc.ir.errors import ArgumentError
-from mindcc.runtime.files import vetting
-from mindcc.runtime.products import KINDS
-from mindcc.runtime.timing import log
 
 _SUMMARIES = {
     "inspect": "show a model's inputs, outputs, operators, FLOPs and memory",

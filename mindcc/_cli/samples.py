@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mindcc._cli import array_files
+from mindcc.execution import arguments
 from mindcc.frontend.model_file import Input
 from mindcc.ir import dims
 from mindcc.ir.dtypes import FLOATS, Array
@@ -13,7 +14,6 @@ from mindcc.ir.errors import ArgumentError, ShapeError
 from mindcc.ir.graph import Graph
 from mindcc.ir.value import Value
 from mindcc.quantizer.calibration import Sample
-from mindcc.runtime import arguments
 
 
 def read_samples(path: Path, inputs: Sequence[Input], graph: Graph) -> list[Sample]:

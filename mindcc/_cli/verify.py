@@ -8,14 +8,14 @@ import numpy as np
 
 from mindcc._cli.inputs import graph_and_inputs
 from mindcc._cli.job import Job
+from mindcc.execution.compile import compile_graph
+from mindcc.execution.executable import Executable
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import Error
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import Graph, walk
 from mindcc.ir.value import Value
-from mindcc.runtime.compile import compile_graph
-from mindcc.runtime.executable import Executable
 
 # An element may be off by this much of itself plus this much of its tensor's typical magnitude.
 TOLERANCES = {dtypes.bfloat16: 4e-2, dtypes.float16: 5e-3, dtypes.float32: 5e-4, dtypes.float64: 1e-9}

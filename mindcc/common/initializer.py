@@ -1,28 +1,14 @@
 """The first values of parameters."""
 
-from mindcc.frontend.core.absent import refusing as _refusing
-from mindcc.frontend.nn.initializers import (
-    Constant,
-    Dirac,
-    HeNormal,
-    HeUniform,
-    Identity,
-    Initializer,
-    Normal,
-    One,
-    Orthogonal,
-    Sparse,
-    TruncatedNormal,
-    Uniform,
-    VarianceScaling,
-    XavierNormal,
-    XavierUniform,
-    Zero,
-    initializer,
-)
+from mindcc._absent import refuse_absent
+
+from mindcc._tensor.initializers import (  # isort: skip
+    Constant, Dirac, HeNormal, HeUniform, Identity, Initializer, Normal, One, Orthogonal, Sparse, TruncatedNormal,
+    Uniform, VarianceScaling, XavierNormal, XavierUniform, Zero, initializer,
+)  # fmt: skip
 
 __all__ = [
     "Constant", "Dirac", "HeNormal", "HeUniform", "Identity", "Initializer", "Normal", "One", "Orthogonal", "Sparse",
     "TruncatedNormal", "Uniform", "VarianceScaling", "XavierNormal", "XavierUniform", "Zero", "initializer",
 ]  # fmt: skip
-__getattr__ = _refusing(__name__)
+refuse_absent(__name__)

@@ -1,7 +1,7 @@
 """Parameters, where MindSpore keeps them."""
 
-from mindcc.frontend.core.absent import refusing as _refusing
-from mindcc.frontend.core.parameter import Parameter, ParameterTuple
+from mindcc._absent import refuse_absent
+from mindcc._tensor.parameter import Parameter, ParameterTuple
 
 __all__ = ["Parameter", "ParameterTuple"]
-__getattr__ = _refusing(__name__)
+refuse_absent(__name__)

@@ -1,7 +1,7 @@
 """Tensors, where MindSpore keeps them."""
 
-from mindcc.frontend.core.absent import refusing as _refusing
-from mindcc.frontend.core.tensor import Tensor
+from mindcc._absent import refuse_absent
+from mindcc._tensor.tensor import Tensor
 
 __all__ = ["Tensor"]
-__getattr__ = _refusing(__name__)
+refuse_absent(__name__)

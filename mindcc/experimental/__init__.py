@@ -1,7 +1,7 @@
 """The part of MindSpore's `experimental` that mindcc has."""
 
 from mindcc.experimental import optim
-from mindcc.frontend.core.absent import refusing as _refusing
+from mindcc._absent import refuse_absent
 
 __all__ = ["optim"]
-__getattr__ = _refusing(__name__)
+refuse_absent(__name__)

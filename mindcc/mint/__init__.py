@@ -1,13 +1,12 @@
 """Functions with PyTorch's conventions."""
 
 import importlib
-import pkgutil
 from typing import Any
 
-from mindcc.frontend.core.absent import refuse as _refuse
-from mindcc.frontend.mint.functions import MINT as _MINT
+from mindcc._absent import refuse as _refuse
+from mindcc.mint.functions import MINT as _MINT
 
-_MODULES = [module.name for module in pkgutil.iter_modules(__path__)]
+_MODULES = ["nn", "optim"]
 
 __all__ = [*_MINT, *_MODULES]
 globals().update(_MINT)

@@ -1,9 +1,9 @@
 """Optimizers with PyTorch's formulas. They are those of `experimental.optim`."""
 
-from mindcc.frontend.core.absent import refusing as _refusing
-from mindcc.train._optimizers.experimental_rules import SGD, Adam, AdamW
+from mindcc._absent import refuse_absent
+from mindcc.experimental.optim.optimizers import SGD, Adam, AdamW
 
 FusedAdamW = AdamW  # every update is fused
 
 __all__ = ["SGD", "Adam", "AdamW", "FusedAdamW"]
-__getattr__ = _refusing(__name__)
+refuse_absent(__name__)

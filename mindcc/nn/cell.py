@@ -1,7 +1,7 @@
 """`Cell`, where MindSpore keeps it."""
 
-from mindcc.frontend.core.absent import refusing as _refusing
-from mindcc.frontend.core.cell import Cell
+from mindcc._absent import refuse_absent
+from mindcc._tracing.cell import Cell
 
 __all__ = ["Cell"]
-__getattr__ = _refusing(__name__)
+refuse_absent(__name__)

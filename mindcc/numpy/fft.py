@@ -1,6 +1,119 @@
-"""Discrete Fourier transforms of any length."""
+"""The functions of `mindcc.numpy.fft`. float64 gives complex128, and every other type complex64."""
 
-from mindcc.frontend.numpy.fourier import FFT as _FUNCTIONS
+from collections.abc import Callable, Sequence
+from typing import Any
 
-__all__ = sorted(_FUNCTIONS)
-globals().update(_FUNCTIONS)
+from mindcc._tensor.complex import ComplexTensor
+from mindcc._tensor.functions.namespace import Namespace, refuse_unless, type_or
+from mindcc._tensor.operation import operation
+from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.errors import DTypeError
+from mindcc.ir.formulas import fourier
+from mindcc.ir.formulas.checks import check_length, check_positive
+from mindcc.ir.formulas.rearranging import length_of, unstack
+from mindcc.ir.operator import axis_index, axis_indices
+from mindcc.ir.value import Value
+from mindcc.numpy.functions import N
+from mindcc.numpy.namespace import as_floats
+
+FFT = Namespace()
+
+
+def _transform(parts: Sequence[Value], name: str, lengths: Any, axes: Any, norm: str | None) -> Any:
+    """`name` is that of the transform along the last of `axes`."""
+    refuse_unless("norm", norm, None, "backward", "ortho", "forward")
+    is_inverse, takes_real, gives_real = name.startswith("i"), name in ("rfft", "ihfft"), name in ("irfft", "hfft")
+    if takes_real and len(parts) > 1:
+        raise DTypeError(f"{name} takes a real tensor. Use fft, or take the real part.")
+    rank = parts[0].rank
+    axes = range(-(rank if lengths is None else len(lengths)), 0) if axes is None else axes
+    lengths = [None] * len(axes) if lengths is None else lengths
+    check_length("`s`", lengths, len(axes))
+    check_positive("The number of axes", len(axes))
+    *others, last = zip(lengths, [axis_index(axis, rank) for axis in axes], strict=True)
+    z = ops.stack([ops.widen(as_floats(part)) for part in parts], -1)
+
+    def along(z: Value, length: Any, axis: int, step: Callable[[Value, int, bool], Value] = _whole) -> Value:
+        own = length_of(z, axis)
+        length = int(length if length not in (None, -1) else 2 * (own - 1) if step is _from_half else own)
+        check_positive("The length of a transform", length)
+        is_scaled = is_inverse != (norm == "forward")
+        spectrum = step(ops.move_axis(z, axis, -1), length, is_inverse)
+        scale = length**-0.5 if norm == "ortho" else 1 / length if is_scaled else 1
+        return ops.move_axis(spectrum if scale == 1 else spectrum * scale, -1, axis)
+
+    z = z if gives_real else along(z, *last, _to_half if takes_real else _whole)
+    for length, axis in reversed(others):
+        z = along(z, length, axis)
+    return unstack(along(z, *last, _from_half), -1)[0] if gives_real else ComplexTensor._joined(unstack(z, -1))
+
+
+def _resized(z: Value, length: int) -> Value:
+    z = ops.slice_axis(z, -1, 0, length)
+    return ops.pad(z, widths=[(0, 0)] * (z.rank - 1) + [(0, length - z.shape[-1])])
+
+
+def _whole(z: Value, length: int, is_inverse: bool) -> Value:
+    return fourier.transform(_resized(z, length), is_inverse)
+
+
+def _to_half(z: Value, length: int, is_inverse: bool) -> Value:
+    return ops.narrow(_whole(z, length, is_inverse), -1, 0, length // 2 + 1)
+
+
+def _from_half(z: Value, length: int, is_inverse: bool) -> Value:
+    """The missing half is the conjugate, and adds the same real part: so each bin but the ends counts twice."""
+    bins = ops.iota(length=length // 2 + 1)
+    is_end = ops.equal(bins, 0) | ops.equal(bins * 2, length)
+    weights = ops.stack([ops.where(is_end, ops.scalar(end, z.dtype), 2) for end in (1, 0)][: int(z.shape[-2])], 0)
+    return _whole(_resized(z, length // 2 + 1) * weights, length, is_inverse)
+
+
+def _define(name: str) -> None:
+    def transform(*args: Any) -> Any:
+        return _transform(args[0], name, *args[1:])
+
+    transform.__name__ = name
+    compute = operation(transform)
+
+    def over_axes(a: Any, s: Any = None, axes: Any = None, norm: str | None = None) -> Any:
+        x = N.asarray(a)
+        return compute(x._parts if isinstance(x, ComplexTensor) else (x,), s, axes, norm)
+
+    FFT.define_plain(
+        **{
+            name: lambda a, n=None, axis=-1, norm=None: over_axes(a, [n], [axis], norm),
+            f"{name}2": lambda a, s=None, axes=(-2, -1), norm=None: over_axes(a, s, axes, norm),
+            f"{name}n": over_axes,
+        }
+    )
+
+
+def _shifting(direction: int) -> Callable[..., Any]:
+    def shift(x: Any, axes: Any = None) -> Any:
+        x = N.asarray(x)
+        chosen = axis_indices(axes, x.ndim)
+        return N.roll(x, [direction * (x.shape[axis] // 2) for axis in chosen], chosen) if chosen else x.copy()
+
+    return shift
+
+
+def _frequencies(bins: Value, n: dims.Dim, d: Any, dtype: Any) -> Value:
+    check_positive("`n`", n)
+    return ops.cast(N.divide(ops.cast(bins, dtypes.float64) / n, d), type_or(dtype, dtypes.float32))
+
+
+def _all_frequencies(n: dims.Dim, d: Any = 1.0, dtype: Any = None) -> Value:
+    bins = ops.iota(length=n)
+    return _frequencies(ops.where(bins * 2 < n, bins, bins - n), n, d, dtype)
+
+
+for _name in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"):
+    _define(_name)
+FFT.define_plain(fftshift=_shifting(1), ifftshift=_shifting(-1))
+FFT.define(
+    fftfreq=_all_frequencies,
+    rfftfreq=lambda n, d=1.0, dtype=None: _frequencies(ops.iota(length=n // 2 + 1), n, d, dtype),
+)
+__all__ = sorted(FFT)
+globals().update(FFT)

@@ -1,14 +1,14 @@
 """The functions of `mindcc.ops`."""
 
-from mindcc.frontend.core.absent import refusing as _refusing
-from mindcc.frontend.nn import functional as _neural
-from mindcc.frontend.ops import composite as _composite
-from mindcc.frontend.ops import differentiation as _differentiation  # noqa: F401
-from mindcc.frontend.ops.functional import F as _F
+from mindcc._absent import refuse_absent
+from mindcc._tensor import neural as _neural
+from mindcc._tensor.functions.functional import F as _F
+from mindcc.ops import composite as _composite
+from mindcc.ops import differentiation as _differentiation  # noqa: F401
 
 _OFFERED = {name: getattr(_neural, name) for name in _neural.__all__} | _F
 _OFFERED |= {"constexpr": _composite.constexpr, "partial": _composite.partial}
 
 __all__ = sorted(_OFFERED)
-__getattr__ = _refusing("mindcc.ops")
+refuse_absent(__name__, "mindcc.ops")
 globals().update(_OFFERED)

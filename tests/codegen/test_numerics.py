@@ -8,8 +8,8 @@ from support.harness import Build
 from torch.nn import functional
 
 from mindcc.codegen.targets import TARGETS
+from mindcc.execution.compile import compile_graph
 from mindcc.ir import dtypes, ops
-from mindcc.runtime.compile import compile_graph
 
 ACTIVATIONS = {
     ops.sigmoid: torch.sigmoid,

@@ -9,7 +9,7 @@ from support.harness import ARM, Build, Case, Harness
 
 import mindcc as ms
 from mindcc import amp, nn
-from mindcc.frontend.core.tracing import trace
+from mindcc._tracing.tracing import trace
 
 
 class Residual(nn.Cell):

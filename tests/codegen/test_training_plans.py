@@ -5,10 +5,10 @@ import pytest
 
 import mindcc as ms
 from mindcc import amp, nn
+from mindcc._tracing.tracing import trace
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options
 from mindcc.codegen.targets import TARGETS
-from mindcc.frontend.core.tracing import trace
 
 
 def program_of(network, *shape, level="O0"):

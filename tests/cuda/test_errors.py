@@ -8,7 +8,7 @@ from support.programs import BIAS, DIGITS, counter, mindcc_command
 
 import mindcc
 from mindcc._cli.main import main
-from mindcc.runtime.cuda import device
+from mindcc.execution.cuda import device
 
 
 def test_without_nvcc(monkeypatch, tmp_path):

@@ -12,9 +12,9 @@ from support.cuda import needs_gpu, on_device
 from support.programs import BIAS, DIGITS, SEVEN, biased, call, counter, mindcc_command, run_executable, two_inputs
 
 import mindcc
+from mindcc.execution.cuda import exchange
+from mindcc.execution.cuda.nvcc import Nvcc
 from mindcc.ir import dtypes
-from mindcc.runtime.cuda import exchange
-from mindcc.runtime.cuda.nvcc import Nvcc
 
 SLICE = ("transformer", "while_nested_break", "nonzero", "training_step", "lstm")
 X = np.arange(6, dtype=np.float32).reshape(2, 3)

@@ -12,10 +12,10 @@ from support.programs import DIGITS, SEVEN, call, mindcc_command
 
 from mindcc.codegen.project.layout import Weights
 from mindcc.codegen.targets import CUDA_ARCHITECTURES, TARGETS
+from mindcc.execution.compile import make_options, write
+from mindcc.execution.cuda.nvcc import Nvcc
 from mindcc.frontend import mindir
 from mindcc.ir import dtypes
-from mindcc.runtime.compile import make_options, write
-from mindcc.runtime.cuda.nvcc import Nvcc
 
 pytestmark = pytest.mark.full
 

@@ -7,7 +7,7 @@ from support.onnx_models import oracle, saved
 import mindcc as ms
 import mindcc.numpy as mnp
 from mindcc import Tensor, mint, nn, ops
-from mindcc.frontend.core.tracing import trace
+from mindcc._tracing.tracing import trace
 from mindcc.ir.ops.faults import faults_of
 
 X = Tensor(np.arange(12, dtype=np.float32).reshape(3, 4))

@@ -9,12 +9,12 @@ from support.graphs import given
 
 import mindcc
 from mindcc.codegen.targets import TARGETS
+from mindcc.execution.compile import compile_graph
 from mindcc.ir import ops
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.formulas import arithmetic, indexing
 from mindcc.ir.graph import Graph, State
 from mindcc.ir.value import next_serial
-from mindcc.runtime.compile import compile_graph
 
 SHAPE = (4, 600)  # large enough to be shared among threads
 

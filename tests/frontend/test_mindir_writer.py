@@ -15,6 +15,7 @@ from support.tracing import floats
 
 from mindcc.codegen.generate import generate
 from mindcc.codegen.targets import TARGETS
+from mindcc.execution.compile import make_options
 from mindcc.frontend import mindir
 from mindcc.frontend.mindir import own, vocabulary
 from mindcc.frontend.mindir.schema import ModelMessage
@@ -26,7 +27,6 @@ from mindcc.ir.formulas import random
 from mindcc.ir.graph import Graph, State, subgraphs
 from mindcc.ir.value import OPERATORS, Type
 from mindcc.ir.verifier import verify
-from mindcc.runtime.compile import make_options
 
 
 @pytest.fixture

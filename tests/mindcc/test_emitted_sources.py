@@ -8,10 +8,10 @@ import mindcc
 from mindcc._cli.main import main
 from mindcc.codegen.project.layout import Weights
 from mindcc.codegen.targets import TARGETS
+from mindcc.execution.compile import make_options, write
 from mindcc.ir import dtypes, ops
 from mindcc.ir.graph import Graph
 from mindcc.ir.value import Type
-from mindcc.runtime.compile import make_options, write
 
 OPTIONAL = {"sort.h", "winograd.h", "cuda_attention.h", "cuda_lines.h", "cuda_product.h"}
 

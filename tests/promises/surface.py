@@ -10,7 +10,7 @@ from pathlib import Path
 import mindcc
 from mindcc._cli.main import _parser, main
 from mindcc._model import CompiledModel
-from mindcc.frontend.ops.methods import METHODS
+from mindcc._tensor.methods import METHODS
 
 HERE = Path(__file__).parent
 PACKAGE = Path(mindcc.__file__).parent
@@ -24,12 +24,12 @@ HEADERS = {
 
 
 def public_modules():
-    """The folders that are only linked into the package are private, but for `train`."""
-    files = (*PACKAGE.rglob("*.py"), *PACKAGE.glob("train/*.py"))
+    """Those that list their names. The folders that are only linked into the package are private."""
+    files = (path for path in PACKAGE.rglob("*.py") if "__all__" in path.read_text())
     paths = (path.relative_to(PACKAGE.parent).with_suffix("") for path in files)
     names = {".".join(path.parts).removesuffix(".__init__") for path in paths}
     return sorted(
-        name for name in names if not re.search(r"\._|^mindcc\.(ir|codegen|frontend|runtime|templates)", name)
+        name for name in names if not re.search(r"\._|^mindcc\.(ir|codegen|execution|frontend|primitives)", name)
     )
 
 

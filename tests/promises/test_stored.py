@@ -13,8 +13,8 @@ from support.programs import STRICT, call
 import mindcc as ms
 from mindcc import train
 from mindcc.codegen.targets import TARGETS as BUILDS
+from mindcc.execution.compile import compile_graph
 from mindcc.frontend import mindir
-from mindcc.runtime.compile import compile_graph
 
 STORED = Path(__file__).with_name("stored")
 WEIGHTS = {"0.weight": FIRST, "0.bias": np.ones(8, "f4"), "2.weight": SECOND, "2.bias": np.zeros(2, "f4")}

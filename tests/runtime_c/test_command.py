@@ -7,7 +7,7 @@ import signal
 import numpy as np
 import pytest
 
-from mindcc.runtime.files import replacing
+from mindcc.execution.files import replacing
 
 X = np.arange(12, dtype="float32").reshape(4, 3)
 IDS = np.int32([2, 0, 1, 1])

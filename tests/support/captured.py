@@ -3,8 +3,8 @@
 import numpy as np
 
 from mindcc import Tensor
-from mindcc.frontend.core import trees
-from mindcc.frontend.core.tracing import Output, trace
+from mindcc._tensor import trees
+from mindcc._tracing.tracing import Output, trace
 from mindcc.ir.dims import Symbol
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import subgraphs

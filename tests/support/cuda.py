@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from mindcc.codegen.targets import TARGETS
-from mindcc.runtime.compile import compile_graph
-from mindcc.runtime.cuda.array import DeviceArray
-from mindcc.runtime.cuda.device import Device
+from mindcc.execution.compile import compile_graph
+from mindcc.execution.cuda.array import DeviceArray
+from mindcc.execution.cuda.device import Device
 
 ROOT = Path(__file__).parents[2]
 STAND_IN = ROOT / "tests/cuda/emulator/nvcc"

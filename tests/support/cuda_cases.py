@@ -8,7 +8,7 @@ from support.graphs import given
 
 import mindcc
 from mindcc import amp, nn
-from mindcc.frontend.core.standalone import Standalone
+from mindcc._tracing.standalone import Standalone
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph

@@ -16,9 +16,9 @@ from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options
 from mindcc.codegen.project.layout import C_FLAGS
 from mindcc.codegen.targets import TARGETS
+from mindcc.execution.machine import missing_features
 from mindcc.ir import dims, dtypes
 from mindcc.ir.graph import Graph
-from mindcc.runtime.machine import missing_features
 
 ROOT = Path(__file__).parents[2]
 ARM = "aarch64-linux-gnu-gcc"

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from support import derivatives, tracing
 
-from mindcc.frontend.mindir.data import Storage
-from mindcc.frontend.mindir.operators import lookup, to_value
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.errors import Error
 from mindcc.ir.value import Type
+from mindcc.primitives import lookup, to_value
+from mindcc.primitives.data import Storage
 
 FLOAT16, FLOAT32, FLOAT64, INT32, INT64 = 42, 43, 44, 34, 35  # MindSpore's type ids
 

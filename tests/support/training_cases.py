@@ -6,7 +6,7 @@ import numpy as np
 
 import mindcc as ms
 from mindcc import nn
-from mindcc.frontend.core import compiled, jit
+from mindcc._tracing import compiled, jit
 
 
 def seeded(net):

@@ -13,7 +13,7 @@ from tensorboardX.proto.event_pb2 import Event
 
 import mindcc as ms
 from mindcc import nn, train
-from mindcc.train._callbacks import checkpointing
+from mindcc.train.callback import checkpointing
 
 
 class Scripted(train.Metric):

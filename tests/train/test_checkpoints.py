@@ -18,8 +18,9 @@ from support.real_mindspore import PYTHON
 
 import mindcc as ms
 from mindcc import nn
+from mindcc._checkpoint import ckpt, files
+from mindcc._serialization import saving
 from mindcc.ir import dtypes
-from mindcc.train._checkpoint import ckpt, files, saving
 
 TINY = bytes.fromhex("0a1a 0a0177 1215 0802 1207466c6f61743332 1a08 0000803f 00000040")  # MindSpore's, for w = [1, 2]
 SAMPLES = ROOT.parent / "shared" / "formats" / "checkpoints"

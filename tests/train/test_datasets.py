@@ -9,8 +9,8 @@ from support.trainings import write_idx
 
 import mindcc as ms
 from mindcc import dataset as ds
+from mindcc.dataset import config as seeds
 from mindcc.dataset import transforms, vision
-from mindcc.train._data import seeds
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (6, 5, 7, 3), dtype=np.uint8)
 

@@ -10,7 +10,7 @@ from support.trainings import BATCH, batches, blobs, eventful_data, eventful_mod
 
 import mindcc as ms
 from mindcc import nn
-from mindcc.frontend.core.compiled import Compiled
+from mindcc._tracing.compiled import Compiled
 
 
 @pytest.fixture

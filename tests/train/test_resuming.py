@@ -15,7 +15,7 @@ import mindcc as ms
 from mindcc import nn, train
 from mindcc._cli.main import main
 from mindcc._source import Recipe, Source
-from mindcc.runtime.machine import resolve_target
+from mindcc.execution.machine import resolve_target
 
 PROGRAM = [sys.executable, "-P", trainings.__file__]
 

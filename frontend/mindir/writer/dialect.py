@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mindcc.frontend.mindir.operators.arguments import TYPE_IDS
 from mindcc.frontend.mindir.vocabulary import STORED_NAMES
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import DType
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Operator, Primitive
 from mindcc.ir.value import Type, Value
+from mindcc.primitives.arguments import TYPE_IDS
 
 # The element types for which MindSpore's CPU kernels are, by and large, complete.
 REALS = (dtypes.float16, dtypes.float32, dtypes.float64)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from mindcc.execution.files import explained, replacing
 from mindcc.frontend.mindir.writer.encoding import raw
 from mindcc.frontend.mindir.writer.main import Nesting, write_main
 from mindcc.frontend.mindir.writer.nodes import File
@@ -13,7 +14,6 @@ from mindcc.frontend.mindir.writer.spelling import respell
 from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph, subgraphs
 from mindcc.ir.value import Value
-from mindcc.runtime.files import explained, replacing
 
 MAX_INLINE_BYTES = 1 << 30
 _SMALL_CONSTANT_BYTES = 1024

@@ -7,7 +7,6 @@ from operator import or_
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
 
-from mindcc.frontend.mindir.operators.sizes import known_sizes
 from mindcc.frontend.onnx.tensors import element_type
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
@@ -15,6 +14,7 @@ from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ModelError, UnsupportedError
 from mindcc.ir.formulas.checks import check_parts
 from mindcc.ir.graph import walk
+from mindcc.ir.known_sizes import known_sizes
 from mindcc.ir.value import Value
 
 Fixed: TypeAlias = Annotated[Value, "not learned"]

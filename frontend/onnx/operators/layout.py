@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
 
-from mindcc.frontend.mindir.operators.sizes import known_sizes
 from mindcc.frontend.onnx.operators.arguments import Fixed, Ints, Sizes, unknown
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
@@ -14,6 +13,7 @@ from mindcc.ir.formulas import rearranging
 from mindcc.ir.formulas.checks import check_length, check_positive, check_rank
 from mindcc.ir.formulas.indexing import as_int64, slice_between
 from mindcc.ir.formulas.padding import Border, pad_border
+from mindcc.ir.known_sizes import known_sizes
 from mindcc.ir.operator import axis_index, axis_indices
 from mindcc.ir.value import Value
 

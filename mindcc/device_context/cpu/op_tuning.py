@@ -1,6 +1,6 @@
 """How kernels run on the CPU."""
 
-from mindcc.frontend.core.context import set_context
+from mindcc._tensor.context import set_context
 
 __all__ = ["threads_num"]
 

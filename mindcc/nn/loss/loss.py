@@ -1,31 +1,11 @@
-"""The losses, where MindSpore keeps them."""
+"""Losses as cells."""
 
-from mindcc.frontend.nn.losses import (
-    BCELoss,
-    BCEWithLogitsLoss,
-    CosineEmbeddingLoss,
-    CrossEntropyLoss,
-    CTCLoss,
-    DiceLoss,
-    GaussianNLLLoss,
-    HingeEmbeddingLoss,
-    HuberLoss,
-    KLDivLoss,
-    L1Loss,
-    LossBase,
-    MAELoss,
-    MarginRankingLoss,
-    MSELoss,
-    MultiLabelSoftMarginLoss,
-    MultiMarginLoss,
-    NLLLoss,
-    PoissonNLLLoss,
-    RMSELoss,
-    SmoothL1Loss,
-    SoftMarginLoss,
-    SoftmaxCrossEntropyWithLogits,
-    TripletMarginLoss,
-)
+from typing import Any
+
+from mindcc._tensor import settings
+from mindcc._tensor.neural import ctc, losses, margins
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
 
 __all__ = [
     "BCELoss", "BCEWithLogitsLoss", "CTCLoss", "CosineEmbeddingLoss", "CrossEntropyLoss", "DiceLoss", "GaussianNLLLoss",
@@ -33,3 +13,223 @@ __all__ = [
     "MultiLabelSoftMarginLoss", "MultiMarginLoss", "NLLLoss", "PoissonNLLLoss", "RMSELoss", "SmoothL1Loss",
     "SoftMarginLoss", "SoftmaxCrossEntropyWithLogits", "TripletMarginLoss",
 ]  # fmt: skip
+
+
+class LossBase(Cell):
+    """Subclasses compute a loss for each element, and return `self.get_loss` of that."""
+
+    def __init__(self, reduction: str = "mean") -> None:
+        super().__init__()
+        self.reduction = settings.choice("reduction", reduction, losses.REDUCTIONS)
+        self.average, self.reduce = reduction != "sum", reduction != "none"
+
+    def get_axis(self, x: Tensor) -> tuple[int, ...]:
+        return tuple(range(x.ndim))
+
+    def get_loss(self, x: Tensor, weights: Any = 1.0) -> Any:
+        """The reduction of `x * weights`."""
+        return losses.reduced(x, self.reduction, weights if isinstance(weights, Tensor) else Tensor(weights))
+
+
+class MSELoss(LossBase):
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.mse_loss(logits, labels, self.reduction)
+
+
+class L1Loss(LossBase):
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.l1_loss(logits, labels, self.reduction)
+
+
+class MAELoss(LossBase):
+    def construct(self, logits: Tensor, label: Tensor) -> Any:
+        return losses.l1_loss(logits, label, self.reduction)
+
+
+class SmoothL1Loss(LossBase):
+    def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
+        super().__init__(reduction)
+        self.beta = beta
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.smooth_l1_loss(logits, labels, self.beta, self.reduction)
+
+
+class HuberLoss(LossBase):
+    def __init__(self, reduction: str = "mean", delta: float = 1.0) -> None:
+        super().__init__(reduction)
+        self.delta = delta
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.huber_loss(logits, labels, self.reduction, self.delta)
+
+
+class SoftmaxCrossEntropyWithLogits(LossBase):
+    def __init__(self, sparse: bool = False, reduction: str = "none") -> None:
+        super().__init__(reduction)
+        self.sparse = sparse
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.softmax_cross_entropy(logits, labels, self.sparse, self.reduction)
+
+
+class CrossEntropyLoss(LossBase):
+    def __init__(
+        self,
+        weight: Tensor | None = None,
+        ignore_index: int = -100,
+        reduction: str = "mean",
+        label_smoothing: float = 0.0,
+    ) -> None:
+        super().__init__(reduction)
+        self.weight, self.ignore_index, self.label_smoothing = weight, ignore_index, label_smoothing
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.cross_entropy(
+            logits, labels, self.weight, self.ignore_index, self.reduction, self.label_smoothing
+        )
+
+
+class NLLLoss(LossBase):
+    def __init__(self, weight: Tensor | None = None, ignore_index: int = -100, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.weight, self.ignore_index = weight, ignore_index
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.nll_loss(logits, labels, self.weight, self.ignore_index, self.reduction)
+
+
+class BCELoss(LossBase):
+    def __init__(self, weight: Tensor | None = None, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.weight = weight
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.binary_cross_entropy(logits, labels, self.weight, self.reduction)
+
+
+class BCEWithLogitsLoss(LossBase):
+    def __init__(self, reduction: str = "mean", weight: Tensor | None = None, pos_weight: Tensor | None = None) -> None:
+        super().__init__(reduction)
+        self.weight, self.pos_weight = weight, pos_weight
+
+    def construct(self, input: Tensor, target: Tensor) -> Any:
+        return losses.binary_cross_entropy_with_logits(input, target, self.weight, self.pos_weight, self.reduction)
+
+
+class PoissonNLLLoss(LossBase):
+    def __init__(self, log_input: bool = True, full: bool = False, eps: float = 1e-8, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.log_input, self.full, self.eps = log_input, full, eps
+
+    def construct(self, input: Tensor, target: Tensor) -> Any:
+        return losses.poisson_nll_loss(input, target, self.log_input, self.full, self.eps, self.reduction)
+
+
+class GaussianNLLLoss(LossBase):
+    def __init__(self, *, full: bool = False, eps: float = 1e-6, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.full, self.eps = full, eps
+
+    def construct(self, logits: Tensor, labels: Tensor, var: Tensor) -> Any:
+        return losses.gaussian_nll_loss(logits, labels, var, self.full, self.eps, self.reduction)
+
+
+class DiceLoss(LossBase):
+    def __init__(self, smooth: float = 1e-5) -> None:
+        super().__init__()
+        self.smooth = smooth
+
+    def construct(self, logits: Tensor, label: Tensor) -> Any:
+        return losses.dice_loss(logits, label, self.smooth)
+
+
+class SoftMarginLoss(LossBase):
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return margins.soft_margin_loss(logits, labels, self.reduction)
+
+
+class MultiLabelSoftMarginLoss(LossBase):
+    def __init__(self, weight: Tensor | None = None, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.weight = weight
+
+    def construct(self, x: Tensor, target: Tensor) -> Any:
+        return margins.multilabel_soft_margin_loss(x, target, self.weight, self.reduction)
+
+
+class MultiMarginLoss(LossBase):
+    def __init__(self, p: int = 1, margin: float = 1.0, reduction: str = "mean", weight: Tensor | None = None) -> None:
+        super().__init__(reduction)
+        self.p, self.margin, self.weight = p, margin, weight
+
+    def construct(self, x: Tensor, target: Tensor) -> Any:
+        return margins.multi_margin_loss(x, target, self.p, self.margin, self.weight, self.reduction)
+
+
+class MarginRankingLoss(LossBase):
+    def __init__(self, margin: float = 0.0, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.margin = margin
+
+    def construct(self, input1: Tensor, input2: Tensor, target: Tensor) -> Any:
+        return margins.margin_ranking_loss(input1, input2, target, self.margin, self.reduction)
+
+
+class HingeEmbeddingLoss(LossBase):
+    def __init__(self, margin: float = 1.0, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.margin = margin
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return margins.hinge_embedding_loss(logits, labels, self.margin, self.reduction)
+
+
+class CosineEmbeddingLoss(LossBase):
+    def __init__(self, margin: float = 0.0, reduction: str = "mean") -> None:
+        super().__init__(reduction)
+        self.margin = margin
+
+    def construct(self, logits_x1: Tensor, logits_x2: Tensor, labels: Tensor) -> Any:
+        return margins.cosine_embedding_loss(logits_x1, logits_x2, labels, self.margin, self.reduction)
+
+
+class TripletMarginLoss(LossBase):
+    def __init__(
+        self, p: float = 2, swap: bool = False, eps: float = 1e-6, reduction: str = "mean", margin: float = 1.0
+    ) -> None:
+        super().__init__(reduction)
+        self.p, self.swap, self.eps, self.margin = p, swap, eps, margin
+
+    def construct(self, x: Tensor, positive: Tensor, negative: Tensor, margin: Any = None) -> Any:
+        margin = self.margin if margin is None else margin
+        return margins.triplet_margin_loss(x, positive, negative, margin, self.p, self.eps, self.swap, self.reduction)
+
+
+class CTCLoss(LossBase):
+    def __init__(self, blank: int = 0, reduction: str = "mean", zero_infinity: bool = False) -> None:
+        super().__init__(reduction)
+        self.blank, self.zero_infinity = blank, zero_infinity
+
+    def construct(self, log_probs: Tensor, targets: Tensor, input_lengths: Any, target_lengths: Any) -> Any:
+        options = self.blank, self.reduction, self.zero_infinity
+        return ctc.ctc_loss(log_probs, targets, input_lengths, target_lengths, *options)[0]
+
+
+class RMSELoss(LossBase):
+    def __init__(self) -> None:
+        super().__init__()
+
+    def construct(self, logits: Tensor, label: Tensor) -> Any:
+        return losses.rmse_loss(logits, label)
+
+
+class KLDivLoss(LossBase):
+    """It takes log-probabilities, and probabilities as labels."""
+
+    def __init__(self, reduction: str = "mean") -> None:
+        super().__init__()
+        self.reduction = settings.choice("reduction", reduction, (*losses.REDUCTIONS, "batchmean"))
+
+    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+        return losses.kl_div(logits, labels, self.reduction)

@@ -1,10 +1,10 @@
 """Probability distributions."""
 
-from mindcc.frontend.probability.continuous import Beta, Exponential, Gamma, StudentT, Uniform
-from mindcc.frontend.probability.discrete import Bernoulli, Categorical, Geometric, Poisson
-from mindcc.frontend.probability.distribution import Distribution
-from mindcc.frontend.probability.located import Cauchy, Gumbel, HalfNormal, Laplace, Logistic, LogNormal, Normal
-from mindcc.frontend.probability.transformed import TransformedDistribution
+from mindcc.nn.probability.continuous import Beta, Exponential, Gamma, StudentT, Uniform
+from mindcc.nn.probability.discrete import Bernoulli, Categorical, Geometric, Poisson
+from mindcc.nn.probability.family import Distribution
+from mindcc.nn.probability.located import Cauchy, Gumbel, HalfNormal, Laplace, Logistic, LogNormal, Normal
+from mindcc.nn.probability.transformed import TransformedDistribution
 
 __all__ = [
     "Bernoulli", "Beta", "Categorical", "Cauchy", "Distribution", "Exponential", "Gamma", "Geometric", "Gumbel",

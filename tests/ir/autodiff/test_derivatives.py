@@ -117,7 +117,7 @@ def test_every_operator_has_a_tested_derivative_or_needs_none():
     own = {op for op in own if not isinstance(op, Collective)}  # tests/train/parallel has the ranks that they need
     primitives = {op for op in own if not isinstance(op, Composite)}
     assert {op.name for op in primitives - {*RULES, *JOINT_RULES, *FLAT}} == set(WITHOUT_SLOPE.split())
-    tested = {OPERATORS["custom"]}  # in tests/frontend/custom, which has C files for it
+    tested = {OPERATORS["custom"]}  # in tests/api/custom, which has C files for it
     for name, (function, *_) in CASES.items():
         tested |= operators_of(traced(function, arrays_for(name, np.float32)))
     tested |= operators_of(traced(gradient_of(CASES["recomputed"][0]), arrays_for("recomputed")))

@@ -12,11 +12,11 @@ from support.ranks import Net, batch, finish, start
 import mindcc as ms
 from mindcc import communication, nn, train
 from mindcc._cli.main import main
+from mindcc._parallel.strategies import _Strategy
+from mindcc._tracing.tracing import trace
 from mindcc.codegen.generate import generate
-from mindcc.frontend.core.tracing import trace
-from mindcc.runtime import compile as runtime
-from mindcc.runtime import machine
-from mindcc.train._parallel.strategies import _Strategy
+from mindcc.execution import compile as runtime
+from mindcc.execution import machine
 
 
 def kinds_of_steps(step, *inputs):

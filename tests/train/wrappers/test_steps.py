@@ -7,13 +7,13 @@ from support.training_cases import Watch, assert_close, batch, bits, mlp, normed
 
 import mindcc as ms
 from mindcc import amp, nn, ops
+from mindcc._tensor import trees
+from mindcc._tracing.tracing import trace
 from mindcc.codegen.generate import generate
+from mindcc.execution import machine
+from mindcc.execution.compile import make_options
 from mindcc.experimental import optim
-from mindcc.frontend.core import trees
-from mindcc.frontend.core.tracing import trace
 from mindcc.ir import ops as ir
-from mindcc.runtime import machine
-from mindcc.runtime.compile import make_options
 
 both_ways = pytest.mark.parametrize("is_compiled", [False, True])
 

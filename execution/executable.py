@@ -1,0 +1,138 @@
+"""Calls a compiled model through cffi."""
+
+from __future__ import annotations
+
+import os
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import cffi
+import numpy as np
+
+from mindcc.codegen.project.signature import Signature
+from mindcc.execution import failures, machine, memory
+from mindcc.execution.call import Result, make_call, pointer
+from mindcc.execution.emulator import EmulatedLibrary
+from mindcc.ir.errors import BuildError
+
+if TYPE_CHECKING:
+    from mindcc.ir.dtypes import Array
+
+NAME = "model"
+
+_DECLARATIONS = """
+    void *model_open_loaded(void *weights, void *memory, size_t bytes, int threads);
+    int model_run(%s);
+    void model_close(void *model);
+    void model_watch(void *model, void *handle_signals);
+    int model_reset(void *model);
+    int model_save_state(void *model, void *bytes, size_t size);
+    int model_load_state(void *model, void *bytes, size_t size);
+    void model_lend(void *model, void *tensors);
+    int model_profile(void *model, void *seconds);
+"""
+
+
+def open_library(path: Path, declarations: str) -> Any:
+    ffi = cffi.FFI()
+    ffi.cdef(declarations)
+    try:
+        return ffi.dlopen(str(path))
+    except OSError as error:
+        raise BuildError(
+            f"The compiled model cannot be loaded. $CC must build for this machine, and $MINDCC_CACHE must lie on a "
+            f"file system that allows programs. The loader says: {str(error).partition('.  Additionally')[0]}"
+        ) from None
+
+
+def run_parameters(signature: Signature) -> str:
+    pointers = ["void *"] * (len(signature.inputs) + len(signature.outputs) + len(signature.measured))
+    return ", ".join(["void *", *["int64_t"] * len(signature.ranged), *pointers])
+
+
+class _OpenModel:
+    """The C model and all that it points at. It is closed once nothing can call it any more."""
+
+    def __init__(self, library: Any, weights: Array, signature: Signature, threads: int) -> None:
+        arena = memory.allocate(signature.memory_bytes)
+        self.library, self.lock, self.faults = library, threading.RLock(), signature.faults
+        self.handle = library.model_open_loaded(pointer(weights), pointer(arena), signature.memory_bytes, threads)
+        if not self.handle:
+            raise BuildError("The compiled model refused to open: this CPU lacks its instructions.")
+        library.model_watch(self.handle, failures.signal_handling())
+        closer = weakref.finalize(self, _close, library, self.handle, (weights, arena))
+        closer.atexit = False  # a daemon thread may be inside a run
+        _open_models.add(self)
+
+    def invoke(self, function: Callable[..., int], *parameters: object) -> None:
+        with self.lock:
+            status = function(self.handle, *parameters)
+        if status:
+            raise self.failure(status)
+
+    def failure(self, status: int) -> BaseException:
+        return failures.failure(status, self.faults)
+
+
+_open_models: weakref.WeakSet[_OpenModel] = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    """A thread that was inside a call when the process forked does not exist in the child, to release its lock."""
+    for model in _open_models:
+        model.lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_renew_locks)
+
+
+def _close(library: Any, handle: Any, kept_until_now: object) -> None:
+    library.model_close(handle)
+
+
+class Executable:
+    """One open model. Any number of threads may call it; they take turns."""
+
+    def __init__(self, library: Path, weights: Array, signature: Signature, threads: int) -> None:
+        self.signature, parameters = signature, run_parameters(signature)
+        if signature.ranks:
+            from mindcc.execution import mpi
+
+            mpi.join().require(signature.ranks)
+        emulator = machine.emulator()
+        functions = (
+            EmulatedLibrary(emulator, library) if emulator else open_library(library, _DECLARATIONS % parameters)
+        )
+        self._model = _OpenModel(functions, weights, signature, threads)
+        self.call = make_call(self._model, signature)
+
+    def __call__(self, *values: object) -> Result:
+        return self.call(values)
+
+    def reset(self) -> None:
+        if self.signature.state_bytes:
+            self._invoke("model_reset")
+
+    def save_state(self) -> bytearray:
+        state = bytearray(self.signature.state_bytes)
+        self._invoke("model_save_state", pointer(state), len(state))
+        return state
+
+    def load_state(self, state: bytearray) -> None:
+        self._invoke("model_load_state", pointer(state), len(state))
+
+    def _invoke(self, name: str, *parameters: object) -> None:
+        self._model.invoke(getattr(self._model.library, name), *parameters)
+
+    def lend(self, tensors: Sequence[Any]) -> None:
+        """For a model that borrows its state: the dense arrays that it reads and updates from now on."""
+        self._lent = tensors, np.array([tensor.ctypes.data for tensor in tensors], np.uintp)
+        self._model.library.model_lend(self._model.handle, pointer(self._lent[1]))
+
+    def profile(self, steps: int) -> tuple[Array, int]:
+        """For a model built to be profiled: where its steps add up their seconds from now on, and its thread count."""
+        self._seconds = np.zeros(steps)
+        return self._seconds, self._model.library.model_profile(self._model.handle, pointer(self._seconds))

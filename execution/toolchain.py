@@ -1,0 +1,187 @@
+"""Finds the C compiler and runs it."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mindcc.codegen.project.layout import C_FLAGS
+from mindcc.codegen.project.signature import Signature
+from mindcc.codegen.targets import Target
+from mindcc.execution.machine import emulator, foreign_architecture, usable_cpus, words_in
+from mindcc.execution.progress import progress
+from mindcc.execution.timing import logged
+from mindcc.ir.errors import BuildError
+
+_SHOWN_LINES = 20
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    compiler: tuple[str, ...]
+    user_flags: tuple[str, ...]
+    system_flags: tuple[str, ...] = ("-fPIC",)
+    libraries: tuple[str, ...] = ("-pthread", "-lm")
+    advice: tuple[str, str, str] = ("The C compiler", "$CC", "$CFLAGS")  # how errors speak of it
+
+    @staticmethod
+    def find() -> Toolchain:
+        compiler = _tool("CC", "cc")
+        if not compiler:
+            raise BuildError(
+                "No C compiler was found. Install GCC or Clang (such as `apt install gcc`), "
+                "or `pip install 'mindcc[ziglang]'`, or name one in $CC."
+            )
+        return Toolchain(compiler, words_in("CFLAGS"))
+
+    @staticmethod
+    def for_product(target: Target) -> Toolchain:
+        """What builds for other machines. Unless $CC is set, a foreign target gets its usual cross compiler."""
+        if (foreign := foreign_architecture(target)) and not words_in("CC"):
+            usual = foreign.cross_compiler
+            if not (program := shutil.which(usual)):
+                raise BuildError(
+                    f"The target {target.name!r} needs a cross compiler. Install {usual}, or name one in $CC."
+                )
+            toolchain = Toolchain((str(Path(program).absolute()),), words_in("CFLAGS"))
+        else:
+            toolchain = Toolchain.find()
+        if target.architecture:
+            toolchain = replace(toolchain, system_flags=target.architecture.flags)
+        if _is_zig(toolchain.compiler):  # left alone, it would use all that this CPU has, in every file
+            return replace(toolchain, compiler=(*toolchain.compiler, *_zig_baseline(toolchain)))
+        return toolchain
+
+    @staticmethod
+    def for_running(target: Target) -> Toolchain:
+        """What builds a model that Python calls. Under an emulator it is a static program, needing no libraries."""
+        if not emulator():
+            return Toolchain.find()
+        toolchain = Toolchain.for_product(target)
+        return replace(toolchain, user_flags=("-static", *toolchain.user_flags))
+
+    def linking(self, signature: Signature) -> Toolchain:
+        """With what a model needs beyond the C library: MPI, as its compiler wrapper tells."""
+        return replace(self, user_flags=(*self.user_flags, *_mpi_flags())) if signature.ranks else self
+
+    @property
+    def identity(self) -> list[object]:
+        """Changes whenever the output might. Looking at the programs' files is far quicker than asking them."""
+        programs = [Path(found).resolve() for found in map(shutil.which, self.compiler) if found]
+        stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in programs]
+        return [self.compiler, stamps, C_FLAGS, self.user_flags, bool(emulator())]
+
+    def flags_for(self, source: str) -> tuple[str, ...]:
+        return (*C_FLAGS, *self.system_flags)
+
+    def compile(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> list[str]:
+        """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
+        objects = {source: source.rpartition(".")[0] + ".o" for source in sources}
+        with (
+            logged("Compiled %d C files", len(sources)),
+            progress("Compiling", len(sources)) as advance,
+            ThreadPoolExecutor(usable_cpus()) as pool,
+        ):
+            jobs = [
+                pool.submit(self._call, folder, [*self.flags_for(source), *flags, "-c", source, "-o", objects[source]])
+                for source, flags in sources.items()
+            ]
+            try:
+                for job in as_completed(jobs):
+                    job.result()
+                    advance()
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return list(objects.values())
+
+    def link(self, folder: Path, objects: Sequence[str], shared: bool, name: str = "model") -> Path:
+        """A library for Windows or macOS remembers the `name` that it was linked under."""
+        (place := folder / "linked").mkdir()
+        output = name if name[0].isalnum() else f"./{name}"
+        self._call(place, [*["-shared"] * shared, *(f"../{x}" for x in objects), "-o", output, *self.libraries])
+        return _product(place / f"{name}.exe" if (place / f"{name}.exe").exists() else place / name)
+
+    def archive(self, folder: Path, objects: Sequence[str]) -> Path:
+        archiver = _tool("AR", "ar") if words_in("AR") else _own_archiver(self.compiler) or _tool("AR", "ar")
+        if not archiver:
+            raise BuildError("No archiver was found for a static library. Install binutils, or name one in $AR.")
+        _run([*archiver, "rcs", "linked.a", *objects], folder)
+        return _product(folder / "linked.a")
+
+    def _call(self, folder: Path, arguments: Sequence[str]) -> None:
+        _run([*self.compiler, *arguments, *self.user_flags], folder, self.advice)
+
+
+def _tool(variable: str, name: str) -> tuple[str, ...]:
+    """The command in an environment variable, else the usual program, else Zig's, else nothing."""
+    if words := words_in(variable):
+        if not (program := shutil.which(words[0])):
+            raise BuildError(f"${variable} names {words[0]!r}, which is not a program here. Correct it, or unset it.")
+        return (str(Path(program).absolute()), *words[1:])
+    if program := shutil.which(name):
+        return (str(Path(program).absolute()),)
+    package = importlib.util.find_spec("ziglang")
+    if package and package.origin:
+        zig = Path(package.origin).with_name("zig")
+        return (str(zig), name) if os.access(zig, os.X_OK) else (sys.executable, "-m", "ziglang", name)
+    return ()
+
+
+def _mpi_flags() -> list[str]:
+    """mpi4py too prefers the library of its own environment."""
+    beside = shutil.which("mpicc", path=Path(sys.executable).parent)
+    wrapper = words_in("MPICC") or [beside or "mpicc"]
+    try:
+        shown = subprocess.run([*wrapper, "-show"], stdin=subprocess.DEVNULL, capture_output=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        raise BuildError(
+            f"The model exchanges tensors among ranks, but `{shlex.join(wrapper)} -show` does not work. "
+            "Install MPI (such as `pip install mpich`), or name its compiler wrapper in $MPICC."
+        ) from None
+    return shlex.split(os.fsdecode(shown))[1:]
+
+
+def _is_zig(compiler: Sequence[str]) -> bool:
+    return "cc" in compiler[1:] and Path(compiler[compiler.index("cc", 1) - 1]).stem.endswith(("zig", "ziglang"))
+
+
+def _zig_baseline(toolchain: Toolchain) -> list[str]:
+    words = (*toolchain.compiler, *toolchain.system_flags, *toolchain.user_flags)
+    return [] if any(word.startswith(("-mcpu", "-march")) for word in words) else ["-mcpu=baseline"]
+
+
+def _own_archiver(compiler: Sequence[str]) -> tuple[str, ...]:
+    """The one that comes with a cross compiler, and so can index its objects."""
+    if _is_zig(compiler):
+        return (*compiler[: compiler.index("cc", 1)], "ar")
+    beside = shutil.which(compiler[0].removesuffix("gcc") + "ar") if compiler[0].endswith("-gcc") else None
+    return (beside,) if beside else ()
+
+
+def _run(command: Sequence[str], folder: Path, advice: tuple[str, str, str] = Toolchain.advice) -> None:
+    tool, variable, flags = advice
+    try:
+        done = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+    except OSError as error:
+        raise BuildError(f"Cannot run {command[0]!r}: {error.strerror}. Name a working one in {variable}.") from None
+    if done.returncode:
+        lines = done.stdout.decode(errors="replace").splitlines()[:_SHOWN_LINES]
+        ending = f"was killed by signal {-done.returncode}" if done.returncode < 0 else "failed"
+        heading = f"{tool} {ending}. Check {variable} and {flags}, free memory and disk space."
+        raise BuildError("\n  ".join([heading, shlex.join(command), *lines]))
+
+
+def _product(path: Path) -> Path:
+    if not path.is_file():
+        raise BuildError("The C compiler reported success but wrote nothing. Check $CC and $CFLAGS.")
+    return path

@@ -1,1 +1,0 @@
-"""The `mint` interface of MindSpore, which follows PyTorch."""

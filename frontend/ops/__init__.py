@@ -1,1 +1,0 @@
-"""MindSpore's functional operators, the methods of `Tensor`, and the primitive classes."""

@@ -1,1 +1,0 @@
-"""Ranks: the job and its `groups`, `places` in a training, `exchanging` values in turn, the `primitives` of `ops`."""

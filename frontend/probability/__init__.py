@@ -1,1 +1,0 @@
-"""Probability distributions and bijectors, as cells."""

@@ -1,0 +1,45 @@
+"""Errors for names that MindSpore has and mindcc lacks. `tools/mindspore_names.py` writes the list of them."""
+
+import dis
+import sys
+from functools import cache
+from importlib import resources
+from typing import NoReturn
+
+from mindcc.ir.errors import Error
+
+_WAYS_OUT = {"Custom": "Use mindcc.custom_operator."}
+
+
+class AbsentNameError(Error, AttributeError):
+    """MindSpore has this name, but mindcc does not."""
+
+
+class AbsentImportError(Error, ImportError):
+    """The same, met in a `from ... import`."""
+
+
+def refuse(owner: str, name: str) -> NoReturn:
+    """For a `__getattr__` of the module or class `owner`, such as "mindcc.nn" or "mindcc.Tensor"."""
+    if not is_mindspores(owner, name):
+        raise AttributeError(f"{owner} has no attribute {name!r}")
+    way_out = _WAYS_OUT.get(name, "Write it with other operators, or export the model from MindSpore and compile that.")
+    message = f"MindSpore has {owner.replace('mindcc', 'mindspore')}.{name}, but mindcc does not. {way_out}"
+    caller = sys._getframe(2)  # Python would replace an AttributeError in an import by a message of its own
+    is_import = caller.f_code.co_code[caller.f_lasti] == dis.opmap["IMPORT_FROM"]
+    raise (AbsentImportError if is_import else AbsentNameError)(message)
+
+
+def is_mindspores(owner: str, name: str) -> bool:
+    return not name.startswith("_") and name in _mindspore_names().get(owner, ())
+
+
+def refuse_absent(module: str, owner: str = "") -> None:
+    """Gives a public module a `__getattr__`. Type checkers do not see it, and so still report unknown names."""
+    vars(sys.modules[module])["__getattr__"] = lambda name: refuse(owner or module, name)
+
+
+@cache
+def _mindspore_names() -> dict[str, frozenset[str]]:
+    sections = resources.files(__package__).joinpath("mindspore_names.txt").read_text().split("\n\n")
+    return {owner.rstrip(":"): frozenset(names) for owner, *names in map(str.split, sections)}

@@ -1,0 +1,122 @@
+"""Turns a function over `ir` values into one over tensors."""
+
+import functools
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from mindcc._tensor import precision, trees
+from mindcc._tensor.blame import blamed
+from mindcc._tensor.dtype import Type, is_complex, numpy_type
+from mindcc._tensor.masks import with_finite_scores
+from mindcc._tensor.tensor import Selection, Tensor
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import DTypeError, Error
+from mindcc.ir.value import Value
+
+Operation: TypeAlias = Callable[..., Any]
+
+_NOT_ONE_VALUE = (trees.Bundle, complex, np.complexfloating, np.ndarray, Type)  # the last two, if complex
+
+_is_inside = ContextVar("is_inside", default=False)
+
+
+class _NotOneValueError(DTypeError):
+    """An argument is complex or sparse."""
+
+
+def operation(function: Callable[..., Any], kind: str = "") -> Operation:
+    """`function` gets values for tensors and arrays, and NumPy's element types for ours, inside lists and tuples too.
+
+    The values among its results become tensors. Called from another operation, it takes and returns values as they are.
+    """
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if _is_inside.get():
+            return function(*args, **kwargs)
+        try:
+            args, kwargs = unwrap(args), {name: unwrap(setting) for name, setting in kwargs.items()}
+        except _NotOneValueError:
+            from mindcc._tensor.functions.complex import apply
+
+            return apply(call, args, kwargs)
+        policy, token = precision.policy.get(), _is_inside.set(True)
+        try:
+            if precision.compute_type.get() == dtypes.float16:
+                args, kwargs = with_finite_scores(kind, (args, kwargs))
+            return wrap(policy(kind, function, args, kwargs) if policy else function(*args, **kwargs))
+        except Error as error:
+            blamed(error, function.__name__.strip("_"), _operands((args, kwargs)))
+            raise
+        finally:
+            _is_inside.reset(token)
+
+    return call
+
+
+def primitive(kind: str) -> Callable[[Callable[..., Any]], Operation]:
+    """`@operation`, for one that the lists of mixed precision know by MindSpore's name `kind`."""
+    return lambda function: operation(function, kind)
+
+
+def view(function: Callable[..., Value]) -> Operation:
+    """`@operation`, for one that only moves the elements of its first argument: the result is a view of that."""
+    plain = operation(function)
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if not args or not isinstance(args[0], Tensor) or _is_cast_when_read(args[0]):
+            return plain(*args, **kwargs)
+        rest, settings = unwrap(args[1:]), {name: unwrap(setting) for name, setting in kwargs.items()}
+        try:
+            return args[0]._select(_inside(lambda value: function(value, *rest, **settings)))
+        except Error as error:
+            blamed(error, function.__name__.strip("_"), [args[0]._value.type, *rest])
+            raise
+
+    return call
+
+
+def unwrap(argument: Any) -> Any:
+    if isinstance(argument, Tensor):
+        value = argument._value
+        return precision.cast_float(value, precision.compute_type.get()) if _is_cast_when_read(argument) else value
+    if isinstance(argument, tuple):
+        return tuple([unwrap(part) for part in argument])
+    if isinstance(argument, list):
+        return [unwrap(part) for part in argument]
+    if isinstance(argument, Type) and not is_complex(argument):
+        return numpy_type(argument)
+    if isinstance(argument, np.ndarray) and argument.dtype.kind != "c":
+        return ops.constant(argument.copy())
+    if isinstance(argument, _NOT_ONE_VALUE):
+        raise _NotOneValueError(f"A real, dense tensor is needed here, not a {type(argument).__name__}.")
+    return argument.item() if isinstance(argument, np.generic) else argument
+
+
+def wrap(result: Any) -> Any:
+    if isinstance(result, Value):
+        return Tensor._of(result)
+    return trees.map_leaves(lambda leaf: Tensor._of(leaf) if isinstance(leaf, Value) else leaf, result)
+
+
+def _is_cast_when_read(tensor: Tensor) -> bool:
+    return precision.compute_type.get() is not None and tensor._follows_to_float
+
+
+def _inside(selection: Selection) -> Selection:
+    def select(value: Value) -> Value:
+        token = _is_inside.set(True)
+        try:
+            return selection(value)
+        finally:
+            _is_inside.reset(token)
+
+    return select
+
+
+def _operands(arguments: Any) -> list[object]:
+    return [leaf.type for leaf in trees.leaves(arguments) if isinstance(leaf, Value)]

@@ -1,0 +1,140 @@
+"""Named tensors that last from step to step: weights, statistics, and the state of optimizers."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from mindcc._tensor import scope
+from mindcc._tensor.dtype import numpy_type
+from mindcc._tensor.tensor import Tensor
+from mindcc.ir import ops
+from mindcc.ir.errors import ArgumentError, ShapeError, UnsupportedError
+from mindcc.ir.value import Value
+
+UNNAMED = "Parameter"
+
+
+class Spellings(NamedTuple):
+    """Of the end of a name, which an optimizer's state shares with its weight. See `naming`."""
+
+    current: str = ""
+    usual: str = ""
+    regular: str = ""
+
+
+class Parameter(Tensor):
+    """Compiled code always sees its current elements, and writes it in place."""
+
+    _follows_to_float = True
+    _has_row_gradient = False  # `grad` gives a RowTensor for it
+    _is_volatile = False  # it is expected to change, so compiled code never builds it in
+    _follows: Parameter | None = None  # the weight whose state in an optimizer it is
+    _shards = 1  # so many ranks have equal runs of its rows
+    _stage: int | None = None  # of a pipeline: only the ranks of that stage keep it up to date
+    _clock: Parameter | None = None  # counts the steps in which other ranks train it
+    _as_of = 0  # that count, when it was last set here
+    _peers: tuple[int, ...] | None = None  # the ranks over which its gradient is reduced
+    _edits = 0  # how often Python has set it
+    _is_replayed = True  # see `replay`
+    _spellings = Spellings()
+
+    def __init__(self, default_input: Any, name: str | None = None, requires_grad: bool = True) -> None:
+        super().__init__(default_input)
+        if not isinstance(name, str | None) or (name is not None and not name.strip()):
+            raise ArgumentError(f"The name of a Parameter must be a string that is not blank, not {name!r}.")
+        self.name = name or UNNAMED
+        self._requires_grad = _flag(requires_grad)
+
+    @property
+    def requires_grad(self) -> bool:
+        scope.depend_on(self)
+        return self._requires_grad
+
+    @requires_grad.setter
+    def requires_grad(self, flag: bool) -> None:
+        if _flag(flag) != self._requires_grad:
+            self._requires_grad = flag
+            self._restamp()
+
+    @property
+    def data(self) -> Self:
+        return self
+
+    def value(self) -> Tensor:
+        """The elements as of now, which later writes leave alone."""
+        return Tensor._of(self._value)
+
+    def init_data(self) -> Self:
+        """Initializers run when a parameter is made, so there is nothing left to do."""
+        return self
+
+    def set_data(self, data: Any, slice_shape: bool = False) -> Self:
+        """Takes over the elements of `data`, in this parameter's type. Only `slice_shape` lets the shape change."""
+        value = Tensor(data, self.dtype)._value
+        if isinstance(data, int | float) or value.size == self.size == 1:
+            value = ops.broadcast(ops.reshape(value, ()), self.shape)
+        if value.shape == self.shape:
+            self._write(value)
+        elif slice_shape:
+            self._retype(value)
+        else:
+            raise ShapeError(f"The parameter {self.name!r} has the shape {self.shape}, but the data has {value.shape}.")
+        return self
+
+    def set_dtype(self, dtype: Any) -> Self:
+        self._retype(ops.cast(self._value, numpy_type(dtype)))
+        return self
+
+    def clone(self, init: Any = "same") -> Self:
+        """Another parameter of this name, shape and type; `init` is "same", or anything that `initializer` takes."""
+        twin = copy.copy(self)
+        if not (isinstance(init, str) and init == "same"):
+            from mindcc._tensor.initializers import initializer
+
+            twin.set_data(initializer(init, self.shape, self.dtype))
+        return twin
+
+    def _store(self, value: Value) -> None:
+        self._edits, self._as_of = self._edits + 1, self._now()
+        super()._store(value)
+
+    def _now(self) -> int:
+        return 0 if self._clock is None else int(np.asarray(self._clock._own_value().data))
+
+    def _retype(self, value: Value) -> None:
+        if scope.current():
+            raise UnsupportedError(f"The shape and type of {self.name!r} cannot change under jit or grad.")
+        self._buffer, self._stored = None, Tensor._of(value)._value
+        self._restamp()
+
+    def __repr__(self) -> str:
+        details = f"shape={self.shape}, dtype={self.dtype}, requires_grad={self._requires_grad}"
+        return f"Parameter (name={self.name}, {details})"
+
+    __str__ = __repr__
+
+
+class ParameterTuple(tuple[Parameter, ...]):
+    """As an attribute of a cell, its members become parameters of that cell."""
+
+    def __new__(cls, iterable: Iterable[Parameter] = ()) -> Self:
+        members = tuple(iterable)
+        if stranger := [member for member in members if not isinstance(member, Parameter)]:
+            raise ArgumentError(f"A ParameterTuple holds Parameters only, not a {type(stranger[0]).__name__}.")
+        return super().__new__(cls, members)
+
+    def clone(self, prefix: str, init: Any = "same") -> ParameterTuple:
+        twins = [member.clone(init) for member in self]
+        for twin in twins:
+            twin.name = f"{prefix}.{twin.name}"
+        return ParameterTuple(twins)
+
+
+def _flag(flag: object) -> bool:
+    if not isinstance(flag, bool):
+        raise ArgumentError(f"requires_grad must be True or False, not {flag!r}.")
+    return flag

@@ -1,0 +1,214 @@
+"""`Cell`: a layer or a network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+from mindcc._tensor import blame, context, precision, scope, trees
+from mindcc._tensor.dtype import numpy_type
+from mindcc._tensor.hooks import HookHandle, Hooks
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing import custom_gradients, replay
+from mindcc._tracing.cell_tree import CellTree
+from mindcc._tracing.jit import Specialisations, check_declared
+from mindcc._tracing.tape import traceable
+from mindcc.ir import dtypes
+from mindcc.ir.dtypes import DType
+from mindcc.ir.errors import ArgumentError, DTypeError, Error, UnsupportedError
+from mindcc.ir.value import origin
+
+
+class Cell(CellTree):
+    """Subclasses set their layers and parameters as attributes in `__init__`, and compute in `construct`.
+
+    A call runs eagerly, or compiled in graph mode. A new cell is not in training.
+    """
+
+    _mc_always_compiles: ClassVar[bool] = False  # in either mode
+    _mc_training: bool = False
+    __recomputes: bool = False
+    _mc_casting: precision.Casting | None = None
+    _mc_declared_inputs: tuple[Any, ...] | None = None
+    requires_grad: bool = False
+    pipeline_stage: int | None = None  # of its parameters, inside a `PipelineCell`
+
+    def __init__(self, auto_prefix: bool = True) -> None:
+        super().__init__(auto_prefix)
+        self._mc_specialisations = Specialisations()
+        self.__forward_pre_hooks, self.__forward_hooks = Hooks(), Hooks()
+        self.__backward_pre_hooks, self.__backward_hooks = Hooks(), Hooks()
+
+    def construct(self, *args: Any, **kwargs: Any) -> Any:
+        raise UnsupportedError(f"{type(self).__name__} has no `construct`. Define what it computes there.")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        check_declared(self._mc_declared_inputs, args)
+        if (self._mc_always_compiles or context.is_graph_mode()) and not scope.is_compiling():
+            return self._mc_specialisations.call(_Inlined(self), args, kwargs)
+        return self._mc_run(*args, **kwargs)
+
+    def _mc_run(self, *args: Any, **kwargs: Any) -> Any:
+        if scope.is_compiling():
+            for cell in (self, *self._cells.values()):
+                scope.depend_on(cell)
+        kind = type(self).__name__
+        layer = blame.layer.set(f"{kind} {self._mc_path!r}" if self._mc_path else kind)
+        casting = precision.casting_of(self, self._mc_casting)
+        compute_type = precision.compute_type.set(casting.reads if casting else precision.compute_type.get())
+        policy = precision.policy.set((outer := precision.policy.get()) and outer.within(self))
+        try:
+            with origin(self._mc_path or kind):
+                if self.requires_grad and self._mc_training:
+                    return replay.remembering(self, (args, kwargs), lambda: self.__run_with_hooks(args, kwargs))
+                return self.__run_with_hooks(args, kwargs)
+        except Error as error:
+            blame.blamed(error)
+            raise
+        finally:
+            blame.layer.reset(layer)
+            precision.compute_type.reset(compute_type)
+            precision.policy.reset(policy)
+
+    def __run_with_hooks(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        for hook in self.__forward_pre_hooks:
+            if (replaced := traceable(hook)(self, args)) is not None:
+                args = replaced if isinstance(replaced, tuple) else (replaced,)
+        if casting := precision.casting_of(self, self._mc_casting):
+            args, kwargs = (_cast_when_read if self._cells else cast_floats)((args, kwargs), casting.reads)
+        result = self._mc_forward(args, kwargs)
+        for hook in self.__forward_hooks:
+            if (replaced := traceable(hook)(self, args, result)) is not None:
+                result = replaced
+        return result if not casting or casting.hands_on is None else cast_floats(result, casting.hands_on)
+
+    def _mc_forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        forward = traceable(self.construct)
+        if scope.current():
+            if hasattr(type(self), "bprop"):
+                forward = custom_gradients.with_bprop(forward, self.bprop, vars(self).get("internal_params") or ())
+            if self.__recomputes:
+                forward = custom_gradients.recomputing(forward)
+            if self.__backward_pre_hooks or self.__backward_hooks:
+                hooks = self.__backward_pre_hooks, self.__backward_hooks
+                forward = custom_gradients.with_backward_hooks(forward, self, *hooks)
+        return forward(*args, **kwargs)
+
+    def _mc_stamp(self) -> object:
+        return self._mc_version, self._mc_training
+
+    @property
+    def training(self) -> bool:
+        scope.depend_on(self)
+        return self._mc_training
+
+    @training.setter
+    def training(self, mode: bool) -> None:
+        scope.depend_on(self)
+        if mode != self._mc_training:
+            vars(self)["_mc_training"] = mode
+            scope.stamp_changed()
+
+    @property
+    def phase(self) -> str:
+        return "train" if self.training else "predict"
+
+    @property
+    def cls_name(self) -> str:
+        return type(self).__name__
+
+    def set_train(self, mode: bool = True) -> Self:
+        """Switches this cell and all below it between training and evaluation."""
+        if not isinstance(mode, bool):
+            raise ArgumentError(f"set_train takes True or False, not {mode!r}.")
+        for _, cell in self.cells_and_names():
+            cell.training = mode
+        return self
+
+    def set_grad(self, requires_grad: bool = True) -> Self:
+        """Any cell can be differentiated. After this, a call and then its gradient count as one run in training."""
+        self.requires_grad = requires_grad
+        return self
+
+    def set_jit_config(self, jit_config: context.JitConfig) -> None:
+        """Whatever a `JitConfig` can ask for holds anyway."""
+        if not isinstance(jit_config, context.JitConfig):
+            raise ArgumentError(f"set_jit_config takes a JitConfig, not a {type(jit_config).__name__}.")
+
+    def to_float(self, dst_type: Any) -> Self:
+        """This cell and all below it cast their float inputs and parameters to `dst_type`, and nothing back."""
+        if (dtype := numpy_type(dst_type)) not in (dtypes.float32, *dtypes.HALVES):
+            raise DTypeError(f"to_float takes float16, bfloat16 or float32, not {dst_type}.")
+        for _, cell in self.cells_and_names():
+            cell._mc_casting = precision.Casting(dtype)
+        return self
+
+    def set_inputs(self, *inputs: Any) -> None:
+        """Declares the inputs, with None for the sizes that vary: calls are checked, and exports keep those open."""
+        self._mc_declared_inputs = inputs
+
+    def get_inputs(self) -> tuple[Any, ...] | None:
+        return self._mc_declared_inputs
+
+    def compile(self, *args: Any, **kwargs: Any) -> None:
+        """Compiles for such arguments now, rather than in the first call."""
+        self._mc_specialisations.find(_Inlined(self), args, kwargs)
+
+    def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
+        return self._mc_specialisations.call(_Inlined(self), args, kwargs)
+
+    def register_forward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """`hook_fn(cell, inputs)` runs before `construct`, and may return other inputs."""
+        return self.__forward_pre_hooks.add(hook_fn, self._mc_restamp)
+
+    def register_forward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """`hook_fn(cell, inputs, output)` runs after `construct`, and may return another output."""
+        return self.__forward_hooks.add(hook_fn, self._mc_restamp)
+
+    def register_backward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """`hook_fn(cell, grad_output)` runs before the cell is differentiated, and may return another tuple."""
+        return self.__backward_pre_hooks.add(hook_fn, self._mc_restamp)
+
+    def register_backward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+        """`hook_fn(cell, grad_input, grad_output)` runs after that, and may return another `grad_input`."""
+        return self.__backward_hooks.add(hook_fn, self._mc_restamp)
+
+    def recompute(self, **options: Any) -> None:
+        """Compiled differentiation runs this cell again, rather than keep its intermediate results."""
+        custom_gradients.check_recompute_options(options)
+        self.__recomputes = True
+
+
+class _Inlined:
+    """A cell as a function that runs it without deciding again whether to compile it."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.__self__ = cell
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.__self__._mc_run(*args, **kwargs)
+
+
+def cast_floats(tree: Any, dtype: DType) -> Any:
+    """`tree` with its float tensors in `dtype`."""
+
+    def cast(leaf: Any) -> Any:
+        if not isinstance(leaf, Tensor):
+            return leaf
+        value = precision.cast_float(leaf._value, dtype)
+        return leaf if value is leaf._value else Tensor._of(value)
+
+    return trees.map_leaves(cast, tree)
+
+
+def _cast_when_read(tree: Any, dtype: DType) -> Any:
+    """As in MindSpore, a cell with children sees its inputs as they came, and a float32 child gets them unrounded."""
+
+    def mark(leaf: Any) -> Any:
+        if not isinstance(leaf, Tensor) or leaf._typed.dtype == dtype or leaf._typed.dtype not in dtypes.FLOATS:
+            return leaf
+        marked = Tensor._of(leaf._value)
+        marked._follows_to_float = True
+        return marked
+
+    return trees.map_leaves(mark, tree)

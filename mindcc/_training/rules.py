@@ -1,0 +1,101 @@
+"""Pieces of updates that several optimizers share. Each advances the state that it is given."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mindcc._tensor.parameter import Parameter
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
+from mindcc._training.updates import read, write
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import ArgumentError, DTypeError, SettingError, ShapeError
+from mindcc.ir.formulas.arithmetic import scaled
+from mindcc.ir.value import Operand, Value
+
+
+def listed(given: Any) -> list[Any]:
+    """An optimizer's parameters or groups, whose order matters."""
+    if isinstance(given, Tensor | Cell | str | set | dict) or not isinstance(given, Iterable):
+        raise ArgumentError(f"An optimizer takes a list, such as net.trainable_params(), not a {type(given).__name__}.")
+    return list(given)
+
+
+def checked_weights(given: Any, known: Sequence[Parameter] = ()) -> list[Parameter]:
+    """Distinct float parameters, at least one, and none of them among the `known`."""
+    weights, seen = listed(given), set(known)
+    if not weights:
+        raise SettingError("An optimizer got an empty list of parameters. Are all of the network's frozen?")
+    for weight in weights:
+        if not isinstance(weight, Parameter):
+            raise ArgumentError(f"An optimizer updates Parameters, not a {type(weight).__name__}.")
+        if weight._typed.dtype not in dtypes.FLOATS:
+            raise DTypeError(f"The parameter {weight.name!r} is {weight.dtype}, and cannot be trained. Leave it out.")
+        if weight in seen:
+            raise SettingError(f"The parameter {weight.name!r} was given to the optimizer twice. Leave one out.")
+        seen.add(weight)
+    return weights
+
+
+def gradient_values(gradients: Any, weights: Sequence[Parameter]) -> list[Value]:
+    """Each in the type in which its weight is updated."""
+    if not isinstance(gradients, tuple | list) or not all(isinstance(gradient, Tensor) for gradient in gradients):
+        raise ArgumentError("An optimizer takes a tuple of tensors: one gradient for each of its parameters.")
+    if len(gradients) != len(weights):
+        advice = "Differentiate by optimizer.parameters."
+        raise ShapeError(f"The optimizer has {len(weights)} parameters, but got {len(gradients)} gradients. {advice}")
+    for gradient, weight in zip(gradients, weights, strict=True):
+        if gradient.shape != weight.shape:
+            raise ShapeError(
+                f"The parameter {weight.name!r} has the shape {weight.shape}, but its gradient has {gradient.shape}. "
+                "Gradients must come in the order of optimizer.parameters."
+            )
+    return [ops.cast(x._value, dtypes.working(w._typed.dtype)) for x, w in zip(gradients, weights, strict=True)]
+
+
+def average(state: Parameter, sample: Value, keep: float) -> Value:
+    return write(state, read(state) * keep + sample * (1 - keep))
+
+
+def spread(squares: Parameter, means: Parameter | None, sample: Value, keep: float) -> Value:
+    """The running mean square or, with `means`, the running variance."""
+    square = average(squares, sample * sample, keep)
+    if means is None:
+        return square
+    mean = average(means, sample, keep)
+    return ops.maximum(square - mean * mean, 0)  # rounding can make it negative
+
+
+def peak(state: Parameter, sample: Value, keep: float = 1) -> Value:
+    return write(state, ops.maximum(scaled(read(state), keep), sample))
+
+
+def accelerated(velocity: Parameter, gradient: Value, momentum: Operand, nesterov: bool = False) -> Value:
+    speed = write(velocity, read(velocity) * momentum + gradient)
+    return gradient + speed * momentum if nesterov else speed
+
+
+def dampened(
+    velocity: Parameter, is_fresh: Parameter, gradient: Value, momentum: Operand, dampening: float, nesterov: bool
+) -> Value:
+    """`accelerated`, by only a share of each gradient but the first."""
+    if dampening:
+        gradient = ops.where(read(is_fresh) > 0, gradient, gradient * (1 - dampening))
+    write(is_fresh, ops.full(gradient.shape, 0, gradient.dtype))
+    return accelerated(velocity, gradient, momentum, nesterov)
+
+
+def check_nesterov(nesterov: bool, momentum: float, dampening: float) -> None:
+    if nesterov and (dampening or not momentum):
+        raise SettingError("nesterov=True needs a momentum above 0, and no dampening.")
+
+
+def adadelta(squares: Parameter, moves: Parameter, gradient: Value, rho: float, epsilon: float) -> Value:
+    move = gradient * ops.sqrt((read(moves) + epsilon) / (average(squares, gradient * gradient, rho) + epsilon))
+    average(moves, move * move, rho)
+    return move
+
+
+def unbiasing(keep: float, step: Value) -> Value:
+    """1 - keep ** step: how much of an average that started at zero is made of samples."""
+    return -ops.expm1(step * (math.log(keep) if keep else -math.inf))

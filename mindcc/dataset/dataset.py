@@ -1,0 +1,333 @@
+"""`Dataset`: rows of named columns, and the methods that make other datasets from it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from mindcc._tensor.tensor import Tensor
+from mindcc._training import settings as check
+from mindcc._training.arguments import as_list, function, refuse_options
+from mindcc.dataset import config as seeds
+from mindcc.dataset import stages
+from mindcc.dataset.chunks import Chunk, Row, chunks_of, rows_of
+from mindcc.dataset.config import Key
+from mindcc.dataset.iterator import DatasetIterator, as_tensor
+from mindcc.dataset.stages import Flow
+from mindcc.dataset.transforms import flattened
+from mindcc.ir.dtypes import Array, DType
+from mindcc.ir.errors import ArgumentError, ShapeError
+
+_WORKER_OPTIONS = ("python_multiprocessing", "max_rowsize")
+
+
+class Dataset:
+    """A method returns a new dataset and leaves this one as it is. Nothing is computed before it is iterated.
+
+    Everything runs in the caller's thread, so `num_parallel_workers` changes nothing.
+    """
+
+    _mc_is_sized = True  # without a pass
+
+    def __init__(self, names: Sequence[str], seed: int, batch_size: int = 1, repeats: int = 1) -> None:
+        if not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
+            raise ArgumentError(f"The columns of a dataset need names that differ, not {list(names)}.")
+        self._mc_names, self._mc_batch_size, self._mc_repeats = list(names), batch_size, repeats
+        self._mc_own_seed = seed  # for as long as the user sets none
+        self._mc_passes, self.__init_step = itertools.count(), 0
+        self._mc_size: int | None = None
+
+    def _mc_flow(self, key: Key) -> Flow:
+        raise NotImplementedError
+
+    def _mc_count(self) -> int:
+        if self._mc_repeats < 0:
+            raise ArgumentError("A dataset that is repeated for ever and then filtered has no size. Filter it first.")
+        return sum(len(chunk[0]) for chunk in self._mc_flow((self._mc_seed, 0)))
+
+    def _mc_subset(self, places: Array) -> Dataset:
+        """Some of the rows, the same ones in every pass."""
+        key, is_wanted = (self._mc_seed, 0), np.zeros(len(self), bool)
+        is_wanted[places] = True
+        return _Stage(self, lambda _: stages.kept(self._mc_flow(key), lambda _, at: is_wanted[at]), lambda: len(places))
+
+    @property
+    def _mc_seed(self) -> int:
+        return seeds.seed_or(self._mc_own_seed)
+
+    def _mc_rows(self, seed: int, number: int) -> Iterator[Row]:
+        """The rows of one pass."""
+        return rows_of(self._mc_flow((seed, number)))
+
+    def __next_pass(self) -> Iterator[Row]:
+        return self._mc_rows(self._mc_seed, next(self._mc_passes))
+
+    def __places(self, columns: str | Sequence[str]) -> list[int]:
+        for name in (names := as_list(columns)):
+            if name not in self._mc_names:
+                raise ArgumentError(f"The dataset has no column {name!r}. It has {', '.join(self._mc_names)}.")
+        return [self._mc_names.index(name) for name in names]
+
+    def __through(
+        self,
+        change: Callable[[Flow, np.random.Generator], Flow],
+        size: Callable[[int], int] | None,
+        **differences: Any,
+    ) -> Dataset:
+        """`size` gives the new number of rows from the old, if that can be known without a pass."""
+        count = None if size is None else lambda: size(len(self))
+        return _Stage(self, lambda key: change(self._mc_flow((*key, 0)), seeds.generator(key)), count, **differences)
+
+    def map(
+        self,
+        operations: Any,
+        input_columns: str | Sequence[str] | None = None,
+        output_columns: str | Sequence[str] | None = None,
+        num_parallel_workers: int | None = None,
+        **others: Any,
+    ) -> Dataset:
+        """Applies transforms or functions, one after the other, to the `input_columns` (by default the first).
+
+        As many results as inputs take their places. Otherwise the results come first.
+        """
+        refuse_options("map", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
+        steps, inputs = flattened(operations), self.__places(input_columns or self._mc_names[0])
+        outputs = as_list(output_columns) or [self._mc_names[at] for at in inputs]
+        rest = [at for at in range(len(self._mc_names)) if at not in inputs]
+        names = [*outputs, *(self._mc_names[at] for at in rest)]
+        order = np.argsort([*inputs, *rest]).tolist() if len(outputs) == len(inputs) else list(range(len(names)))
+
+        def change(flow: Flow, rng: np.random.Generator) -> Flow:
+            return _projected(stages.mapped(flow, steps, inputs, len(outputs), rng), order)
+
+        return _RowWise(self, change, [names[at] for at in order])
+
+    def project(self, columns: str | Sequence[str]) -> Dataset:
+        order = self.__places(columns)
+        return _RowWise(self, lambda flow, _: _projected(flow, order), as_list(columns))
+
+    def rename(self, input_columns: str | Sequence[str], output_columns: str | Sequence[str]) -> Dataset:
+        places, outputs = self.__places(input_columns), as_list(output_columns)
+        if len(places) != len(outputs):
+            raise ArgumentError(f"rename got {len(places)} old names and {len(outputs)} new ones.")
+        new = dict(zip(places, outputs, strict=True))
+        return _RowWise(self, lambda flow, _: flow, [new.get(at, name) for at, name in enumerate(self._mc_names)])
+
+    def filter(
+        self,
+        predicate: Callable[..., Any],
+        input_columns: str | Sequence[str] | None = None,
+        num_parallel_workers: int | None = None,
+    ) -> Dataset:
+        """The rows for which `predicate` holds of the `input_columns` (by default all)."""
+        predicate, inputs = function("predicate", predicate), self.__places(input_columns or self._mc_names)
+
+        def wanted(chunk: Chunk, _: Array) -> Array:
+            return np.array([bool(predicate(*row)) for row in rows_of([tuple(chunk[at].copy() for at in inputs)])])
+
+        return self.__through(lambda flow, _: stages.kept(flow, wanted), None)
+
+    def batch(
+        self, batch_size: int, drop_remainder: bool = False, num_parallel_workers: int | None = None, **others: Any
+    ) -> Dataset:
+        refuse_options("batch", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
+        size = check.whole("batch_size", batch_size)
+        return self.__through(
+            lambda flow, _: stages.batched(flow, size, drop_remainder, self._mc_names),
+            lambda rows: rows // size if drop_remainder else -(-rows // size),
+            batch_size=size,
+        )
+
+    def shuffle(self, buffer_size: int) -> Dataset:
+        size = check.whole("buffer_size", buffer_size, 2)
+        return self.__through(lambda flow, rng: chunks_of(stages.shuffled(flow, size, rng)), lambda rows: rows)
+
+    def take(self, count: int = -1) -> Dataset:
+        if count == -1:
+            return self
+        stop = check.whole("count", count)
+        may_be_endless = self._mc_repeats < 0 or not self._mc_is_sized
+        return self.__through(
+            lambda flow, _: stages.window(flow, 0, stop), None if may_be_endless else lambda n: min(n, stop), repeats=1
+        )
+
+    def skip(self, count: int) -> Dataset:
+        start = check.whole("count", count, 0)
+        return self.__through(lambda flow, _: stages.window(flow, start, None), lambda rows: max(rows - start, 0))
+
+    def repeat(self, count: int | None = None) -> Dataset:
+        """`count` passes as one, each shuffled anew. Without a count it never ends, and has the size of one pass."""
+        times = -1 if count in (None, -1) else check.whole("count", count)
+
+        def flow(key: Key) -> Flow:
+            for turn in itertools.count() if times < 0 else range(times):
+                chunks = iter(self._mc_flow((*key, turn)))
+                if (first := next(chunks, None)) is None:
+                    return
+                yield from itertools.chain([first], chunks)
+
+        return _Stage(self, flow, lambda: len(self) * abs(times), repeats=max(-1, times * abs(self._mc_repeats)))
+
+    def concat(self, datasets: Dataset | Sequence[Dataset]) -> Dataset:
+        parts = self.__with(datasets)
+        if any(part._mc_names != self._mc_names for part in parts):
+            raise ArgumentError(f"Only datasets with the same columns can be joined: {[x._mc_names for x in parts]}.")
+        return _Stage(
+            self,
+            lambda key: (chunk for at, part in enumerate(parts) for chunk in part._mc_flow((*key, at))),
+            lambda: sum(map(len, parts)),
+            seed=_joint_seed(parts),
+        )
+
+    __add__ = concat
+
+    def zip(self, datasets: Dataset | Sequence[Dataset]) -> Dataset:
+        """The columns of all side by side, for as many rows as the shortest has."""
+        parts = self.__with(datasets)
+        return _Stage(
+            self,
+            lambda key: stages.zipped([part._mc_flow((*key, at)) for at, part in enumerate(parts)]),
+            lambda: min(map(len, parts)),
+            seed=_joint_seed(parts),
+            names=[name for part in parts for name in part._mc_names],
+        )
+
+    def __with(self, datasets: Dataset | Sequence[Dataset]) -> list[Dataset]:
+        if not all(isinstance(other, Dataset) for other in as_list(datasets)):
+            raise ArgumentError(f"Expected a dataset or several, not {datasets!r}.")
+        return [self, *as_list(datasets)]
+
+    def split(self, sizes: Sequence[float], randomize: bool = True) -> tuple[Dataset, ...]:
+        """Datasets that share no row. `sizes` are counts that add up to the size, or shares that add up to 1."""
+        total, counts = len(self), [int(size) for size in sizes]
+        if not all(isinstance(size, int | np.integer) for size in sizes):
+            if abs(sum(check.number("A share", size, 0, 1) for size in sizes) - 1) > 1e-5:
+                raise ArgumentError(f"The shares {list(sizes)} must add up to 1.")
+            counts = [round(size * total) for size in sizes]
+            spare = total - sum(counts)
+            counts[next((at for at, count in enumerate(counts) if count + spare > 0), 0)] += spare
+        if sum(counts) != total or min(counts, default=0) < 1:
+            raise ArgumentError(f"{total} rows cannot be split into parts of {counts}, with at least one in each.")
+        order = seeds.generator((self._mc_seed,)).permutation(total) if randomize else np.arange(total)
+        return tuple(self._mc_subset(np.sort(places)) for places in np.split(order, np.cumsum(counts)[:-1]))
+
+    def apply(self, apply_func: Callable[[Dataset], Dataset]) -> Dataset:
+        return function("apply_func", apply_func)(self)
+
+    def create_tuple_iterator(
+        self,
+        columns: Sequence[str] | None = None,
+        num_epochs: int = -1,
+        output_numpy: bool = False,
+        do_copy: bool = True,
+    ) -> DatasetIterator:
+        """Gives each row as a list of tensors. Each loop over it is one more pass, `num_epochs` of them at most."""
+        order, convert = self.__places(columns or self._mc_names), np.array if output_numpy else as_tensor
+        return DatasetIterator(self.__next_pass, num_epochs, lambda row: [convert(row[at]) for at in order])
+
+    def create_dict_iterator(
+        self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = True
+    ) -> DatasetIterator:
+        convert = np.array if output_numpy else as_tensor
+        return DatasetIterator(
+            self.__next_pass, num_epochs, lambda row: dict(zip(self._mc_names, map(convert, row), strict=True))
+        )
+
+    def __iter__(self) -> Iterator[list[Tensor]]:
+        return self.create_tuple_iterator(num_epochs=1)
+
+    def get_dataset_size(self) -> int:
+        """The number of rows, or of batches. Where it cannot be known otherwise, one pass counts them."""
+        if self._mc_size is None:
+            self._mc_size = self._mc_count()
+        return self._mc_size
+
+    __len__ = get_dataset_size
+
+    def __bool__(self) -> bool:
+        return True
+
+    def get_col_names(self) -> list[str]:
+        return list(self._mc_names)
+
+    def get_batch_size(self) -> int:
+        return self._mc_batch_size
+
+    def get_repeat_count(self) -> int:
+        return self._mc_repeats
+
+    def output_shapes(self) -> list[list[int]]:
+        return [list(column.shape) for column in self.__first_row()]
+
+    def output_types(self) -> list[DType]:
+        return [column.dtype for column in self.__first_row()]
+
+    def __first_row(self) -> Row:
+        if (row := next(self._mc_rows(self._mc_seed, 0), None)) is None:
+            raise ShapeError("The dataset has no rows. With drop_remainder, it needs at least one whole batch.")
+        return row
+
+    def set_init_step(self, init_step: int) -> None:
+        """Makes `Model` go on as if it had trained on so many batches of this dataset already."""
+        self.__init_step = check.whole("init_step", init_step, 0)
+
+    def get_init_step(self) -> int:
+        return self.__init_step
+
+
+def _joint_seed(parts: Sequence[Dataset]) -> int:
+    """That of a part in shards is 0, and must prevail."""
+    return min(part._mc_own_seed for part in parts)
+
+
+class _Stage(Dataset):
+    """A dataset made from `source`, whose properties it keeps but for the `differences`."""
+
+    def __init__(
+        self, source: Dataset, flow: Callable[[Key], Flow], count: Callable[[], int] | None, **differences: Any
+    ) -> None:
+        kept: dict[str, Any] = {
+            "names": source._mc_names,
+            "batch_size": source._mc_batch_size,
+            "repeats": source._mc_repeats,
+        }
+        kept["seed"] = source._mc_own_seed
+        super().__init__(**(kept | differences))
+        self.__make_flow, self.__known_count = flow, count
+        self._mc_is_sized = source._mc_is_sized and count is not None
+
+    def _mc_flow(self, key: Key) -> Flow:
+        return self.__make_flow(key)
+
+    def _mc_count(self) -> int:
+        return self.__known_count() if self.__known_count else super()._mc_count()
+
+
+class _RowWise(_Stage):
+    """Changes each row by itself, so a subset can be taken before it, and stays random in every pass."""
+
+    def __init__(
+        self, source: Dataset, change: Callable[[Flow, np.random.Generator], Flow], names: Sequence[str]
+    ) -> None:
+        def flow(key: Key) -> Flow:
+            return change(source._mc_flow((*key, 0)), seeds.generator(key))
+
+        super().__init__(source, flow, source.get_dataset_size, names=names)
+        self.__source, self._mc_change = source, change
+
+    def _mc_subset(self, places: Array) -> Dataset:
+        return _RowWise(self.__source._mc_subset(places), self._mc_change, self._mc_names)
+
+
+def zip_datasets(datasets: Sequence[Dataset]) -> Dataset:
+    """The columns of several datasets side by side."""
+    if not isinstance(datasets, list | tuple) or not datasets or not isinstance(datasets[0], Dataset):
+        raise ArgumentError(f"zip takes a tuple of datasets, not {datasets!r}.")
+    return datasets[0].zip(datasets[1:])
+
+
+def _projected(flow: Flow, order: Sequence[int]) -> Flow:
+    return (tuple([chunk[at] for at in order]) for chunk in flow)

@@ -1,0 +1,242 @@
+"""The optimizers of `experimental.optim`. Their formulas are PyTorch's, and no name exempts a weight from decay."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from mindcc._training import rules
+from mindcc._training.updates import read, write
+from mindcc.experimental.optim.base import Group, State, Stepper
+from mindcc.ir import ops
+from mindcc.ir.value import Value
+
+
+class SGD(Stepper):
+    _mc_step_name = ""
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float,
+        momentum: float = 0,
+        dampening: float = 0,
+        weight_decay: float = 0.0,
+        nesterov: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        options = {"momentum": momentum, "dampening": dampening, "nesterov": nesterov}
+        super().__init__(params, lr=lr, weight_decay=weight_decay, maximize=maximize, **options)
+
+    def _mc_check(self, options: Mapping[str, Any]) -> None:
+        super()._mc_check(options)
+        rules.check_nesterov(options["nesterov"], options["momentum"], options["dampening"])
+
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
+        return {"accum": 0, "stat": 1}
+
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        if group["momentum"]:
+            options = group["momentum"], group["dampening"], group["nesterov"]
+            gradient = rules.dampened(state["accum"], state["stat"], gradient, *options)
+        return weight - rate * gradient
+
+
+class Adam(Stepper):
+    """Unlike in `nn.Adam`, `eps` is added after the bias correction."""
+
+    _mc_step_name = "state_step"
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0.0,
+        amsgrad: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        super().__init__(
+            params, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay, amsgrad=amsgrad, maximize=maximize
+        )
+
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
+        return {"exp_avg": 0, "exp_avg_sq": 0} | ({"max_exp_avg_sq": 0} if group["amsgrad"] else {})
+
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        first, second = (rules.unbiasing(beta, step) for beta in group["betas"])
+        mean, square = _moments(gradient, state, group)
+        if group["amsgrad"]:
+            square = rules.peak(state["max_exp_avg_sq"], square)
+        return weight - rate / first * mean / ops.add(ops.sqrt(square * (1 / second)), group["eps"])
+
+
+class AdamW(Adam):
+    """`Adam`, whose decay shrinks the weights directly."""
+
+    _mc_decays_gradients = False
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0.01,
+        amsgrad: bool = False,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        super().__init__(params, lr, betas, eps, weight_decay, amsgrad, maximize=maximize)
+
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        return super()._mc_updated(weight * (1 - rate * group["weight_decay"]), gradient, rate, step, state, group)
+
+
+class Adamax(Stepper):
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 2e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0.0,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        super().__init__(params, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay, maximize=maximize)
+
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
+        return {"exp_avg": 0, "exp_inf": 0}
+
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        beta1, beta2 = group["betas"]
+        mean = rules.average(state["exp_avg"], gradient, beta1)
+        greatest = rules.peak(state["exp_inf"], ops.absolute(gradient) + group["eps"], beta2)
+        return weight - rate / rules.unbiasing(beta1, step) * mean / greatest
+
+
+class RAdam(Stepper):
+    """`Adam`, which divides by the root only once enough steps have gone into it."""
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0.0,
+    ) -> None:
+        super().__init__(params, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay)
+
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
+        return {"exp_avg": 0, "exp_avg_sq": 0}
+
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        beta1, beta2 = group["betas"]
+        mean, square = _moments(gradient, state, group)
+        second, limit = rules.unbiasing(beta2, step), 2 / (1 - beta2) - 1
+        span = limit - 2 * step * (1 - second) / second  # of the plain average that is as steady as `square`
+        trust = ops.sqrt((span - 4) * (span - 2) * limit / ((limit - 4) * (limit - 2) * span) * second)
+        factor = ops.where(span > 5, trust / (ops.sqrt(square) + group["eps"]), 1)
+        return weight - rate / rules.unbiasing(beta1, step) * mean * factor
+
+
+class Adagrad(Stepper):
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-2,
+        lr_decay: float = 0.0,
+        weight_decay: float = 0.0,
+        initial_accumulator_value: float = 0.0,
+        eps: float = 1e-10,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        options = {"lr_decay": lr_decay, "initial_accumulator_value": initial_accumulator_value}
+        super().__init__(params, lr=lr, eps=eps, weight_decay=weight_decay, maximize=maximize, **options)
+
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
+        return {"accum": group["initial_accumulator_value"]}
+
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        total = write(state["accum"], read(state["accum"]) + gradient * gradient)
+        rate = rate / (1 + (step - 1) * float(group["lr_decay"]))
+        return weight - rate * gradient / ops.add(ops.sqrt(total), group["eps"])
+
+
+class Adadelta(Stepper):
+    _mc_step_name = ""
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1.0,
+        rho: float = 0.9,
+        eps: float = 1e-6,
+        weight_decay: float = 0.0,
+        *,
+        maximize: bool = False,
+    ) -> None:
+        super().__init__(params, lr=lr, rho=rho, eps=eps, weight_decay=weight_decay, maximize=maximize)
+
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
+        return {"accum": 0, "accum_update": 0}
+
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        move = rules.adadelta(state["accum"], state["accum_update"], gradient, group["rho"], group["eps"])
+        return weight - rate * move
+
+
+class RMSprop(Stepper):
+    _mc_step_name = ""
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 1e-2,
+        alpha: float = 0.99,
+        eps: float = 1e-8,
+        weight_decay: float = 0.0,
+        momentum: float = 0.0,
+        centered: bool = False,
+        maximize: bool = False,
+    ) -> None:
+        options = {"alpha": alpha, "momentum": momentum, "centered": centered}
+        super().__init__(params, lr=lr, eps=eps, weight_decay=weight_decay, maximize=maximize, **options)
+
+    def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
+        return {"mean_grad": 0, "mean_square": 0, "moment": 0}
+
+    def _mc_updated(
+        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
+    ) -> Value:
+        means = state["mean_grad"] if group["centered"] else None
+        direction: Value = gradient / (
+            ops.sqrt(rules.spread(state["mean_square"], means, gradient, group["alpha"])) + group["eps"]
+        )
+        if group["momentum"]:
+            direction = rules.accelerated(state["moment"], direction, group["momentum"])
+        return weight - rate * direction
+
+
+def _moments(gradient: Value, state: State, group: Group) -> tuple[Value, Value]:
+    beta1, beta2 = group["betas"]
+    mean = rules.average(state["exp_avg"], gradient, beta1)
+    return mean, rules.average(state["exp_avg_sq"], gradient * gradient, beta2)

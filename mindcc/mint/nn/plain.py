@@ -1,0 +1,170 @@
+"""The layers without parameters whose arguments differ from those in `mindcc.nn`."""
+
+from typing import Any
+
+from mindcc._tensor import settings
+from mindcc._tensor.neural import activations, images, pooling
+from mindcc._tensor.tensor import Tensor
+from mindcc.mint.nn import functional
+from mindcc.nn.layer import reshaping
+from mindcc.nn.layer.applied import Applied, Configured
+
+
+class ReLU(Applied, function=activations.relu):
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__(inplace=inplace)
+
+
+class ReLU6(Applied, function=functional.relu6):
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__(inplace=inplace)
+
+
+class SiLU(Applied, function=functional.silu):
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__(inplace=inplace)
+
+
+class ELU(Applied, function=functional.elu):
+    def __init__(self, alpha: float = 1.0, inplace: bool = False) -> None:
+        super().__init__(alpha=alpha, inplace=inplace)
+
+
+class Hardtanh(Applied, function=functional.hardtanh):
+    def __init__(self, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> None:
+        super().__init__(min_val=min_val, max_val=max_val, inplace=inplace)
+
+
+class Threshold(Applied, function=functional.threshold):
+    def __init__(self, threshold: float, value: float, inplace: bool = False) -> None:
+        super().__init__(threshold=threshold, value=value, inplace=inplace)
+
+
+class GELU(Applied, function=activations.gelu):
+    def __init__(self, approximate: str = "none") -> None:
+        super().__init__(approximate=approximate)
+
+
+class GLU(Applied, function=functional.glu):
+    def __init__(self, dim: int = -1) -> None:
+        super().__init__(dim=dim)
+
+
+class Softmax(Applied, function=functional.softmax):
+    def __init__(self, dim: int | None = None) -> None:
+        super().__init__(dim=dim)
+
+
+class LogSoftmax(Applied, function=functional.log_softmax):
+    def __init__(self, dim: int | None = None) -> None:
+        super().__init__(dim=dim)
+
+
+class Unfold(Applied, function=images.unfold):
+    def __init__(self, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1) -> None:
+        super().__init__(kernel_size=kernel_size, dilation=dilation, padding=padding, stride=stride)
+
+
+class Fold(Applied, function=images.fold):
+    def __init__(
+        self, output_size: Any, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
+    ) -> None:
+        super().__init__(
+            output_size=output_size, kernel_size=kernel_size, dilation=dilation, padding=padding, stride=stride
+        )
+
+
+class MaxPool2d(Applied, function=pooling.max_pool2d):
+    def __init__(
+        self,
+        kernel_size: Any = 1,
+        stride: Any = None,
+        padding: Any = 0,
+        dilation: Any = 1,
+        return_indices: bool = False,
+        ceil_mode: bool = False,
+    ) -> None:
+        super().__init__(
+            kernel_size=kernel_size,
+            stride=stride,
+            padding=padding,
+            dilation=dilation,
+            return_indices=return_indices,
+            ceil_mode=ceil_mode,
+        )
+
+
+class _AvgPool(Applied):
+    def __init__(
+        self,
+        kernel_size: Any,
+        stride: Any = None,
+        padding: Any = 0,
+        ceil_mode: bool = False,
+        count_include_pad: bool = True,
+        divisor_override: int | None = None,
+    ) -> None:
+        super().__init__(
+            kernel_size=kernel_size,
+            stride=stride,
+            padding=padding,
+            ceil_mode=ceil_mode,
+            count_include_pad=count_include_pad,
+            divisor_override=divisor_override,
+        )
+
+
+class AvgPool1d(_AvgPool, function=functional.avg_pool1d): ...
+
+
+class AvgPool2d(_AvgPool, function=functional.avg_pool2d): ...
+
+
+class AvgPool3d(_AvgPool, function=functional.avg_pool3d): ...
+
+
+class Upsample(reshaping.Upsample, function=functional.interpolate): ...
+
+
+class _Dropout(Applied):
+    def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
+        super().__init__(p=settings.share("p", p), inplace=inplace)
+
+    def construct(self, input: Tensor) -> Any:
+        return type(self)._mc_function(input, self.p, self.training, self.inplace)
+
+
+class Dropout(_Dropout, function=functional.dropout): ...
+
+
+class Dropout2d(_Dropout, function=functional.dropout2d): ...
+
+
+class _Loss(Configured):
+    def construct(self, input: Tensor, target: Tensor) -> Any:
+        return self._mc_apply(input, target)
+
+
+class MSELoss(_Loss, function=functional.mse_loss):
+    def __init__(self, reduction: str = "mean") -> None:
+        super().__init__(reduction=reduction)
+
+
+class L1Loss(_Loss, function=functional.l1_loss):
+    def __init__(self, reduction: str = "mean") -> None:
+        super().__init__(reduction=reduction)
+
+
+class SmoothL1Loss(_Loss, function=functional.smooth_l1_loss):
+    def __init__(self, reduction: str = "mean", beta: float = 1.0) -> None:
+        super().__init__(reduction=reduction, beta=beta)
+
+
+class BCEWithLogitsLoss(_Loss, function=functional.binary_cross_entropy_with_logits):
+    def __init__(self, weight: Tensor | None = None, reduction: str = "mean", pos_weight: Tensor | None = None) -> None:
+        super().__init__(weight=weight, reduction=reduction, pos_weight=pos_weight)
+
+
+class KLDivLoss(_Loss, function=functional.kl_div):
+    def __init__(self, reduction: str = "mean", log_target: bool = False) -> None:
+        super().__init__(reduction=reduction, log_target=log_target)

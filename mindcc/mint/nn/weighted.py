@@ -1,0 +1,207 @@
+"""The layers that have parameters."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from mindcc._tensor import settings
+from mindcc._tensor.dtype import int64
+from mindcc._tensor.initializers import Normal, fans, weights
+from mindcc._tensor.neural import activations, convolution, images, linear, normalization
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
+from mindcc.mint.nn import functional
+from mindcc.nn.layer.dense import clear_row
+from mindcc.nn.layer.normalization import check_input
+
+
+class _Convolution(Cell):
+    _mc_rank: ClassVar[int]
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        padding: Any = 0,
+        dilation: Any = 1,
+        groups: int = 1,
+        bias: bool = True,
+        padding_mode: str = "zeros",
+        dtype: Any = None,
+    ) -> None:
+        super().__init__()
+        self._mc_geometry = functional.geometry_of(self._mc_rank, kernel_size, stride, padding, dilation)
+        window = self._mc_geometry.window
+        self.kernel_size, self.stride, self.dilation = window.sizes, window.strides, window.dilations
+        self.in_channels = settings.whole("in_channels", in_channels)
+        self.out_channels = settings.whole("out_channels", out_channels)
+        self.padding, self.groups = padding, settings.whole("groups", groups)
+        self.padding_mode = settings.choice("padding_mode", padding_mode, ("zeros", "reflect", "replicate", "circular"))
+        depth = settings.divisible("in_channels", in_channels, "groups", groups)
+        filters = settings.divisible("out_channels", out_channels, "groups", groups)
+        shape = *((in_channels, filters) if isinstance(self, ConvTranspose2d) else (out_channels, depth)), *window.sizes
+        self.weight = weights(None, shape, dtype, fans(shape)[0])
+        self.bias = weights(None, (out_channels,), dtype, fans(shape)[0]) if bias else None
+
+    def construct(self, input: Tensor) -> Any:
+        padding = self.padding
+        if self.padding_mode != "zeros":
+            pairs = self._mc_geometry.over(input.shape[-self._mc_rank :]).padding
+            input, padding = images.pad(input, [x for pair in pairs[::-1] for x in pair], self.padding_mode), 0
+        convolve = (functional.conv1d, functional.conv2d, functional.conv3d)[self._mc_rank - 1]
+        return convolve(input, self.weight, self.bias, self.stride, padding, self.dilation, self.groups)
+
+
+class Conv1d(_Convolution):
+    _mc_rank = 1
+
+
+class Conv2d(_Convolution):
+    _mc_rank = 2
+
+
+class Conv3d(_Convolution):
+    _mc_rank = 3
+
+
+class ConvTranspose2d(_Convolution):
+    _mc_rank = 2
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        padding: Any = 0,
+        output_padding: Any = 0,
+        groups: int = 1,
+        bias: bool = True,
+        dilation: Any = 1,
+        padding_mode: str = "zeros",
+        dtype: Any = None,
+    ) -> None:
+        settings.only("padding_mode", padding_mode, "zeros")
+        super().__init__(in_channels, out_channels, kernel_size, stride, padding, dilation, groups, bias, dtype=dtype)
+        self.output_padding = convolution.output_extras(output_padding, self._mc_geometry)
+
+    def construct(self, input: Tensor) -> Any:
+        options = self.stride, self.padding, self.output_padding, self.groups, self.dilation
+        return convolution.conv_transpose2d(input, self.weight, self.bias, *options)
+
+
+class _BatchNorm(Cell):
+    """`momentum` is the share of the new statistic."""
+
+    _mc_ranks: ClassVar[tuple[int, ...]]
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__()
+        self.num_features, self.eps = settings.whole("num_features", num_features), settings.number("eps", eps, 0)
+        self.momentum = settings.share("momentum", momentum)
+        self.affine, self.track_running_stats = affine, track_running_stats
+        self.weight, self.bias = (weights(x, (num_features,), dtype) if affine else None for x in (1, 0))
+        self.running_mean, self.running_var = (
+            weights(x, (num_features,), dtype, trainable=False) if track_running_stats else None for x in (0, 1)
+        )
+        self.num_batches_tracked = weights(0, (), int64, trainable=False) if track_running_stats else None
+
+    def construct(self, input: Tensor) -> Any:
+        check_input(self, input, *self._mc_ranks)
+        parameters, count = (self.running_mean, self.running_var, self.weight, self.bias), self.num_batches_tracked
+        result = normalization.batch_norm(input, *parameters, self.training or count is None, self.momentum, self.eps)
+        if self.training and count is not None:
+            count._write(count._value + 1)
+        return result
+
+
+class BatchNorm1d(_BatchNorm):
+    _mc_ranks = 2, 3
+
+
+class BatchNorm2d(_BatchNorm):
+    _mc_ranks = (4,)
+
+
+class BatchNorm3d(_BatchNorm):
+    _mc_ranks = (5,)
+
+
+class LayerNorm(Cell):
+    def __init__(
+        self,
+        normalized_shape: Any,
+        eps: float = 1e-5,
+        elementwise_affine: bool = True,
+        bias: bool = True,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__()
+        shape = tuple(normalized_shape) if isinstance(normalized_shape, Sequence) else (normalized_shape,)
+        self.normalized_shape, self.eps, self.elementwise_affine = shape, eps, elementwise_affine
+        self.weight = weights(1, shape, dtype) if elementwise_affine else None
+        self.bias = weights(0, shape, dtype) if elementwise_affine and bias else None
+
+    def construct(self, input: Tensor) -> Any:
+        return normalization.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
+
+
+class GroupNorm(Cell):
+    def __init__(
+        self, num_groups: int, num_channels: int, eps: float = 1e-5, affine: bool = True, dtype: Any = None
+    ) -> None:
+        super().__init__()
+        settings.divisible("num_channels", num_channels, "num_groups", settings.whole("num_groups", num_groups))
+        self.num_groups, self.num_channels, self.eps, self.affine = num_groups, num_channels, eps, affine
+        self.weight, self.bias = (weights(x, (num_channels,), dtype, trainable=affine) for x in (1, 0))
+
+    def construct(self, input: Tensor) -> Any:
+        return normalization.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
+
+
+class PReLU(Cell):
+    def __init__(self, num_parameters: int = 1, init: float = 0.25, dtype: Any = None) -> None:
+        super().__init__()
+        self.weight = weights(init, (settings.whole("num_parameters", num_parameters),), dtype)
+
+    def construct(self, input: Tensor) -> Any:
+        return activations.prelu(input, self.weight)
+
+
+class Embedding(Cell):
+    """The row `padding_idx` starts at zero, and gets no gradient."""
+
+    def __init__(
+        self,
+        num_embeddings: int,
+        embedding_dim: int,
+        padding_idx: int | None = None,
+        max_norm: float | None = None,
+        norm_type: float = 2.0,
+        scale_grad_by_freq: bool = False,
+        sparse: bool = False,
+        _weight: Tensor | None = None,
+        _freeze: bool = False,
+        dtype: Any = None,
+    ) -> None:
+        super().__init__()
+        settings.only("max_norm", max_norm, None)
+        settings.only("scale_grad_by_freq", scale_grad_by_freq, False)
+        settings.only("sparse", sparse, False)
+        self.num_embeddings, self.embedding_dim, self.padding_idx = num_embeddings, embedding_dim, padding_idx
+        init = Normal(1.0) if _weight is None else _weight
+        self.weight = weights(init, (num_embeddings, embedding_dim), dtype, trainable=not _freeze)
+        if padding_idx is not None and _weight is None:
+            clear_row(self.weight, padding_idx)
+
+    def construct(self, input: Tensor) -> Any:
+        return linear.embedding(input, self.weight, self.padding_idx)

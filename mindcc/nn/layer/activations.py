@@ -1,0 +1,156 @@
+"""Activations as cells."""
+
+from typing import Any
+
+import numpy as np
+
+from mindcc._tensor import settings
+from mindcc._tensor.dtype import float32
+from mindcc._tensor.initializers import weights
+from mindcc._tensor.neural import activations, dropping
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
+from mindcc.ir.formulas.checks import check_rank
+from mindcc.nn.layer.applied import Applied, Plain
+
+
+class ReLU(Plain, function=activations.relu): ...
+
+
+class ReLU6(Plain, function=activations.relu6): ...
+
+
+class SeLU(Plain, function=activations.selu): ...
+
+
+class FastGelu(Plain, function=activations.fast_gelu): ...
+
+
+class Sigmoid(Plain, function=activations.sigmoid): ...
+
+
+class Tanh(Plain, function=activations.tanh): ...
+
+
+class Tanhshrink(Plain, function=activations.tanhshrink): ...
+
+
+class LogSigmoid(Plain, function=activations.logsigmoid): ...
+
+
+class SiLU(Plain, function=activations.silu): ...
+
+
+class Mish(Plain, function=activations.mish): ...
+
+
+class HSigmoid(Plain, function=activations.hardsigmoid): ...
+
+
+class HSwish(Plain, function=activations.hardswish): ...
+
+
+class Softsign(Plain, function=activations.softsign): ...
+
+
+class LeakyReLU(Applied, function=activations.leaky_relu):
+    def __init__(self, alpha: float = 0.2) -> None:
+        super().__init__(alpha=alpha)
+
+
+class ELU(Applied, function=activations.elu):
+    def __init__(self, alpha: float = 1.0) -> None:
+        super().__init__(alpha=alpha)
+
+
+class CELU(Applied, function=activations.celu):
+    def __init__(self, alpha: float = 1.0) -> None:
+        super().__init__(alpha=alpha)
+
+
+class SoftShrink(Applied, function=activations.softshrink):
+    def __init__(self, lambd: float = 0.5) -> None:
+        super().__init__(lambd=lambd)
+
+
+class HShrink(Applied, function=activations.hardshrink):
+    def __init__(self, lambd: float = 0.5) -> None:
+        super().__init__(lambd=lambd)
+
+
+class GLU(Applied, function=activations.glu):
+    def __init__(self, axis: int = -1) -> None:
+        super().__init__(axis=axis)
+
+
+class Softmax(Applied, function=activations.softmax):
+    def __init__(self, axis: int = -1) -> None:
+        super().__init__(axis=axis)
+
+
+class Softmin(Applied, function=activations.softmin):
+    def __init__(self, axis: int = -1) -> None:
+        super().__init__(axis=axis)
+
+
+class LogSoftmax(Applied, function=activations.log_softmax):
+    def __init__(self, axis: int = -1) -> None:
+        super().__init__(axis=axis)
+
+
+class Hardtanh(Applied, function=activations.hardtanh):
+    def __init__(self, min_val: float = -1.0, max_val: float = 1.0) -> None:
+        super().__init__(min_val=min_val, max_val=max_val)
+
+
+class Threshold(Applied, function=activations.threshold):
+    def __init__(self, threshold: float, value: float) -> None:
+        super().__init__(threshold=threshold, value=value)
+
+
+class RReLU(Applied, function=dropping.rrelu):
+    def __init__(self, lower: float = 1 / 8, upper: float = 1 / 3) -> None:
+        super().__init__(lower=lower, upper=upper)
+
+
+class GELU(Applied):
+    """By default it takes the tanh approximation, unlike `ops.gelu`."""
+
+    def __init__(self, approximate: bool = True) -> None:
+        super().__init__(approximate=settings.flag("approximate", approximate))
+
+    def construct(self, x: Tensor) -> Any:
+        return activations.gelu(x, "tanh" if self.approximate else "none")
+
+
+class Softmax2d(Plain):
+    def construct(self, x: Tensor) -> Any:
+        check_rank("The input of Softmax2d", x._value, 3, 4)
+        return activations.softmax(x, -3)
+
+
+class PReLU(Cell):
+    """A leaky ReLU whose slopes `w`, one or one for each channel, are trained."""
+
+    def __init__(self, channel: int = 1, w: Any = 0.25) -> None:
+        super().__init__()
+        init = Tensor(w, float32) if isinstance(w, list | np.ndarray) else w
+        self.w = weights(init, (settings.whole("channel", channel),), float32)
+        self.w.name = "a"  # until a parent names it by its path
+
+    def construct(self, x: Tensor) -> Any:
+        return activations.prelu(x, self.w)
+
+
+_BY_NAME: dict[str, type[Cell]] = {"fast_gelu": FastGelu} | {
+    kind.__name__.lower(): kind
+    for kind in (
+        *(ReLU, ReLU6, LeakyReLU, PReLU, RReLU, ELU, CELU, SeLU, GELU, GLU, SiLU, Mish, Sigmoid, LogSigmoid, HSigmoid),
+        *(HSwish, Tanh, Tanhshrink, Hardtanh, Softsign, SoftShrink, HShrink, Softmax, Softmax2d, Softmin, LogSoftmax),
+    )
+}
+
+
+def get_activation(name: str | None) -> Cell | None:
+    """A new cell with default settings, by its name in lower case."""
+    return None if name is None else _BY_NAME[settings.choice("activation", name, _BY_NAME)]()

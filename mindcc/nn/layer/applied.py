@@ -1,0 +1,42 @@
+"""The base of the cells that only call a function."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from mindcc._tracing.cell import Cell
+
+
+class Configured(Cell):
+    """`_mc_apply` calls the class's `function` with the inputs and then the `options`, which become attributes."""
+
+    _mc_function: ClassVar[Callable[..., Any]]
+
+    def __init_subclass__(cls, function: Callable[..., Any] | None = None) -> None:
+        if function is not None:
+            cls._mc_function = staticmethod(function)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__()
+        self.__options = tuple(options)
+        for name, setting in options.items():
+            setattr(self, name, setting)
+
+    def _mc_apply(self, *inputs: Any) -> Any:
+        return type(self)._mc_function(*inputs, *(getattr(self, name) for name in self.__options))
+
+    def extend_repr(self) -> str:
+        return ", ".join(f"{name}={getattr(self, name)!r}" for name in self.__options)
+
+
+class Applied(Configured):
+    """One with a single input."""
+
+    def construct(self, x: Any) -> Any:
+        return self._mc_apply(x)
+
+
+class Plain(Applied):
+    """One without options."""
+
+    def __init__(self) -> None:
+        super().__init__()

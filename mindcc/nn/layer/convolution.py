@@ -1,0 +1,203 @@
+"""Convolutions. By default they pad to `ceil(size / stride)` outputs, and have no bias."""
+
+from typing import Any
+
+from mindcc._tensor import settings
+from mindcc._tensor.dtype import float32
+from mindcc._tensor.initializers import fans, weights
+from mindcc._tensor.neural import convolution, images, linear
+from mindcc._tensor.neural.geometry import Geometry
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
+
+
+class _Convolution(Cell):
+    data_format = "NCHW"
+
+    def __init__(self, rank: int, kernel_size: Any, stride: Any, pad_mode: str, padding: Any, dilation: Any) -> None:
+        super().__init__()
+        self._mc_geometry = Geometry.of(rank, kernel_size, stride, pad_mode, padding, dilation)
+        window = (self._mc_geometry.as_row() if rank == 1 else self._mc_geometry).window
+        self.kernel_size, self.stride, self.dilation = window.sizes, window.strides, window.dilations
+        self.pad_mode, self.padding = pad_mode, padding
+
+    def _mc_make_weights(
+        self, inputs: int, outputs: int, group: int, has_bias: bool, weight_init: Any, bias_init: Any, dtype: Any
+    ) -> None:
+        self.in_channels = settings.whole("in_channels", inputs)
+        self.out_channels = settings.whole("out_channels", outputs)
+        self.group, self.has_bias = settings.whole("group", group), settings.flag("has_bias", has_bias)
+        depth = settings.divisible("in_channels", inputs, "group", group)
+        filters = settings.divisible("out_channels", outputs, "group", group)
+        shape = (*((inputs, filters) if isinstance(self, _Transposed) else (outputs, depth)), *self.kernel_size)
+        fan_in = fans(shape)[0]
+        shape = (shape[0], *shape[2:], shape[1]) if self.data_format == "NHWC" else shape
+        self.weight = weights(weight_init, shape, dtype, fan_in)
+        self.bias = weights(bias_init, (outputs,), dtype, fan_in) if has_bias else None
+
+    def _mc_product(self, x: Tensor, weight: Tensor) -> Any:
+        convolve = convolution.CONVOLUTION[self._mc_geometry.rank]
+        return convolve(x, weight, self._mc_geometry, self.group, self.data_format == "NHWC")
+
+    def construct(self, x: Tensor) -> Any:
+        x = self._mc_product(x, self.weight)
+        return x if self.bias is None else linear.add_bias(x, self.bias, -1 if self.data_format == "NHWC" else 1)
+
+    def extend_repr(self) -> str:
+        shown = "kernel_size", "stride", "pad_mode", "padding", "dilation", "group", "has_bias"
+        details = ", ".join(f"{name}={getattr(self, name)}" for name in shown)
+        return f"input_channels={self.in_channels}, output_channels={self.out_channels}, {details}"
+
+
+class _Transposed(_Convolution):
+    """The weight is [inputs, outputs / group, *window], and "same" gives `size * stride` outputs."""
+
+    _mc_extras: tuple[int, ...] = ()
+
+    def _mc_product(self, x: Tensor, weight: Tensor) -> Any:
+        convolve = convolution.TRANSPOSED[self._mc_geometry.rank]
+        return convolve(x, weight, self._mc_geometry, self.group, self._mc_extras or (0,) * self._mc_geometry.rank)
+
+
+class Conv1d(_Convolution):
+    """The weight is [outputs, inputs / group, 1, width]."""
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        pad_mode: str = "same",
+        padding: Any = 0,
+        dilation: Any = 1,
+        group: int = 1,
+        has_bias: bool = False,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__(1, kernel_size, stride, pad_mode, padding, dilation)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+
+
+class Conv2d(_Convolution):
+    """Four widths of `padding` are the top, the bottom, the left and the right."""
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        pad_mode: str = "same",
+        padding: Any = 0,
+        dilation: Any = 1,
+        group: int = 1,
+        has_bias: bool = False,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        data_format: str = "NCHW",
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__(2, kernel_size, stride, pad_mode, padding, dilation)
+        self.data_format = settings.choice("data_format", data_format, ("NCHW", "NHWC"))
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+
+    def conv2d(self, x: Tensor, weight: Tensor) -> Any:
+        """The convolution with other weights, and without the bias. Subclasses written for MindSpore call this."""
+        return self._mc_product(x, weight)
+
+
+class Conv3d(_Convolution):
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        pad_mode: str = "same",
+        padding: Any = 0,
+        dilation: Any = 1,
+        group: int = 1,
+        has_bias: bool = False,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        data_format: str = "NCDHW",
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__(3, kernel_size, stride, pad_mode, padding, dilation)
+        self.data_format = settings.choice("data_format", data_format, ("NCDHW",))
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+
+
+class Conv1dTranspose(_Transposed):
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        pad_mode: str = "same",
+        padding: Any = 0,
+        dilation: Any = 1,
+        group: int = 1,
+        has_bias: bool = False,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__(1, kernel_size, stride, pad_mode, padding, dilation)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+
+
+class Conv2dTranspose(_Transposed):
+    """As in MindSpore, `output_padding` appends zeros. `mint.nn.ConvTranspose2d` computes those cells instead."""
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        pad_mode: str = "same",
+        padding: Any = 0,
+        output_padding: Any = 0,
+        dilation: Any = 1,
+        group: int = 1,
+        has_bias: bool = False,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__(2, kernel_size, stride, pad_mode, padding, dilation)
+        self.output_padding = convolution.output_extras(output_padding, self._mc_geometry)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+
+    def construct(self, x: Tensor) -> Any:
+        rows, columns = self.output_padding
+        return images.pad(super().construct(x), (0, columns, 0, rows))
+
+
+class Conv3dTranspose(_Transposed):
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        pad_mode: str = "same",
+        padding: Any = 0,
+        dilation: Any = 1,
+        group: int = 1,
+        output_padding: Any = 0,
+        has_bias: bool = False,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        data_format: str = "NCDHW",
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__(3, kernel_size, stride, pad_mode, padding, dilation)
+        self.data_format = settings.choice("data_format", data_format, ("NCDHW",))
+        self.output_padding = self._mc_extras = convolution.output_extras(output_padding, self._mc_geometry)
+        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)

@@ -1,0 +1,219 @@
+"""Normalisation layers."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from mindcc._tensor import settings
+from mindcc._tensor.dtype import float32
+from mindcc._tensor.initializers import weights
+from mindcc._tensor.neural import images, normalization
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
+from mindcc.ir.errors import ArgumentError
+from mindcc.ir.formulas.checks import check_rank
+from mindcc.nn.layer.applied import Applied, Configured
+
+
+class _RunningNorm(Cell):
+    _mc_ranks: ClassVar[tuple[int, ...]]
+
+    def __init__(
+        self, num_features: int, eps: float, momentum: float, affine: bool, inits: Sequence[Any], dtype: Any
+    ) -> None:
+        super().__init__()
+        self.num_features, self.affine = settings.whole("num_features", num_features), settings.flag("affine", affine)
+        self.eps, self.momentum = settings.number("eps", eps, 0), settings.share("momentum", momentum)
+        for name, init in zip(("moving_mean", "moving_variance", "gamma", "beta"), inits, strict=True):
+            setattr(self, name, weights(init, (num_features,), dtype, trainable=affine and "moving" not in name))
+        self.moving_mean.name, self.moving_variance.name = (
+            "mean",
+            "variance",
+        )  # until a parent names them by their paths
+
+    def extend_repr(self) -> str:
+        return f"num_features={self.num_features}, eps={self.eps}, momentum={self.momentum}"
+
+
+class _BatchNorm(_RunningNorm):
+    """`momentum` is the share of the old statistic. `use_batch_statistics` can override the training flag."""
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: bool | None = None,
+        data_format: str = "NCHW",
+        dtype: Any = float32,
+    ) -> None:
+        inits = moving_mean_init, moving_var_init, gamma_init, beta_init
+        super().__init__(num_features, eps, momentum, affine, inits, dtype)
+        self.use_batch_statistics = settings.choice("use_batch_statistics", use_batch_statistics, (None, True, False))
+        self.format = settings.choice("data_format", data_format, ("NCHW", "NHWC"))
+
+    def construct(self, x: Tensor) -> Any:
+        check_input(self, x, *self._mc_ranks)
+        training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
+        parameters = self.moving_mean, self.moving_variance, self.gamma, self.beta
+        axis = -1 if self.format == "NHWC" else 1
+        return normalization.running_norm(x, *parameters, training, 1 - self.momentum, self.eps, axis)
+
+
+class BatchNorm1d(_BatchNorm):
+    _mc_ranks = 2, 3
+
+
+class BatchNorm2d(_BatchNorm):
+    _mc_ranks = (4,)
+
+
+class BatchNorm3d(Cell):
+    """Its parameters are those of its child `bn2d`, as in MindSpore's checkpoints."""
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: bool | None = None,
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__()
+        inits = gamma_init, beta_init, moving_mean_init, moving_var_init
+        self.bn2d = BatchNorm2d(num_features, eps, momentum, affine, *inits, use_batch_statistics, dtype=dtype)
+
+    def construct(self, x: Tensor) -> Any:
+        check_input(self, x, 5)
+        return images.unflatten(self.bn2d(images.flatten(x, 2, 3)), 2, x.shape[2:4])
+
+
+class _InstanceNorm(_RunningNorm):
+    """It always normalises each image by its own statistics. In training it also tracks their means."""
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.1,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__(num_features, eps, momentum, affine, ("zeros", "ones", gamma_init, beta_init), dtype)
+
+    def construct(self, x: Tensor) -> Any:
+        check_input(self, x, *self._mc_ranks)
+        mean, variance = (self.moving_mean, self.moving_variance) if self.training else (None, None)
+        return normalization.running_norm(
+            x, mean, variance, self.gamma, self.beta, True, self.momentum, self.eps, per_instance=True
+        )
+
+
+class InstanceNorm1d(_InstanceNorm):
+    _mc_ranks = (3,)
+
+
+class InstanceNorm2d(_InstanceNorm):
+    _mc_ranks = (4,)
+
+
+class InstanceNorm3d(_InstanceNorm):
+    _mc_ranks = (5,)
+
+
+class LayerNorm(Cell):
+    """The axes do not follow from `normalized_shape`: for more than one, set both `begin_` arguments."""
+
+    def __init__(
+        self,
+        normalized_shape: Sequence[int],
+        begin_norm_axis: int = -1,
+        begin_params_axis: int = -1,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        epsilon: float = 1e-7,
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__()
+        if not isinstance(normalized_shape, tuple | list):
+            raise ArgumentError(f"`normalized_shape` must be a tuple or a list, such as ({normalized_shape},).")
+        self.normalized_shape, self.epsilon = normalized_shape, settings.number("epsilon", epsilon, 0)
+        self.begin_norm_axis, self.begin_params_axis = begin_norm_axis, begin_params_axis
+        self.gamma, self.beta = (weights(init, normalized_shape, dtype) for init in (gamma_init, beta_init))
+
+    def construct(self, input_x: Tensor) -> Any:
+        axes = self.begin_norm_axis, self.begin_params_axis
+        return normalization.layer_norm_from(input_x, self.gamma, self.beta, *axes, self.epsilon)
+
+    def layer_norm(self, x: Tensor, gamma: Tensor, beta: Tensor) -> tuple[Any, ...]:
+        """The result, the mean and the variance. Subclasses written for MindSpore call this."""
+        result = normalization.layer_norm_from(
+            x, gamma, beta, self.begin_norm_axis, self.begin_params_axis, self.epsilon
+        )
+        return result, *normalization.moments_from(x, self.begin_norm_axis)
+
+    def extend_repr(self) -> str:
+        return f"normalized_shape={self.normalized_shape}, epsilon={self.epsilon}"
+
+
+class GroupNorm(Cell):
+    def __init__(
+        self,
+        num_groups: int,
+        num_channels: int,
+        eps: float = 1e-5,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__()
+        self.num_groups = settings.whole("num_groups", num_groups)
+        self.num_channels = settings.whole("num_channels", num_channels)
+        settings.divisible("num_channels", num_channels, "num_groups", num_groups)
+        self.eps, self.affine = settings.number("eps", eps, 0), settings.flag("affine", affine)
+        self.gamma, self.beta = (weights(x, (num_channels,), dtype, trainable=affine) for x in (gamma_init, beta_init))
+
+    def construct(self, x: Tensor) -> Any:
+        return normalization.group_norm(x, self.num_groups, self.gamma, self.beta, self.eps)
+
+    def extend_repr(self) -> str:
+        return f"num_groups={self.num_groups}, num_channels={self.num_channels}"
+
+
+class LRN(Applied, function=normalization.lrn):
+    def __init__(
+        self,
+        depth_radius: int = 5,
+        bias: float = 1.0,
+        alpha: float = 1.0,
+        beta: float = 0.5,
+        norm_region: str = "ACROSS_CHANNELS",
+    ) -> None:
+        super().__init__(depth_radius=depth_radius, bias=bias, alpha=alpha, beta=beta, norm_region=norm_region)
+
+
+class ClipByNorm(Configured, function=normalization.clip_by_norm):
+    """Scales a tensor down where its Euclidean norm over `axis`, by default all axes, exceeds `clip_norm`."""
+
+    def __init__(self, axis: Any = None) -> None:
+        super().__init__(axis=None if axis == () else axis)
+
+    def construct(self, x: Tensor, clip_norm: Any) -> Any:
+        return self._mc_apply(x, clip_norm)
+
+
+def check_input(cell: Cell, x: Any, *ranks: int) -> None:
+    subject = f"The input of {type(cell).__name__}"
+    check_rank(subject, (x if isinstance(x, Tensor) else Tensor(x))._value, *ranks)

@@ -1,0 +1,156 @@
+"""Layers that pad, resize and rearrange."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from mindcc._tensor import settings
+from mindcc._tensor.dtype import float32
+from mindcc._tensor.neural import images, linear, resizing
+from mindcc._tensor.neural.geometry import Geometry
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
+from mindcc.nn.layer.applied import Applied
+
+
+class Identity(Cell):
+    """It takes any arguments, so that it can stand in for any layer."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__()
+
+    def construct(self, input: Any) -> Any:
+        return input
+
+
+class Flatten(Applied, function=images.flatten):
+    def __init__(self, start_dim: int = 1, end_dim: int = -1) -> None:
+        super().__init__(start_dim=start_dim, end_dim=end_dim)
+
+
+class Unflatten(Applied, function=images.unflatten):
+    def __init__(self, axis: int, unflattened_size: Sequence[int]) -> None:
+        super().__init__(axis=axis, unflattened_size=unflattened_size)
+
+
+class Upsample(Applied, function=resizing.interpolate):
+    def __init__(
+        self,
+        size: Any = None,
+        scale_factor: Any = None,
+        mode: str = "nearest",
+        align_corners: bool | None = None,
+        recompute_scale_factor: bool | None = None,
+    ) -> None:
+        options = {"size": size, "scale_factor": scale_factor, "mode": mode, "align_corners": align_corners}
+        super().__init__(**options, recompute_scale_factor=recompute_scale_factor)
+
+
+class PixelShuffle(Applied, function=images.pixel_shuffle):
+    def __init__(self, upscale_factor: int) -> None:
+        super().__init__(upscale_factor=settings.whole("upscale_factor", upscale_factor))
+
+
+class PixelUnshuffle(Applied, function=images.pixel_unshuffle):
+    def __init__(self, downscale_factor: int) -> None:
+        super().__init__(downscale_factor=settings.whole("downscale_factor", downscale_factor))
+
+
+class ChannelShuffle(Applied, function=images.channel_shuffle):
+    def __init__(self, groups: int) -> None:
+        super().__init__(groups=settings.whole("groups", groups))
+
+
+class Unfold(Cell):
+    """Stacks the cells of each window along the channels. Each argument is [1, rows, columns, 1]."""
+
+    def __init__(self, ksizes: Any, strides: Any, rates: Any, padding: str = "valid") -> None:
+        super().__init__()
+        for name, given in ("ksizes", ksizes), ("strides", strides), ("rates", rates):
+            if not (isinstance(given, Sequence) and len(given) == 4 and given[0] == given[3] == 1):
+                settings.reject(f"`{name}` must be [1, rows, columns, 1], not {given!r}.")
+        self.__geometry = Geometry.of(2, ksizes[1:3], strides[1:3], padding, 0, rates[1:3])
+
+    def construct(self, input_x: Tensor) -> Any:
+        return images.patches(input_x, self.__geometry)
+
+
+class OneHot(Applied, function=linear.one_hot):
+    def __init__(
+        self, axis: int = -1, depth: int = 1, on_value: float = 1.0, off_value: float = 0.0, dtype: Any = float32
+    ) -> None:
+        super().__init__(depth=depth, on_value=Tensor(on_value, dtype), off_value=Tensor(off_value, dtype), axis=axis)
+
+
+class Pad(Applied, function=images.pad_axes):
+    """`paddings` has a pair of widths for each axis."""
+
+    def __init__(self, paddings: Any, mode: str = "CONSTANT") -> None:
+        super().__init__(paddings=paddings, mode=settings.choice("mode", mode, images.PAD_MODES))
+
+
+class _Pad(Applied, function=images.pad):
+    """`padding` is one width for all ends, or two for each axis from the last on."""
+
+    _mc_rank: ClassVar[int]
+
+    def __init__(self, padding: Any, **options: Any) -> None:
+        lengths = range(2 * self._mc_rank, 0, -2)
+        super().__init__(padding=settings.wholes("padding", padding, *lengths, least=-float("inf")), **options)
+
+
+class _ConstantPad(_Pad):
+    def __init__(self, padding: Any, value: float) -> None:
+        super().__init__(padding, mode="constant", value=value)
+
+
+class _ReflectionPad(_Pad):
+    def __init__(self, padding: Any) -> None:
+        super().__init__(padding, mode="reflect")
+
+
+class _ReplicationPad(_Pad):
+    def __init__(self, padding: Any) -> None:
+        super().__init__(padding, mode="replicate")
+
+
+class ZeroPad2d(_Pad):
+    _mc_rank = 2
+
+    def __init__(self, padding: Any) -> None:
+        super().__init__(padding)
+
+
+class ConstantPad1d(_ConstantPad):
+    _mc_rank = 1
+
+
+class ConstantPad2d(_ConstantPad):
+    _mc_rank = 2
+
+
+class ConstantPad3d(_ConstantPad):
+    _mc_rank = 3
+
+
+class ReflectionPad1d(_ReflectionPad):
+    _mc_rank = 1
+
+
+class ReflectionPad2d(_ReflectionPad):
+    _mc_rank = 2
+
+
+class ReflectionPad3d(_ReflectionPad):
+    _mc_rank = 3
+
+
+class ReplicationPad1d(_ReplicationPad):
+    _mc_rank = 1
+
+
+class ReplicationPad2d(_ReplicationPad):
+    _mc_rank = 2
+
+
+class ReplicationPad3d(_ReplicationPad):
+    _mc_rank = 3

@@ -1,0 +1,67 @@
+"""Gradient descent, with and without momentum."""
+
+from typing import Any
+
+from mindcc._tensor.control import insist
+from mindcc._training import rules
+from mindcc._training import settings as check
+from mindcc._training.updates import scalar, variable
+from mindcc.ir import ops
+from mindcc.ir.errors import Fault
+from mindcc.ir.value import Value
+from mindcc.nn.optim.base import Stepper
+
+
+class Momentum(Stepper):
+    """`a = momentum * a + g`, and the weight moves by `a`; with Nesterov's rule, by `g + momentum * a`."""
+
+    def __init__(
+        self,
+        params: Any,
+        learning_rate: Any,
+        momentum: float,
+        weight_decay: Any = 0.0,
+        loss_scale: float = 1.0,
+        use_nesterov: bool = False,
+    ) -> None:
+        super().__init__(learning_rate, params, weight_decay, loss_scale)
+        self.momentum = variable("momentum", check.number("momentum", momentum))
+        self.use_nesterov = check.flag("use_nesterov", use_nesterov)
+        self.moments = self._mc_state("moments")
+
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
+        momentum = scalar("momentum", self.momentum, gradient.dtype)
+        return rules.accelerated(self.moments[at], gradient, momentum, self.use_nesterov)
+
+
+class SGD(Stepper):
+    """`Momentum`, where each gradient but the first counts `1 - dampening`. A momentum of 0 is for good."""
+
+    def __init__(
+        self,
+        params: Any,
+        learning_rate: Any = 0.1,
+        momentum: float = 0.0,
+        dampening: float = 0.0,
+        weight_decay: Any = 0.0,
+        nesterov: bool = False,
+        loss_scale: float = 1.0,
+    ) -> None:
+        super().__init__(learning_rate, params, weight_decay, loss_scale)
+        self.momentum = variable("momentum", check.number("momentum", momentum))
+        self.dampening, self.nesterov = check.number("dampening", dampening), check.flag("nesterov", nesterov)
+        rules.check_nesterov(nesterov, momentum, dampening)
+        self.__has_momentum = momentum > 0
+        self.accum, self.stat = self._mc_state("accum"), self._mc_state("stat", 1)
+
+    def _mc_begin_step(self) -> float:
+        if not self.__has_momentum:
+            problem = "This SGD was made without momentum, and cannot take any on. Make it with a momentum above 0."
+            insist(ops.equal(scalar("momentum", self.momentum), 0), Fault("training", problem))
+        return 1
+
+    def _mc_direction(self, at: int, gradient: Value) -> Value:
+        if not self.__has_momentum:
+            return gradient
+        momentum = scalar("momentum", self.momentum, gradient.dtype)
+        return rules.dampened(self.accum[at], self.stat[at], gradient, momentum, self.dampening, self.nesterov)

@@ -1,0 +1,124 @@
+"""Cells that differentiate a network, and the one that assigns to a parameter."""
+
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from functools import reduce
+from typing import Any
+
+from mindcc._tensor import trees
+from mindcc._tensor.parameter import Parameter, ParameterTuple
+from mindcc._tensor.sparse import densified
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
+from mindcc._tracing.gradients import value_and_grad
+from mindcc._tracing.tape import traceable
+from mindcc._training import settings as check
+from mindcc._training.updates import scalar
+from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import ArgumentError
+from mindcc.ir.formulas.arithmetic import scaled
+from mindcc.ir.value import Value
+from mindcc.nn.wrap.losses import WithLossCell
+
+expected_sens: ContextVar[Value | None] = ContextVar("expected_sens", default=None)
+"""While a network runs in order to be differentiated: the cotangent that its loss will get, if that is a number."""
+
+
+def differentiate(
+    network: Callable[..., Any],
+    inputs: Sequence[Any],
+    sens: Any,
+    weights: Sequence[Parameter] | None,
+    positions: int | tuple[int, ...] | None = None,
+) -> tuple[Any, Any]:
+    """The outputs, and the gradients for the cotangent `sens`: one for all outputs, or one for each.
+
+    The cotangent starts in at least float32, since a loss scale need not fit the type of the loss.
+    """
+
+    def objective(*inputs: Any) -> tuple[Tensor, Any]:
+        is_number = isinstance(sens, Tensor) and sens.size == 1
+        expecting = expected_sens.set(scalar("sens", sens) if is_number or isinstance(sens, int | float) else None)
+        try:
+            outputs = traceable(network)(*inputs)
+        finally:
+            expected_sens.reset(expecting)
+        leaves = trees.leaves(outputs)
+        seeds = trees.leaves(sens) if isinstance(sens, tuple | list) else [sens] * len(leaves)
+        if len(seeds) != len(leaves):
+            raise ArgumentError(f"The network has {len(leaves)} outputs, but `sens` has {len(seeds)} parts.")
+        terms = []
+        for leaf, seed in zip(leaves, seeds, strict=True):
+            if isinstance(leaf, Tensor) and leaf._typed.dtype in dtypes.FLOATS:
+                output = ops.widen(before_casts(leaf._value))
+                terms.append(ops.cast(ops.sum(scaled(output, Tensor(seed, output.dtype)._value)), dtypes.float32))
+        if not terms:
+            raise ArgumentError("The network returned no tensor of floats to differentiate. It should return its loss.")
+        return Tensor._of(reduce(ops.add, terms)), outputs
+
+    (_, outputs), gradients = value_and_grad(objective, positions, weights, has_aux=True)(*inputs)
+    return outputs, densified(gradients)
+
+
+def before_casts(output: Value) -> Value:
+    """Where a loss that was computed in float32 has not yet been rounded."""
+    while output.op is ops.cast and output.args[0].dtype in dtypes.FLOATS:
+        output = output.args[0]
+    return output
+
+
+class WithGradCell(Cell):
+    """Returns the gradients of the trainable parameters. With `loss_fn`, it takes the data and the label."""
+
+    def __init__(self, network: Cell, loss_fn: Callable[..., Any] | None = None, sens: Any = None) -> None:
+        super().__init__(auto_prefix=False)
+        self.network, self.loss_fn, self.sens = check.instance("network", network, Cell), loss_fn, sens
+        self.weights = ParameterTuple(network.trainable_params())
+        self.network_with_loss = (network if loss_fn is None else WithLossCell(network, loss_fn)).set_train()
+
+    def construct(self, *inputs: Any) -> Any:
+        return differentiate(self.network_with_loss, inputs, 1 if self.sens is None else self.sens, self.weights)[1]
+
+
+class ForwardValueAndGrad(Cell):
+    """Returns the outputs, and the gradients that `ops.GradOperation` would give with the same options."""
+
+    def __init__(
+        self,
+        network: Callable[..., Any],
+        weights: Sequence[Parameter] | None = None,
+        get_all: bool = False,
+        get_by_list: bool = False,
+        sens_param: bool = False,
+    ) -> None:
+        super().__init__(auto_prefix=False)
+        self.get_all, self.get_by_list = check.flag("get_all", get_all), check.flag("get_by_list", get_by_list)
+        self.sens_param = check.flag("sens_param", sens_param)
+        if not callable(network) or (get_by_list and weights is None):
+            raise ArgumentError("ForwardValueAndGrad takes a cell or a function, and with get_by_list also `weights`.")
+        self.network, self.weights = network, None if weights is None else ParameterTuple(weights)
+
+    def construct(self, *inputs: Any) -> tuple[Any, Any]:
+        inputs, sens = (inputs[:-1], inputs[-1]) if self.sens_param else (inputs, 1)
+        tensors = tuple(at for at, given in enumerate(inputs) if isinstance(given, Tensor))
+        positions = tensors if self.get_all else None if self.get_by_list else 0
+        outputs, gradients = differentiate(
+            self.network, inputs, sens, self.weights if self.get_by_list else None, positions
+        )
+        if not self.get_all:
+            return outputs, gradients
+        if self.get_by_list:
+            return outputs, (tuple(trees.leaves(gradients[0])), gradients[1])
+        return outputs, tuple(trees.leaves(gradients))
+
+
+class ParameterUpdate(Cell):
+    """Assigns its argument to `param`, and returns it."""
+
+    def __init__(self, param: Parameter) -> None:
+        super().__init__(auto_prefix=False)
+        self._param = check.instance("param", param, Parameter)
+
+    def construct(self, x: Any) -> Any:
+        self._param.set_data(x)
+        return x

@@ -1,0 +1,118 @@
+"""Data sinking: many steps in one C call, as a `scan` over their stacked batches."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from mindcc._tensor import context, trees
+from mindcc._tensor.tensor import Tensor
+from mindcc._tracing.cell import Cell
+from mindcc._tracing.compiled import Compiled
+from mindcc._tracing.jit import Jitted
+from mindcc._tracing.tracing import Traced, trace
+from mindcc._training import settings as check
+from mindcc._training.arguments import function, refuse_options
+from mindcc.dataset.chunks import Row, alike, stacked
+from mindcc.dataset.feed import Feed, as_tensors
+from mindcc.ir import dims, ops
+from mindcc.ir.graph import Graph
+from mindcc.ir.ops.control import results, scan
+from mindcc.ir.value import Type
+
+_MOST_STEPS, _MOST_BYTES = 4096, 64 << 20  # of one call: its inputs and outputs are in memory all at once
+
+
+def compiled_call(step: Callable[..., Any]) -> Callable[..., Any]:
+    """`step`, compiled in either mode."""
+    if isinstance(step, Cell):
+        return step if step._mc_always_compiles else step.compile_and_run
+    return step if isinstance(step, Jitted) else Jitted(step)
+
+
+class Sink:
+    """Runs `step` on batch after batch. One compilation serves any number of batches of one kind."""
+
+    def __init__(self, step: Callable[..., Any]) -> None:
+        self._step = step
+        self._known: dict[Hashable, tuple[Compiled, int]] = {}
+
+    def run(self, batches: Iterable[Row]) -> Iterator[tuple[Row, Any]]:
+        """Yields each batch with its result, once the call that it belongs to has ended."""
+        if not context.may_compile():
+            yield from ((batch, self._step(*as_tensors(batch))) for batch in batches)
+            return
+        for group in alike(batches, lambda batch: self._loop_for(batch)[1]):
+            compiled, _ = self._loop_for(group[0])
+            leaves, structure = trees.flatten(compiled([Tensor.from_numpy(column) for column in stacked(group)]))
+            for at, batch in enumerate(group):
+                yield batch, trees.unflatten(structure, [_of_step(leaf, at) for leaf in leaves])
+
+    def _loop_for(self, batch: Row) -> tuple[Compiled, int]:
+        """The code for batches like this one, and how many it takes at most."""
+        key = tuple((column.dtype, column.shape) for column in batch)
+        if key not in self._known or not self._known[key][0].is_current():
+            traced = trace(self._step, as_tensors(batch))
+            moved = sum(dims.upper(x.size) * x.dtype.itemsize for x in (*traced.inputs, *traced.outputs))
+            most = max(2, min(_MOST_STEPS, _MOST_BYTES // max(moved, 1)))
+            self._known[key] = Compiled(_looped(traced, dims.Symbol("steps", 1, most).dim)), most
+        return self._known[key]
+
+
+def _looped(traced: Traced, steps: dims.Dim) -> Traced:
+    """The same function along a new first axis of its inputs and outputs. What it writes is carried."""
+    graph, read_only = traced.graph(), set(traced.read_only)
+    inner = dict(zip(traced.state, graph.state, strict=True))
+    carried, fixed = [x for x in inner if x not in read_only], [x for x in inner if x in read_only]
+    body = Graph.of(
+        [*(inner[x].before for x in carried), *graph.inputs, *(inner[x].before for x in fixed)],
+        [*(inner[x].after for x in carried), *graph.outputs],
+    )
+    before = {x: ops.parameter(state.before.type, state.before.attrs["name"]) for x, state in inner.items()}
+    inputs = [ops.parameter(Type(x.dtype, (steps, *x.shape)), x.attrs["name"]) for x in graph.inputs]
+    operands = [*(before[x] for x in carried), *inputs, *(before[x] for x in fixed)]
+    ends = results(scan(*operands, body=body, length=steps, carried=len(carried), sliced=len(inputs)))
+    after = before | dict(zip(carried, ends, strict=False))
+    state = {x: (before[x], after[x]) for x in inner}
+    return replace(
+        traced, inputs=inputs, outputs=ends[len(carried) :], written_inputs={}, state=state, passed=ops.constant(True)
+    )
+
+
+def _of_step(leaf: Any, at: int) -> Any:
+    return Tensor.from_numpy(leaf._array()[at, ...]) if isinstance(leaf, Tensor) else leaf
+
+
+def data_sink(fn: Callable[..., Any], dataset: Any, sink_size: int = 1, **others: Any) -> Callable[[], Any]:
+    """A function that runs `fn` on the next `sink_size` batches in one compiled call, and returns the last result.
+
+    At the end of the dataset it starts again.
+    """
+    refuse_options("data_sink", others)
+    sink, feed, steps = Sink(function("fn", fn)), Feed(dataset), check.whole("sink_size", sink_size)
+    return lambda: [result for _, result in sink.run(feed.take(steps))][-1]
+
+
+class DatasetHelper:
+    """Each loop over it gives an epoch's batches as tuples of tensors: `sink_size` of them, or else one pass."""
+
+    def __init__(self, dataset: Any, dataset_sink_mode: bool = True, sink_size: int = -1, epoch_num: int = 1) -> None:
+        self._dataset, self._feed = dataset, Feed(dataset)
+        self._steps = steps_per_epoch(dataset_sink_mode, sink_size)
+
+    def __iter__(self) -> Iterator[tuple[Tensor, ...]]:
+        if self._steps == -1 and self._feed.taken:
+            self._feed.move_to(self._feed.seed, self._feed.passes + 1, 0)
+        return (tuple(as_tensors(batch)) for batch in self._feed.epoch(self._steps))
+
+    def sink_size(self) -> int | None:
+        return self._feed.size if self._steps == -1 else self._steps
+
+    def types_shapes(self) -> tuple[Sequence[Any], Sequence[tuple[int, ...]]]:
+        batch = as_tensors(next(Feed(self._dataset).take(1)))
+        return [x.dtype for x in batch], [x.shape for x in batch]
+
+
+def steps_per_epoch(is_sunk: bool, sink_size: int) -> int:
+    """-1 stands for a whole pass, which an epoch always is without sinking."""
+    steps = -1 if sink_size == -1 else check.whole("sink_size", sink_size)
+    return steps if check.flag("dataset_sink_mode", is_sunk) else -1

@@ -1,0 +1,48 @@
+"""Element types, defaults and return conventions, against the real MindSpore."""
+
+import pickle
+import re
+import subprocess
+
+import pytest
+from support import tensor_cases
+from support.real_mindspore import PYTHON
+from support.tensor_cases import LIKE_MINDSPORE, LIKE_NUMPY, LIKE_PYTORCH, assert_same, in_framework
+
+import mindcc as ms
+from mindcc._tensor.functions.functional import F
+from mindcc.mint.functions import MINT
+from mindcc.ops.primitive import PRIMITIVES
+
+pytestmark = pytest.mark.full
+
+VALUES = [*LIKE_PYTORCH, *LIKE_NUMPY, *LIKE_MINDSPORE]
+SIGNATURES = [
+    *(f"signature_of(ops.{name})" for name in [*F, *PRIMITIVES]),
+    *(f"signature_of(mint.{name})" for name in MINT),
+]
+
+
+@pytest.fixture(scope="module")
+def answers(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mindspore")
+    (folder / "asked").write_bytes(pickle.dumps([*VALUES, *SIGNATURES]))
+    subprocess.run([PYTHON, "-P", tensor_cases.__file__, "asked", "answers"], cwd=folder, check=True)
+    return pickle.loads((folder / "answers").read_bytes())
+
+
+def test_values(answers):
+    """MindSpore has no kernels for the CPU for much of `mint`, and misses the sign of -0.0."""
+    answered = [case for case in VALUES if not isinstance(answers[case], Exception) and case != "odd.signbit()"]
+    assert set(answered) >= set(LIKE_MINDSPORE) and len(answered) > 620
+    for case in answered:
+        assert_same(in_framework(ms, case), answers[case], case)
+
+
+def test_signatures(answers):
+    """We lack a few last options, such as `device`. Those that MindSpore takes in C++ have no signature."""
+    answered = [case for case in SIGNATURES if isinstance(answers[case], str) and not answers[case].startswith("args=")]
+    assert len(answered) > 600
+    for case in answered:
+        theirs = re.sub(r" (device|num|compute_mode)=\w+$", "", answers[case])
+        assert in_framework(ms, case) == theirs, case

@@ -1,1 +1,0 @@
-"""Mixed precision: the `lists`, the `policies` that cast around operations, the `levels`, and `build`ing a step."""

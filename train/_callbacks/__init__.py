@@ -1,1 +1,0 @@
-"""Callbacks: what `Model` tells as it runs, and those that listen."""

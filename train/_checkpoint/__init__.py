@@ -1,1 +1,0 @@
-"""Checkpoints: the two file formats, saving and loading, and the state that the C interface saves."""

@@ -1,1 +1,0 @@
-"""The loops that drive compiled steps: `Model` with its `scoring`, and data sinking."""
