@@ -1,4 +1,4 @@
-"""MindSpore's operators as a table onto ours. Each module below fills in one family."""
+"""What MindSpore's primitives mean: one function over values for each, which files and the Python API share."""
 
 from mindcc.primitives import (  # noqa: F401
     activations,

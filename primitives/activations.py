@@ -16,100 +16,102 @@ from mindcc.primitives.arguments import Common, Ints, Real
 from mindcc.primitives.table import translates
 
 
-def _activation(function: Callable[[Value], Value], *op_types: str) -> None:
+def _activation(function: Callable[[Value], Value], *op_types: str) -> Callable[..., Value]:
     @translates(*op_types)
-    def _(x: Real) -> Value:
+    def entry(x: Real) -> Value:
         return function(x)
 
+    return entry
 
-_activation(ops.sigmoid, "Sigmoid", "InplaceSigmoid")
-_activation(ops.tanh, "Tanh", "InplaceTanh")
-_activation(ops.silu, "SiLU", "InplaceSiLU")
-_activation(ops.softplus, "Softplus")
-_activation(lambda x: ops.gelu(x, approximate=True), "GeLU", "Gelu")
-_activation(lambda x: x * ops.sigmoid(x * 1.702), "FastGeLU", "FastGelu")
-_activation(activations.hard_sigmoid, "HSigmoid")
-_activation(activations.hard_swish, "HSwish")
-_activation(activations.mish, "Mish", "MishExt")
-_activation(activations.selu, "SeLU", "SeLUExt")
-_activation(activations.softsign, "Softsign")
+
+sigmoid = _activation(ops.sigmoid, "Sigmoid", "InplaceSigmoid")
+tanh = _activation(ops.tanh, "Tanh", "InplaceTanh")
+silu = _activation(ops.silu, "SiLU", "InplaceSiLU")
+plain_softplus = _activation(ops.softplus, "Softplus")
+tanh_gelu = _activation(lambda x: ops.gelu(x, approximate=True), "GeLU", "Gelu")
+fast_gelu = _activation(lambda x: x * ops.sigmoid(x * 1.702), "FastGeLU", "FastGelu")
+hard_sigmoid = _activation(activations.hard_sigmoid, "HSigmoid")
+hard_swish = _activation(activations.hard_swish, "HSwish")
+mish = _activation(activations.mish, "Mish", "MishExt")
+selu = _activation(activations.selu, "SeLU", "SeLUExt")
+softsign = _activation(activations.softsign, "Softsign")
 
 
 @translates("ReLU", "ReLUV3", "InplaceReLU")
-def _relu(x: Value) -> Value:
+def relu(x: Value) -> Value:
     return ops.relu(x)
 
 
 @translates("ReLU6")
-def _relu6(x: Value) -> Value:
+def relu6(x: Value) -> Value:
     return activations.relu6(x)
 
 
 @translates("Hardtanh", "InplaceHardtanh")
-def _hardtanh(x: Value, min_val: float = -1, max_val: float = 1) -> Value:
+def hardtanh(x: Value, min_val: float = -1, max_val: float = 1) -> Value:
     return clip(x, min_val, max_val)
 
 
 @translates("Threshold", "InplaceThreshold")
-def _threshold(x: Common, threshold: Common, value: Common) -> Value:
+def thresholded(x: Common, threshold: Common, value: Common) -> Value:
     return ops.where(x <= threshold, value, x)
 
 
 @translates("LeakyReLUExt")
-def _leaky_relu(x: Real, negative_slope: float = 0.01) -> Value:
+def leaky_relu(x: Real, negative_slope: float = 0.01) -> Value:
     return activations.leaky_relu(x, negative_slope)
 
 
 @translates("PReLU")
-def _prelu(x: Real, weight: Real) -> Value:
+def prelu(x: Real, weight: Real) -> Value:
     return activations.leaky_relu(x, ops.reshape(weight, ()) if weight.size == 1 else per_channel(weight, x))
 
 
 @translates("Elu", "EluExt", "InplaceElu")
-def _elu(x: Real, alpha: float = 1.0) -> Value:
+def elu(x: Real, alpha: float = 1.0) -> Value:
     return activations.elu(x, alpha)
 
 
 @translates("CeLU")
-def _celu(x: Real, alpha: float = 1.0) -> Value:
+def celu(x: Real, alpha: float = 1.0) -> Value:
     return activations.celu(x, alpha)
 
 
 @translates("GeluExt")
-def _gelu(x: Real, approximate: Literal["none", "tanh"] = "none") -> Value:
+def gelu(x: Real, approximate: Literal["none", "tanh"] = "none") -> Value:
     return ops.gelu(x, approximate=approximate == "tanh")
 
 
 @translates("SoftplusExt")
-def _softplus(x: Real, beta: float = 1, threshold: float = 20) -> Value:
+def softplus(x: Real, beta: float = 1, threshold: float = 20) -> Value:
     steep = scaled(x, beta)
     return ops.where(steep > threshold, x, ops.softplus(steep) / beta)
 
 
 @translates("LogSigmoid")
-def _log_sigmoid(x: Real) -> tuple[Value, None]:
+def log_sigmoid(x: Real) -> tuple[Value, None]:
     """Its second result is scratch space, and cannot be used."""
     return activations.log_sigmoid(x), None
 
 
 @translates("SoftShrink")
-def _soft_shrink(x: Real, lambd: float = 0.5) -> Value:
+def soft_shrink(x: Real, lambd: float = 0.5) -> Value:
     return activations.soft_shrink(x, lambd)
 
 
 @translates("HShrink")
-def _hard_shrink(x: Real, lambd: float = 0.5) -> Value:
+def hard_shrink(x: Real, lambd: float = 0.5) -> Value:
     return activations.hard_shrink(x, lambd)
 
 
 @translates("GLU")
-def _glu(x: Real, axis: int = -1) -> Value:
+def glu(x: Real, axis: int = -1) -> Value:
     signal, gate = _halves(x, axis)
     return signal * ops.sigmoid(gate)
 
 
 @translates("Swiglu")
-def _swiglu(x: Real, dim: int = -1) -> Value:
+def swiglu(x: Real, dim: int = -1) -> Value:
     gate, signal = _halves(x, dim)
     return ops.silu(gate) * signal
 
@@ -120,20 +122,20 @@ def _halves(x: Value, axis: int) -> tuple[Value, ...]:
 
 
 @translates("Softmax")
-def _softmax(x: Real, axis: Ints = (-1,)) -> Value:
+def softmax(x: Real, axis: Ints = (-1,)) -> Value:
     check_length("`axis` of Softmax", axis, 1)
     rows = ops.with_rank(x, 1)
     return ops.reshape(ops.softmax(rows, axis=axis_index(axis[0], rows.rank)), x.shape)
 
 
 @translates("LogSoftmax")
-def _log_softmax(x: Real, axis: int = -1) -> Value:
+def log_softmax(x: Real, axis: int = -1) -> Value:
     rows = ops.with_rank(x, 1)
     return ops.reshape(ops.log_softmax(rows, axis=axis_index(axis, rows.rank)), x.shape)
 
 
 @translates("LogSoftmaxExt")
-def _log_softmax_in(x: Value, dim: int | None = None, dtype: DType | None = None) -> Value:
+def log_softmax_in(x: Value, dim: int | None = None, dtype: DType | None = None) -> Value:
     """Without `dim`, the axis is 0 for ranks 0, 1 and 3, and otherwise 1."""
     axis = int(x.rank not in (0, 1, 3)) if dim is None else dim
-    return _log_softmax(x if dtype is None else ops.cast(x, dtype), axis)
+    return log_softmax(x if dtype is None else ops.cast(x, dtype), axis)

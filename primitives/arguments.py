@@ -1,12 +1,10 @@
 """The annotations that entries of the table may use, and how a datum from a file is read as each."""
 
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from functools import partial, reduce
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin
+from functools import partial
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
@@ -17,6 +15,7 @@ from mindcc.ir.formulas.indexing import as_int64
 from mindcc.ir.formulas.rearranging import unstack
 from mindcc.ir.known_sizes import known_sizes
 from mindcc.ir.value import Value
+from mindcc.primitives.binding import Parameter
 from mindcc.primitives.data import Datum, Storage
 from mindcc.primitives.promotion import Number, common_type, in_type, natural_type
 
@@ -54,6 +53,8 @@ Bounds: TypeAlias = tuple[Dim | Value, ...]
 Floats: TypeAlias = tuple[float, ...]
 Format: TypeAlias = Annotated[Literal["nchw", "nhwc", "ncdhw"], Numbered((0, 1, 14))]
 
+Mark = TypeVar("Mark")
+
 TYPE_IDS = dict(zip((30, 32, 33, 34, 35, 37, 38, 39, 40, 42, 45, 43, 44), dtypes.ALL, strict=True))
 
 
@@ -81,57 +82,31 @@ def to_host(x: Value) -> Operand:
     return x if sizes is None else sizes[0]
 
 
-@dataclass(frozen=True)
-class Kind:
-    """What an annotation asks for."""
+def mark_of(parameter: Parameter, kind: type[Mark]) -> Mark | None:
+    return next((mark for mark in parameter.marks if isinstance(mark, kind)), None)
 
-    base: Any
-    marks: tuple[object, ...]
-    is_optional: bool
 
-    @staticmethod
-    def of(annotation: Any) -> "Kind":
-        choices = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
-        base = reduce(operator.or_, [choice for choice in choices if choice is not NoneType])
-        base, *marks = get_args(base) if get_origin(base) is Annotated else (base,)
-        return Kind(base, tuple(marks), NoneType in choices)
+def read(parameter: Parameter, datum: Datum) -> Any:
+    """`datum` as what the annotation of `parameter` asks for."""
+    found: Any
+    if datum is None and parameter.is_optional:
+        found = None
+    elif mark_of(parameter, Promotion):
+        found = to_value(datum) if isinstance(datum, tuple) else _operand(datum)
+    else:
+        found = _name(parameter, datum) if parameter.choices else _READERS[parameter.base](datum)
+    if (only := mark_of(parameter, Only)) and found != only.value:
+        raise UnsupportedError(f"{_describe(found)} is not supported; only {only.value!r} is.")
+    return found
 
-    @property
-    def promotion(self) -> Promotion | None:
-        return next((mark for mark in self.marks if isinstance(mark, Promotion)), None)
 
-    @property
-    def only(self) -> Only | None:
-        return next((mark for mark in self.marks if isinstance(mark, Only)), None)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The names of an enumeration, or none."""
-        return get_args(self.base) if get_origin(self.base) is Literal else ()
-
-    def read(self, datum: Datum) -> Any:
-        if self.only:
-            found = self._read(datum)
-            if found != self.only.value:
-                raise UnsupportedError(f"{_describe(found)} is not supported; only {self.only.value!r} is.")
-            return found
-        return self._read(datum)
-
-    def _read(self, datum: Datum) -> Any:
-        if datum is None and self.is_optional:
-            return None
-        if self.promotion:
-            return to_value(datum) if isinstance(datum, tuple) else _operand(datum)
-        return self._name(datum) if self.names else _READERS[self.base](datum)
-
-    def _name(self, datum: Datum) -> str:
-        numbers = next((mark.numbers for mark in self.marks if isinstance(mark, Numbered)), range(len(self.names)))
-        name = (
-            datum.lower() if isinstance(datum, str) else dict(zip(numbers, self.names, strict=False)).get(_int(datum))
-        )
-        if name is None or name not in self.names:
-            raise UnsupportedError(f"{_describe(datum)} is not supported; use one of {', '.join(self.names)}.")
-        return name
+def _name(parameter: Parameter, datum: Datum) -> str:
+    names, numbered = parameter.choices, mark_of(parameter, Numbered)
+    by_number = dict(zip(numbered.numbers if numbered else range(len(names)), names, strict=False))
+    name = datum.lower() if isinstance(datum, str) else by_number.get(_int(datum))
+    if name is None or name not in names:
+        raise UnsupportedError(f"{_describe(datum)} is not supported; use one of {', '.join(names)}.")
+    return name
 
 
 def _describe(datum: Datum) -> str:
@@ -168,7 +143,7 @@ def _depends_on_data(x: Value) -> UnsupportedError:
     )
 
 
-def _dim(datum: Datum) -> Dim:
+def read_size(datum: Datum) -> Dim:
     number = _number(datum)
     if isinstance(number, float):
         raise _mismatch("an integer", datum)
@@ -176,7 +151,7 @@ def _dim(datum: Datum) -> Dim:
 
 
 def _int(datum: Datum) -> int:
-    return int(_dim(datum))
+    return int(read_size(datum))
 
 
 def _float(datum: Datum) -> float:
@@ -247,7 +222,7 @@ def _bound(datum: Datum) -> Dim | Value:
         datum = to_host(datum)
         if isinstance(datum, Value):
             return as_int64(datum)
-    return _dim(datum)
+    return read_size(datum)
 
 
 def _bounds(datum: Datum) -> Bounds:
@@ -270,10 +245,10 @@ _READERS: dict[Any, Callable[[Datum], Any]] = {
     int: _int,
     float: _float,
     str: _str,
-    Dim: _dim,
+    Dim: read_size,
     DType: _dtype,
     Ints: partial(_numbers, _int),
     Bounds: _bounds,
     Floats: partial(_numbers, _float),
-    dims.Shape: partial(_numbers, _dim),
+    dims.Shape: partial(_numbers, read_size),
 }

@@ -27,7 +27,7 @@ def _margins(x: Value, block_shape: Ints, widths: Ints) -> list[tuple[int, int]]
 
 
 @translates("SpaceToBatchND")
-def _space_to_batch(x: Value, *, block_shape: Ints, paddings: Ints) -> Value:
+def space_to_batch(x: Value, *, block_shape: Ints, paddings: Ints) -> Value:
     x = ops.pad(x, widths=_margins(x, block_shape, paddings))
     for axis in range(-1, -len(block_shape) - 1, -1):
         block, at = block_shape[axis], x.rank + axis
@@ -39,7 +39,7 @@ def _space_to_batch(x: Value, *, block_shape: Ints, paddings: Ints) -> Value:
 
 
 @translates("BatchToSpaceND")
-def _batch_to_space(x: Value, *, block_shape: Ints, crops: Ints) -> Value:
+def batch_to_space(x: Value, *, block_shape: Ints, crops: Ints) -> Value:
     margins = _margins(x, block_shape, crops)
     for at, block in enumerate(block_shape, x.rank - len(block_shape)):
         check_divides("A block", block, x.shape[0])
@@ -49,7 +49,7 @@ def _batch_to_space(x: Value, *, block_shape: Ints, crops: Ints) -> Value:
 
 
 @translates("MatrixBandPart")
-def _band(x: Value, lower: int, upper: int) -> Value:
+def band(x: Value, lower: int, upper: int) -> Value:
     """A negative count keeps all the diagonals on its side."""
     check_least_rank("The input of MatrixBandPart", x, 2)
     x = x if lower < 0 else rearranging.triangle(x, -lower, upper=True)
@@ -57,7 +57,7 @@ def _band(x: Value, lower: int, upper: int) -> Value:
 
 
 @translates("MatrixSetDiagV3")
-def _set_diagonal(x: Value, diagonal: Value, k: int) -> Value:
+def set_diagonal(x: Value, diagonal: Value, k: int) -> Value:
     """`k` names one diagonal, not a band."""
     check_least_rank("The input of MatrixSetDiagV3", x, 2)
     rows, columns = x.shape[-2:]
@@ -68,9 +68,9 @@ def _set_diagonal(x: Value, diagonal: Value, k: int) -> Value:
 
 
 @translates("DiagExt")
-def _diag(x: Value, diagonal: int = 0) -> Value:
+def diag(x: Value, diagonal: int = 0) -> Value:
     """A vector becomes a diagonal of a square matrix, and a matrix gives its diagonal."""
     check_rank("The input of DiagExt", x, 1, 2)
     if x.rank == 2:
         return rearranging.diagonal(x, diagonal, 0, 1)
-    return _set_diagonal(ops.full((x.size + abs(diagonal),) * 2, 0, x.dtype), x, diagonal)
+    return set_diagonal(ops.full((x.size + abs(diagonal),) * 2, 0, x.dtype), x, diagonal)

@@ -18,7 +18,7 @@ _Correlation: TypeAlias = Annotated[int, Only(1)]
 
 
 @translates("Conv2D", "Conv3D")
-def _conv(
+def conv(
     x: Common,
     weight: Common,
     *,
@@ -37,7 +37,7 @@ def _conv(
 
 
 @translates("Conv2DTranspose", "Conv2DBackpropInput")
-def _conv_input_gradient(
+def conv_input_gradient(
     x: Common,
     weight: Common,
     input_sizes: Shape,
@@ -62,7 +62,7 @@ def _conv_input_gradient(
 
 
 @translates("Conv3DTranspose")
-def _conv3d_transposed(
+def conv3d_transposed(
     x: Common,
     weight: Common,
     *,
@@ -85,7 +85,7 @@ def _conv3d_transposed(
 
 
 @translates("Conv2DBackpropFilter")
-def _conv_weight_gradient(
+def conv_weight_gradient(
     grad: Common,
     x: Common,
     filter_sizes: Ints,
@@ -107,7 +107,7 @@ def _conv_weight_gradient(
 
 
 @translates("Convolution")
-def _convolution(
+def convolution(
     x: Wide,
     weight: Wide,
     bias: Wide | None = None,
@@ -128,7 +128,7 @@ def _convolution(
 
 
 @translates("Conv1DExt", "Conv2DExt", "Conv3DExt")
-def _conv_with_bias(
+def conv_with_bias(
     x: Wide,
     weight: Wide,
     bias: Wide | None = None,
@@ -137,11 +137,11 @@ def _conv_with_bias(
     dilation: Ints = (1,),
     groups: int = 1,
 ) -> Value:
-    return _convolution(x, weight, bias, stride, padding, dilation, groups=groups)
+    return convolution(x, weight, bias, stride, padding, dilation, groups=groups)
 
 
 @translates("Conv1DPadding", "Conv2DPadding", "Conv3DPadding")
-def _conv_by_mode(
+def conv_by_mode(
     x: Wide,
     weight: Wide,
     bias: Wide | None = None,
@@ -156,7 +156,7 @@ def _conv_by_mode(
 
 
 @translates("ConvTranspose2D")
-def _conv_transposed_with_bias(
+def conv_transposed_with_bias(
     x: Wide,
     weight: Wide,
     bias: Wide | None = None,
@@ -166,7 +166,7 @@ def _conv_transposed_with_bias(
     groups: int = 1,
     dilation: Ints = (1,),
 ) -> Value:
-    return _convolution(x, weight, bias, stride, padding, dilation, True, output_padding, groups)
+    return convolution(x, weight, bias, stride, padding, dilation, True, output_padding, groups)
 
 
 def _image(x: Value) -> Shape:

@@ -1,6 +1,7 @@
 """Tensors made from shapes and numbers."""
 
 import math
+from collections.abc import Callable
 
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
@@ -13,56 +14,58 @@ from mindcc.primitives.table import translates
 
 
 @translates("FillV2", "FillScalar", "FillTensor")
-def _fill(shape: Shape, value: Operand, dtype: DType | None = None) -> Value:
+def fill(shape: Shape, value: Operand, dtype: DType | None = None) -> Value:
     return ops.broadcast(ops.reshape(to_value(value) if dtype is None else in_type(value, dtype), ()), shape)
 
 
 @translates("Fill")
-def _fill_typed(dtype: DType, shape: Shape, value: Operand) -> Value:
-    return _fill(shape, value, dtype)
+def fill_typed(dtype: DType, shape: Shape, value: Operand) -> Value:
+    return fill(shape, value, dtype)
 
 
 @translates("FullLike", "InplaceFillScalar", "InplaceFillTensor")
-def _fill_like(x: Value, value: Operand, dtype: DType | None = None) -> Value:
-    return _new_full(x, x.shape, value, dtype)
+def fill_like(x: Value, value: Operand, dtype: DType | None = None) -> Value:
+    return new_full(x, x.shape, value, dtype)
 
 
 @translates("NewFull")
-def _new_full(x: Value, shape: Shape, value: Operand, dtype: DType | None = None) -> Value:
-    return _fill(shape, value, x.dtype if dtype is None else dtype)
+def new_full(x: Value, shape: Shape, value: Operand, dtype: DType | None = None) -> Value:
+    return fill(shape, value, x.dtype if dtype is None else dtype)
 
 
-def _filled_with(number: int, name: str, *further: str) -> None:
+def _filled_with(number: int, name: str, *further: str) -> tuple[Callable[..., Value], Callable[..., Value]]:
     @translates(name)
     def _of_shape(shape: Shape, dtype: DType | None = None) -> Value:
-        return _fill(shape, float(number), dtype)
+        return fill(shape, float(number), dtype)
 
     @translates(f"{name}Like", f"{name}LikeExt", *further)
     def _like(x: Value, dtype: DType | None = None) -> Value:
-        return _fill_like(x, number, dtype)
+        return fill_like(x, number, dtype)
 
     @translates(f"New{name}")
     def _new(x: Value, shape: Shape, dtype: DType | None = None) -> Value:
-        return _new_full(x, shape, number, dtype)
+        return new_full(x, shape, number, dtype)
+
+    return _of_shape, _like
 
 
-_filled_with(0, "Zeros", "InplaceZero")
-_filled_with(1, "Ones")
+zeros, zeros_like = _filled_with(0, "Zeros", "InplaceZero")
+ones, ones_like = _filled_with(1, "Ones")
 
 
 @translates("Eye")
-def _eye(n: Dim, m: Dim, dtype: DType) -> Value:
+def eye(n: Dim, m: Dim, dtype: DType) -> Value:
     return ops.cast(ops.equal(ops.expand_dims(ops.iota(length=n), 1), ops.iota(length=m)), dtype)
 
 
 @translates("Range")
-def _range(start: Operand, end: Operand, step: Operand, maxlen: int = 1_000_000) -> Value:
+def bounded_range(start: Operand, end: Operand, step: Operand, maxlen: int = 1_000_000) -> Value:
     """A length that depends on the data must not pass `maxlen`."""
     return _steps(start, end, step, common_type((start, end, step)), max(maxlen, 0))
 
 
 @translates("Arange")
-def _arange(start: Operand, end: Operand, step: Operand, dtype: DType | None = None) -> Value:
+def arange(start: Operand, end: Operand, step: Operand, dtype: DType | None = None) -> Value:
     """A length that depends on the data is refused."""
     return _steps(start, end, step, common_type((start, end, step)) if dtype is None else dtype, None)
 
@@ -93,7 +96,7 @@ def _count(start: Operand, end: Operand, step: Operand, bound: int | None) -> Di
 
 
 @translates("LinSpace", "LinSpaceExt")
-def _linear_space(start: Real, end: Real, steps: Dim, dtype: DType | None = None) -> Value:
+def linear_space(start: Real, end: Real, steps: Dim, dtype: DType | None = None) -> Value:
     first, last = (ops.expand_dims(ops.cast(x, dtypes.float64), -1) for x in (start, end))
     points = first + (last - first) * ops.cast(ops.iota(length=steps), dtypes.float64) / dims.maximum(steps - 1, 1)
     return ops.cast(points, start.dtype if dtype is None else dtype)

@@ -1,7 +1,8 @@
 """Gathering and scattering."""
 
 import math
-from typing import Annotated, Literal, TypeAlias
+from collections.abc import Callable
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape
@@ -21,22 +22,22 @@ _Reduce: TypeAlias = Literal["none", "add", "multiply"]
 
 
 @translates("Gather", "GatherV2", "SparseGatherV2")
-def _gather(x: Value, indices: Value, axis: int, batch_dims: int = 0) -> Value:
+def gather(x: Value, indices: Value, axis: int, batch_dims: int = 0) -> Value:
     return indexing.take_batched(x, indices, axis, batch_dims + indices.rank if batch_dims < 0 else batch_dims)
 
 
 @translates("IndexSelect")
-def _index_select(x: Value, dim: int, index: Value) -> Value:
+def index_select(x: Value, dim: int, index: Value) -> Value:
     return indexing.take(x, flatten(index), dim)
 
 
 @translates("Take")
-def _take(x: Value, index: Value) -> Value:
+def take(x: Value, index: Value) -> Value:
     return indexing.take(flatten(x), index, 0)
 
 
 @translates("Embedding")
-def _embedding(
+def embedding(
     indices: Value,
     weight: Value,
     padding_idx: int | None = None,
@@ -49,7 +50,7 @@ def _embedding(
 
 
 @translates("EmbeddingLookup")
-def _embedding_lookup(table: Value, indices: Value, offset: int = 0) -> Value:
+def embedding_lookup(table: Value, indices: Value, offset: int = 0) -> Value:
     """The table is one part of a larger one, from the row `offset` on. An index outside it reads 0."""
     check_least_rank("The table of EmbeddingLookup", table, 1)
     return ops.take(table, _without_negatives(indexing.as_int64(indices) - offset, table.shape[0]), 0)
@@ -60,21 +61,29 @@ def _without_negatives(indices: Value, length: Dim) -> Value:
 
 
 @translates("GatherD")
-def _gather_elements(x: Value, dim: int, index: Value) -> Value:
+def gather_elements(x: Value, dim: int, index: Value) -> Value:
     return indexing.gather_elements(x, index, dim)
 
 
 @translates("GatherNd", "GatherNdExt")
-def _gather_nd(x: Value, indices: Value) -> Value:
+def gather_nd(x: Value, indices: Value) -> Value:
     return indexing.gather_nd(x, indices)
 
 
 @translates("ScatterNd")
-def _scatter_nd(indices: Value, updates: Value, shape: Shape) -> Value:
+def scatter_nd(indices: Value, updates: Value, shape: Shape) -> Value:
     return indexing.scatter_nd(ops.full(shape, 0, updates.dtype), indices, updates, "add")
 
 
-def _scatters(suffix: str, combiner: Combiner | None, negated: bool = False) -> None:
+class Scatters(NamedTuple):
+    """The forms of one way to combine updates. The last two write their first input."""
+
+    into_copy: Callable[..., Value]
+    by_coordinates: Callable[..., Storage]
+    by_rows: Callable[..., Storage]
+
+
+def _scatters(suffix: str, combiner: Combiner | None, negated: bool = False) -> Scatters:
     def prepared(updates: Value, x: Value) -> Value:
         return ops.cast(-updates if negated else updates, x.dtype)
 
@@ -90,45 +99,47 @@ def _scatters(suffix: str, combiner: Combiner | None, negated: bool = False) -> 
     def _by_rows(x: Storage, indices: Value, updates: Value) -> Storage:
         return overwrite(x, indexing.scatter_slices(x.read(), indices, prepared(updates, x.read()), 0, combiner))
 
+    return Scatters(_copy, _by_coordinates, _by_rows)
 
-_scatters("Update", None)
-_scatters("Add", "add")
-_scatters("Sub", "add", negated=True)
-_scatters("Mul", "multiply")
-_scatters("Max", "maximum")
-_scatters("Min", "minimum")
+
+replacing = _scatters("Update", None)
+adding = _scatters("Add", "add")
+subtracting = _scatters("Sub", "add", negated=True)
+multiplying = _scatters("Mul", "multiply")
+maximising = _scatters("Max", "maximum")
+minimising = _scatters("Min", "minimum")
 
 
 @translates("TensorScatterElements")
-def _scatter_elements(x: Value, indices: Value, updates: Operand, axis: int = 0, reduce: _Reduce = "none") -> Value:
+def scatter_elements(x: Value, indices: Value, updates: Operand, axis: int = 0, reduce: _Reduce = "none") -> Value:
     return indexing.scatter_elements(x, indices, in_type(updates, x.dtype), axis, None if reduce == "none" else reduce)
 
 
 @translates("Scatter", "ScatterValue", "InplaceScatterSrc", "InplaceScatterValue")
 @translates("InplaceScatterSrcReduce", "InplaceScatterValueReduce")
-def _scatter(x: Value, dim: int, index: Value, src: Operand, reduce: _Reduce = "none") -> Value:
-    return _scatter_elements(x, index, src, dim, reduce)
+def scatter(x: Value, dim: int, index: Value, src: Operand, reduce: _Reduce = "none") -> Value:
+    return scatter_elements(x, index, src, dim, reduce)
 
 
 @translates("ScatterAddExt", "InplaceScatterAdd")
-def _scatter_add(x: Value, dim: int, index: Value, src: Value) -> Value:
-    return _scatter_elements(x, index, src, dim, "add")
+def scatter_add(x: Value, dim: int, index: Value, src: Value) -> Value:
+    return scatter_elements(x, index, src, dim, "add")
 
 
 @translates("IndexAddExt", "InplaceIndexAddExt")
-def _index_add(x: Wide, dim: int, index: Value, source: Wide, alpha: Operand = 1) -> Value:
+def index_add(x: Wide, dim: int, index: Value, source: Wide, alpha: Operand = 1) -> Value:
     return indexing.scatter_slices(x, flatten(index), scaled(source, in_type(alpha, x.dtype)), dim, "add")
 
 
 @translates("IndexFillScalar", "IndexFillTensor", "InplaceIndexFillScalar", "InplaceIndexFillTensor")
 @translates("IndexFill", "InplaceIndexCopy")
-def _index_fill(x: Value, dim: int, index: Value, value: Operand) -> Value:
+def index_fill(x: Value, dim: int, index: Value, value: Operand) -> Value:
     return indexing.scatter_slices(x, flatten(index), in_type(value, x.dtype), dim)
 
 
-def _segments(combiner: Combiner, op_type: str) -> None:
+def _segments(combiner: Combiner, op_type: str) -> Callable[..., Value]:
     @translates(op_type)
-    def _(x: Value, segment_ids: Value, num_segments: Dim) -> Value:
+    def entry(x: Value, segment_ids: Value, num_segments: Dim) -> Value:
         """A negative id is left out. An empty segment has the type's least or greatest finite value as its extreme."""
         check_shape("`segment_ids`", segment_ids, x.shape[: segment_ids.rank])
         start = ops.identity(combiner, x.dtype)
@@ -138,47 +149,49 @@ def _segments(combiner: Combiner, op_type: str) -> None:
         ids = ops.checked(ids, ids < num_segments, Fault("index", f"An id is too large for {num_segments} segments."))
         return indexing.scatter_or_drop(empty, _without_negatives(ids, num_segments), x, 0, combiner)
 
+    return entry
 
-_segments("add", "UnsortedSegmentSum")
-_segments("multiply", "UnsortedSegmentProd")
-_segments("maximum", "UnsortedSegmentMax")
-_segments("minimum", "UnsortedSegmentMin")
+
+unsorted_segment_sum = _segments("add", "UnsortedSegmentSum")
+unsorted_segment_prod = _segments("multiply", "UnsortedSegmentProd")
+unsorted_segment_max = _segments("maximum", "UnsortedSegmentMax")
+unsorted_segment_min = _segments("minimum", "UnsortedSegmentMin")
 
 
 @translates("OneHot", "OneHotExt")
-def _one_hot(indices: Value, depth: Dim, on_value: Common, off_value: Common, axis: int = -1) -> Value:
+def one_hot(indices: Value, depth: Dim, on_value: Common, off_value: Common, axis: int = -1) -> Value:
     """An index that is negative or too large gives `off_value` throughout."""
     return ops.where(indexing.one_hot(indices, depth, axis), on_value, off_value)
 
 
 @translates("MaskedSelect")
-def _masked_select(x: Value, mask: Value) -> Value:
+def masked_select(x: Value, mask: Value) -> Value:
     return indexing.masked_select(x, mask)
 
 
 @translates("MaskedScatter", "InplaceMaskedScatter")
-def _masked_scatter(x: Value, mask: Value, source: Value) -> Value:
+def masked_scatter(x: Value, mask: Value, source: Value) -> Value:
     return indexing.masked_scatter(x, mask, source)
 
 
 @translates("NonZero")
-def _nonzero(x: Value) -> Value:
+def nonzero(x: Value) -> Value:
     check_least_rank("The input of NonZero", x, 1)
     return ops.stack(indexing.nonzero(x), 1)
 
 
 @translates("NonZeroExt")
-def _nonzero_by_axis(x: Value) -> Tensors:
+def nonzero_by_axis(x: Value) -> Tensors:
     return tuple(indexing.nonzero(ops.with_rank(x, 1)))
 
 
 @translates("ReverseSequence")
-def _reverse_sequence(x: Value, seq_lengths: Value, *, seq_dim: int, batch_dim: int = 0) -> Value:
+def reverse_sequence(x: Value, seq_lengths: Value, *, seq_dim: int, batch_dim: int = 0) -> Value:
     return indexing.reverse_sequences(x, seq_lengths, seq_dim, batch_dim)
 
 
 @translates("MaxUnpool2D")
-def _max_unpool(
+def max_unpool(
     x: Value,
     argmax: Value,
     *,

@@ -25,85 +25,85 @@ from mindcc.primitives.table import translates
 
 
 @translates("Identity", "TensorMove", "Contiguous", "Clone", "Copy")
-def _identity(x: Value) -> Value:
+def identity(x: Value) -> Value:
     return x
 
 
 @translates("StopGradient")
-def _stop_gradient(x: Value) -> Value:
+def detached(x: Value) -> Value:
     return stop_gradient(x) if x.dtype in dtypes.FLOATS else x
 
 
 @translates("Reshape", "View")
-def _reshape(x: Value, shape: Shape) -> Value:
+def reshape(x: Value, shape: Shape) -> Value:
     return ops.reshape(x, shape)
 
 
 @translates("ViewAs")
-def _reshape_as(x: Value, other: Value) -> Value:
+def reshape_as(x: Value, other: Value) -> Value:
     return ops.reshape(x, other.shape)
 
 
 @translates("Flatten")
-def _flatten_samples(x: Value) -> Value:
+def flatten_samples(x: Value) -> Value:
     check_least_rank("The input of Flatten", x, 1)
     return ops.reshape(x, (x.shape[0], dims.product(x.shape[1:])))
 
 
 @translates("FlattenExt")
-def _flatten(x: Value, start_dim: int = 0, end_dim: int = -1) -> Value:
+def flatten_axes(x: Value, start_dim: int = 0, end_dim: int = -1) -> Value:
     return flatten(x, start_dim, end_dim)
 
 
 @translates("ExpandDims", "ExpandDimsView")
-def _expand_dims(x: Value, axis: int) -> Value:
+def expand_dims(x: Value, axis: int) -> Value:
     return ops.expand_dims(x, axis)
 
 
 @translates("Squeeze")
-def _squeeze(x: Value, axis: Ints = ()) -> Value:
+def squeeze(x: Value, axis: Ints = ()) -> Value:
     """A named axis whose length is not 1 stays. One whose range of lengths merely includes 1 is refused."""
     named = axis or range(x.rank)
     return ops.squeeze(x, [at for at in named if not length_of(x, at) - 1]) if x.rank else x
 
 
 @translates("Transpose", "TransposeView")
-def _transpose(x: Value, perm: Ints) -> Value:
+def transpose(x: Value, perm: Ints) -> Value:
     return ops.transpose(x, perm)
 
 
 @translates("TransposeExt", "TransposeExtView")
-def _swap_axes(x: Value, dim0: int, dim1: int) -> Value:
+def swap_axes(x: Value, dim0: int, dim1: int) -> Value:
     return ops.swap_axes(x, dim0, dim1) if x.rank else x
 
 
 @translates("TExt")
-def _transpose_matrix(x: Value) -> Value:
+def transpose_matrix(x: Value) -> Value:
     check_rank("The input of TExt", x, 0, 1, 2)
-    return _swap_axes(x, 0, -1)
+    return swap_axes(x, 0, -1)
 
 
 @translates("BroadcastTo", "BroadcastToView", "DynamicBroadcastTo")
-def _broadcast_to(x: Value, shape: Shape) -> Value:
+def broadcast_to(x: Value, shape: Shape) -> Value:
     """A size of -1 keeps that of the input."""
     kept = zip(reversed(shape), (*reversed(x.shape), *(-1,) * len(shape)), strict=False)
     return ops.broadcast(x, [old if new == -1 else new for new, old in kept][::-1])
 
 
 @translates("ExpandAs")
-def _broadcast_as(x: Value, other: Value) -> Value:
+def broadcast_as(x: Value, other: Value) -> Value:
     return ops.broadcast(x, other.shape)
 
 
 @translates("Tile", "Repeat")
-def _tile(x: Value, multiples: Shape) -> Value:
+def tile(x: Value, multiples: Shape) -> Value:
     if any(dims.upper(count) < 0 for count in multiples):
         raise ShapeError(f"`multiples` cannot be negative, but is {list(multiples)}.")
     return rearranging.tile(x, multiples)
 
 
 @translates("RepeatInterleaveInt")
-def _repeat_each(x: Value, repeats: Dim, dim: int | None = None, output_size: Dim | None = None) -> Value:
+def repeat_each(x: Value, repeats: Dim, dim: int | None = None, output_size: Dim | None = None) -> Value:
     result = rearranging.repeat_each(flatten(x) if dim is None else x, dim or 0, repeats)
     if output_size not in (None, length_of(result, dim or 0)):
         raise ShapeError(f"`output_size` is {output_size}, but the repeats give {result.type}.")
@@ -111,9 +111,9 @@ def _repeat_each(x: Value, repeats: Dim, dim: int | None = None, output_size: Di
 
 
 @translates("RepeatInterleaveTensor")
-def _repeat_by_counts(x: Value, repeats: Ints, dim: int | None = None, output_size: Dim | None = None) -> Value:
+def repeat_by_counts(x: Value, repeats: Ints, dim: int | None = None, output_size: Dim | None = None) -> Value:
     if len(repeats) == 1:
-        return _repeat_each(x, repeats[0], dim, output_size)
+        return repeat_each(x, repeats[0], dim, output_size)
     x, axis = flatten(x) if dim is None else x, dim or 0
     check_length("`repeats`", repeats, int(length_of(x, axis)))
     if min(repeats, default=0) < 0 or output_size not in (None, sum(repeats)):
@@ -124,53 +124,53 @@ def _repeat_by_counts(x: Value, repeats: Ints, dim: int | None = None, output_si
 
 
 @translates("Concat")
-def _concat(tensors: Tensors, axis: int = 0) -> Value:
+def concat(tensors: Tensors, axis: int = 0) -> Value:
     dtype = common_type(tensors)
     return ops.concat(*(ops.cast(x, dtype) for x in tensors), axis=axis)
 
 
 @translates("Stack", "StackExt", "Pack")
-def _stack(tensors: Tensors, axis: int = 0) -> Value:
-    return _concat(tuple(ops.expand_dims(x, axis) for x in tensors), axis)
+def stack(tensors: Tensors, axis: int = 0) -> Value:
+    return concat(tuple(ops.expand_dims(x, axis) for x in tensors), axis)
 
 
 @translates("Unstack", "Unpack", "UnstackExtView")
-def _unstack(x: Value, axis: int = 0) -> Tensors:
+def unstack(x: Value, axis: int = 0) -> Tensors:
     return rearranging.unstack(x, axis)
 
 
 @translates("Split")
-def _split_evenly(x: Value, axis: int = 0, output_num: int = 1) -> Tensors:
+def split_evenly(x: Value, axis: int = 0, output_num: int = 1) -> Tensors:
     check_parts("The split", output_num)
     check_divides("`output_num`", output_num, length_of(x, axis))
     return rearranging.split(x, axis, [length_of(x, axis) // output_num] * output_num)
 
 
 @translates("SplitTensor", "SplitTensorView")
-def _split_by(x: Value, split_size: Dim, dim: int = 0) -> Tensors:
+def split_by(x: Value, split_size: Dim, dim: int = 0) -> Tensors:
     return rearranging.split_by(x, dim, split_size)
 
 
 @translates("SplitWithSize", "SplitWithSizeView")
-def _split(x: Value, split_size: Shape, dim: int = 0) -> Tensors:
+def split(x: Value, split_size: Shape, dim: int = 0) -> Tensors:
     return rearranging.split(x, dim, split_size)
 
 
 @translates("Chunk", "ChunkView")
-def _chunk(x: Value, chunks: int, dim: int = 0) -> Tensors:
+def chunk(x: Value, chunks: int, dim: int = 0) -> Tensors:
     check_positive("`chunks`", chunks)
     if length_of(x, dim) % chunks == 0:
-        return _split_evenly(x, dim, chunks)
+        return split_evenly(x, dim, chunks)
     return rearranging.split_by(x, dim, dims.ceil_div(length_of(x, dim), chunks))
 
 
 @translates("ReverseV2")
-def _flip(x: Value, axis: Ints) -> Value:
+def flip(x: Value, axis: Ints) -> Value:
     return ops.flip(x, axis)
 
 
 @translates("Roll")
-def _roll(x: Value, shifts: Shape, dims: Ints | None = None) -> Value:
+def roll(x: Value, shifts: Shape, dims: Ints | None = None) -> Value:
     """Without `dims`, the flattened tensor is rolled."""
     check_length("`shifts`", shifts, len(dims or (0,)))
     result = x if dims else flatten(x)
@@ -180,34 +180,34 @@ def _roll(x: Value, shifts: Shape, dims: Ints | None = None) -> Value:
 
 
 @translates("Tril", "TrilExt")
-def _lower_triangle(x: Value, diagonal: Dim = 0) -> Value:
+def lower_triangle(x: Value, diagonal: Dim = 0) -> Value:
     return rearranging.triangle(x, diagonal, upper=False)
 
 
 @translates("Triu")
-def _upper_triangle(x: Value, diagonal: Dim = 0) -> Value:
+def upper_triangle(x: Value, diagonal: Dim = 0) -> Value:
     return rearranging.triangle(x, diagonal, upper=True)
 
 
 @translates("Diagonal", "DiagonalView")
-def _diagonal(x: Value, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Value:
+def take_diagonal(x: Value, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Value:
     return rearranging.diagonal(x, offset, dim1, dim2)
 
 
 @translates("Trace", "TraceExt")
-def _trace(x: Value, *, declared: DType | None) -> Value:
+def trace(x: Value, *, declared: DType | None) -> Value:
     check_rank("The input of a trace", x, 2)
     return ops.sum(ops.cast(rearranging.diagonal(x, 0, 0, 1), x.dtype if declared is None else declared))
 
 
 @translates("Diag")
-def _as_diagonal(x: Value) -> Value:
+def as_diagonal(x: Value) -> Value:
     cells = ops.iota(length=x.size)
     return ops.reshape(ops.where(ops.equal(ops.expand_dims(cells, 1), cells), flatten(x), 0), x.shape + x.shape)
 
 
 @translates("ChannelShuffle")
-def _channel_shuffle(x: Value, *, group: int) -> Value:
+def channel_shuffle(x: Value, *, group: int) -> Value:
     check_least_rank("The input of ChannelShuffle", x, 2)
     check_divides("`group`", group, x.shape[1])
     grouped = ops.reshape(x, (x.shape[0], group, x.shape[1] // group, *x.shape[2:]))
@@ -215,24 +215,24 @@ def _channel_shuffle(x: Value, *, group: int) -> Value:
 
 
 @translates("Meshgrid")
-def _meshgrid(tensors: Tensors, indexing: Literal["ij", "xy"] = "xy") -> Tensors:
+def meshgrid(tensors: Tensors, indexing: Literal["ij", "xy"] = "xy") -> Tensors:
     shape = [x.size for x in tensors]
     grids = [ops.broadcast(ops.along(x, axis, len(shape)), shape) for axis, x in enumerate(tensors)]
     return tuple(ops.swap_axes(grid, 0, 1) if indexing == "xy" and len(shape) > 1 else grid for grid in grids)
 
 
 @translates("DepthToSpace")
-def _depth_to_space(x: Value, *, block_size: int, data_format: Format = "nchw") -> Value:
+def depth_to_space(x: Value, *, block_size: int, data_format: Format = "nchw") -> Value:
     return to_format(rearranging.depth_to_space(from_format(x, data_format), block_size), data_format)
 
 
 @translates("SpaceToDepth")
-def _space_to_depth(x: Value, *, block_size: int, data_format: Format = "nchw") -> Value:
+def space_to_depth(x: Value, *, block_size: int, data_format: Format = "nchw") -> Value:
     return to_format(rearranging.space_to_depth(from_format(x, data_format), block_size), data_format)
 
 
 @translates("PixelShuffle")
-def _pixel_shuffle(x: Value, upscale_factor: int) -> Value:
+def pixel_shuffle(x: Value, upscale_factor: int) -> Value:
     check_least_rank("The input of PixelShuffle", x, 3)
     batch = ops.reshape(x, (dims.product(x.shape[:-3]), *x.shape[-3:]))
     result = rearranging.depth_to_space(batch, upscale_factor, channels_outermost=True)
@@ -240,7 +240,7 @@ def _pixel_shuffle(x: Value, upscale_factor: int) -> Value:
 
 
 @translates("Im2Col")
-def _image_to_columns(
+def image_to_columns(
     x: Value,
     *,
     ksizes: Ints,
@@ -254,14 +254,14 @@ def _image_to_columns(
 
 
 @translates("Im2ColExt")
-def _unfold(x: Value, kernel_size: Ints, dilation: Ints = (1,), padding: Ints = (0,), stride: Ints = (1,)) -> Value:
+def unfold(x: Value, kernel_size: Ints, dilation: Ints = (1,), padding: Ints = (0,), stride: Ints = (1,)) -> Value:
     check_rank("The input of Im2ColExt", x, 3, 4)
     columns = rearranging.unfold(ops.with_rank(x, 4), symmetric_window(kernel_size, stride, padding, dilation, 2))
     return flatten(columns, 1 if x.rank == 4 else 0, 2)
 
 
 @translates("Col2Im")
-def _columns_to_image(
+def columns_to_image(
     x: Wide, output_size: Shape, *, kernel_size: Ints, dilation: Ints = (1,), padding: Ints = (0,), stride: Ints = (1,)
 ) -> Value:
     check_length("`output_size`", output_size, 2)
@@ -269,7 +269,7 @@ def _columns_to_image(
 
 
 @translates("Col2ImExt")
-def _fold(
+def fold(
     x: Wide, output_size: Shape, kernel_size: Ints, dilation: Ints = (1,), padding: Ints = (0,), stride: Ints = (1,)
 ) -> Value:
     check_rank("The input of Col2ImExt", x, 2, 3)

@@ -16,41 +16,41 @@ _FIRST_OF_THREE = -65530  # what MindSpore writes for no `dim`
 
 
 @translates("MatMul", "BatchMatMul")
-def _matmul(a: Common, b: Common, transpose_a: bool = False, transpose_b: bool = False) -> Value:
+def matmul(a: Common, b: Common, transpose_a: bool = False, transpose_b: bool = False) -> Value:
     return (ops.swap_axes(a, -1, -2) if transpose_a else a) @ (ops.swap_axes(b, -1, -2) if transpose_b else b)
 
 
 @translates("MatMulExt", "BatchMatMulExt", "Mm", "Mv", "Dot")
-def _product(a: Common, b: Common) -> Value:
+def matrix_product(a: Common, b: Common) -> Value:
     return a @ b
 
 
 @translates("Dense")
-def _dense(x: Wide, weight: Wide, bias: Wide | None = None) -> Value:
+def dense(x: Wide, weight: Wide, bias: Wide | None = None) -> Value:
     check_rank("The weight of Dense", weight, 1, 2)
     return affine(x @ ops.swap_axes(weight, 0, -1), None, bias)
 
 
 @translates("BiasAdd")
-def _bias_add(x: Wide, bias: Wide, data_format: Format = "nchw") -> Value:
+def bias_add(x: Wide, bias: Wide, data_format: Format = "nchw") -> Value:
     return x + per_channel(bias, x, -1 if is_channels_last(data_format) else 1)
 
 
 @translates("Outer", "Ger")
-def _outer(a: Common, b: Common) -> Value:
+def outer(a: Common, b: Common) -> Value:
     check_rank("The first factor of an outer product", a, 1)
     check_rank("The second factor of an outer product", b, 1)
     return ops.expand_dims(a, 1) * b
 
 
 @translates("Addmm", "Addmv", "Baddbmm", "InplaceAddmm")
-def _add_product(x: Wide, a: Wide, b: Wide, beta: Operand = 1, alpha: Operand = 1) -> Value:
+def add_product(x: Wide, a: Wide, b: Wide, beta: Operand = 1, alpha: Operand = 1) -> Value:
     """`beta * x + alpha * (a @ b)`. When `beta` is 0, not even a NaN in `x` counts."""
     return _weighted_sum(x, a @ b, beta, alpha)
 
 
 @translates("Addbmm")
-def _add_products(x: Wide, a: Wide, b: Wide, beta: Operand = 1, alpha: Operand = 1) -> Value:
+def add_products(x: Wide, a: Wide, b: Wide, beta: Operand = 1, alpha: Operand = 1) -> Value:
     return _weighted_sum(x, ops.sum(a @ b, 0), beta, alpha)
 
 
@@ -60,18 +60,18 @@ def _weighted_sum(x: Value, product: Value, beta: Operand, alpha: Operand) -> Va
 
 
 @translates("Einsum")
-def _einsum(operands: Tensors, *, equation: str) -> Value:
+def einstein_sum(operands: Tensors, *, equation: str) -> Value:
     dtype = common_type(operands)
     return ops.cast(einsum(equation, [ops.widen(ops.cast(x, dtype)) for x in operands]), dtype)
 
 
 @translates("EinsumExt")
-def _einsum_ext(equation: str, operands: Tensors) -> Value:
-    return _einsum(operands, equation=equation)
+def einsum_ext(equation: str, operands: Tensors) -> Value:
+    return einstein_sum(operands, equation=equation)
 
 
 @translates("Cross")
-def _cross(a: Wide, b: Wide, dim: int = _FIRST_OF_THREE) -> Value:
+def cross(a: Wide, b: Wide, dim: int = _FIRST_OF_THREE) -> Value:
     """By default, the axis is the first of length 3."""
     check_shape("The second factor of a cross product", b, a.shape)
     axis = a.shape.index(3) if dim == _FIRST_OF_THREE and 3 in a.shape else dim

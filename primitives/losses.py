@@ -16,50 +16,50 @@ _KLReduction: TypeAlias = Annotated[Literal["sum", "mean", "none", "batchmean"],
 
 
 @translates("MSELossExt")
-def _squared_error(x: Real, target: Real, reduction: Reduction = "mean") -> Value:
+def squared_error(x: Real, target: Real, reduction: Reduction = "mean") -> Value:
     error = x - target
     return reduced(error * error, reduction)
 
 
 @translates("L1LossExt")
-def _absolute_error(x: Real, target: Real, reduction: Reduction = "mean") -> Value:
+def absolute_error(x: Real, target: Real, reduction: Reduction = "mean") -> Value:
     return reduced(ops.absolute(x - target), reduction)
 
 
 @translates("SmoothL1Loss")
-def _smooth_l1(x: Real, target: Real, beta: float = 1.0, reduction: Reduction = "none") -> Value:
+def smooth_l1(x: Real, target: Real, beta: float = 1.0, reduction: Reduction = "none") -> Value:
     return reduced(losses.smooth_l1(x - target, beta), reduction)
 
 
 @translates("SoftMarginLoss")
-def _soft_margin(x: Real, target: Real, reduction: Reduction = "mean") -> Value:
+def soft_margin(x: Real, target: Real, reduction: Reduction = "mean") -> Value:
     return reduced(ops.softplus(-x * target), reduction)
 
 
 @translates("L2Loss")
-def _half_sum_of_squares(x: Real) -> Value:
+def half_sum_of_squares(x: Real) -> Value:
     return ops.sum(x * x) * 0.5
 
 
 @translates("BinaryCrossEntropy")
-def _binary_cross_entropy(x: Real, target: Real, weight: Value | None = None, reduction: Reduction = "mean") -> Value:
+def binary_cross_entropy(x: Real, target: Real, weight: Value | None = None, reduction: Reduction = "mean") -> Value:
     return reduced(affine(losses.binary_cross_entropy(x, target), weight, None), reduction)
 
 
 @translates("BCEWithLogitsLoss")
-def _binary_cross_entropy_with_logits(
+def binary_cross_entropy_with_logits(
     x: Real, target: Real, weight: Real | None = None, pos_weight: Real | None = None, reduction: Reduction = "mean"
 ) -> Value:
     return reduced(affine(losses.binary_cross_entropy_with_logits(x, target, pos_weight), weight, None), reduction)
 
 
 @translates("SigmoidCrossEntropyWithLogits")
-def _sigmoid_cross_entropy(x: Real, target: Real) -> Value:
+def sigmoid_cross_entropy(x: Real, target: Real) -> Value:
     return losses.binary_cross_entropy_with_logits(x, target)
 
 
 @translates("KLDivLoss", "KLDiv")
-def _kl_divergence(x: Real, target: Real, reduction: _KLReduction = "mean", log_target: bool = False) -> Value:
+def kl_divergence(x: Real, target: Real, reduction: _KLReduction = "mean", log_target: bool = False) -> Value:
     """A target that is not positive adds nothing."""
     terms = losses.kl_divergence(x, target, log_target)
     if reduction == "batchmean":
@@ -68,21 +68,21 @@ def _kl_divergence(x: Real, target: Real, reduction: _KLReduction = "mean", log_
 
 
 @translates("NLLLoss", "NLLLoss2d")
-def _negative_log_likelihood(
+def negative_log_likelihood(
     x: Real, labels: Value, weight: Real | None, reduction: Reduction = "mean", ignore_index: int = -100
 ) -> tuple[Value, Value]:
     return losses.negative_log_likelihood(x, labels, weight, reduction, ignore_index)
 
 
 @translates("SoftmaxCrossEntropyWithLogits")
-def _softmax_cross_entropy(logits: Real, targets: Real) -> tuple[Value, Value]:
+def softmax_cross_entropy(logits: Real, targets: Real) -> tuple[Value, Value]:
     """The loss of each row, and its gradient."""
     check_rank("The logits", logits, 2)
     return -ops.sum(targets * ops.log_softmax(logits, axis=1), 1), ops.softmax(logits, axis=1) - targets
 
 
 @translates("SparseSoftmaxCrossEntropyWithLogits")
-def _sparse_softmax_cross_entropy(logits: Real, labels: Value, *, is_grad: bool = False) -> Value:
+def sparse_softmax_cross_entropy(logits: Real, labels: Value, *, is_grad: bool = False) -> Value:
     """The mean loss or, with `is_grad`, its gradient."""
     check_rank("The logits", logits, 2)
     check_shape("The labels", labels, logits.shape[:1])

@@ -18,7 +18,7 @@ from mindcc.primitives.table import overwrite, translates
 
 
 @translates("BatchNorm")
-def _batch_norm(
+def batch_norm(
     x: Real,
     gamma: Value,
     beta: Value,
@@ -40,7 +40,7 @@ def _batch_norm(
 
 
 @translates("BatchNormExt")
-def _batch_norm_ext(
+def batch_norm_ext(
     x: Real,
     gamma: Value | None = None,
     beta: Value | None = None,
@@ -80,7 +80,7 @@ def _train_batch_norm(
 
 
 @translates("LayerNorm")
-def _layer_norm(
+def layer_norm(
     x: Real, gamma: Value, beta: Value, begin_norm_axis: int = 1, begin_params_axis: int = 1, epsilon: float = 1e-7
 ) -> tuple[Value, Value, Value]:
     axes = tuple(range(axis_index(begin_norm_axis, x.rank), x.rank))
@@ -89,7 +89,7 @@ def _layer_norm(
 
 
 @translates("LayerNormExt")
-def _layer_norm_ext(
+def layer_norm_ext(
     x: Real, normalized_shape: Shape, weight: Value | None = None, bias: Value | None = None, eps: float = 1e-5
 ) -> tuple[Value, Value, Value]:
     axes = _last_axes(x, normalized_shape)
@@ -98,7 +98,7 @@ def _layer_norm_ext(
 
 
 @translates("RmsNorm")
-def _rms_norm(x: Real, gamma: Value, epsilon: float = 1e-6) -> tuple[Value, Value]:
+def rms_norm(x: Real, gamma: Value, epsilon: float = 1e-6) -> tuple[Value, Value]:
     scale = 1 / ops.sqrt(ops.mean(x * x, _last_axes(x, gamma.shape), keepdims=True) + epsilon)
     return affine(x * scale, gamma, None), scale
 
@@ -111,7 +111,7 @@ def _last_axes(x: Value, shape: Shape) -> Ints:
 
 
 @translates("GroupNorm")
-def _group_norm(
+def group_norm(
     x: Real, num_groups: int, weight: Value | None = None, bias: Value | None = None, eps: float = 1e-5
 ) -> tuple[Value, Value, Value]:
     result, mean, variance = normalization.group_norm(x, num_groups, eps)
@@ -119,12 +119,12 @@ def _group_norm(
 
 
 @translates("L2Normalize")
-def _l2_normalize(x: Real, *, axis: Ints = (0,), epsilon: float = 1e-4) -> Value:
+def l2_normalize(x: Real, *, axis: Ints = (0,), epsilon: float = 1e-4) -> Value:
     return x / ops.sqrt(ops.maximum(ops.sum(x * x, axis, keepdims=True), epsilon))
 
 
 @translates("LRN")
-def _local_response_norm(
+def local_response_norm(
     x: Real,
     *,
     depth_radius: int = 5,

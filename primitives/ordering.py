@@ -1,6 +1,7 @@
 """Extremes and sorting. Of equal elements the first wins, and NaN counts as the greatest when sorting."""
 
-from typing import Annotated, Literal, TypeAlias
+from collections.abc import Callable
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Dim
@@ -23,7 +24,14 @@ def _find(x: Value, extreme: _Extreme, axis: int, keep_dims: bool) -> tuple[Valu
     return first_extreme(x, extreme, axis, keep_dims), ops.position_of(x, extreme, axis, keep_dims)
 
 
-def _searches(extreme: _Extreme, position: str, position_ext: str, with_value: str, value_first: str) -> None:
+class Searches(NamedTuple):
+    position: Callable[..., Value]
+    position_in_any: Callable[..., Value]
+    position_and_value: Callable[..., tuple[Value, Value]]
+    value_and_position: Callable[..., tuple[Value, Value]]
+
+
+def _searches(extreme: _Extreme, position: str, position_ext: str, with_value: str, value_first: str) -> Searches:
     @translates(position)
     def _position(x: Value, axis: int = -1, output_type: DType = dtypes.int32) -> Value:
         return ops.cast(_find(x, extreme, axis, False)[1], output_type)
@@ -41,26 +49,28 @@ def _searches(extreme: _Extreme, position: str, position_ext: str, with_value: s
     def _value_and_position(x: Value, dim: int, keepdim: bool = False) -> tuple[Value, Value]:
         return _find(x, extreme, dim, keepdim)
 
+    return Searches(_position, _position_ext, _position_and_value, _value_and_position)
 
-_searches("maximum", "Argmax", "ArgMaxExt", "ArgMaxWithValue", "MaxDim")
-_searches("minimum", "Argmin", "ArgMinExt", "ArgMinWithValue", "MinDim")
+
+greatest = _searches("maximum", "Argmax", "ArgMaxExt", "ArgMaxWithValue", "MaxDim")
+least = _searches("minimum", "Argmin", "ArgMinExt", "ArgMinWithValue", "MinDim")
 
 
 @translates("TopK")
-def _top_k(x: Value, k: Dim, *, sorted: bool = True) -> tuple[Value, Value]:
+def top_k_last(x: Value, k: Dim, *, sorted: bool = True) -> tuple[Value, Value]:
     """The results are sorted either way."""
     values, positions = top_k(x, k, -1)
     return values, ops.cast(positions, dtypes.int32)
 
 
 @translates("TopkExt")
-def _top_k_along(x: Value, k: Dim, dim: int = -1, largest: bool = True, sorted: bool = True) -> tuple[Value, Value]:
+def top_k_along(x: Value, k: Dim, dim: int = -1, largest: bool = True, sorted: bool = True) -> tuple[Value, Value]:
     """The results are sorted either way."""
     return top_k(x, k, dim, largest)
 
 
 @translates("SortExt")
-def _sort_ext(x: Value, dim: int = -1, descending: bool = False, stable: bool = False) -> tuple[Value, Value]:
+def sort_ext(x: Value, dim: int = -1, descending: bool = False, stable: bool = False) -> tuple[Value, Value]:
     """The sort is stable either way."""
     rows = ops.with_rank(x, 1)
     values, positions = top_k(rows, length_of(rows, dim), dim, descending)
@@ -68,19 +78,19 @@ def _sort_ext(x: Value, dim: int = -1, descending: bool = False, stable: bool = 
 
 
 @translates("Sort")
-def _sort(x: Value, *, axis: int = -1, descending: bool = False) -> tuple[Value, Value]:
-    values, positions = _sort_ext(x, axis, descending)
+def sort(x: Value, *, axis: int = -1, descending: bool = False) -> tuple[Value, Value]:
+    values, positions = sort_ext(x, axis, descending)
     return values, ops.cast(positions, dtypes.int32)
 
 
 @translates("ArgSort")
-def _argsort(x: Value, dim: int = -1, descending: bool = False, stable: bool = False) -> Value:
+def argsort(x: Value, dim: int = -1, descending: bool = False, stable: bool = False) -> Value:
     """The sort is stable either way."""
-    return _sort_ext(x, dim, descending)[1]
+    return sort_ext(x, dim, descending)[1]
 
 
 @translates("MedianDim")
-def _median_along(x: Value, dim: int = -1, keepdim: bool = False) -> tuple[Value, Value]:
+def median_along(x: Value, dim: int = -1, keepdim: bool = False) -> tuple[Value, Value]:
     """Of two middle elements it is the lower; with a NaN among the elements it is NaN."""
     middle = part(ops.argsort(x, dim), dim, (length_of(x, dim) - 1) // 2, 1)
     position = ops.where(ops.reduce(is_nan(x), "maximum", dim), ops.position_of(x, "maximum", dim, True), middle)
@@ -89,12 +99,12 @@ def _median_along(x: Value, dim: int = -1, keepdim: bool = False) -> tuple[Value
 
 
 @translates("MedianExt")
-def _median_of_all(x: Value) -> Value:
-    return _median_along(flatten(x))[0]
+def median_of_all(x: Value) -> Value:
+    return median_along(flatten(x))[0]
 
 
 @translates("Median")
-def _median(
+def median_of(
     x: Value,
     *,
     global_median: bool = False,
@@ -103,11 +113,11 @@ def _median(
     ignore_nan: Annotated[bool, Only(False)] = False,
 ) -> tuple[Value, Value | None]:
     """A global median has no position."""
-    return (_median_of_all(x), None) if global_median else _median_along(x, axis, keep_dims)
+    return (median_of_all(x), None) if global_median else median_along(x, axis, keep_dims)
 
 
 @translates("SearchSorted")
-def _search_sorted(
+def search_sorted(
     sequence: Common, values: Common, sorter: Value | None = None, dtype: DType = dtypes.int64, right: bool = False
 ) -> Value:
     check_least_rank("The sorted sequence", sequence, 1)

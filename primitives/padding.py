@@ -15,19 +15,19 @@ from mindcc.primitives.table import translates
 
 
 @translates("Pad")
-def _pad(x: Value, *, paddings: Shape) -> Value:
+def pad(x: Value, *, paddings: Shape) -> Value:
     check_length("`paddings`", paddings, 2 * x.rank)
     return ops.pad(x, widths=pairs(paddings))
 
 
 @translates("MirrorPad")
-def _mirror_pad(x: Value, paddings: Shape, *, mode: Literal["reflect", "symmetric"] = "reflect") -> Value:
+def mirror_pad(x: Value, paddings: Shape, *, mode: Literal["reflect", "symmetric"] = "reflect") -> Value:
     check_length("`paddings`", paddings, 2 * x.rank)
     return pad_border(x, pairs(paddings), mode)
 
 
 @translates("PadV3")
-def _pad_v3(
+def pad_v3(
     x: Value,
     paddings: Shape,
     constant_value: Operand | None = None,
@@ -43,8 +43,8 @@ def _pad_v3(
 
 
 @translates("ConstantPadND")
-def _constant_pad(x: Value, padding: Shape, value: Operand = 0) -> Value:
-    return _pad_v3(x, padding, value)
+def constant_pad(x: Value, padding: Shape, value: Operand = 0) -> Value:
+    return pad_v3(x, padding, value)
 
 
 def _border_pad(border: Border, name: str) -> None:

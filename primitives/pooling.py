@@ -1,5 +1,6 @@
 """Pooling."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ from mindcc.primitives.table import translates
 
 
 @translates("MaxPool")
-def _max_pool(
+def max_pool(
     x: Value, kernel_size: Ints, strides: Ints, pad_mode: PadMode = "valid", data_format: Format = "nchw"
 ) -> Value:
     x = from_format(x, data_format)
@@ -25,7 +26,7 @@ def _max_pool(
 
 
 @translates("AvgPool")
-def _average_pool(
+def average_pool(
     x: Real, kernel_size: Ints, strides: Ints, pad_mode: PadMode = "valid", data_format: Format = "nchw"
 ) -> Value:
     x = from_format(x, data_format)
@@ -33,7 +34,7 @@ def _average_pool(
 
 
 @translates("MaxPoolGrad")
-def _max_pool_gradient(
+def max_pool_gradient(
     x: Real,
     out: Value,
     grad: Real,
@@ -48,7 +49,7 @@ def _max_pool_gradient(
 
 
 @translates("AvgPoolGrad")
-def _average_pool_gradient(
+def average_pool_gradient(
     x: Real,
     out: Value,
     grad: Real,
@@ -70,7 +71,7 @@ def _window(x: Value, sizes: Ints, strides: Ints, pad_mode: PadMode, data_format
 
 
 @translates("MaxPool3D")
-def _max_pool3d(
+def max_pool3d(
     x: Value,
     *,
     kernel_size: Ints,
@@ -86,7 +87,7 @@ def _max_pool3d(
 
 
 @translates("AvgPool3D")
-def _average_pool3d(
+def average_pool3d(
     x: Real,
     *,
     kernel_size: Ints,
@@ -103,9 +104,9 @@ def _average_pool3d(
     return _average(x, window, ceil_mode and pad_mode != "same", count_include_pad, divisor_override)
 
 
-def _padded_average_pool(op_type: str, rank: int) -> None:
+def _padded_average_pool(op_type: str, rank: int) -> Callable[..., Value]:
     @translates(op_type)
-    def _(
+    def entry(
         x: Real,
         kernel_size: Ints,
         stride: Ints | None = None,
@@ -119,10 +120,12 @@ def _padded_average_pool(op_type: str, rank: int) -> None:
         result = _average(ops.with_rank(x, rank + 2), window, ceil_mode, count_include_pad, divisor_override)
         return ops.reshape(result, result.shape[-x.rank :])
 
+    return entry
 
-_padded_average_pool("AvgPool1D", 1)
-_padded_average_pool("AvgPool2D", 2)
-_padded_average_pool("AvgPool3DExt", 3)
+
+avg_pool1d = _padded_average_pool("AvgPool1D", 1)
+avg_pool2d = _padded_average_pool("AvgPool2D", 2)
+avg_pool3dext = _padded_average_pool("AvgPool3DExt", 3)
 
 
 def _average(x: Value, window: Window, ceil_mode: bool, count_include_pad: bool, divisor: int | None) -> Value:
@@ -137,7 +140,7 @@ def _rounded(window: Window, x: Value, ceil_mode: bool) -> Window:
 
 
 @translates("MaxPoolWithIndices")
-def _max_pool_with_indices(
+def max_pool_with_indices(
     x: Value,
     kernel_size: Ints,
     strides: Ints | None = None,
@@ -152,7 +155,7 @@ def _max_pool_with_indices(
 
 
 @translates("MaxPoolWithArgmaxV2")
-def _max_pool_with_argmax(
+def max_pool_with_argmax(
     x: Value,
     *,
     kernel_size: Ints,
@@ -162,11 +165,11 @@ def _max_pool_with_argmax(
     ceil_mode: bool = False,
     argmax_type: Annotated[Literal["int32", "int64"], Numbered((3, 4))] = "int64",
 ) -> tuple[Value, Value]:
-    return _max_pool_with_indices(x, kernel_size, strides, pads, dilation, ceil_mode, np.dtype(argmax_type))
+    return max_pool_with_indices(x, kernel_size, strides, pads, dilation, ceil_mode, np.dtype(argmax_type))
 
 
 @translates("MaxPoolWithMask")
-def _max_pool_with_mask(
+def max_pool_with_mask(
     x: Value,
     kernel_size: Ints,
     strides: Ints | None = None,
@@ -181,7 +184,7 @@ def _max_pool_with_mask(
 
 
 @translates("MaxPool3DWithArgmax")
-def _max_pool3d_with_indices(
+def max_pool3d_with_indices(
     x: Value,
     *,
     ksize: Ints,
@@ -197,26 +200,30 @@ def _max_pool3d_with_indices(
     return maxima, ops.cast(indices, argmax_type)
 
 
-def _adaptive_average_pool(rank: int, *op_types: str) -> None:
+def _adaptive_average_pool(rank: int, *op_types: str) -> Callable[..., Value]:
     @translates(*op_types)
-    def _(x: Real, output_size: Shape) -> Value:
+    def entry(x: Real, output_size: Shape) -> Value:
         """A size of -1 keeps its axis as it is."""
         return pooling.adaptive_average_pool(x, _adaptive_image(x, output_size, rank))
 
+    return entry
 
-def _adaptive_max_pool(rank: int, *op_types: str) -> None:
+
+def _adaptive_max_pool(rank: int, *op_types: str) -> Callable[..., tuple[Value, Value]]:
     @translates(*op_types)
-    def _(x: Value, output_size: Shape) -> tuple[Value, Value]:
+    def entry(x: Value, output_size: Shape) -> tuple[Value, Value]:
         """A size of -1 keeps its axis as it is."""
         return pooling.adaptive_max_pool(x, _adaptive_image(x, output_size, rank))
 
+    return entry
 
-_adaptive_average_pool(1, "AdaptiveAvgPool1D")
-_adaptive_average_pool(2, "AdaptiveAvgPool2D", "AdaptiveAvgPool2DExt")
-_adaptive_average_pool(3, "AdaptiveAvgPool3D", "AdaptiveAvgPool3DExt")
-_adaptive_max_pool(1, "AdaptiveMaxPool1D")
-_adaptive_max_pool(2, "AdaptiveMaxPool2D")
-_adaptive_max_pool(3, "AdaptiveMaxPool3D")
+
+adaptive_avg_pool1d = _adaptive_average_pool(1, "AdaptiveAvgPool1D")
+adaptive_avg_pool2d = _adaptive_average_pool(2, "AdaptiveAvgPool2D", "AdaptiveAvgPool2DExt")
+adaptive_avg_pool3d = _adaptive_average_pool(3, "AdaptiveAvgPool3D", "AdaptiveAvgPool3DExt")
+adaptive_max_pool1d = _adaptive_max_pool(1, "AdaptiveMaxPool1D")
+adaptive_max_pool2d = _adaptive_max_pool(2, "AdaptiveMaxPool2D")
+adaptive_max_pool3d = _adaptive_max_pool(3, "AdaptiveMaxPool3D")
 
 
 def _adaptive_image(x: Value, sizes: Shape, rank: int) -> Shape:

@@ -12,7 +12,7 @@ from mindcc.primitives.table import translates
 
 
 @translates("LSTM")
-def _lstm(
+def lstm_layer(
     x: Real,
     h: Real,
     c: Real,

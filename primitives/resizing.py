@@ -18,7 +18,7 @@ from mindcc.primitives.table import translates
 
 
 @translates("ResizeNearestNeighbor", "ResizeNearestNeighborV2")
-def _nearest(
+def nearest(
     x: Value,
     size: Shape,
     align_corners: bool = False,
@@ -30,49 +30,53 @@ def _nearest(
 
 
 @translates("ResizeBilinear", "ResizeBilinearV2")
-def _bilinear(x: Real, size: Shape, align_corners: bool = False, half_pixel_centers: bool = False) -> Value:
+def bilinear(x: Real, size: Shape, align_corners: bool = False, half_pixel_centers: bool = False) -> Value:
     return resize_linear(x, _image(x, size, 2), _alignment(align_corners, half_pixel_centers))
 
 
 @translates("ResizeBicubic")
-def _bicubic(x: Real, size: Shape, align_corners: bool = False, half_pixel_centers: bool = False) -> Value:
+def bicubic(x: Real, size: Shape, align_corners: bool = False, half_pixel_centers: bool = False) -> Value:
     """With half-pixel centres the coefficient is -0.5 instead of -0.75, and taps outside the image are left out."""
     return resize_cubic_by_table(x, _image(x, size, 2), _alignment(align_corners, half_pixel_centers))
 
 
 @translates("ResizeLinear1D")
-def _linear(x: Real, size: Shape, coordinate_transformation_mode: Alignment = "align_corners") -> Value:
+def linear(x: Real, size: Shape, coordinate_transformation_mode: Alignment = "align_corners") -> Value:
     return resize_linear(x, _image(x, size, 1), coordinate_transformation_mode)
 
 
-def _nearest_upsample(op_type: str, rank: int) -> None:
+def _nearest_upsample(op_type: str, rank: int) -> Callable[..., Value]:
     @translates(op_type)
-    def _(x: Value, output_size: Shape | None = None, scales: Floats | None = None) -> Value:
+    def entry(x: Value, output_size: Shape | None = None, scales: Floats | None = None) -> Value:
         return resize_nearest(x, _scaled_image(x, output_size, scales, rank), "asymmetric", scales)
+
+    return entry
 
 
 def _smooth_upsample(
     op_type: str, rank: int, resize: Callable[[Value, Shape, Alignment, Floats | None], Value]
-) -> None:
+) -> Callable[..., Value]:
     @translates(op_type)
-    def _(
+    def entry(
         x: Real, output_size: Shape | None = None, scales: Floats | None = None, align_corners: bool = False
     ) -> Value:
         image = _scaled_image(x, output_size, scales, rank)
         return resize(x, image, _alignment(align_corners, not align_corners), None if align_corners else scales)
 
+    return entry
 
-_nearest_upsample("UpsampleNearest1D", 1)
-_nearest_upsample("UpsampleNearest2D", 2)
-_nearest_upsample("UpsampleNearest3D", 3)
-_smooth_upsample("UpsampleLinear1D", 1, resize_linear)
-_smooth_upsample("UpsampleBilinear2D", 2, resize_linear)
-_smooth_upsample("UpsampleTrilinear3D", 3, resize_linear)
-_smooth_upsample("UpsampleBicubic2D", 2, resize_cubic)
+
+upsample_nearest1d = _nearest_upsample("UpsampleNearest1D", 1)
+upsample_nearest2d = _nearest_upsample("UpsampleNearest2D", 2)
+upsample_nearest3d = _nearest_upsample("UpsampleNearest3D", 3)
+upsample_linear1d = _smooth_upsample("UpsampleLinear1D", 1, resize_linear)
+upsample_bilinear2d = _smooth_upsample("UpsampleBilinear2D", 2, resize_linear)
+upsample_trilinear3d = _smooth_upsample("UpsampleTrilinear3D", 3, resize_linear)
+upsample_bicubic2d = _smooth_upsample("UpsampleBicubic2D", 2, resize_cubic)
 
 
 @translates("GridSampler2D", "GridSampler3D")
-def _grid_sample(
+def sample_grid(
     x: Real,
     grid: Real,
     interpolation_mode: Literal["bilinear", "nearest"] = "bilinear",
@@ -84,7 +88,7 @@ def _grid_sample(
 
 
 @translates("AffineGrid")
-def _affine_grid(theta: Real, output_size: Shape, align_corners: bool = False) -> Value:
+def affine_grid(theta: Real, output_size: Shape, align_corners: bool = False) -> Value:
     check_length("`output_size`", output_size, 4, 5)
     batch, _, *image = output_size
     check_shape("`theta`", theta, (batch, len(image), len(image) + 1))

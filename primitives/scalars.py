@@ -17,53 +17,53 @@ from mindcc.primitives.table import translates
 
 
 @translates("Shape")
-def _shape(x: Value) -> Shape:
+def shape(x: Value) -> Shape:
     return x.shape
 
 
 @translates("TensorShape", "DynamicShape")
-def _shape_as_tensor(x: Value) -> Value:
+def shape_as_tensor(x: Value) -> Value:
     return to_value(x.shape)
 
 
 @translates("Size")
-def _size(x: Value) -> Dim:
+def element_count(x: Value) -> Dim:
     return x.size
 
 
 @translates("array_len")
-def _first_length(x: Value) -> Dim:
+def first_length(x: Value) -> Dim:
     return length_of(x, 0)
 
 
 @translates("Rank")
-def _rank(x: Value) -> int:
+def rank(x: Value) -> int:
     return x.rank
 
 
 @translates("ScalarToTensor")
-def _scalar_to_tensor(x: Operand, dtype: DType | None = None) -> Value:
+def scalar_to_tensor(x: Operand, dtype: DType | None = None) -> Value:
     return to_value(x) if dtype is None else in_type(x, dtype)
 
 
 @translates("TupleToTensor", "ListToTensor", "TupleToArray")
-def _tuple_to_tensor(x: Value, dtype: DType | None = None) -> Value:
+def tuple_to_tensor(x: Value, dtype: DType | None = None) -> Value:
     return x if dtype is None else ops.cast(x, dtype)
 
 
 @translates("TensorToScalar")
-def _tensor_to_scalar(x: Value) -> Operand:
+def tensor_to_scalar(x: Value) -> Operand:
     return to_host(x)
 
 
 @translates("TensorToTuple", "TensorToList")
-def _tensor_to_tuple(x: Value) -> tuple[Operand, ...]:
+def tensor_to_tuple(x: Value) -> tuple[Operand, ...]:
     check_rank("A tensor that becomes a tuple", x, 0, 1)
     return tuple(map(to_host, unstack(ops.with_rank(x, 1), 0)))
 
 
 @translates("ScalarCast")
-def _scalar_cast(x: Operand, dtype: DType) -> Operand:
+def scalar_cast(x: Operand, dtype: DType) -> Operand:
     return to_host(in_type(x, dtype))
 
 

@@ -61,7 +61,7 @@ def _entries(x: Value, count: int, ellipsis_mask: int, new_axis_mask: int) -> It
 
 
 @translates("Slice")
-def _slice(x: Value, begin: Shape, size: Shape) -> Value:
+def slice_by_sizes(x: Value, begin: Shape, size: Shape) -> Value:
     """A size of -1 reaches to the end."""
     check_length("`begin`", begin, x.rank)
     check_length("`size`", size, x.rank)
@@ -71,23 +71,23 @@ def _slice(x: Value, begin: Shape, size: Shape) -> Value:
 
 
 @translates("SliceExt", "SliceExtView")
-def _slice_axis(x: Value, dim: int, start: Dim, end: Dim, step: int) -> Value:
+def slice_axis(x: Value, dim: int, start: Dim, end: Dim, step: int) -> Value:
     return ops.slice_axis(x, dim, start, end, step)
 
 
 @translates("Narrow", "NarrowView")
-def _narrow(x: Value, dim: int, start: Dim, length: Dim) -> Value:
+def narrow(x: Value, dim: int, start: Dim, length: Dim) -> Value:
     return part(x, dim, start + length_of(x, dim) if start < 0 else start, length)
 
 
 @translates("SelectExt", "SelectExtView")
-def _select(x: Value, dim: int, index: Bounds) -> Value:
+def select(x: Value, dim: int, index: Bounds) -> Value:
     check_length("`index`", index, 1)
     return pick(x, dim, index[0])
 
 
 @translates("SliceToIndices")
-def _slice_to_indices(
+def slice_to_indices(
     x: Value,
     start: Dim,
     stop: Dim,
@@ -112,7 +112,7 @@ def _slice_to_indices(
 
 
 @translates("TensorCopySlices")
-def _copy_into_slice(x: Value, value: Value, begin: Shape, end: Shape, strides: Ints) -> Value:
+def copy_into_slice(x: Value, value: Value, begin: Shape, end: Shape, strides: Ints) -> Value:
     cells = strided_slice(ops.reshape(ops.iota(length=x.size), x.shape), begin, end, strides)
     updates = ops.reshape(ops.cast(value, x.dtype), (cells.size,))
     return ops.reshape(ops.scatter(flatten(x), flatten(cells), updates, 0), x.shape)

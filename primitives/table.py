@@ -1,26 +1,28 @@
-"""The table of translations, and how the inputs and attributes of a node become the arguments of an entry.
+"""The table of MindSpore's primitives by name, and the two ways to apply one: as a node of a file, and with `run`.
 
-An entry is an annotated function. Each parameter is the input at its position if there is one, else the attribute
-of its name, else its default; that covers the releases that keep settings in attributes and those that pass them
-as inputs. Keyword-only parameters are never inputs, and the one called `declared` is the node's element type.
+An entry is an annotated function; `binding` says where its arguments come from. A keyword-only parameter called
+`declared` is the element type that the node declares.
 """
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
 
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
-from mindcc.ir.errors import Error, ModelError
+from mindcc.ir.errors import ArgumentError, ModelError
 from mindcc.ir.formulas.checks import check_shape
 from mindcc.ir.value import Value
-from mindcc.primitives.arguments import Kind, Promotion, to_value
+from mindcc.primitives.arguments import Promotion, mark_of, read, to_value
+from mindcc.primitives.binding import Parameter, bind, call, parameters_of
 from mindcc.primitives.data import Datum, Storage
 from mindcc.primitives.promotion import common_type, in_type
 
 Declared: TypeAlias = "DType | tuple[Declared, ...] | None"
+Result = TypeVar("Result")
 Entry = TypeVar("Entry", bound=Callable[..., Datum])
 
 # The attributes that may hold a setting, in order of precedence, where there is more than the one of its name.
@@ -37,28 +39,6 @@ _SPELLINGS = {
 
 
 @dataclass(frozen=True)
-class Parameter:
-    name: str
-    kind: Kind
-    default: Any
-    is_input: bool
-
-    @property
-    def is_required(self) -> bool:
-        return self.default is inspect.Parameter.empty
-
-    def read(self, given: Sequence[Datum], attributes: Mapping[str, Datum], op_type: str) -> Any:
-        """`given` holds the input at this parameter's position, or nothing."""
-        found = [*given, *(attributes[name] for name in _SPELLINGS.get(self.name, (self.name,)) if name in attributes)]
-        if not found and self.is_required:
-            raise ModelError(f"{op_type} lacks its `{self.name}`. Export the model again.")
-        try:
-            return self.kind.read(found[0]) if found else self.default
-        except Error as error:
-            raise type(error)(f"`{self.name}` of {op_type}: {error}") from None
-
-
-@dataclass(frozen=True)
 class Translation:
     """An entry under one name. Under an `Inplace…` name, its result overwrites its first input."""
 
@@ -67,16 +47,12 @@ class Translation:
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        return tuple(
-            Parameter(name, Kind.of(found.annotation), found.default, found.kind is not found.KEYWORD_ONLY)
-            for name, found in self._signature.items()
-            if name != "declared" and found.kind is not found.VAR_POSITIONAL
-        )
+        return tuple(found for name, found in parameters_of(self.function).items() if name != "declared")
 
     @cached_property
     def writes(self) -> tuple[int, ...]:
         """The positions of the inputs that it may write."""
-        stored = tuple(at for at, parameter in enumerate(self.parameters) if parameter.kind.base is Storage)
+        stored = tuple(at for at, parameter in enumerate(self.parameters) if parameter.base is Storage)
         return (0,) if self._is_in_place else stored
 
     @property
@@ -85,39 +61,26 @@ class Translation:
         return self.op_type.endswith(("View", "ViewAs"))
 
     def __call__(self, inputs: Sequence[Datum], attributes: Mapping[str, Datum], declared: Declared = None) -> Datum:
-        if not self.parameters:  # it takes any number of inputs, as they come
-            return self.function(*inputs)
-        arguments = self._bind(inputs, attributes)
+        arguments = bind(self.op_type, self.parameters, inputs, attributes and _in_one_spelling(attributes), read)
         dtype = None if isinstance(declared, tuple) else declared
         narrowing = self._promote(arguments, dtype)
-        if "declared" in self._signature:
-            arguments["declared"] = dtype
-        result = self.function(**arguments)
+        result: Datum = call(self.function, arguments | {"declared": dtype})
         if self._is_in_place:
             target = inputs[0] if inputs else None
             return overwrite(target if isinstance(target, Storage) else Storage(to_value(target)), to_value(result))
         return _in_declared_type(result, declared, narrowing)
 
-    @cached_property
-    def _signature(self) -> Mapping[str, inspect.Parameter]:
-        return inspect.signature(self.function).parameters
-
     @property
     def _is_in_place(self) -> bool:
         return self.op_type.startswith("Inplace")
 
-    def _bind(self, inputs: Sequence[Datum], attributes: Mapping[str, Datum]) -> dict[str, Any]:
-        most = sum(parameter.is_input for parameter in self.parameters)
-        if len(inputs) > most:
-            raise ModelError(f"{self.op_type} takes at most {most} inputs, but has {len(inputs)}.")
-        return {
-            parameter.name: parameter.read(inputs[at : at + 1], attributes, self.op_type)
-            for at, parameter in enumerate(self.parameters)
-        }
+    @cached_property
+    def _promotions(self) -> Mapping[str, Promotion]:
+        return {parameter.name: mark for parameter in self.parameters if (mark := mark_of(parameter, Promotion))}
 
     def _promote(self, arguments: dict[str, Any], declared: DType | None) -> dict[DType, DType]:
         """Brings the marked operands to one type. Returns what a result of that type is to be rounded to."""
-        marked = {p.name: p.kind.promotion for p in self.parameters if p.kind.promotion}
+        marked = self._promotions
         operands = {name: arguments[name] for name in marked if arguments[name] is not None}
         dtype = common_type(list(operands.values()))
         if Promotion.REAL in marked.values() and dtype not in dtypes.FLOATS:
@@ -130,6 +93,7 @@ class Translation:
 
 TABLE: dict[str, Translation] = {}
 STAND_INS: dict[str, Translation] = {}  # the user's custom operators
+_BY_FUNCTION: dict[object, Translation] = {}
 
 
 def lookup(op_type: str) -> Translation | None:
@@ -142,9 +106,31 @@ def translates(*op_types: str) -> Callable[[Entry], Entry]:
     def register(function: Entry) -> Entry:
         assert TABLE.keys().isdisjoint(op_types), op_types
         TABLE.update({op_type: Translation(op_type, function) for op_type in op_types})
+        _BY_FUNCTION.setdefault(function, TABLE[op_types[0]])
         return function
 
     return register
+
+
+def translation_of(function: Callable[..., object]) -> Translation:
+    return _BY_FUNCTION[function]
+
+
+def run(function: Callable[..., Result], /, *inputs: object, declared: Declared = None, **settings: object) -> Result:
+    """Calls an entry from Python. As for a node, its arguments are read by their annotations, and operands promoted."""
+    attributes = {name: as_datum(setting) for name, setting in settings.items()}
+    try:
+        return cast(Result, _BY_FUNCTION[function](as_datum(inputs), attributes, declared))
+    except ModelError as error:
+        raise ArgumentError(str(error).removesuffix(" Export the model again.")) from None
+
+
+def as_datum(argument: Any) -> Any:
+    if isinstance(argument, tuple | list | range):
+        return tuple([as_datum(part) for part in argument])
+    if isinstance(argument, np.dtype | type):
+        return (dtypes.float32 if argument is float else np.dtype(argument)).name
+    return argument
 
 
 def overwrite(storage: Storage, value: Value) -> Storage:
@@ -154,6 +140,11 @@ def overwrite(storage: Storage, value: Value) -> Storage:
     check_shape("What is written in place", value, old.shape)
     storage.write(ops.cast(value, old.dtype))
     return storage
+
+
+def _in_one_spelling(attributes: Mapping[str, Datum]) -> dict[str, Datum]:
+    found = {name: attributes[x] for name, names in _SPELLINGS.items() for x in reversed(names) if x in attributes}
+    return {**attributes, **found}
 
 
 def _in_declared_type(result: Datum, declared: Declared, narrowing: Mapping[DType, DType]) -> Datum:

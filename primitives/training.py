@@ -13,27 +13,27 @@ from mindcc.primitives.table import overwrite, translates
 
 
 @translates("Assign")
-def _assign(variable: Storage, value: Operand) -> Storage:
+def assign(variable: Storage, value: Operand) -> Storage:
     return overwrite(variable, in_type(value, variable.read().dtype))
 
 
 @translates("AssignAdd")
-def _assign_add(variable: Storage, value: Operand) -> Storage:
+def assign_add(variable: Storage, value: Operand) -> Storage:
     return overwrite(variable, variable.read() + in_type(value, variable.read().dtype))
 
 
 @translates("AssignSub")
-def _assign_subtract(variable: Storage, value: Operand) -> Storage:
+def assign_subtract(variable: Storage, value: Operand) -> Storage:
     return overwrite(variable, variable.read() - in_type(value, variable.read().dtype))
 
 
 @translates("InplaceCopy")
-def _copy(x: Value, source: Value, non_blocking: bool = False) -> Value:
+def copy(x: Value, source: Value, non_blocking: bool = False) -> Value:
     return ops.broadcast(source, x.shape)
 
 
 @translates("Dropout")
-def _dropout(x: Value, keep_prob: Annotated[float, Only(1.0)], seed0: int = 0, seed1: int = 0) -> tuple[Value, None]:
+def dropout(x: Value, keep_prob: Annotated[float, Only(1.0)], seed0: int = 0, seed1: int = 0) -> tuple[Value, None]:
     """A model that is exported outside training mode has none. The mask cannot be used."""
     return x, None
 
@@ -46,13 +46,13 @@ def _working(weight: Storage, *others: Storage | Value) -> list[Value]:
 
 
 @translates("ApplyGradientDescent")
-def _descent(weight: Storage, learning_rate: Value, gradient: Value) -> Storage:
+def descent(weight: Storage, learning_rate: Value, gradient: Value) -> Storage:
     old, learning_rate, gradient = _working(weight, learning_rate, gradient)
     return overwrite(weight, old - learning_rate * gradient)
 
 
 @translates("ApplyMomentum")
-def _momentum(
+def apply_momentum(
     weight: Storage,
     velocity: Storage,
     learning_rate: Value,
@@ -70,7 +70,7 @@ def _momentum(
 
 
 @translates("SGD")
-def _sgd(
+def sgd(
     weight: Storage,
     gradient: Value,
     learning_rate: Value,
@@ -106,7 +106,7 @@ def _adam_direction(
 
 
 @translates("Adam")
-def _adam(
+def adam(
     weight: Storage,
     m: Storage,
     v: Storage,
@@ -126,7 +126,7 @@ def _adam(
 
 
 @translates("AdamWeightDecay")
-def _adam_weight_decay(
+def adam_weight_decay(
     weight: Storage,
     m: Storage,
     v: Storage,

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from mindcc.ir.formulas.checks import MAX_PARTS
 from mindcc.primitives import TABLE, Translation
-from mindcc.primitives.table import Parameter
+from mindcc.primitives.arguments import Only, mark_of
+from mindcc.primitives.binding import ABSENT, Parameter
 
 PAGE = Path(__file__).parents[1] / "docs" / "operators.md"
 
@@ -74,20 +75,22 @@ def _section(module: str, family: Sequence[Translation]) -> Iterator[str]:
 def _arguments(translation: Translation) -> str:
     inputs = [_argument(parameter) for parameter in translation.parameters if parameter.is_input]
     attributes = [_argument(parameter) for parameter in translation.parameters if not parameter.is_input]
-    return ", ".join([*inputs, "*", *attributes] if attributes else inputs) or "…"
+    return ", ".join([*inputs, "*", *attributes] if attributes else inputs)
 
 
 def _argument(parameter: Parameter) -> str:
-    return parameter.name if parameter.is_required else f"{parameter.name}={parameter.default}"
+    if parameter.is_variadic:
+        return "…"
+    return parameter.name if parameter.default is ABSENT else f"{parameter.name}={parameter.default}"
 
 
 def _notes(translation: Translation) -> str:
     notes = (inspect.getdoc(translation.function) or "").split()
     for parameter in translation.parameters:
-        if parameter.kind.only:
-            notes.append(f"`{parameter.name}` must be {parameter.kind.only.value}.")
-        elif parameter.kind.names:
-            notes.append(f"`{parameter.name}`: {', '.join(parameter.kind.names)}.")
+        if only := mark_of(parameter, Only):
+            notes.append(f"`{parameter.name}` must be {only.value}.")
+        elif parameter.choices:
+            notes.append(f"`{parameter.name}`: {', '.join(parameter.choices)}.")
     return " ".join(notes)
 
 

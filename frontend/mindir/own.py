@@ -23,7 +23,7 @@ from mindcc.ir.operator import Operator
 from mindcc.ir.ops import markers
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value, next_serial
-from mindcc.primitives.arguments import Kind
+from mindcc.primitives.arguments import read_size
 
 ATTRIBUTE = "mindcc"
 PREFIX = "mindcc."
@@ -84,7 +84,7 @@ def encode(setting: Any, sizes: list[Dim]) -> Any:
 def rebuild(note: Note, operands: Sequence[Value], body: Callable[..., Sequence[Value]]) -> Value | list[Value]:
     """What `note` stands for. `body` runs the function that it names."""
     try:
-        args, sizes = list(operands[: note.operands]), [Kind.of(Dim).read(x) for x in operands[note.operands :]]
+        args, sizes = list(operands[: note.operands]), [read_size(x) for x in operands[note.operands :]]
         if note.operator == MEASURE:
             return ops.scalar(ops.measure(args[0], sizes[0]), dtypes.int64)
         op = OPERATORS[note.operator]

@@ -1,9 +1,9 @@
 """Turns a function over `ir` values into one over tensors."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import Any, TypeAlias
+from typing import Any, ParamSpec, Protocol, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -16,7 +16,35 @@ from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import DTypeError, Error
 from mindcc.ir.value import Value
 
+P = ParamSpec("P")
+OnValues = TypeVar("OnValues", covariant=True)
+OnTensors = TypeVar("OnTensors", covariant=True)
+
 Operation: TypeAlias = Callable[..., Any]
+Pair: TypeAlias = tuple[Value, Value]
+
+
+class Lifted(Protocol[P, OnValues, OnTensors]):
+    """An operation as mindcc's own code sees it. For users, `tools/api.py` spells its signature out in tensors."""
+
+    __name__: str
+
+    @overload
+    def __call__(self, first: Tensor | Sequence[Tensor], /, *args: Any, **kwargs: Any) -> OnTensors: ...
+    @overload
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> OnValues: ...
+
+
+class Lifting(Protocol):
+    """A decorator that makes operations."""
+
+    @overload
+    def __call__(self, function: Callable[P, Value], /) -> Lifted[P, Value, Tensor]: ...
+    @overload
+    def __call__(self, function: Callable[P, Pair], /) -> Lifted[P, Pair, tuple[Tensor, Tensor]]: ...
+    @overload
+    def __call__(self, function: Callable[P, OnValues], /) -> Lifted[P, OnValues, Any]: ...
+
 
 _NOT_ONE_VALUE = (trees.Bundle, complex, np.complexfloating, np.ndarray, Type)  # the last two, if complex
 

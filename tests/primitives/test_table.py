@@ -12,6 +12,7 @@ from support.tracing import assert_same, floats
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import Error, ModelError, ShapeError, UnsupportedError
 from mindcc.primitives import TABLE, lookup
+from mindcc.primitives.arguments import read
 from mindcc.primitives.data import Datum, Storage
 
 X = floats(2, 3)
@@ -57,8 +58,8 @@ def test_views_are_told_from_copies():
 def test_every_entry_has_annotations_that_can_be_read():
     for translation in TABLE.values():
         for parameter in translation.parameters:
-            with pytest.raises(Error) if parameter.kind.base != Datum else contextlib.nullcontext():
-                parameter.kind.read(b"no datum")
+            with pytest.raises(Error) if parameter.base != Datum else contextlib.nullcontext():
+                read(parameter, b"no datum")
 
 
 @pytest.mark.parametrize(

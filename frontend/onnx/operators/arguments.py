@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
-from operator import or_
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
+from functools import partial
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 from mindcc.frontend.onnx.tensors import element_type
 from mindcc.ir import dims, dtypes, ops
@@ -16,6 +14,7 @@ from mindcc.ir.formulas.checks import check_parts
 from mindcc.ir.graph import walk
 from mindcc.ir.known_sizes import known_sizes
 from mindcc.ir.value import Value
+from mindcc.primitives.binding import ABSENT, Parameter
 
 Fixed: TypeAlias = Annotated[Value, "not learned"]
 """A tensor that may be computed at run time, but that training must not change."""
@@ -61,15 +60,9 @@ def folded(x: Value) -> Value:
     return ops.reshape(size_tensor(tuple(sizes), x.dtype), x.shape)
 
 
-def reader_of(annotation: Any) -> Callable[[Any], Any]:
-    annotation = without_none(annotation)
-    return partial(_choice, get_args(annotation)) if get_origin(annotation) is Literal else _READERS[annotation]
-
-
-def without_none(annotation: Any) -> Any:
-    if get_origin(annotation) in (Union, UnionType):
-        return reduce(or_, (option for option in get_args(annotation) if option is not NoneType))
-    return annotation
+def read(parameter: Parameter, given: Any) -> Any:
+    """An input or an attribute as what the annotation of `parameter` asks for."""
+    return _choice(parameter.choices, given) if parameter.choices else _READERS[parameter.base](given)
 
 
 def read_sizes(given: Any) -> Sizes:
@@ -127,7 +120,6 @@ def _choice(options: tuple[Any, ...], given: Any) -> Any:
 
 _READERS: dict[Any, Callable[[Any], Any]] = {
     Value: partial(_instance, Value),
-    Fixed: partial(_instance, Value),
     Subgraph: partial(_instance, Subgraph),
     str: partial(_instance, str),
     Texts: lambda given: tuple(_instance(str, text) for text in _elements(given)),
@@ -138,5 +130,5 @@ _READERS: dict[Any, Callable[[Any], Any]] = {
     int: lambda given: _single(_ints(given)),
     bool: lambda given: bool(_single(_ints(given))),
     float: lambda given: _single(read_floats(given)),
-    DType: lambda given: element_type(_instance(int, given), "The result") if given else None,
+    DType: lambda given: element_type(_instance(int, given), "The result") if given else ABSENT,
 }

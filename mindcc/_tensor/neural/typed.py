@@ -6,30 +6,28 @@ Each checks that the parameters annotated as `Value` are given tensors.
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from mindcc._tensor import trees
-from mindcc._tensor.operation import Operation, operation
+from mindcc._tensor.operation import Lifting, operation
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.value import Value
 
-Decorator: TypeAlias = Callable[[Callable[..., Any]], Operation]
 
-
-def exact(kind: str = "") -> Decorator:
+def exact(kind: str = "") -> Lifting:
     """The function gets its tensors as they are."""
     return lambda function: _define(function, kind, None)
 
 
-def real(kind: str = "") -> Decorator:
+def real(kind: str = "") -> Lifting:
     """The result has the float type of the first tensor. Half floats are computed in float32."""
     return lambda function: _define(function, kind, lambda values: _widest_float(values[:1]))
 
 
-def promoting(kind: str = "") -> Decorator:
+def promoting(kind: str = "") -> Lifting:
     """As `real`, but the result has the widest float type of all the tensors."""
     return lambda function: _define(function, kind, _widest_float)
 
@@ -42,7 +40,7 @@ def stored(result: Tensor, target: Tensor, inplace: bool) -> Tensor:
     return target
 
 
-def _define(function: Callable[..., Any], kind: str, result_type: Callable[[list[Value]], DType] | None) -> Operation:
+def _define(function: Callable[..., Any], kind: str, result_type: Callable[[list[Value]], DType] | None) -> Any:
     parameters = inspect.signature(function).parameters
     tensors = {name: p.annotation for name, p in parameters.items() if p.annotation in (Value, Value | None)}
 
