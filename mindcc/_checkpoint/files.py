@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from mindcc._checkpoint import ckpt, safetensors
 from mindcc._checkpoint.entries import CheckpointError, DamageError, Entries
-from mindcc._training import settings as check
+from mindcc._tensor import settings as check
 from mindcc.execution.files import replacing
 from mindcc.ir.errors import ArgumentError
 

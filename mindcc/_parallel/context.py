@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from mindcc._tensor import places
-from mindcc._training import settings as check
-from mindcc._training.settings import Check, among, section
+from mindcc._tensor import settings as check
+from mindcc._tensor.settings import Check, among, section
 from mindcc.communication import management as groups
 from mindcc.execution import mpi
 from mindcc.ir.errors import SettingError
@@ -20,7 +20,7 @@ class ParallelMode:
 def _fusion(name: str, given: Any) -> None:
     check.entries(name, given, {"mode": among("auto", "size", "index"), "config": lambda *_: None})
     if given.get("mode") == "size":
-        check.number(f"{name}.config", given.get("config"))
+        check.finite(f"{name}.config", given.get("config"))
     elif given.get("mode") == "index":
         check.rising(f"{name}.config", given.get("config"))
 
@@ -40,7 +40,7 @@ _SETTINGS: dict[str, tuple[object, Check]] = {
     "parallel_optimizer_config": (
         {"parallel_optimizer_threshold": 64},
         section(
-            parallel_optimizer_threshold=check.number,
+            parallel_optimizer_threshold=check.finite,
             optimizer_weight_shard_size=among(-1),
             gradient_accumulation_shard=among(False),
         ),

@@ -7,12 +7,12 @@ from typing import Any
 from mindcc._parallel import context, placement
 from mindcc._parallel.aligning import align
 from mindcc._tensor import places
+from mindcc._tensor import settings as check
 from mindcc._tensor.exchanging import TURN, among
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._training import scaling as rules
-from mindcc._training import settings as check
 from mindcc._training.rules import checked_weights, gradient_values
 from mindcc._training.updates import read, write
 from mindcc.communication import management as groups
@@ -88,7 +88,9 @@ class PipelineGradReducer(Reducer):
     def __init__(self, parameters: Sequence[Parameter], scale_sense: float = 1.0, opt_shard: Any = None) -> None:
         check.only("opt_shard", opt_shard, None)
         ranks = context.replicas()
-        super().__init__(checked_weights(parameters), ranks, share(ranks) / check.positive("scale_sense", scale_sense))
+        super().__init__(
+            checked_weights(parameters), ranks, share(ranks) / check.finite_positive("scale_sense", scale_sense)
+        )
 
 
 def share(ranks: Sequence[int]) -> float:

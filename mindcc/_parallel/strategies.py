@@ -15,9 +15,9 @@ from google.protobuf.message import DecodeError
 from mindcc._checkpoint.entries import CheckpointError
 from mindcc._checkpoint.files import PathLike, as_path
 from mindcc._parallel import context, placement
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc.communication import management as groups
 from mindcc.frontend.mindir.schema import declare
 from mindcc.frontend.mindir.writer.files import write_message

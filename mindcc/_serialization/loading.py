@@ -13,10 +13,10 @@ from mindcc._checkpoint.entries import CheckpointError, Entries, MismatchError
 from mindcc._parallel import placement
 from mindcc._serialization import resuming
 from mindcc._serialization.matching import sources_for
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training.arguments import as_list, refuse_options
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ArgumentError
@@ -43,7 +43,7 @@ def load_checkpoint(
 
     A CRC is always checked; `crc_check` adds a warning where there is none.
     """
-    refuse_options("load_checkpoint", others)
+    check.refuse_options("load_checkpoint", others)
     entries = files.read(files.find(ckpt_file_name, format), crc_check)
     return _deliver(_chosen(entries, filter_prefix, specify_prefix, choice_func), net, strict_load)
 
@@ -75,7 +75,7 @@ def load_checkpoint_async(
     **others: Any,
 ) -> PendingLoad:
     """Starts reading a checkpoint, and returns at once."""
-    refuse_options("load_checkpoint_async", others)
+    check.refuse_options("load_checkpoint_async", others)
     path = files.find(ckpt_file_name)
     return PendingLoad(lambda: _chosen(files.read(path), filter_prefix, specify_prefix, choice_func), net, strict_load)
 
@@ -97,7 +97,7 @@ def load_param_into_net(
 
     Unless `strict_load`, floats are converted to floats and integers to integers, and keys may have extra prefixes.
     """
-    refuse_options("load_param_into_net", others)
+    check.refuse_options("load_param_into_net", others)
     if not isinstance(net, Cell) or not isinstance(parameter_dict, Mapping):
         found = f"a {type(net).__name__} and a {type(parameter_dict).__name__}"
         raise ArgumentError(f"load_param_into_net takes a cell and a dict of parameters, not {found}.")
@@ -131,8 +131,8 @@ def _chosen(entries: Entries, dropped: Any, kept: Any, choose: Callable[[str], b
     chosen = {
         name: value
         for name, value in entries.items()
-        if not name.startswith(tuple(as_list(dropped)))
-        and name.startswith(tuple(as_list(kept)) or "")
+        if not name.startswith(tuple(check.as_list(dropped)))
+        and name.startswith(tuple(check.as_list(kept)) or "")
         and (choose is None or choose(name))
     }
     if not chosen:

@@ -10,11 +10,10 @@ from mindcc._checkpoint.entries import MismatchError
 from mindcc._parallel import context, placement
 from mindcc._parallel.strategies import Layout, build_searched_strategy
 from mindcc._serialization.loading import keys_for, load_param_into_net
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
-from mindcc._training.arguments import refuse_options
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, SettingError, ShapeError
 
@@ -52,7 +51,7 @@ def load_distributed_checkpoint(
 
     Without a strategy, a tensor that is too short is taken to be cut along its first axis.
     """
-    refuse_options("load_distributed_checkpoint", {"predict_strategy": predict_strategy, **others})
+    check.refuse_options("load_distributed_checkpoint", {"predict_strategy": predict_strategy, **others})
     if not isinstance(checkpoint_filenames, list | tuple) or not checkpoint_filenames:
         raise ArgumentError("checkpoint_filenames must be a list with the file of each rank, in their order.")
     strategy = {} if train_strategy_filename is None else build_searched_strategy(train_strategy_filename)

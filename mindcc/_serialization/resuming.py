@@ -11,10 +11,10 @@ from weakref import WeakKeyDictionary
 
 from mindcc._checkpoint import packing
 from mindcc._tensor import random
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training.arguments import as_list
 from mindcc._training.resumable import State
 from mindcc.experimental.optim import base as experimental
 from mindcc.experimental.optim import scheduling
@@ -107,7 +107,7 @@ def _rates(cell: Cell) -> dict[str, Parameter]:
     """Those that are numbers. The optimizers of `experimental.optim` keep them in their groups, and not as members."""
     optimizers = _optimizers(cell)
     grouped = [x for x in optimizers if isinstance(x, experimental.Optimizer)]
-    members = [rate for x in optimizers if x not in grouped for rate in as_list(x.learning_rate)]
+    members = [rate for x in optimizers if x not in grouped for rate in check.as_list(x.learning_rate)]
     found = {rate.name: rate for rate in members if isinstance(rate, Parameter)}
     return found | {rate.name + (f".{at}" if at else ""): rate for at, x in enumerate(grouped) for rate in x.lrs}
 

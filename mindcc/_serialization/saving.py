@@ -10,13 +10,12 @@ from mindcc._checkpoint import files
 from mindcc._checkpoint.entries import Entries
 from mindcc._parallel import placement
 from mindcc._serialization import resuming
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.random import Generator
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing import naming
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
-from mindcc._training.arguments import refuse_options
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError
 
@@ -41,7 +40,7 @@ def save_checkpoint(
     values are taken now and written by a thread. With `integrated_save`, all ranks must call it if the parameters
     are in shards or stages; without, each saves its own part.
     """
-    refuse_options("save_checkpoint", others)
+    check.refuse_options("save_checkpoint", others)
     in_background = bool(check.choice("async_save", async_save, ASYNC_MODES))
     path, crc_check = files.resolve(ckpt_file_name, format), check.flag("crc_check", crc_check)
     entries = snapshot(save_obj, append_dict, choice_func, check.flag("integrated_save", integrated_save))

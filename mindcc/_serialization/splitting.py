@@ -9,8 +9,8 @@ import numpy as np
 from mindcc._checkpoint.files import PathLike
 from mindcc._exchange import paths
 from mindcc._parallel.staging import Cut, Line, Part
+from mindcc._tensor import settings as check
 from mindcc._tensor.exchanging import TURN
-from mindcc._training import settings as check
 from mindcc.frontend import mindir
 from mindcc.frontend.mindir.writer import write
 from mindcc.ir import ops

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mindcc._tensor import scope
+from mindcc._tensor import scope, settings
 from mindcc._tensor.dtype import numpy_type
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import ops
@@ -47,7 +47,7 @@ class Parameter(Tensor):
         if not isinstance(name, str | None) or (name is not None and not name.strip()):
             raise ArgumentError(f"The name of a Parameter must be a string that is not blank, not {name!r}.")
         self.name = name or UNNAMED
-        self._requires_grad = _flag(requires_grad)
+        self._requires_grad = settings.flag("requires_grad", requires_grad)
 
     @property
     def requires_grad(self) -> bool:
@@ -56,7 +56,7 @@ class Parameter(Tensor):
 
     @requires_grad.setter
     def requires_grad(self, flag: bool) -> None:
-        if _flag(flag) != self._requires_grad:
+        if settings.flag("requires_grad", flag) != self._requires_grad:
             self._requires_grad = flag
             self._restamp()
 
@@ -132,9 +132,3 @@ class ParameterTuple(tuple[Parameter, ...]):
         for twin in twins:
             twin.name = f"{prefix}.{twin.name}"
         return ParameterTuple(twins)
-
-
-def _flag(flag: object) -> bool:
-    if not isinstance(flag, bool):
-        raise ArgumentError(f"requires_grad must be True or False, not {flag!r}.")
-    return flag

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from types import MethodType
 from typing import Any
 
-from mindcc._tensor import context, scope, trees
+from mindcc._tensor import context, scope, settings, trees
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
@@ -131,8 +131,8 @@ class GradOperation:
     """The older spelling of `grad`: by the first argument, or all with `get_all`, or weights with `get_by_list`."""
 
     def __init__(self, get_all: bool = False, get_by_list: bool = False, sens_param: bool = False) -> None:
-        _check_flags(get_all=get_all, get_by_list=get_by_list, sens_param=sens_param)
-        self.get_all, self.get_by_list, self.sens_param = get_all, get_by_list, sens_param
+        self.get_all, self.get_by_list = settings.flag("get_all", get_all), settings.flag("get_by_list", get_by_list)
+        self.sens_param = settings.flag("sens_param", sens_param)
 
     def __call__(self, fn: Callable[..., Any], weights: Weights = None) -> Callable[..., Any]:
         if self.get_by_list and weights is None:
@@ -207,7 +207,8 @@ def unpacked(entries: Sequence[Any]) -> Any:
 def check_function(fn: object, **flags: object) -> None:
     if not callable(fn):
         raise blamed(ArgumentError(f"Expected a function or a cell, not a {type(fn).__name__}."))
-    _check_flags(**flags)
+    for name, flag in flags.items():
+        settings.flag(name, flag)
 
 
 def check_positions(positions: object) -> None:
@@ -254,9 +255,3 @@ def _checked(weights: Any) -> Weights:
 
 def _listed(weights: Weights) -> Sequence[Parameter]:
     return [weights] if isinstance(weights, Parameter) else weights or ()
-
-
-def _check_flags(**flags: object) -> None:
-    for name, flag in flags.items():
-        if not isinstance(flag, bool):
-            raise blamed(ArgumentError(f"{name} must be True or False, not {flag!r}."))

@@ -1,1 +1,1 @@
-"""What optimizers, loss scaling, datasets and `Model` share: checks of options, and arithmetic on training state."""
+"""What optimizers, loss scaling, datasets and `Model` share: the state of a training, and arithmetic on it."""

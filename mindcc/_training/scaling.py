@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._tensor import trees
 from mindcc._tensor.control import insist
 from mindcc._tensor.tensor import Tensor
-from mindcc._training import settings as check
 from mindcc._training.updates import variable, write
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, Fault
@@ -51,7 +51,7 @@ def next_scale(scale: Value, factor: float, overflows: Value, grows: Value) -> V
 
 
 def checked_scale(name: str, scale: Any) -> float:
-    return check.number(name, scale, LEAST_SCALE, GREATEST_SCALE)
+    return check.finite(name, scale, LEAST_SCALE, GREATEST_SCALE)
 
 
 class OverflowStreak:

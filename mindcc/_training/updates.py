@@ -10,7 +10,7 @@ from mindcc._tensor.dtype import numpy_type
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
-from mindcc.ir.dtypes import DType
+from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.ops.faults import counting_only_if
 from mindcc.ir.value import Value
@@ -34,6 +34,11 @@ def companion(prefix: str, weight: Parameter, initial: float = 0, shards: int = 
 
 def read(tensor: Tensor) -> Value:
     return ops.widen(tensor._value)
+
+
+def as_array(value: object) -> Array:
+    """The elements of a tensor or of anything like an array, not to be written."""
+    return value._array() if isinstance(value, Tensor) else np.asarray(value)
 
 
 def write(tensor: Tensor, value: Value) -> Value:

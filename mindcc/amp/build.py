@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.dtype import bfloat16, float16, float32
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc.amp.levels import LEVELS, at_level
 from mindcc.boost.auto import AutoBoost, is_boosted
 from mindcc.boost.freezing import FreezeOpt

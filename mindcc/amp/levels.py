@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from mindcc._tensor import precision
+from mindcc._tensor import settings as check
 from mindcc._tensor.dtype import Type, bfloat16, float16, numpy_type
 from mindcc._tensor.precision import Casting, Lowered
 from mindcc._tracing.cell import Cell, cast_floats
 from mindcc._tracing.tape import traceable
-from mindcc._training import settings as check
 from mindcc.amp.lists import get_black_list, get_white_list
 from mindcc.amp.policies import Automatic, Listed
 from mindcc.ir import dtypes

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tensor import trees
 from mindcc._tensor.tensor import Tensor
 from mindcc._training import scaling as rules
-from mindcc._training import settings as check
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import dtypes, ops
 from mindcc.ir.operator import check_dtype
@@ -51,7 +51,7 @@ class DynamicLossScaler(_Scaler):
 
     def __init__(self, scale_value: float, scale_factor: float, scale_window: int) -> None:
         super().__init__(scale_value)
-        self.scale_factor = check.number("scale_factor", scale_factor, 1)
+        self.scale_factor = check.finite("scale_factor", scale_factor, 1)
         self.scale_window = check.whole("scale_window", scale_window)
         self.counter = variable("counter", 0, dtypes.int32)
         self.__streak = rules.OverflowStreak()

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import ParameterTuple
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc._training.rules import gradient_values
 from mindcc._training.updates import companion, only_if, read, variable, write
 from mindcc.boost.regrouping import OptimizerWrapper

@@ -3,8 +3,8 @@
 from typing import Any
 
 from mindcc._parallel import context
+from mindcc._tensor import settings as check
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc.boost import config
 from mindcc.boost.accumulation import Accumulating
 from mindcc.boost.adasum import AdaSummed

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from mindcc._checkpoint.files import as_path
-from mindcc._training import settings as check
-from mindcc._training.settings import Check, among
+from mindcc._tensor import settings as check
+from mindcc._tensor.settings import Check, among
 from mindcc.ir.errors import SettingError
 
 ALGORITHMS = ("less_bn", "grad_freeze", "adasum", "grad_accumulation", "dim_reduce", "loss_scale_group")
@@ -16,7 +16,7 @@ LEVELS = {"O0": (), "O1": ALGORITHMS[:2], "O2": ALGORITHMS[:3]}
 
 
 def _number(name: str, given: Any) -> float:
-    return check.number(name, str(given) if isinstance(given, bool) else given)
+    return check.finite(name, str(given) if isinstance(given, bool) else given)
 
 
 def _or_none(test: Check) -> Check:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc._training.updates import only_if, variable, write
 from mindcc.boost.regrouping import regrouped
 from mindcc.ir import dtypes, ops

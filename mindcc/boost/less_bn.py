@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.neural import linear
 from mindcc._tensor.operation import operation
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc.ir import ops
 from mindcc.ir.value import Value
 from mindcc.nn.layer.dense import Dense

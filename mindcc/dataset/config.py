@@ -8,7 +8,7 @@ import numpy as np
 
 from mindcc._absent import refuse_absent
 from mindcc._tensor import random
-from mindcc._training import settings as check
+from mindcc._tensor import settings as check
 
 __all__ = ["get_seed", "set_seed"]
 refuse_absent(__name__)

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_list, function, refuse_options
 from mindcc.dataset import config as seeds
 from mindcc.dataset import stages
 from mindcc.dataset.chunks import Chunk, Row, chunks_of, rows_of
@@ -66,7 +65,7 @@ class Dataset:
         return self._mc_rows(self._mc_seed, next(self._mc_passes))
 
     def __places(self, columns: str | Sequence[str]) -> list[int]:
-        for name in (names := as_list(columns)):
+        for name in (names := check.as_list(columns)):
             if name not in self._mc_names:
                 raise ArgumentError(f"The dataset has no column {name!r}. It has {', '.join(self._mc_names)}.")
         return [self._mc_names.index(name) for name in names]
@@ -93,9 +92,9 @@ class Dataset:
 
         As many results as inputs take their places. Otherwise the results come first.
         """
-        refuse_options("map", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
+        check.refuse_options("map", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
         steps, inputs = flattened(operations), self.__places(input_columns or self._mc_names[0])
-        outputs = as_list(output_columns) or [self._mc_names[at] for at in inputs]
+        outputs = check.as_list(output_columns) or [self._mc_names[at] for at in inputs]
         rest = [at for at in range(len(self._mc_names)) if at not in inputs]
         names = [*outputs, *(self._mc_names[at] for at in rest)]
         order = np.argsort([*inputs, *rest]).tolist() if len(outputs) == len(inputs) else list(range(len(names)))
@@ -107,10 +106,10 @@ class Dataset:
 
     def project(self, columns: str | Sequence[str]) -> Dataset:
         order = self.__places(columns)
-        return _RowWise(self, lambda flow, _: _projected(flow, order), as_list(columns))
+        return _RowWise(self, lambda flow, _: _projected(flow, order), check.as_list(columns))
 
     def rename(self, input_columns: str | Sequence[str], output_columns: str | Sequence[str]) -> Dataset:
-        places, outputs = self.__places(input_columns), as_list(output_columns)
+        places, outputs = self.__places(input_columns), check.as_list(output_columns)
         if len(places) != len(outputs):
             raise ArgumentError(f"rename got {len(places)} old names and {len(outputs)} new ones.")
         new = dict(zip(places, outputs, strict=True))
@@ -123,7 +122,7 @@ class Dataset:
         num_parallel_workers: int | None = None,
     ) -> Dataset:
         """The rows for which `predicate` holds of the `input_columns` (by default all)."""
-        predicate, inputs = function("predicate", predicate), self.__places(input_columns or self._mc_names)
+        predicate, inputs = check.function("predicate", predicate), self.__places(input_columns or self._mc_names)
 
         def wanted(chunk: Chunk, _: Array) -> Array:
             return np.array([bool(predicate(*row)) for row in rows_of([tuple(chunk[at].copy() for at in inputs)])])
@@ -133,7 +132,7 @@ class Dataset:
     def batch(
         self, batch_size: int, drop_remainder: bool = False, num_parallel_workers: int | None = None, **others: Any
     ) -> Dataset:
-        refuse_options("batch", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
+        check.refuse_options("batch", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
         size = check.whole("batch_size", batch_size)
         return self.__through(
             lambda flow, _: stages.batched(flow, size, drop_remainder, self._mc_names),
@@ -196,15 +195,15 @@ class Dataset:
         )
 
     def __with(self, datasets: Dataset | Sequence[Dataset]) -> list[Dataset]:
-        if not all(isinstance(other, Dataset) for other in as_list(datasets)):
+        if not all(isinstance(other, Dataset) for other in check.as_list(datasets)):
             raise ArgumentError(f"Expected a dataset or several, not {datasets!r}.")
-        return [self, *as_list(datasets)]
+        return [self, *check.as_list(datasets)]
 
     def split(self, sizes: Sequence[float], randomize: bool = True) -> tuple[Dataset, ...]:
         """Datasets that share no row. `sizes` are counts that add up to the size, or shares that add up to 1."""
         total, counts = len(self), [int(size) for size in sizes]
         if not all(isinstance(size, int | np.integer) for size in sizes):
-            if abs(sum(check.number("A share", size, 0, 1) for size in sizes) - 1) > 1e-5:
+            if abs(sum(check.share("A share", size) for size in sizes) - 1) > 1e-5:
                 raise ArgumentError(f"The shares {list(sizes)} must add up to 1.")
             counts = [round(size * total) for size in sizes]
             spare = total - sum(counts)
@@ -215,7 +214,7 @@ class Dataset:
         return tuple(self._mc_subset(np.sort(places)) for places in np.split(order, np.cumsum(counts)[:-1]))
 
     def apply(self, apply_func: Callable[[Dataset], Dataset]) -> Dataset:
-        return function("apply_func", apply_func)(self)
+        return check.function("apply_func", apply_func)(self)
 
     def create_tuple_iterator(
         self,

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
-from mindcc._training.arguments import as_array, as_list
+from mindcc._training.updates import as_array
 from mindcc.dataset.chunks import Row
 from mindcc.dataset.dataset import Dataset
 from mindcc.ir.errors import ArgumentError
@@ -66,7 +67,7 @@ def as_tensors(batch: Row) -> list[Tensor]:
 
 
 def _as_row(batch: Any) -> Row:
-    columns = batch.values() if isinstance(batch, Mapping) else as_list(batch)
+    columns = batch.values() if isinstance(batch, Mapping) else check.as_list(batch)
     return tuple([Tensor(as_array(x) if hasattr(x, "__array__") else x)._array() for x in columns])
 
 

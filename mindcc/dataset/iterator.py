@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
-from mindcc._training import settings as check
 from mindcc.dataset.chunks import Row
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError

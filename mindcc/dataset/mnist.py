@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from mindcc._checkpoint.files import PathLike, as_path
-from mindcc._training import settings as check
-from mindcc._training.arguments import refuse_options
+from mindcc._tensor import settings as check
 from mindcc.dataset.sources import NumpySlicesDataset
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import Error
@@ -42,7 +41,7 @@ class MnistDataset(NumpySlicesDataset):
         shard_id: int | None = None,
         **others: Any,
     ) -> None:
-        refuse_options(type(self).__name__, others)
+        check.refuse_options(type(self).__name__, others)
         folder, parts = as_path(dataset_dir), _PARTS[check.choice("usage", usage, _PARTS)]
         present = [part for part in parts if _find(folder, part, "images", 3)] or parts[-1:]
         images, labels = zip(*(_read_part(folder, part) for part in present), strict=True)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.dtype import numpy_type
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_array, as_list, refuse_options
+from mindcc._training.updates import as_array
 from mindcc.dataset import config as seeds
 from mindcc.dataset.chunks import Chunk, as_row, chunks_of, rows_per_chunk, select
 from mindcc.dataset.config import Key
@@ -114,7 +114,7 @@ class NumpySlicesDataset(Source):
         except ValueError as error:
             raise ShapeError(f"A column must be rectangular; GeneratorDataset takes other rows. {error}") from None
         own_names = list(data) if isinstance(data, Mapping) else [f"column_{at}" for at in range(len(self.__columns))]
-        names, lengths = as_list(column_names) or own_names, {column.shape[:1] for column in self.__columns}
+        names, lengths = check.as_list(column_names) or own_names, {column.shape[:1] for column in self.__columns}
         if len(names) != len(self.__columns):
             raise ArgumentError(f"There are {len(self.__columns)} columns, but {len(names)} names. Pass a tuple.")
         if len(lengths) != 1 or lengths & {(), (0,)}:
@@ -149,14 +149,14 @@ class GeneratorDataset(Source):
         max_rowsize: int | None = None,
         **others: Any,
     ) -> None:
-        refuse_options("GeneratorDataset", others)
+        check.refuse_options("GeneratorDataset", others)
         length = len(source) if hasattr(source, "__getitem__") and hasattr(source, "__len__") else None
         if length is None and not (callable(source) or isinstance(source, Iterable)):
             raise ArgumentError(f"A {type(source).__name__} cannot be indexed, iterated or called to give rows.")
         if length is None and shuffle:
             raise ArgumentError("shuffle=True needs __getitem__ and __len__. Call .shuffle(buffer_size) instead.")
-        super().__init__(as_list(column_names), length, num_samples, shuffle, sampler, num_shards, shard_id)
-        self.__types = [numpy_type(dtype) for dtype in as_list(column_types)]
+        super().__init__(check.as_list(column_names), length, num_samples, shuffle, sampler, num_shards, shard_id)
+        self.__types = [numpy_type(dtype) for dtype in check.as_list(column_types)]
         if self.__types and len(self.__types) != len(self._mc_names):
             raise ArgumentError(f"There are {len(self._mc_names)} columns, but {len(self.__types)} types.")
         self.__source: Any = _Remembered(source) if length is None and _is_one_shot(source) else source

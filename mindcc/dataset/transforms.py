@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mindcc._absent import refuse_absent
+from mindcc._tensor import settings as check
 from mindcc._tensor.dtype import numpy_type
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_array, as_list, function
+from mindcc._training.updates import as_array
 from mindcc.dataset import config as seeds
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, DTypeError
@@ -51,9 +51,9 @@ class Compose:
 
 
 def flattened(operations: Any) -> list[Callable[..., Any]]:
-    if not (given := as_list(operations)):
+    if not (given := check.as_list(operations)):
         raise ArgumentError("Expected a transform, a function or a list of them, but got none.")
-    groups = (x.transforms if isinstance(x, Compose) else [function("An operation", x)] for x in given)
+    groups = (x.transforms if isinstance(x, Compose) else [check.function("An operation", x)] for x in given)
     return [operation for group in groups for operation in group]
 
 
@@ -70,7 +70,7 @@ class OneHot(Transform):
 
     def __init__(self, num_classes: int, smoothing_rate: float = 0.0) -> None:
         self.num_classes = check.whole("num_classes", num_classes)
-        self.smoothing_rate = check.number("smoothing_rate", smoothing_rate, 0, 1)
+        self.smoothing_rate = check.share("smoothing_rate", smoothing_rate)
 
     def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         if rows.dtype.kind not in "iu":

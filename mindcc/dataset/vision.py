@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from mindcc._absent import refuse_absent
+from mindcc._tensor import settings as check
 from mindcc._tensor.dtype import numpy_type
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_list
 from mindcc.dataset.transforms import Transform, TypeCast
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, ShapeError
@@ -41,7 +40,7 @@ class Rescale(Transform):
     """`image * rescale + shift`, in float32."""
 
     def __init__(self, rescale: float, shift: float) -> None:
-        self.rescale, self.shift = check.number("rescale", rescale, -np.inf), check.number("shift", shift, -np.inf)
+        self.rescale, self.shift = check.finite("rescale", rescale, -np.inf), check.finite("shift", shift, -np.inf)
 
     def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         result: Array = np.multiply(rows, self.rescale, dtype=np.float32)
@@ -103,7 +102,7 @@ class Resize(_Spatial):
     """To (height, width); or, given one number, so that the shorter side has that length. It does not antialias."""
 
     def __init__(self, size: int | Sequence[int], interpolation: Inter = Inter.BILINEAR) -> None:
-        self.size, self.__keeps_ratio = _pair(size), len(as_list(size)) == 1
+        self.size, self.__keeps_ratio = _pair(size), len(check.as_list(size)) == 1
         self.interpolation = check.choice("interpolation", interpolation, list(Inter))
 
     def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
@@ -123,7 +122,7 @@ class Pad(_Spatial):
     def __init__(
         self, padding: int | Sequence[int], fill_value: Any = 0, padding_mode: Border = Border.CONSTANT
     ) -> None:
-        sides = [check.whole("padding", side, 0) for side in as_list(padding)]
+        sides = [check.whole("padding", side, 0) for side in check.as_list(padding)]
         self.padding = sides * (4 // check.choice("The length of padding", len(sides), (1, 2, 4)))
         self.fill_value, self.padding_mode = fill_value, check.choice("padding_mode", padding_mode, list(Border))
 
@@ -181,7 +180,7 @@ class _Flip(_Spatial):
     _mc_axis: int
 
     def __init__(self, prob: float = 0.5) -> None:
-        self.prob = check.number("prob", prob, 0, 1)
+        self.prob = check.share("prob", prob)
 
     def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
         chosen, result = rng.random(len(images)) < self.prob, images.copy()
@@ -204,7 +203,7 @@ def _checked(transform: Transform, rows: Array) -> Array:
 
 
 def _pair(size: int | Sequence[int]) -> tuple[int, int]:
-    sides = [check.whole("size", side) for side in as_list(size)]
+    sides = [check.whole("size", side) for side in check.as_list(size)]
     check.choice("The length of size", len(sides), (1, 2))
     return sides[0], sides[-1]
 

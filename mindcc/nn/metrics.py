@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_array
+from mindcc._tensor import settings as check
+from mindcc._training.updates import as_array
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, Error, ShapeError
@@ -196,7 +196,7 @@ class Fbeta(_Deciding):
 
     def __init__(self, beta: float) -> None:
         super().__init__()
-        self._mc_weight_of_recall = 1 - 1 / (1 + check.positive("beta", beta) ** 2)
+        self._mc_weight_of_recall = 1 - 1 / (1 + check.finite_positive("beta", beta) ** 2)
 
     def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
         (predicted, true), weight = self._mc_decisions(*inputs), self._mc_weight_of_recall
@@ -235,7 +235,7 @@ class ConfusionMatrix(_Summed):
 
     def __init__(self, num_classes: int, normalize: str = "no_norm", threshold: float = 0.5) -> None:
         super().__init__()
-        self.num_classes, self.threshold = check.whole("num_classes", num_classes), check.number("threshold", threshold)
+        self.num_classes, self.threshold = check.whole("num_classes", num_classes), check.finite("threshold", threshold)
         self.normalize = check.choice("normalize", normalize, ("no_norm", "target", "prediction", "all"))
 
     def _mc_measure(self, *inputs: Array) -> Sequence[Any]:

@@ -9,19 +9,20 @@ import numpy as np
 from mindcc._absent import refuse_absent
 from mindcc._parallel import context as parallel
 from mindcc._parallel.agreement import together
+from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_list
+from mindcc.amp.build import build_train_network
+from mindcc.amp.levels import LEVELS, at_level
 from mindcc.dataset.chunks import Row
 from mindcc.dataset.dataset import Dataset
 from mindcc.dataset.feed import Feed, as_tensors
 from mindcc.ir.errors import ArgumentError
 from mindcc.nn import metrics as _metrics
-from mindcc.nn.wrap.losses import WithEvalCell
+from mindcc.nn.wrap.losses import WithEvalCell, WithLossCell
 from mindcc.nn.wrap.steps import align_step
-from mindcc.train import networks
-from mindcc.train.callback.base import Audience, Position, RunArguments, RunContext, was_skipped
+from mindcc.train.callback.audience import Audience
+from mindcc.train.callback.base import Position, RunArguments, RunContext, was_skipped
 from mindcc.train.callback.lockstep import lockstep
 from mindcc.train.callback.progress import progress_bars
 from mindcc.train.scoring import Scoring
@@ -56,9 +57,14 @@ class Model:
             raise ArgumentError("eval_indexes goes with eval_network, and has three items: loss, prediction and label.")
         if self._mc_metrics and eval_network is None and loss_fn is None:
             raise ArgumentError("To compute metrics, Model needs a loss_fn or an eval_network.")
-        self._train_network = networks.for_training(network, loss_fn, optimizer, amp_level, boost_level, kwargs)
+        check.choice("amp_level", amp_level, LEVELS)
+        self._train_network: Cell
+        if optimizer is None:
+            self._train_network = _whole_step(network, loss_fn, amp_level, boost_level, kwargs)
+        else:
+            self._train_network = build_train_network(network, optimizer, loss_fn, amp_level, boost_level, **kwargs)
         if eval_network is None and loss_fn is not None:
-            eval_network, eval_indexes = networks.for_evaluation(network, loss_fn, amp_level), (0, 1, 2)
+            eval_network, eval_indexes = WithEvalCell(network, loss_fn, amp_level in ("O2", "O3", "auto")), (0, 1, 2)
         self._eval_network, self._eval_indexes = eval_network, eval_indexes
         self.__sinks: dict[Cell, Sink] = {}
         self._mc_passes = 0  # so that a further call of `train` sees another order
@@ -112,7 +118,7 @@ class Model:
         position = self.__start(train_dataset, steps, initial_epoch)
         context = self.__training_context(train_dataset, position, epoch, dataset_sink_mode)
         args = context.original_args()
-        args.update(valid_dataset=valid_dataset, list_callback=as_list(callbacks))
+        args.update(valid_dataset=valid_dataset, list_callback=check.as_list(callbacks))
         with together(), Audience(args.list_callback, [*lockstep(), *progress_bars()]) as audience:
             audience.tell("on_train_begin", context)
             align_step(self._train_network)
@@ -131,7 +137,7 @@ class Model:
         """The result of each metric, by name."""
         if not self._mc_metrics:
             raise ArgumentError('This Model has no metrics to evaluate. Give it some, as in metrics={"accuracy"}.')
-        with Audience(as_list(callbacks), progress_bars()) as audience:
+        with Audience(check.as_list(callbacks), progress_bars()) as audience:
             return self.__evaluate(audience, valid_dataset, dataset_sink_mode)[0]
 
     def predict(self, *predict_data: Any) -> Any:
@@ -231,7 +237,7 @@ class Model:
                 args.update(cur_step_num=args.cur_step_num + 1, eval_dataset_element=as_tensors(batch))
                 audience.tell("on_eval_step_begin", context)
                 args.net_outputs = result if is_sunk else compiled_call(cell)(*args.eval_dataset_element)
-                scoring.update(as_list(args.net_outputs))
+                scoring.update(check.as_list(args.net_outputs))
                 audience.tell("on_eval_step_end", context)
                 if context.get_stop_requested():
                     break
@@ -247,6 +253,15 @@ class Model:
         if self._eval_network is None:
             raise ArgumentError("To evaluate, Model needs a loss_fn or an eval_network.")
         return self._eval_network
+
+
+def _whole_step(network: Cell, loss_fn: Any, amp_level: str, boost_level: str, overrides: dict[str, Any]) -> Cell:
+    """Without an optimizer, the network is taken to be a whole step already."""
+    options = {**overrides, "boost_level": None if boost_level == "O0" else boost_level}
+    if asked := [name for name, value in options.items() if value is not None]:
+        raise ArgumentError(f"Model can use {asked[0]} only with an optimizer. Pass one, or leave that out.")
+    network = at_level(network, amp_level)
+    return network if loss_fn is None else WithLossCell(network, loss_fn)
 
 
 def _chosen_epochs(frequency: int | Sequence[int], last: int) -> Collection[int]:

@@ -5,13 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from mindcc._tensor import context, trees
+from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.compiled import Compiled
 from mindcc._tracing.jit import Jitted
 from mindcc._tracing.tracing import Traced, trace
-from mindcc._training import settings as check
-from mindcc._training.arguments import function, refuse_options
 from mindcc.dataset.chunks import Row, alike, stacked
 from mindcc.dataset.feed import Feed, as_tensors
 from mindcc.ir import dims, ops
@@ -87,8 +86,8 @@ def data_sink(fn: Callable[..., Any], dataset: Any, sink_size: int = 1, **others
 
     At the end of the dataset it starts again.
     """
-    refuse_options("data_sink", others)
-    sink, feed, steps = Sink(function("fn", fn)), Feed(dataset), check.whole("sink_size", sink_size)
+    check.refuse_options("data_sink", others)
+    sink, feed, steps = Sink(check.function("fn", fn)), Feed(dataset), check.whole("sink_size", sink_size)
     return lambda: [result for _, result in sink.run(feed.take(steps))][-1]
 
 

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, TypeAlias
 from mindcc._parallel.aligning import align
 from mindcc._parallel.comparing import compare_step, compared
 from mindcc._parallel.sharding import Sharding
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc._training.rules import checked_weights, gradient_values, listed
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import dtypes
@@ -30,7 +30,7 @@ class Group(UserDict[str, Any]):
 
     def __setitem__(self, key: str, value: Any) -> None:
         if key == "lr":
-            write(self.data[key], scalar(key, value if isinstance(value, Tensor) else check.number(key, value)))
+            write(self.data[key], scalar(key, value if isinstance(value, Tensor) else check.finite(key, value)))
         else:
             self.data[key] = value
             self._changed()
@@ -59,7 +59,7 @@ class Optimizer(Cell):
         options = {"params": None, **self.defaults, **param_group} | {"params": weights}
         self._mc_check(options)
         rate = options.get("lr")
-        rate = check.number("lr", float(rate) if isinstance(rate, Tensor) else rate)
+        rate = check.finite("lr", float(rate) if isinstance(rate, Tensor) else rate)
         options["lr"] = variable(f"learning_rate_group_{len(self.param_groups)}", rate)
         align(weights)
         self.param_groups.append(Group(options, self._mc_follow_groups))
@@ -126,7 +126,7 @@ class Stepper(Optimizer):
 
     def _mc_check(self, options: Mapping[str, Any]) -> None:
         for name in self.defaults.keys() - {"lr"}:
-            _CHECKS.get(name, check.number)(name, options[name])
+            _CHECKS.get(name, check.finite)(name, options[name])
 
     def _mc_follow_groups(self) -> None:
         for group in self.param_groups:
@@ -151,6 +151,6 @@ def _check_betas(name: str, given: Any) -> None:
 
 _CHECKS: dict[str, Callable[[str, Any], object]] = {
     **dict.fromkeys(("amsgrad", "centered", "maximize", "nesterov"), check.flag),
-    **dict.fromkeys(("alpha", "rho"), lambda name, given: check.number(name, given, 0, 1)),
+    **dict.fromkeys(("alpha", "rho"), check.share),
     "betas": _check_betas,
 }

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from mindcc._absent import refuse_absent
-from mindcc._training import settings as check
+from mindcc._tensor import settings as check
 from mindcc.experimental.optim.base import Optimizer
 from mindcc.experimental.optim.scheduling import LRScheduler, Rates, ReduceLROnPlateau, SequentialLR
 
@@ -44,7 +44,7 @@ class StepLR(_Relative):
     """Multiplies by `gamma` every `step_size` epochs."""
 
     def __init__(self, optimizer: Optimizer, step_size: int, gamma: float = 0.1, last_epoch: int = -1) -> None:
-        self.step_size, self.gamma = check.whole("step_size", step_size), check.number("gamma", gamma)
+        self.step_size, self.gamma = check.whole("step_size", step_size), check.finite("gamma", gamma)
         super().__init__(optimizer, last_epoch)
 
     def _mc_share(self, epoch: int) -> float:
@@ -58,7 +58,7 @@ class MultiStepLR(_Relative):
         self, optimizer: Optimizer, milestones: Iterable[int], gamma: float = 0.1, last_epoch: int = -1
     ) -> None:
         self.milestones = sorted(check.whole("milestones", epoch, 0) for epoch in milestones)
-        self.gamma = check.number("gamma", gamma)
+        self.gamma = check.finite("gamma", gamma)
         super().__init__(optimizer, last_epoch)
 
     def _mc_share(self, epoch: int) -> float:
@@ -76,7 +76,7 @@ class ConstantLR(_Relative):
     """Holds the rate at `factor` times its own for `total_iters` epochs."""
 
     def __init__(self, optimizer: Optimizer, factor: float = 1 / 3, total_iters: int = 5, last_epoch: int = -1) -> None:
-        self.factor, self.total_iters = check.number("factor", factor, 0, 1), check.whole("total_iters", total_iters, 0)
+        self.factor, self.total_iters = check.share("factor", factor), check.whole("total_iters", total_iters, 0)
         super().__init__(optimizer, last_epoch)
 
     def _mc_share(self, epoch: int) -> float:
@@ -94,8 +94,8 @@ class LinearLR(_Relative):
         total_iters: int = 5,
         last_epoch: int = -1,
     ) -> None:
-        self.start_factor = check.number("start_factor", start_factor, 0, 1)
-        self.end_factor = check.number("end_factor", end_factor, 0, 1)
+        self.start_factor = check.share("start_factor", start_factor)
+        self.end_factor = check.share("end_factor", end_factor)
         self.total_iters = check.whole("total_iters", total_iters)
         super().__init__(optimizer, last_epoch)
 
@@ -107,7 +107,7 @@ class PolynomialLR(_Relative):
     """Falls to 0 as `(1 - epoch / total_iters) ** power`."""
 
     def __init__(self, optimizer: Optimizer, total_iters: int = 5, power: float = 1.0, last_epoch: int = -1) -> None:
-        self.total_iters, self.power = check.whole("total_iters", total_iters), check.number("power", power)
+        self.total_iters, self.power = check.whole("total_iters", total_iters), check.finite("power", power)
         super().__init__(optimizer, last_epoch)
 
     def _mc_share(self, epoch: int) -> float:
@@ -118,7 +118,7 @@ class CosineAnnealingLR(_Relative):
     """A wave that reaches `eta_min` after `T_max` epochs, and then rises again."""
 
     def __init__(self, optimizer: Optimizer, T_max: int, eta_min: float = 0.0, last_epoch: int = -1) -> None:
-        self.T_max, self.eta_min = check.whole("T_max", T_max), check.number("eta_min", eta_min)
+        self.T_max, self.eta_min = check.whole("T_max", T_max), check.finite("eta_min", eta_min)
         super().__init__(optimizer, last_epoch)
 
     def _mc_share(self, epoch: int) -> float:
@@ -132,7 +132,7 @@ class CosineAnnealingWarmRestarts(LRScheduler):
         self, optimizer: Optimizer, T_0: int, T_mult: int = 1, eta_min: float = 0, last_epoch: int = -1
     ) -> None:
         self.T_0, self.T_mult = check.whole("T_0", T_0), check.whole("T_mult", T_mult)
-        self.eta_min = check.number("eta_min", eta_min)
+        self.eta_min = check.finite("eta_min", eta_min)
         super().__init__(optimizer, last_epoch)
 
     def get_lr(self) -> list[float]:
@@ -191,7 +191,7 @@ class CyclicLR(LRScheduler):
         self.__up = check.whole("step_size_up", step_size_up)
         self.__down = self.__up if step_size_down is None else check.whole("step_size_down", step_size_down)
         self.mode = check.choice("mode", mode, ("triangular", "triangular2", "exp_range"))
-        self.gamma, self.scale_fn = check.number("gamma", gamma), scale_fn
+        self.gamma, self.scale_fn = check.finite("gamma", gamma), scale_fn
         self.scale_mode = check.choice("scale_mode", scale_mode, ("cycle", "iterations"))
         super().__init__(optimizer, last_epoch)
 

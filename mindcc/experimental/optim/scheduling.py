@@ -13,9 +13,9 @@ from weakref import WeakKeyDictionary, ref
 import numpy as np
 
 from mindcc._tensor import scope
+from mindcc._tensor import settings as check
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.tensor import Tensor
-from mindcc._training import settings as check
 from mindcc._training.resumable import Resumable, State, hand_out, labelled, states_of
 from mindcc.experimental.optim.base import Optimizer
 from mindcc.ir.errors import ArgumentError, SettingError, UnsupportedError
@@ -154,9 +154,9 @@ class ReduceLROnPlateau(Rates):
         super().__init__(optimizer)
         self.mode, self.factor = check.choice("mode", mode, ("min", "max")), check.fraction("factor", factor)
         self.patience, self.cooldown = check.whole("patience", patience, 0), check.whole("cooldown", cooldown, 0)
-        self.threshold, self.eps = check.number("threshold", threshold), check.number("eps", eps)
+        self.threshold, self.eps = check.finite("threshold", threshold), check.finite("eps", eps)
         self.threshold_mode = check.choice("threshold_mode", threshold_mode, ("rel", "abs"))
-        self.min_lrs = [check.number("min_lr", rate) for rate in self._mc_for_each_group("min_lr", min_lr)]
+        self.min_lrs = [check.finite("min_lr", rate) for rate in self._mc_for_each_group("min_lr", min_lr)]
         self.best = math.inf if mode == "min" else -math.inf
         self.wait = self.cooldown_counter = self.last_epoch = 0
         _enlist(self)

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._training import rules
-from mindcc._training import settings as check
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import ops
 from mindcc.ir.errors import UnsupportedError
@@ -18,7 +18,7 @@ class _TwoMoments(Stepper):
         # Rounded as their running powers are, or the bias corrections would be off by 1e-5.
         self.beta1 = float(np.float32(check.fraction("beta1", beta1)))
         self.beta2 = float(np.float32(check.fraction("beta2", beta2)))
-        self.eps = check.positive("eps", eps)
+        self.eps = check.finite_positive("eps", eps)
         self.moment1, self.moment2 = self._mc_state(first), self._mc_state(second)
 
     def _mc_moments(self, at: int, gradient: Value) -> tuple[Value, Value]:
@@ -161,8 +161,8 @@ class RMSProp(Stepper):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self.decay, self.momentum = check.number("decay", decay, 0, 1), check.number("momentum", momentum)
-        self.epsilon, self.centered = check.positive("epsilon", epsilon), check.flag("centered", centered)
+        self.decay, self.momentum = check.share("decay", decay), check.finite("momentum", momentum)
+        self.epsilon, self.centered = check.finite_positive("epsilon", epsilon), check.flag("centered", centered)
         self.use_locking = check.flag("use_locking", use_locking)
         if centered:
             self.mg = self._mc_state("mean_grad")
@@ -190,7 +190,7 @@ class Adagrad(Stepper):
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.update_slots = check.flag("update_slots", update_slots)
-        self.accum = self._mc_state("accum", check.number("accum", accum))
+        self.accum = self._mc_state("accum", check.finite("accum", accum))
 
     def _mc_direction(self, at: int, gradient: Value) -> Value:
         total = read(self.accum[at])
@@ -212,7 +212,7 @@ class Adadelta(Stepper):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self.rho, self.epsilon = check.number("rho", rho, 0, 1), check.positive("epsilon", epsilon)
+        self.rho, self.epsilon = check.share("rho", rho), check.finite_positive("epsilon", epsilon)
         self.accum, self.accum_update = self._mc_state("accum"), self._mc_state("accum_update")
 
     def _mc_direction(self, at: int, gradient: Value) -> Value:

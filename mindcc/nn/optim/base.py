@@ -7,11 +7,11 @@ from typing import Any
 from mindcc._parallel.aligning import align
 from mindcc._parallel.comparing import compare_step, compared
 from mindcc._parallel.sharding import Sharding
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.sparse import densified
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc._training.rules import gradient_values, listed
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import dtypes, ops
@@ -37,7 +37,7 @@ class Optimizer(Cell):
         self.is_group = any(isinstance(item, dict) for item in parameters)
         default = groups.Treatment(groups.as_rate(learning_rate, "learning_rate"), groups.as_decay(weight_decay))
         treatments = (groups.of_groups if self.is_group else groups.of_weights)(parameters, default)
-        self.loss_scale = check.positive("loss_scale", loss_scale)
+        self.loss_scale = check.finite_positive("loss_scale", loss_scale)
         self.global_step = variable("global_step", [0], dtypes.int32)
         self.global_step_increase_tensor = Tensor([1], dtypes.int32)
         self.map_, self.hyper_map = Map(), HyperMap()

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.control import insist
 from mindcc._training import rules
-from mindcc._training import settings as check
 from mindcc._training.updates import scalar, variable
 from mindcc.ir import ops
 from mindcc.ir.errors import Fault
@@ -25,7 +25,7 @@ class Momentum(Stepper):
         use_nesterov: bool = False,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self.momentum = variable("momentum", check.number("momentum", momentum))
+        self.momentum = variable("momentum", check.finite("momentum", momentum))
         self.use_nesterov = check.flag("use_nesterov", use_nesterov)
         self.moments = self._mc_state("moments")
 
@@ -48,8 +48,8 @@ class SGD(Stepper):
         loss_scale: float = 1.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self.momentum = variable("momentum", check.number("momentum", momentum))
-        self.dampening, self.nesterov = check.number("dampening", dampening), check.flag("nesterov", nesterov)
+        self.momentum = variable("momentum", check.finite("momentum", momentum))
+        self.dampening, self.nesterov = check.finite("dampening", dampening), check.flag("nesterov", nesterov)
         rules.check_nesterov(nesterov, momentum, dampening)
         self.__has_momentum = momentum > 0
         self.accum, self.stat = self._mc_state("accum"), self._mc_state("stat", 1)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc._training.rules import checked_weights
 from mindcc._training.updates import variable
 from mindcc.ir.errors import ArgumentError, SettingError
@@ -31,12 +31,12 @@ def as_rate(given: Any, name: str) -> Parameter | Cell:
     if isinstance(given, Tensor | np.ndarray):
         given = given.tolist()
     if isinstance(given, Iterable) and not isinstance(given, str):
-        return RateList([check.number("learning_rate", rate) for rate in given], name)
-    return variable(name, check.number("learning_rate", given))
+        return RateList([check.finite("learning_rate", rate) for rate in given], name)
+    return variable(name, check.finite("learning_rate", given))
 
 
 def as_decay(given: Any) -> float | Cell:
-    return given if isinstance(given, Cell) else check.number("weight_decay", given)
+    return given if isinstance(given, Cell) else check.finite("weight_decay", given)
 
 
 def of_weights(weights: Any, default: Treatment) -> dict[Parameter, Treatment]:

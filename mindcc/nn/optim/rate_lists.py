@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
-from mindcc._training import settings as check
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import SettingError
 from mindcc.nn.optim import schedules
@@ -17,7 +17,7 @@ def piecewise_constant_lr(milestone: Sequence[int], learning_rates: Sequence[flo
     if len(milestone) != len(learning_rates):
         raise SettingError(f"Each milestone needs a rate, but there are {len(milestone)} and {len(learning_rates)}.")
     lengths = [check.whole("milestone", end, start + 1) - start for start, end in pairwise([0, *milestone])]
-    rates = [check.number("learning_rate", rate) for rate in learning_rates]
+    rates = [check.finite("learning_rate", rate) for rate in learning_rates]
     return [rate for rate, length in zip(rates, lengths, strict=True) for _ in range(length)]
 
 

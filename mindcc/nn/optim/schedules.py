@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.control import insist
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
 from mindcc._training.updates import scalar, variable
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import Fault, SettingError
@@ -53,8 +53,8 @@ class Curve(LearningRateSchedule):
 class _Decay(Curve):
     def __init__(self, learning_rate: float, decay_rate: float, decay_steps: int, is_stair: bool = False) -> None:
         super().__init__()
-        self.learning_rate = check.positive("learning_rate", learning_rate)
-        self.decay_rate = check.positive("decay_rate", decay_rate)
+        self.learning_rate = check.finite_positive("learning_rate", learning_rate)
+        self.decay_rate = check.finite_positive("decay_rate", decay_rate)
         self.decay_steps, self.is_stair = check.whole("decay_steps", decay_steps), check.flag("is_stair", is_stair)
 
     def _mc_periods(self, step: Value) -> Value:
@@ -88,8 +88,8 @@ class CosineDecayLR(Curve):
 
     def __init__(self, min_lr: float, max_lr: float, decay_steps: int) -> None:
         super().__init__()
-        self.min_lr = check.number("min_lr", min_lr)
-        self.max_lr = check.number("max_lr", max_lr, self.min_lr)
+        self.min_lr = check.finite("min_lr", min_lr)
+        self.max_lr = check.finite("max_lr", max_lr, self.min_lr)
         self.decay_steps = check.whole("decay_steps", decay_steps)
 
     def _mc_at(self, step: Value) -> Value:
@@ -112,9 +112,9 @@ class PolynomialDecayLR(Curve):
         update_decay_steps: bool = False,
     ) -> None:
         super().__init__()
-        self.learning_rate = check.positive("learning_rate", learning_rate)
-        self.end_learning_rate = check.number("end_learning_rate", end_learning_rate)
-        self.decay_steps, self.power = check.whole("decay_steps", decay_steps), check.positive("power", power)
+        self.learning_rate = check.finite_positive("learning_rate", learning_rate)
+        self.end_learning_rate = check.finite("end_learning_rate", end_learning_rate)
+        self.decay_steps, self.power = check.whole("decay_steps", decay_steps), check.finite_positive("power", power)
         self.update_decay_steps = check.flag("update_decay_steps", update_decay_steps)
 
     def _mc_at(self, step: Value) -> Value:
@@ -128,7 +128,7 @@ class WarmUpLR(Curve):
 
     def __init__(self, learning_rate: float, warmup_steps: int) -> None:
         super().__init__()
-        self.learning_rate = check.number("learning_rate", learning_rate)
+        self.learning_rate = check.finite("learning_rate", learning_rate)
         self.warmup_steps = check.whole("warmup_steps", warmup_steps)
 
     def _mc_at(self, step: Value) -> Value:

@@ -7,11 +7,11 @@ from typing import Any
 
 from mindcc._parallel import context
 from mindcc._parallel.comparing import compare_batches
+from mindcc._tensor import settings as check
 from mindcc._tensor import trees
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.tape import traceable
-from mindcc._training import settings as check
 from mindcc.ir import ops
 from mindcc.ir.errors import ShapeError
 from mindcc.nn.wrap import pipeline

@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from functools import reduce
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tensor import trees
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.sparse import densified
@@ -12,7 +13,6 @@ from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.gradients import value_and_grad
 from mindcc._tracing.tape import traceable
-from mindcc._training import settings as check
 from mindcc._training.updates import scalar
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._training import scaling as rules
-from mindcc._training import settings as check
 from mindcc._training.resumable import Resumable
 from mindcc._training.updates import scalar, variable, write
 from mindcc.ir import dtypes, ops
@@ -32,7 +32,7 @@ class DynamicLossScaleUpdateCell(Cell):
     def __init__(self, loss_scale_value: float, scale_factor: float, scale_window: int) -> None:
         super().__init__()
         self.loss_scale_value = rules.checked_scale("loss_scale_value", loss_scale_value)
-        self.scale_factor = check.number("scale_factor", scale_factor, 1)
+        self.scale_factor = check.finite("scale_factor", scale_factor, 1)
         self.scale_window = check.whole("scale_window", scale_window)
         self.cur_iter = variable("current_iterator_step", 1, dtypes.int32)
         self.last_overflow_iter = variable("last_overflow_iterator_step", 0, dtypes.int32)
@@ -85,7 +85,7 @@ class DynamicLossScaleManager(LossScaleManager):
 
     def __init__(self, init_loss_scale: float = 2**24, scale_factor: float = 2, scale_window: int = 2000) -> None:
         self.loss_scale = rules.checked_scale("init_loss_scale", init_loss_scale)
-        self.scale_factor = check.number("scale_factor", scale_factor, 1)
+        self.scale_factor = check.finite("scale_factor", scale_factor, 1)
         self.scale_window = check.whole("scale_window", scale_window)
         self._mc_good_steps = self.__overflows = 0  # in a row
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from mindcc._tensor import settings as check
 from mindcc._tracing.cell import Cell, cast_floats
 from mindcc._tracing.tape import traceable
-from mindcc._training import settings as check
 from mindcc.ir import dtypes
 
 

@@ -12,12 +12,12 @@ from mindcc._parallel import context, staleness
 from mindcc._parallel.aligning import align
 from mindcc._parallel.staging import Line, Part, Recording
 from mindcc._tensor import places, scope, trees
+from mindcc._tensor import settings as check
 from mindcc._tensor.exchanging import TURN
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.tape import Passage, Tape
-from mindcc._training import settings as check
 from mindcc.ir import autodiff, dtypes, ops
 from mindcc.ir.autodiff.accumulation import total
 from mindcc.ir.autodiff.rules import Cotangents

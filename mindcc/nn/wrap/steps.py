@@ -8,12 +8,12 @@ from mindcc._parallel import context, placement
 from mindcc._parallel.aligning import align
 from mindcc._parallel.reducing import DistributedGradReducer, average, on_any_rank
 from mindcc._tensor import random, scope
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import ParameterTuple
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.gradients import GradOperation
 from mindcc._training import scaling as rules
-from mindcc._training import settings as check
 from mindcc._training.updates import only_if, scalar, variable, write
 from mindcc.experimental.optim import base as experimental
 from mindcc.ir import dtypes
@@ -110,7 +110,9 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         super().__init__(network, optimizer)
         if isinstance(scale_sense, Cell):
             self.loss_scaling_manager: Cell | None = scale_sense
-            self.scale_sense = variable("scale_sense", check.positive("scale_sense", scale_sense.get_loss_scale()))
+            self.scale_sense = variable(
+                "scale_sense", check.finite_positive("scale_sense", scale_sense.get_loss_scale())
+            )
         elif isinstance(scale_sense, Tensor):
             self.loss_scaling_manager = None
             self.scale_sense = variable("scale_sense", scale_sense.asnumpy())
@@ -135,7 +137,7 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         """Replaces the scale. Nothing is compiled again."""
         scale = scalar("sens", check.instance("sens", sens, Tensor))
         if scale.data is not None:
-            check.positive("sens", float(scale.data))
+            check.finite_positive("sens", float(scale.data))
         write(self.scale_sense, scale)
 
     def start_overflow_check(self, pre_cond: Any, compute_input: Any) -> tuple[Tensor, Any]:

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
+from mindcc._tensor import settings as check
 from mindcc._tensor import trees
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_array, function
 from mindcc._training.resumable import Resumable
+from mindcc._training.updates import as_array
 from mindcc.dataset.chunks import Row
 from mindcc.dataset.feed import Feed
-from mindcc.ir.errors import ArgumentError
 
 
 class RunArguments(dict[str, Any]):
@@ -121,34 +119,7 @@ class LambdaCallback(Callback):
         known = [name for name in vars(Callback) if name.startswith("on_")]
         for name, action in events.items():
             if action is not None:
-                setattr(self, check.choice("An event", name, known), function(name, action))
-
-
-class Audience(ExitStack):
-    """The user's callbacks, and then mindcc's own."""
-
-    def __init__(self, callbacks: Sequence[Any], own: Sequence[Callback]) -> None:
-        from mindcc.train.callback.continuity import Continuity
-
-        super().__init__()
-        if strangers := [x for x in callbacks if not isinstance(x, Callback)]:
-            raise ArgumentError(f"A callback must be an object of a subclass of Callback, not {strangers[0]!r}.")
-        self.callbacks, self._all = callbacks, [*callbacks, Continuity(), *own]
-
-    def __enter__(self) -> Self:
-        with ExitStack() as entered:
-            for callback in self._all:
-                entered.enter_context(callback)
-            self.push(entered.pop_all())
-        return self
-
-    def tell(self, event: str, context: RunContext) -> None:
-        if event == "on_train_epoch_end" and context._is_interrupted:
-            return  # the run that resumes will end that epoch
-        for callback in self._all:
-            getattr(callback, event)(context)
-        while context._deferred:
-            context._deferred.pop(0)(context)
+                setattr(self, check.choice("An event", name, known), check.function(name, action))
 
 
 def loss_of(outputs: Any) -> float:

@@ -16,11 +16,9 @@ from mindcc._checkpoint.entries import Entries
 from mindcc._parallel import agreement, context, placement
 from mindcc._serialization import resuming
 from mindcc._serialization.saving import ASYNC_MODES, snapshot
+from mindcc._tensor import settings as check
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_list, refuse_options
 from mindcc._training.resumable import State
-from mindcc.ir.errors import ArgumentError
 from mindcc.train.callback.base import Callback, RunContext
 
 _COUNTERS = {"epoch_num": "cur_epoch_num", "step_num": "cur_step_num"}
@@ -48,7 +46,7 @@ class CheckpointConfig:
         format: str = "ckpt",
         **others: Any,
     ) -> None:
-        refuse_options("CheckpointConfig", others)
+        check.refuse_options("CheckpointConfig", others)
         self.save_checkpoint_seconds = check.whole("save_checkpoint_seconds", save_checkpoint_seconds or 0, 0)
         steps = int(not self.save_checkpoint_seconds) if save_checkpoint_steps is None else save_checkpoint_steps
         self.save_checkpoint_steps = check.whole("save_checkpoint_steps", steps, 0)
@@ -62,7 +60,7 @@ class CheckpointConfig:
         self.exception_save = check.flag("exception_save", exception_save)
         self.crc_check, self.format = check.flag("crc_check", crc_check), check.choice("format", format, files.FORMATS)
         self.append_dict: dict[str, Any] = {}
-        for item in as_list(append_info):
+        for item in check.as_list(append_info):
             self.append_dict |= item if isinstance(item, Mapping) else {check.choice("append_info", item, _COUNTERS): 0}
 
 
@@ -77,7 +75,7 @@ class ModelCheckpoint(Callback):
     def __init__(
         self, prefix: str = "CKP", directory: files.PathLike | None = None, config: CheckpointConfig | None = None
     ) -> None:
-        self._mc_prefix, self._mc_folder = file_stem("prefix", prefix), files.as_path(directory or ".")
+        self._mc_prefix, self._mc_folder = check.file_stem("prefix", prefix), files.as_path(directory or ".")
         self.__config = check.instance("config", config or CheckpointConfig(), CheckpointConfig)
         own = f"rank_{context.rank()}"
         if context.in_company() and not self.__config.integrated_save and own not in self._mc_folder.parts:
@@ -208,9 +206,3 @@ class ModelCheckpoint(Callback):
         if most:
             return [kept.pop(0)[0] for _ in range(len(kept) - most)]
         return [kept.pop(-2)[0]] if len(kept) > 2 and kept[-2][1] - kept[-3][1] < 60 * minutes else []
-
-
-def file_stem(name: str, stem: str) -> str:
-    if not isinstance(stem, str) or not stem or set(stem) & set("/\\\0"):
-        raise ArgumentError(f"{name} must be part of a file's name, without any folder, not {stem!r}.")
-    return stem

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from mindcc._checkpoint.files import PathLike, as_path
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tracing.cell import Cell
-from mindcc._training import settings as check
-from mindcc._training.arguments import refuse_options
 from mindcc.execution.files import explained, replacing
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError
+from mindcc.nn.metrics import Loss
 
 _FOLDER, _PATTERN = "landscape", f"epoch{'[0-9]' * 6}.npz"
 _MARGIN = 0.25  # around the path, as a share of its extent
@@ -27,7 +27,7 @@ def landscape_settings(given: Mapping[str, Any] | None, size: int = 40, samples:
     rest = dict(given or {})
     size, samples = rest.pop("landscape_size", size), rest.pop("num_samples", samples)
     check.choice("unit", rest.pop("unit", "epoch"), ["epoch"])
-    refuse_options("collect_landscape", rest)
+    check.refuse_options("collect_landscape", rest)
     return check.whole("landscape_size", size, 3), check.whole("num_samples", samples)
 
 
@@ -110,8 +110,6 @@ def _assign(weights: Sequence[Parameter], elements: Array) -> None:
 
 
 def _loss_function(model: Any, weights: Sequence[Parameter], dataset: Any, samples: int) -> Callable[[Array], float]:
-    from mindcc.nn.metrics import Loss
-
     name = next((name for name, metric in (model._mc_metrics or {}).items() if isinstance(metric, Loss)), None)
     if name is None:
         raise ArgumentError('A landscape needs a model that evaluates its loss. Give it metrics={"loss"}.')

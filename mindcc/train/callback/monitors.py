@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from mindcc._checkpoint.packing import can_pack
+from mindcc._tensor import settings as check
 from mindcc._tensor.context import settings
 from mindcc._tracing.tracing import trace
-from mindcc._training import settings as check
-from mindcc._training.arguments import refuse_options
 from mindcc._training.resumable import State
 from mindcc.execution import compile as runtime
 from mindcc.execution import machine
@@ -77,7 +76,7 @@ class TimeMonitor(_Timing):
 
     def __init__(self, data_size: int | None = None, **others: Any) -> None:
         super().__init__()
-        refuse_options("TimeMonitor", others)
+        check.refuse_options("TimeMonitor", others)
 
     def _mc_report(self, args: Any, seconds: float, steps: int) -> None:
         title, total = args.mode.title(), 1000 * seconds
@@ -95,8 +94,8 @@ class FlopsUtilizationCollector(_Timing):
         self, data_size: int | None = None, computility: float | None = None, full_flops: bool = True, **others: Any
     ) -> None:
         super().__init__()
-        refuse_options("FlopsUtilizationCollector", others)
-        self.computility = None if computility is None else check.positive("computility", computility)
+        check.refuse_options("FlopsUtilizationCollector", others)
+        self.computility = None if computility is None else check.finite_positive("computility", computility)
         self.full_flops, self.flops, self.utilization = check.flag("full_flops", full_flops), 0, 0.0
         self.__batches: dict[str, Any] = {}
         self.__counts: dict[tuple[object, ...], int] = {}

@@ -12,12 +12,10 @@ from mindcc._parallel import agreement, context
 from mindcc._serialization import resuming
 from mindcc._serialization.loading import keys_for, load_checkpoint, load_param_into_net
 from mindcc._serialization.saving import save_checkpoint, snapshot
+from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
-from mindcc._training import settings as check
-from mindcc._training.arguments import refuse_options
 from mindcc.ir.errors import ArgumentError
 from mindcc.train.callback.base import Callback, Metronome, Position, RunContext, loss_of
-from mindcc.train.callback.checkpointing import file_stem
 
 _POSITION, _LOSS, _IDENTITY = "training_position", "training_loss", "training_identity"
 
@@ -111,9 +109,9 @@ class OnRequestExit(Callback):
         sig: int = signal.SIGTERM,
         **others: Any,
     ) -> None:
-        refuse_options("OnRequestExit", others)
+        check.refuse_options("OnRequestExit", others)
         self.save_ckpt, self.save_mindir = check.flag("save_ckpt", save_ckpt), check.flag("save_mindir", save_mindir)
-        self.__stem, self._mc_folder = file_stem("file_name", file_name), files.as_path(directory)
+        self.__stem, self._mc_folder = check.file_stem("file_name", file_name), files.as_path(directory)
         self.sig, self._mc_was_asked = sig, False
 
     def __enter__(self) -> Self:

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from mindcc._parallel import agreement, placement
+from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
-from mindcc._training import settings as check
-from mindcc._training.arguments import as_list, function
 from mindcc._training.resumable import State
 from mindcc.ir.errors import ArgumentError
 from mindcc.nn.metrics import MAE, MSE, Loss, Perplexity
@@ -34,7 +33,7 @@ class LearningRateScheduler(Callback):
     __step = __earlier_steps = 0
 
     def __init__(self, learning_rate_function: Callable[[float, int], float]) -> None:
-        self.learning_rate_function = function("learning_rate_function", learning_rate_function)
+        self.learning_rate_function = check.function("learning_rate_function", learning_rate_function)
 
     def get_resume_state(self) -> State:
         return {"step": self.__step}
@@ -50,7 +49,7 @@ class LearningRateScheduler(Callback):
         self.__step = args.cur_step_num + (self.__earlier_steps and self.__earlier_steps - args.initial_step)
         for rate in _rates(self, run_context):
             new = self.learning_rate_function(float(rate), self.__step)
-            rate.set_data(check.number("The new learning rate", new))
+            rate.set_data(check.finite("The new learning rate", new))
 
 
 class _Watching(Callback):
@@ -61,7 +60,7 @@ class _Watching(Callback):
     def __init__(self, monitor: str, patience: int, verbose: bool, mode: str, min_delta: float) -> None:
         self.monitor, self.patience = check.instance("monitor", monitor, str), check.whole("patience", patience, 0)
         self.verbose = check.flag("verbose", verbose)
-        self.min_delta = abs(check.number("min_delta", min_delta, -math.inf))
+        self.min_delta = abs(check.finite("min_delta", min_delta, -math.inf))
         is_lower = check.choice("mode", mode, ("auto", "min", "max")) == "min"
         self.__is_automatic = mode == "auto"
         self.__sign = -1 if is_lower or (self.__is_automatic and _BETTER_WHEN_LOWER.search(monitor)) else 1
@@ -114,7 +113,7 @@ class EarlyStopping(_Watching):
         restore_best_weights: bool = False,
     ) -> None:
         super().__init__(monitor, patience, verbose, mode, min_delta)
-        self.baseline = None if baseline is None else check.number("baseline", baseline, -math.inf)
+        self.baseline = None if baseline is None else check.finite("baseline", baseline, -math.inf)
         self.restore_best_weights = check.flag("restore_best_weights", restore_best_weights)
         self.stopped_epoch, self._mc_writes_parameters = 0, self.restore_best_weights
         self.__best_weights: dict[str, Tensor] = {}  # whole, so that they serve any rank
@@ -169,7 +168,7 @@ class ReduceLROnPlateau(_Watching):
         min_lr: float = 0,
     ) -> None:
         super().__init__(monitor, patience, verbose, mode, min_delta)
-        self.factor, self.min_lr = check.fraction("factor", factor), check.number("min_lr", min_lr)
+        self.factor, self.min_lr = check.fraction("factor", factor), check.finite("min_lr", min_lr)
         self.cooldown, self.cooldown_counter = check.whole("cooldown", cooldown, 0), 0
 
     def on_train_begin(self, run_context: RunContext) -> None:
@@ -208,7 +207,7 @@ def _rates(callback: Callback, run_context: RunContext) -> list[Parameter]:
     """One for each group of parameters that has its own."""
     optimizer = run_context.original_args().optimizer
     groups = getattr(optimizer, "param_groups", None)
-    rates: list[Any] = [x["lr"] for x in groups] if groups else as_list(getattr(optimizer, "learning_rate", None))
+    rates: list[Any] = [x["lr"] for x in groups] if groups else check.as_list(getattr(optimizer, "learning_rate", None))
     if not rates or not all(isinstance(rate, Parameter) for rate in rates):
         name = type(callback).__name__
         raise ArgumentError(f"{name} needs an optimizer whose learning rate is a number, not a list or a schedule.")

@@ -1,16 +1,47 @@
-"""Puts the state of a run's callbacks into the checkpoints of its step, and gives it back to a run that resumes."""
+"""Tells the callbacks of a run of its events, and carries their state through checkpoints."""
 
-from typing import Any
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any, Self
 
 from mindcc._serialization import resuming
 from mindcc._training.resumable import Resumable, State, hand_out, states_of
 from mindcc.ir.dtypes import Array
+from mindcc.ir.errors import ArgumentError
 from mindcc.nn.wrap.loss_scale import DynamicLossScaleManager, DynamicLossScaleUpdateCell
 from mindcc.train.callback.base import Callback, RunContext
 
 
-class Continuity(Callback):
-    """It comes after the user's callbacks, which have then made their fresh start, and loaded what they load."""
+class Audience(ExitStack):
+    """The user's callbacks, and then mindcc's own."""
+
+    def __init__(self, callbacks: Sequence[Any], own: Sequence[Callback]) -> None:
+        super().__init__()
+        if strangers := [x for x in callbacks if not isinstance(x, Callback)]:
+            raise ArgumentError(f"A callback must be an object of a subclass of Callback, not {strangers[0]!r}.")
+        self.callbacks, self._all = callbacks, [*callbacks, _Continuity(), *own]
+
+    def __enter__(self) -> Self:
+        with ExitStack() as entered:
+            for callback in self._all:
+                entered.enter_context(callback)
+            self.push(entered.pop_all())
+        return self
+
+    def tell(self, event: str, context: RunContext) -> None:
+        if event == "on_train_epoch_end" and context._is_interrupted:
+            return  # the run that resumes will end that epoch
+        for callback in self._all:
+            getattr(callback, event)(context)
+        while context._deferred:
+            context._deferred.pop(0)(context)
+
+
+class _Continuity(Callback):
+    """Puts the state of the callbacks into the checkpoints of the step, and gives it back to a run that resumes.
+
+    It comes after the user's callbacks, which have then made their fresh start, and loaded what they load.
+    """
 
     def __init__(self) -> None:
         self._mc_run: resuming.Run | None = None
