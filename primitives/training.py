@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from mindcc.ir import dtypes, ops
-from mindcc.ir.formulas.arithmetic import scaled
+from mindcc.ir.formulas import optimizers
 from mindcc.ir.operator import check_dtype
 from mindcc.ir.value import Value
 from mindcc.primitives.arguments import Only, Operand
@@ -64,9 +64,9 @@ def apply_momentum(
 ) -> Storage:
     """`use_nesterov` has its documented meaning, although MindSpore's CPU kernel ignores it."""
     old, speed, learning_rate, gradient, momentum = _working(weight, velocity, learning_rate, gradient, momentum)
-    speed = speed * momentum + gradient
+    speed, direction = optimizers.accelerated(speed, gradient, momentum, use_nesterov)
     overwrite(velocity, speed)
-    return overwrite(weight, old - learning_rate * (gradient + speed * momentum if use_nesterov else speed))
+    return overwrite(weight, old - learning_rate * direction)
 
 
 @translates("SGD")
@@ -85,12 +85,11 @@ def sgd(
     """While `stat` is positive, the velocity starts afresh at the gradient."""
     old, gradient, rate, speed, momentum, fresh = _working(weight, gradient, learning_rate, velocity, momentum, stat)
     gradient = gradient + old * weight_decay if weight_decay else gradient
-    moving = momentum > 0
-    faster = ops.where(fresh > 0, gradient, speed * momentum + scaled(gradient, 1 - dampening))
+    moving, earlier = momentum > 0, ops.where(fresh > 0, 0, speed)
+    faster, _, direction = optimizers.dampened(earlier, fresh, gradient, momentum, dampening, nesterov)
     overwrite(velocity, ops.where(moving, faster, speed))
     overwrite(stat, ops.where(moving & (fresh > 0), 0, fresh))
-    step = ops.where(moving, gradient + faster * momentum if nesterov else faster, gradient)
-    return overwrite(weight, old - rate * step)
+    return overwrite(weight, old - rate * ops.where(moving, direction, gradient))
 
 
 def _adam_direction(
@@ -98,11 +97,10 @@ def _adam_direction(
 ) -> Value:
     """Advances both moments, and gives the step for a learning rate of 1."""
     _, mean, square, beta1, beta2, epsilon, gradient = _working(weight, m, v, beta1, beta2, epsilon, gradient)
-    mean = mean + (gradient - mean) * (1 - beta1)
-    square = square + (gradient * gradient - square) * (1 - beta2)
+    mean, square = optimizers.moments(mean, square, gradient, beta1, beta2)
     overwrite(m, mean)
     overwrite(v, square)
-    return (mean * beta1 + gradient * (1 - beta1) if nesterov else mean) / (ops.sqrt(square) + epsilon)
+    return optimizers.normalised(optimizers.average(mean, gradient, beta1) if nesterov else mean, square, epsilon)
 
 
 @translates("Adam")
@@ -120,9 +118,9 @@ def adam(
     *,
     use_nesterov: bool = False,
 ) -> tuple[Storage, Storage, Storage]:
-    old, beta1_power, beta2_power, learning_rate = _working(weight, beta1_power, beta2_power, learning_rate)
+    old, beta1_power, beta2_power, rate = _working(weight, beta1_power, beta2_power, learning_rate)
     direction = _adam_direction(weight, m, v, beta1, beta2, epsilon, gradient, use_nesterov)
-    return overwrite(weight, old - learning_rate * ops.sqrt(1 - beta2_power) / (1 - beta1_power) * direction), m, v
+    return overwrite(weight, old - rate * optimizers.adam_correction(beta1_power, beta2_power) * direction), m, v
 
 
 @translates("AdamWeightDecay")

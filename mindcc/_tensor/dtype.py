@@ -1,6 +1,6 @@
 """Element types as users know them: `mindcc.float32`, which prints as `Float32`."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class Type:
     def __reduce__(self) -> tuple[Any, ...]:
         return public_type, (self._numpy.name,)
 
+
+DTypeLike: TypeAlias = Type | DType | type | str
 
 _BY_NUMPY: dict[DType, Type] = {}
 

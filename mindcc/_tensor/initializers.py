@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mindcc._tensor import dtype as types
 from mindcc._tensor import settings
 from mindcc._tensor.blame import blamed
-from mindcc._tensor.parameter import Parameter
-from mindcc._tensor.random import host_generator
+from mindcc._tensor.settings import Sizes
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, ShapeError, UnsupportedError
@@ -20,6 +20,13 @@ _CUT_DEVIATION = 0.87962566103423978  # of a unit normal distribution that is cu
 _GAINS = {"sigmoid": 1.0, "tanh": 5 / 3, "relu": math.sqrt(2), "linear": 1.0} | {
     f"{kind}{rank}d": 1.0 for kind in ("conv", "conv_transpose") for rank in (1, 2, 3)
 }
+
+_generator = np.random.default_rng()
+
+
+def reseed(seed: int) -> None:
+    global _generator
+    _generator = np.random.default_rng(seed)
 
 
 class Initializer:
@@ -36,7 +43,7 @@ class Initializer:
 
 
 class Constant(Initializer):
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: ArrayLike) -> None:
         self.value = value
 
     def _initialize(self, arr: Array) -> None:
@@ -60,7 +67,7 @@ class Uniform(Initializer):
         self.scale = settings.number("scale", scale, 0)
 
     def _initialize(self, arr: Array) -> None:
-        arr[...] = host_generator().uniform(-self.scale, self.scale, arr.shape)
+        arr[...] = _generator.uniform(-self.scale, self.scale, arr.shape)
 
 
 class Normal(Initializer):
@@ -68,7 +75,7 @@ class Normal(Initializer):
         self.sigma, self.mean = settings.number("sigma", sigma, 0), settings.number("mean", mean)
 
     def _initialize(self, arr: Array) -> None:
-        arr[...] = host_generator().normal(self.mean, self.sigma, arr.shape)
+        arr[...] = _generator.normal(self.mean, self.sigma, arr.shape)
 
 
 class TruncatedNormal(Normal):
@@ -79,13 +86,13 @@ class TruncatedNormal(Normal):
         self.a, self.b = settings.number("a", a), settings.number("b", b, a)
 
     def _initialize(self, arr: Array) -> None:
-        drawn = np.array(host_generator().normal(self.mean, self.sigma, arr.shape))
+        drawn = np.array(_generator.normal(self.mean, self.sigma, arr.shape))
         outside = (drawn < self.a) | (drawn > self.b)
         if self.sigma and outside.any():
             from statistics import NormalDist
 
             law = NormalDist(self.mean, self.sigma)
-            shares = host_generator().uniform(law.cdf(self.a), law.cdf(self.b), int(outside.sum()))
+            shares = _generator.uniform(law.cdf(self.a), law.cdf(self.b), int(outside.sum()))
             drawn[outside] = [law.inv_cdf(share) for share in shares.clip(1e-300, 1 - 1e-16).tolist()]
         arr[...] = drawn.clip(self.a, self.b)
 
@@ -158,7 +165,7 @@ class Orthogonal(Initializer):
     def _initialize(self, arr: Array) -> None:
         _check_rank("Orthogonal", arr.shape, 2)
         rows, columns = arr.shape[0], math.prod(arr.shape[1:])
-        basis, triangle = np.linalg.qr(host_generator().normal(size=(max(rows, columns), min(rows, columns))))
+        basis, triangle = np.linalg.qr(_generator.normal(size=(max(rows, columns), min(rows, columns))))
         basis = basis * np.sign(np.diag(triangle)) * self.gain
         arr[...] = (basis.T if rows < columns else basis).reshape(arr.shape)
 
@@ -173,7 +180,7 @@ class Sparse(Normal):
     def _initialize(self, arr: Array) -> None:
         _check_rank("Sparse", arr.shape, 2, 2)
         super()._initialize(arr)
-        arr[np.argsort(host_generator().random(arr.shape), 0) < math.ceil(self.sparsity * len(arr))] = 0
+        arr[np.argsort(_generator.random(arr.shape), 0) < math.ceil(self.sparsity * len(arr))] = 0
 
 
 _BY_NAME: dict[str, type[Initializer]] = {"zeros": Zero, "ones": One} | {
@@ -185,7 +192,10 @@ _BY_NAME: dict[str, type[Initializer]] = {"zeros": Zero, "ones": One} | {
 }
 
 
-def initializer(init: Any, shape: int | Sequence[int] | None = None, dtype: Any = types.float32) -> Tensor:
+Init: TypeAlias = Tensor | Initializer | str | float
+
+
+def initializer(init: Init, shape: Sizes | None = None, dtype: types.DTypeLike = types.float32) -> Tensor:
     """A tensor filled by an `Initializer`, by the name of one, or with a number. A tensor stands for itself."""
     sizes = tuple(shape) if isinstance(shape, Sequence) else shape if shape is None else (shape,)
     if isinstance(init, Tensor):
@@ -194,19 +204,13 @@ def initializer(init: Any, shape: int | Sequence[int] | None = None, dtype: Any 
         return init
     if isinstance(init, str):
         init = _BY_NAME[settings.choice("init", init.lower().replace("_", ""), _BY_NAME)]()
-    elif isinstance(init, Real):
+    elif isinstance(init, float | int | Real):
         init = Constant(init)
     if not isinstance(init, Initializer):
         raise blamed(ArgumentError(f"`init` must be a tensor, an Initializer, its name or a number, not {init!r}."))
     if sizes is None:
         raise blamed(ArgumentError("An initializer needs a `shape`."))
     return Tensor(None, dtype, sizes, init)
-
-
-def weights(init: Any, shape: Sequence[int], dtype: Any, fan_in: int = 1, trainable: bool = True) -> Parameter:
-    """A layer's parameter. Without `init`, it is uniform within one over the root of `fan_in`."""
-    init = Uniform(max(fan_in, 1) ** -0.5) if init is None else init
-    return Parameter(initializer(init, shape, types.float32 if dtype is None else dtype), requires_grad=trainable)
 
 
 def fans(shape: Sequence[int]) -> tuple[int, int]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from mindcc._tensor import scope, settings
-from mindcc._tensor.dtype import numpy_type
+from mindcc._tensor.dtype import DTypeLike, float32, numpy_type
+from mindcc._tensor.initializers import Init, Uniform, initializer
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import ops
 from mindcc.ir.errors import ArgumentError, ShapeError, UnsupportedError
@@ -93,8 +94,6 @@ class Parameter(Tensor):
         """Another parameter of this name, shape and type; `init` is "same", or anything that `initializer` takes."""
         twin = copy.copy(self)
         if not (isinstance(init, str) and init == "same"):
-            from mindcc._tensor.initializers import initializer
-
             twin.set_data(initializer(init, self.shape, self.dtype))
         return twin
 
@@ -132,3 +131,11 @@ class ParameterTuple(tuple[Parameter, ...]):
         for twin in twins:
             twin.name = f"{prefix}.{twin.name}"
         return ParameterTuple(twins)
+
+
+def weights(
+    init: Init | None, shape: Sequence[int], dtype: DTypeLike | None, fan_in: int = 1, trainable: bool = True
+) -> Parameter:
+    """A layer's parameter. Without `init`, it is uniform within one over the root of `fan_in`."""
+    init = Uniform(max(fan_in, 1) ** -0.5) if init is None else init
+    return Parameter(initializer(init, shape, float32 if dtype is None else dtype), requires_grad=trainable)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import secrets
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 
-from mindcc._tensor import places, scope
+from mindcc._tensor import initializers, places, scope
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
@@ -84,9 +84,8 @@ def get_seed() -> int | None:
 
 def manual_seed(seed: int) -> Generator:
     """Seeds the default generator, and initial weights."""
-    global _host
     default_generator.manual_seed(seed)
-    _host = np.random.default_rng(int(seed) % 2**64)
+    initializers.reseed(int(seed) % 2**64)
     return default_generator
 
 
@@ -112,15 +111,10 @@ def set_rng_state(state: Any) -> None:
     default_generator.set_state(state)
 
 
-def host_generator() -> np.random.Generator:
-    """For what is drawn outside any graph: initial weights, and the order of datasets."""
-    return _host
-
-
 def _generator_for(source: object) -> Generator:
     if source is None or isinstance(source, Generator):
         return source or default_generator
-    if not isinstance(source, int | np.integer) or isinstance(source, bool) or source < 0:
+    if not _is_integer(source) or source < 0:
         raise ArgumentError(f"Expected a Generator, or a seed that is not negative, but got {source!r}.")
     if (own := int(source)) not in _of_operations:
         _of_operations[own] = _lasting(_joined(own))
@@ -140,7 +134,7 @@ def _lasting(seed: int) -> Generator:
     return generator
 
 
-def _is_integer(number: object) -> bool:
+def _is_integer(number: object) -> TypeGuard[int]:
     return isinstance(number, int | np.integer) and not isinstance(number, bool)
 
 
@@ -148,4 +142,3 @@ _FIRST_SEED = secrets.randbits(63)
 default_generator = _lasting(_FIRST_SEED)
 _of_operations: dict[int, Generator] = {}
 _seed: int | None = None
-_host = np.random.default_rng()

@@ -11,6 +11,7 @@ from mindcc._tensor.blame import blamed
 from mindcc.ir.errors import ArgumentError, SettingError, UnsupportedError
 
 T = TypeVar("T")
+Sizes: TypeAlias = int | Sequence[int]
 Check: TypeAlias = Callable[[str, Any], object]
 
 

@@ -1,7 +1,6 @@
-"""Pieces of updates that several optimizers share. Each advances the state that it is given."""
+"""What the optimizers share: checks of their weights and gradients, and formulas applied to their state."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from mindcc._tensor.parameter import Parameter
@@ -10,8 +9,8 @@ from mindcc._tracing.cell import Cell
 from mindcc._training.updates import read, write
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, DTypeError, SettingError, ShapeError
-from mindcc.ir.formulas.arithmetic import scaled
-from mindcc.ir.value import Operand, Value
+from mindcc.ir.formulas import optimizers as formulas
+from mindcc.ir.value import Value
 
 
 def listed(given: Any) -> list[Any]:
@@ -53,49 +52,29 @@ def gradient_values(gradients: Any, weights: Sequence[Parameter]) -> list[Value]
     return [ops.cast(x._value, dtypes.working(w._typed.dtype)) for x, w in zip(gradients, weights, strict=True)]
 
 
-def average(state: Parameter, sample: Value, keep: float) -> Value:
-    return write(state, read(state) * keep + sample * (1 - keep))
-
-
-def spread(squares: Parameter, means: Parameter | None, sample: Value, keep: float) -> Value:
-    """The running mean square or, with `means`, the running variance."""
-    square = average(squares, sample * sample, keep)
-    if means is None:
-        return square
-    mean = average(means, sample, keep)
-    return ops.maximum(square - mean * mean, 0)  # rounding can make it negative
+def advance(formula: Callable[..., tuple[Value, ...]], state: Sequence[Parameter], *rest: object) -> tuple[Value, ...]:
+    """The results of one of the optimizers' formulas, of which the first are written back to its `state`."""
+    found = formula(*map(read, state), *rest)
+    for parameter, value in zip(state, found, strict=False):
+        write(parameter, value)
+    return found
 
 
 def peak(state: Parameter, sample: Value, keep: float = 1) -> Value:
-    return write(state, ops.maximum(scaled(read(state), keep), sample))
+    return write(state, formulas.peak(read(state), sample, keep))
 
 
-def accelerated(velocity: Parameter, gradient: Value, momentum: Operand, nesterov: bool = False) -> Value:
-    speed = write(velocity, read(velocity) * momentum + gradient)
-    return gradient + speed * momentum if nesterov else speed
+def average(state: Parameter, sample: Value, keep: float) -> Value:
+    return write(state, formulas.average(read(state), sample, keep))
 
 
-def dampened(
-    velocity: Parameter, is_fresh: Parameter, gradient: Value, momentum: Operand, dampening: float, nesterov: bool
-) -> Value:
-    """`accelerated`, by only a share of each gradient but the first."""
-    if dampening:
-        gradient = ops.where(read(is_fresh) > 0, gradient, gradient * (1 - dampening))
-    write(is_fresh, ops.full(gradient.shape, 0, gradient.dtype))
-    return accelerated(velocity, gradient, momentum, nesterov)
+def spread(squares: Parameter, means: Parameter | None, sample: Value, keep: float) -> Value:
+    """Advances the running mean square or, with `means`, the running variance."""
+    if means is None:
+        return average(squares, sample * sample, keep)
+    return formulas.variance(*advance(formulas.moments, [means, squares], sample, keep, keep))
 
 
 def check_nesterov(nesterov: bool, momentum: float, dampening: float) -> None:
     if nesterov and (dampening or not momentum):
         raise SettingError("nesterov=True needs a momentum above 0, and no dampening.")
-
-
-def adadelta(squares: Parameter, moves: Parameter, gradient: Value, rho: float, epsilon: float) -> Value:
-    move = gradient * ops.sqrt((read(moves) + epsilon) / (average(squares, gradient * gradient, rho) + epsilon))
-    average(moves, move * move, rho)
-    return move
-
-
-def unbiasing(keep: float, step: Value) -> Value:
-    """1 - keep ** step: how much of an average that started at zero is made of samples."""
-    return -ops.expm1(step * (math.log(keep) if keep else -math.inf))

@@ -112,15 +112,13 @@ class Stepper(Optimizer):
                 if self._mc_decays_gradients and group.get("weight_decay"):
                     gradient = gradient + old * group["weight_decay"]
                 rate, step = scalar("lr", group["lr"], old.dtype), scalar("The step", self._mc_step, old.dtype)
-                update.write(weight, self._mc_updated(old, gradient, rate, step, self.state[weight], group))
+                update.write(weight, self._mc_update(old, gradient, rate, step, self.state[weight], group))
 
     def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         """What each element of each weight's state starts from, by name."""
         raise NotImplementedError
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         """The new weight. It advances `state`; `step` counts from 1."""
         raise NotImplementedError
 

@@ -7,6 +7,7 @@ from mindcc._training import rules
 from mindcc._training.updates import read, write
 from mindcc.experimental.optim.base import Group, State, Stepper
 from mindcc.ir import ops
+from mindcc.ir.formulas import optimizers as formulas
 from mindcc.ir.value import Value
 
 
@@ -34,13 +35,11 @@ class SGD(Stepper):
     def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"accum": 0, "stat": 1}
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         if group["momentum"]:
             options = group["momentum"], group["dampening"], group["nesterov"]
-            gradient = rules.dampened(state["accum"], state["stat"], gradient, *options)
-        return weight - rate * gradient
+            gradient = rules.advance(formulas.dampened, [state["accum"], state["stat"]], gradient, *options)[-1]
+        return old - rate * gradient
 
 
 class Adam(Stepper):
@@ -66,14 +65,12 @@ class Adam(Stepper):
     def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"exp_avg": 0, "exp_avg_sq": 0} | ({"max_exp_avg_sq": 0} if group["amsgrad"] else {})
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
-        first, second = (rules.unbiasing(beta, step) for beta in group["betas"])
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+        first, second = (formulas.unbiasing(beta, step) for beta in group["betas"])
         mean, square = _moments(gradient, state, group)
         if group["amsgrad"]:
             square = rules.peak(state["max_exp_avg_sq"], square)
-        return weight - rate / first * mean / ops.add(ops.sqrt(square * (1 / second)), group["eps"])
+        return old - formulas.normalised(rate / first * mean, square * (1 / second), group["eps"])
 
 
 class AdamW(Adam):
@@ -94,10 +91,8 @@ class AdamW(Adam):
     ) -> None:
         super().__init__(params, lr, betas, eps, weight_decay, amsgrad, maximize=maximize)
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
-        return super()._mc_updated(weight * (1 - rate * group["weight_decay"]), gradient, rate, step, state, group)
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+        return super()._mc_update(old * (1 - rate * group["weight_decay"]), gradient, rate, step, state, group)
 
 
 class Adamax(Stepper):
@@ -116,13 +111,11 @@ class Adamax(Stepper):
     def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"exp_avg": 0, "exp_inf": 0}
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         beta1, beta2 = group["betas"]
         mean = rules.average(state["exp_avg"], gradient, beta1)
         greatest = rules.peak(state["exp_inf"], ops.absolute(gradient) + group["eps"], beta2)
-        return weight - rate / rules.unbiasing(beta1, step) * mean / greatest
+        return old - rate / formulas.unbiasing(beta1, step) * mean / greatest
 
 
 class RAdam(Stepper):
@@ -141,16 +134,14 @@ class RAdam(Stepper):
     def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"exp_avg": 0, "exp_avg_sq": 0}
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         beta1, beta2 = group["betas"]
         mean, square = _moments(gradient, state, group)
-        second, limit = rules.unbiasing(beta2, step), 2 / (1 - beta2) - 1
+        second, limit = formulas.unbiasing(beta2, step), 2 / (1 - beta2) - 1
         span = limit - 2 * step * (1 - second) / second  # of the plain average that is as steady as `square`
         trust = ops.sqrt((span - 4) * (span - 2) * limit / ((limit - 4) * (limit - 2) * span) * second)
-        factor = ops.where(span > 5, trust / (ops.sqrt(square) + group["eps"]), 1)
-        return weight - rate / rules.unbiasing(beta1, step) * mean * factor
+        factor = ops.where(span > 5, formulas.normalised(trust, square, group["eps"]), 1)
+        return old - rate / formulas.unbiasing(beta1, step) * mean * factor
 
 
 class Adagrad(Stepper):
@@ -171,12 +162,10 @@ class Adagrad(Stepper):
     def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"accum": group["initial_accumulator_value"]}
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         total = write(state["accum"], read(state["accum"]) + gradient * gradient)
         rate = rate / (1 + (step - 1) * float(group["lr_decay"]))
-        return weight - rate * gradient / ops.add(ops.sqrt(total), group["eps"])
+        return old - formulas.normalised(rate * gradient, total, group["eps"])
 
 
 class Adadelta(Stepper):
@@ -197,11 +186,9 @@ class Adadelta(Stepper):
     def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"accum": 0, "accum_update": 0}
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
-        move = rules.adadelta(state["accum"], state["accum_update"], gradient, group["rho"], group["eps"])
-        return weight - rate * move
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
+        sums = state["accum"], state["accum_update"]
+        return old - rate * rules.advance(formulas.adadelta, sums, gradient, group["rho"], group["eps"])[-1]
 
 
 class RMSprop(Stepper):
@@ -224,19 +211,14 @@ class RMSprop(Stepper):
     def _mc_initial_state(self, group: Group) -> Mapping[str, float]:
         return {"mean_grad": 0, "mean_square": 0, "moment": 0}
 
-    def _mc_updated(
-        self, weight: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group
-    ) -> Value:
+    def _mc_update(self, old: Value, gradient: Value, rate: Value, step: Value, state: State, group: Group) -> Value:
         means = state["mean_grad"] if group["centered"] else None
-        direction: Value = gradient / (
-            ops.sqrt(rules.spread(state["mean_square"], means, gradient, group["alpha"])) + group["eps"]
-        )
+        square = rules.spread(state["mean_square"], means, gradient, group["alpha"])
+        direction = formulas.normalised(gradient, square, group["eps"])
         if group["momentum"]:
-            direction = rules.accelerated(state["moment"], direction, group["momentum"])
-        return weight - rate * direction
+            direction = rules.advance(formulas.accelerated, [state["moment"]], direction, group["momentum"])[-1]
+        return old - rate * direction
 
 
-def _moments(gradient: Value, state: State, group: Group) -> tuple[Value, Value]:
-    beta1, beta2 = group["betas"]
-    mean = rules.average(state["exp_avg"], gradient, beta1)
-    return mean, rules.average(state["exp_avg_sq"], gradient * gradient, beta2)
+def _moments(gradient: Value, state: State, group: Group) -> tuple[Value, ...]:
+    return rules.advance(formulas.moments, [state["exp_avg"], state["exp_avg_sq"]], gradient, *group["betas"])

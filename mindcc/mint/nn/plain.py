@@ -7,22 +7,21 @@ from mindcc._tensor.neural import activations, images, pooling
 from mindcc._tensor.tensor import Tensor
 from mindcc.mint.nn import functional
 from mindcc.nn.layer import reshaping
-from mindcc.nn.layer.applied import Applied, Configured
+from mindcc.nn.layer.applied import Applied, Configured, Indexing
 
 
-class ReLU(Applied, function=activations.relu):
+class _MayOverwrite(Applied):
     def __init__(self, inplace: bool = False) -> None:
         super().__init__(inplace=inplace)
 
 
-class ReLU6(Applied, function=functional.relu6):
-    def __init__(self, inplace: bool = False) -> None:
-        super().__init__(inplace=inplace)
+class ReLU(_MayOverwrite, function=activations.relu): ...
 
 
-class SiLU(Applied, function=functional.silu):
-    def __init__(self, inplace: bool = False) -> None:
-        super().__init__(inplace=inplace)
+class ReLU6(_MayOverwrite, function=functional.relu6): ...
+
+
+class SiLU(_MayOverwrite, function=functional.silu): ...
 
 
 class ELU(Applied, function=functional.elu):
@@ -74,7 +73,7 @@ class Fold(Applied, function=images.fold):
         )
 
 
-class MaxPool2d(Applied, function=pooling.max_pool2d):
+class MaxPool2d(Indexing, function=pooling.max_pool2d):
     def __init__(
         self,
         kernel_size: Any = 1,

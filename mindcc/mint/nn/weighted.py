@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 from mindcc._tensor import settings
 from mindcc._tensor.dtype import int64
-from mindcc._tensor.initializers import Normal, fans, weights
+from mindcc._tensor.initializers import Normal, fans
 from mindcc._tensor.neural import activations, convolution, images, linear, normalization
+from mindcc._tensor.parameter import weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.mint.nn import functional

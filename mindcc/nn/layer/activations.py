@@ -6,8 +6,8 @@ import numpy as np
 
 from mindcc._tensor import settings
 from mindcc._tensor.dtype import float32
-from mindcc._tensor.initializers import weights
 from mindcc._tensor.neural import activations, dropping
+from mindcc._tensor.parameter import weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.ir.formulas.checks import check_rank
@@ -78,24 +78,21 @@ class HShrink(Applied, function=activations.hardshrink):
         super().__init__(lambd=lambd)
 
 
-class GLU(Applied, function=activations.glu):
+class _AlongAxis(Applied):
     def __init__(self, axis: int = -1) -> None:
         super().__init__(axis=axis)
 
 
-class Softmax(Applied, function=activations.softmax):
-    def __init__(self, axis: int = -1) -> None:
-        super().__init__(axis=axis)
+class GLU(_AlongAxis, function=activations.glu): ...
 
 
-class Softmin(Applied, function=activations.softmin):
-    def __init__(self, axis: int = -1) -> None:
-        super().__init__(axis=axis)
+class Softmax(_AlongAxis, function=activations.softmax): ...
 
 
-class LogSoftmax(Applied, function=activations.log_softmax):
-    def __init__(self, axis: int = -1) -> None:
-        super().__init__(axis=axis)
+class Softmin(_AlongAxis, function=activations.softmin): ...
+
+
+class LogSoftmax(_AlongAxis, function=activations.log_softmax): ...
 
 
 class Hardtanh(Applied, function=activations.hardtanh):

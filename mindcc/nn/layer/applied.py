@@ -1,8 +1,9 @@
 """The base of the cells that only call a function."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
+from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 
 
@@ -31,7 +32,15 @@ class Configured(Cell):
 class Applied(Configured):
     """One with a single input."""
 
-    def construct(self, x: Any) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
+        return cast(Tensor, self._mc_apply(x))
+
+
+class Indexing(Configured):
+    """One with a single input that has the option `return_indices`."""
+
+    def construct(self, x: Tensor) -> Any:
+        """The result; with `return_indices`, a pair of that and the places of its elements in `x`."""
         return self._mc_apply(x)
 
 

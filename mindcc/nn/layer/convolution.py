@@ -1,42 +1,53 @@
 """Convolutions. By default they pad to `ceil(size / stride)` outputs, and have no bias."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from mindcc._tensor import settings
 from mindcc._tensor.dtype import float32
-from mindcc._tensor.initializers import fans, weights
+from mindcc._tensor.initializers import fans
 from mindcc._tensor.neural import convolution, images, linear
 from mindcc._tensor.neural.geometry import Geometry
+from mindcc._tensor.parameter import weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 
 
 class _Convolution(Cell):
+    _mc_rank: ClassVar[int]
     data_format = "NCHW"
 
-    def __init__(self, rank: int, kernel_size: Any, stride: Any, pad_mode: str, padding: Any, dilation: Any) -> None:
-        super().__init__()
-        self._mc_geometry = Geometry.of(rank, kernel_size, stride, pad_mode, padding, dilation)
-        window = (self._mc_geometry.as_row() if rank == 1 else self._mc_geometry).window
-        self.kernel_size, self.stride, self.dilation = window.sizes, window.strides, window.dilations
-        self.pad_mode, self.padding = pad_mode, padding
-
-    def _mc_make_weights(
-        self, inputs: int, outputs: int, group: int, has_bias: bool, weight_init: Any, bias_init: Any, dtype: Any
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        pad_mode: str = "same",
+        padding: Any = 0,
+        dilation: Any = 1,
+        group: int = 1,
+        has_bias: bool = False,
+        weight_init: Any = None,
+        bias_init: Any = None,
+        dtype: Any = float32,
     ) -> None:
-        self.in_channels = settings.whole("in_channels", inputs)
-        self.out_channels = settings.whole("out_channels", outputs)
+        super().__init__()
+        geometry = self._mc_geometry = Geometry.of(self._mc_rank, kernel_size, stride, pad_mode, padding, dilation)
+        window = (geometry.as_row() if self._mc_rank == 1 else geometry).window
+        self.kernel_size, self.stride, self.dilation = window.sizes, window.strides, window.dilations
+        self.in_channels = settings.whole("in_channels", in_channels)
+        self.out_channels = settings.whole("out_channels", out_channels)
         self.group, self.has_bias = settings.whole("group", group), settings.flag("has_bias", has_bias)
-        depth = settings.divisible("in_channels", inputs, "group", group)
-        filters = settings.divisible("out_channels", outputs, "group", group)
-        shape = (*((inputs, filters) if isinstance(self, _Transposed) else (outputs, depth)), *self.kernel_size)
-        fan_in = fans(shape)[0]
-        shape = (shape[0], *shape[2:], shape[1]) if self.data_format == "NHWC" else shape
-        self.weight = weights(weight_init, shape, dtype, fan_in)
-        self.bias = weights(bias_init, (outputs,), dtype, fan_in) if has_bias else None
+        self.pad_mode, self.padding = pad_mode, padding
+        depth = settings.divisible("in_channels", in_channels, "group", group)
+        filters = settings.divisible("out_channels", out_channels, "group", group)
+        shape = *((in_channels, filters) if isinstance(self, _Transposed) else (out_channels, depth)), *window.sizes
+        stored = (shape[0], *shape[2:], shape[1]) if self.data_format == "NHWC" else shape
+        self.weight = weights(weight_init, stored, dtype, fans(shape)[0])
+        self.bias = weights(bias_init, (out_channels,), dtype, fans(shape)[0]) if has_bias else None
 
     def _mc_product(self, x: Tensor, weight: Tensor) -> Any:
-        convolve = convolution.CONVOLUTION[self._mc_geometry.rank]
+        convolve = convolution.CONVOLUTION[self._mc_rank]
         return convolve(x, weight, self._mc_geometry, self.group, self.data_format == "NHWC")
 
     def construct(self, x: Tensor) -> Any:
@@ -55,34 +66,20 @@ class _Transposed(_Convolution):
     _mc_extras: tuple[int, ...] = ()
 
     def _mc_product(self, x: Tensor, weight: Tensor) -> Any:
-        convolve = convolution.TRANSPOSED[self._mc_geometry.rank]
-        return convolve(x, weight, self._mc_geometry, self.group, self._mc_extras or (0,) * self._mc_geometry.rank)
+        convolve = convolution.TRANSPOSED[self._mc_rank]
+        return convolve(x, weight, self._mc_geometry, self.group, self._mc_extras or (0,) * self._mc_rank)
 
 
 class Conv1d(_Convolution):
     """The weight is [outputs, inputs / group, 1, width]."""
 
-    def __init__(
-        self,
-        in_channels: int,
-        out_channels: int,
-        kernel_size: Any,
-        stride: Any = 1,
-        pad_mode: str = "same",
-        padding: Any = 0,
-        dilation: Any = 1,
-        group: int = 1,
-        has_bias: bool = False,
-        weight_init: Any = None,
-        bias_init: Any = None,
-        dtype: Any = float32,
-    ) -> None:
-        super().__init__(1, kernel_size, stride, pad_mode, padding, dilation)
-        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+    _mc_rank = 1
 
 
 class Conv2d(_Convolution):
     """Four widths of `padding` are the top, the bottom, the left and the right."""
+
+    _mc_rank = 2
 
     def __init__(
         self,
@@ -100,9 +97,9 @@ class Conv2d(_Convolution):
         data_format: str = "NCHW",
         dtype: Any = float32,
     ) -> None:
-        super().__init__(2, kernel_size, stride, pad_mode, padding, dilation)
         self.data_format = settings.choice("data_format", data_format, ("NCHW", "NHWC"))
-        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+        window = kernel_size, stride, pad_mode, padding, dilation
+        super().__init__(in_channels, out_channels, *window, group, has_bias, weight_init, bias_init, dtype)
 
     def conv2d(self, x: Tensor, weight: Tensor) -> Any:
         """The convolution with other weights, and without the bias. Subclasses written for MindSpore call this."""
@@ -110,6 +107,8 @@ class Conv2d(_Convolution):
 
 
 class Conv3d(_Convolution):
+    _mc_rank = 3
+
     def __init__(
         self,
         in_channels: int,
@@ -126,33 +125,19 @@ class Conv3d(_Convolution):
         data_format: str = "NCDHW",
         dtype: Any = float32,
     ) -> None:
-        super().__init__(3, kernel_size, stride, pad_mode, padding, dilation)
         self.data_format = settings.choice("data_format", data_format, ("NCDHW",))
-        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+        window = kernel_size, stride, pad_mode, padding, dilation
+        super().__init__(in_channels, out_channels, *window, group, has_bias, weight_init, bias_init, dtype)
 
 
 class Conv1dTranspose(_Transposed):
-    def __init__(
-        self,
-        in_channels: int,
-        out_channels: int,
-        kernel_size: Any,
-        stride: Any = 1,
-        pad_mode: str = "same",
-        padding: Any = 0,
-        dilation: Any = 1,
-        group: int = 1,
-        has_bias: bool = False,
-        weight_init: Any = None,
-        bias_init: Any = None,
-        dtype: Any = float32,
-    ) -> None:
-        super().__init__(1, kernel_size, stride, pad_mode, padding, dilation)
-        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
+    _mc_rank = 1
 
 
 class Conv2dTranspose(_Transposed):
     """As in MindSpore, `output_padding` appends zeros. `mint.nn.ConvTranspose2d` computes those cells instead."""
+
+    _mc_rank = 2
 
     def __init__(
         self,
@@ -170,9 +155,9 @@ class Conv2dTranspose(_Transposed):
         bias_init: Any = None,
         dtype: Any = float32,
     ) -> None:
-        super().__init__(2, kernel_size, stride, pad_mode, padding, dilation)
+        window = kernel_size, stride, pad_mode, padding, dilation
+        super().__init__(in_channels, out_channels, *window, group, has_bias, weight_init, bias_init, dtype)
         self.output_padding = convolution.output_extras(output_padding, self._mc_geometry)
-        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)
 
     def construct(self, x: Tensor) -> Any:
         rows, columns = self.output_padding
@@ -180,6 +165,8 @@ class Conv2dTranspose(_Transposed):
 
 
 class Conv3dTranspose(_Transposed):
+    _mc_rank = 3
+
     def __init__(
         self,
         in_channels: int,
@@ -197,7 +184,7 @@ class Conv3dTranspose(_Transposed):
         data_format: str = "NCDHW",
         dtype: Any = float32,
     ) -> None:
-        super().__init__(3, kernel_size, stride, pad_mode, padding, dilation)
         self.data_format = settings.choice("data_format", data_format, ("NCDHW",))
+        window = kernel_size, stride, pad_mode, padding, dilation
+        super().__init__(in_channels, out_channels, *window, group, has_bias, weight_init, bias_init, dtype)
         self.output_padding = self._mc_extras = convolution.output_extras(output_padding, self._mc_geometry)
-        self._mc_make_weights(in_channels, out_channels, group, has_bias, weight_init, bias_init, dtype)

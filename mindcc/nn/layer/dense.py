@@ -4,8 +4,8 @@ from typing import Any
 
 from mindcc._tensor import settings
 from mindcc._tensor.dtype import float32
-from mindcc._tensor.initializers import weights
 from mindcc._tensor.neural import linear, normalization
+from mindcc._tensor.parameter import weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.ir.ops.markers import watch

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from mindcc._tensor import settings
 from mindcc._tensor.dtype import float32
-from mindcc._tensor.initializers import weights
 from mindcc._tensor.neural import images, normalization
+from mindcc._tensor.parameter import weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.ir.errors import ArgumentError
@@ -25,10 +25,7 @@ class _RunningNorm(Cell):
         self.eps, self.momentum = settings.number("eps", eps, 0), settings.share("momentum", momentum)
         for name, init in zip(("moving_mean", "moving_variance", "gamma", "beta"), inits, strict=True):
             setattr(self, name, weights(init, (num_features,), dtype, trainable=affine and "moving" not in name))
-        self.moving_mean.name, self.moving_variance.name = (
-            "mean",
-            "variance",
-        )  # until a parent names them by their paths
+        self.moving_mean.name, self.moving_variance.name = "mean", "variance"  # until a parent renames them
 
     def extend_repr(self) -> str:
         return f"num_features={self.num_features}, eps={self.eps}, momentum={self.momentum}"

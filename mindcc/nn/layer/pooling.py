@@ -7,7 +7,7 @@ from mindcc._tensor.neural import pooling
 from mindcc._tensor.neural.geometry import Geometry
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc.nn.layer.applied import Applied
+from mindcc.nn.layer.applied import Applied, Indexing
 
 
 class _Pool(Cell):
@@ -95,7 +95,7 @@ class _AdaptiveAvgPool(Applied):
         super().__init__(output_size=output_size)
 
 
-class _AdaptiveMaxPool(Applied):
+class _AdaptiveMaxPool(Indexing):
     def __init__(self, output_size: Any, return_indices: bool = False) -> None:
         super().__init__(output_size=output_size, return_indices=return_indices)
 

@@ -4,10 +4,9 @@ from typing import Any
 
 from mindcc._tensor import settings
 from mindcc._tensor.dtype import float32
-from mindcc._tensor.initializers import weights
 from mindcc._tensor.neural import images, recurrent
 from mindcc._tensor.operation import operation
-from mindcc._tensor.parameter import Parameter, ParameterTuple
+from mindcc._tensor.parameter import Parameter, ParameterTuple, weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.ir import ops

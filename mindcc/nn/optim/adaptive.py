@@ -9,6 +9,7 @@ from mindcc._training import rules
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import ops
 from mindcc.ir.errors import UnsupportedError
+from mindcc.ir.formulas import optimizers as formulas
 from mindcc.ir.value import Value
 from mindcc.nn.optim.base import Stepper
 
@@ -21,9 +22,8 @@ class _TwoMoments(Stepper):
         self.eps = check.finite_positive("eps", eps)
         self.moment1, self.moment2 = self._mc_state(first), self._mc_state(second)
 
-    def _mc_moments(self, at: int, gradient: Value) -> tuple[Value, Value]:
-        mean = rules.average(self.moment1[at], gradient, self.beta1)
-        return mean, rules.average(self.moment2[at], gradient * gradient, self.beta2)
+    def _mc_moments(self, at: int, gradient: Value) -> tuple[Value, ...]:
+        return rules.advance(formulas.moments, [self.moment1[at], self.moment2[at]], gradient, self.beta1, self.beta2)
 
 
 class Adam(_TwoMoments):
@@ -59,13 +59,13 @@ class Adam(_TwoMoments):
     def _mc_begin_step(self) -> Value:
         first = write(self.beta1_power, read(self.beta1_power) * self.beta1)
         second = write(self.beta2_power, read(self.beta2_power) * self.beta2)
-        return ops.sqrt(1 - second) / (1 - first)
+        return formulas.adam_correction(first, second)
 
     def _mc_direction(self, at: int, gradient: Value) -> Value:
         mean, square = self._mc_moments(at, gradient)
-        if self.use_nesterov:
-            mean = mean * self.beta1 + gradient * (1 - self.beta1)
-        return mean / (ops.sqrt(rules.peak(self.vhat[at], square) if self.use_amsgrad else square) + self.eps)
+        mean = formulas.average(mean, gradient, self.beta1) if self.use_nesterov else mean
+        square = rules.peak(self.vhat[at], square) if self.use_amsgrad else square
+        return formulas.normalised(mean, square, self.eps)
 
 
 class AdamWeightDecay(_TwoMoments):
@@ -88,7 +88,7 @@ class AdamWeightDecay(_TwoMoments):
 
     def _mc_direction(self, at: int, gradient: Value) -> Value:
         mean, square = self._mc_moments(at, gradient)
-        return mean / (ops.sqrt(square) + self.eps)
+        return formulas.normalised(mean, square, self.eps)
 
 
 class Lamb(_TwoMoments):
@@ -111,8 +111,8 @@ class Lamb(_TwoMoments):
     def _mc_direction(self, at: int, gradient: Value) -> Value:
         mean, square = self._mc_moments(at, gradient)
         step = scalar("global_step", self.global_step, gradient.dtype) + 1
-        first, second = (1 / rules.unbiasing(beta, step) for beta in (self.beta1, self.beta2))
-        return mean * first / (ops.sqrt(square * second) + self.eps)
+        first, second = (1 / formulas.unbiasing(beta, step) for beta in (self.beta1, self.beta2))
+        return formulas.normalised(mean * first, square * second, self.eps)
 
     def _mc_move(self, at: int, direction: Value, rate: Value) -> Value:
         weight, square = read(self.parameters[at]), ops.sum(direction * direction)
@@ -173,7 +173,7 @@ class RMSProp(Stepper):
         return gradient / ops.sqrt(square + self.epsilon)
 
     def _mc_move(self, at: int, direction: Value, rate: Value) -> Value:
-        return rules.accelerated(self.moment[at], rate * direction, self.momentum)
+        return rules.advance(formulas.accelerated, [self.moment[at]], rate * direction, self.momentum)[-1]
 
 
 class Adagrad(Stepper):
@@ -216,4 +216,5 @@ class Adadelta(Stepper):
         self.accum, self.accum_update = self._mc_state("accum"), self._mc_state("accum_update")
 
     def _mc_direction(self, at: int, gradient: Value) -> Value:
-        return rules.adadelta(self.accum[at], self.accum_update[at], gradient, self.rho, self.epsilon)
+        state = self.accum[at], self.accum_update[at]
+        return rules.advance(formulas.adadelta, state, gradient, self.rho, self.epsilon)[-1]

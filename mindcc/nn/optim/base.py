@@ -126,10 +126,8 @@ class Stepper(Optimizer):
         self._mc_starts: dict[str, float] = {}  # of each kind of state
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
-        rates, dense = (
-            self._mc_for_each(self.get_lr()),
-            list(map(Tensor._of, gradient_values(gradients, self.parameters))),
-        )
+        rates = self._mc_for_each(self.get_lr())
+        dense = list(map(Tensor._of, gradient_values(gradients, self.parameters)))
         compare_step(self.parameters, dense, rates, _numbers(self))
         gradients = self.decay_weight(gradients) if self._mc_decays_gradients else dense
         gradients = self.scale_grad(self.gradients_centralization(gradients))

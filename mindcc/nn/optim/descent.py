@@ -8,6 +8,7 @@ from mindcc._training import rules
 from mindcc._training.updates import scalar, variable
 from mindcc.ir import ops
 from mindcc.ir.errors import Fault
+from mindcc.ir.formulas import optimizers as formulas
 from mindcc.ir.value import Value
 from mindcc.nn.optim.base import Stepper
 
@@ -31,7 +32,7 @@ class Momentum(Stepper):
 
     def _mc_direction(self, at: int, gradient: Value) -> Value:
         momentum = scalar("momentum", self.momentum, gradient.dtype)
-        return rules.accelerated(self.moments[at], gradient, momentum, self.use_nesterov)
+        return rules.advance(formulas.accelerated, [self.moments[at]], gradient, momentum, self.use_nesterov)[-1]
 
 
 class SGD(Stepper):
@@ -64,4 +65,5 @@ class SGD(Stepper):
         if not self.__has_momentum:
             return gradient
         momentum = scalar("momentum", self.momentum, gradient.dtype)
-        return rules.dampened(self.accum[at], self.stat[at], gradient, momentum, self.dampening, self.nesterov)
+        state = self.accum[at], self.stat[at]
+        return rules.advance(formulas.dampened, state, gradient, momentum, self.dampening, self.nesterov)[-1]

@@ -3,7 +3,8 @@ import pytest
 
 import mindcc as ms
 from mindcc._tensor.operation import operation
-from mindcc._tensor.random import draw, host_generator
+from mindcc._tensor.random import draw
+from mindcc.common.initializer import initializer
 from mindcc.ir.formulas import random
 
 
@@ -45,7 +46,7 @@ def test_state_can_be_saved_and_moved():
 def test_the_global_seed_governs_everything():
     def sample(seed):
         ms.set_seed(seed)
-        return [noise().item(0), noise(9).item(0), host_generator().random(), np.random.rand()]
+        return [noise().item(0), noise(9).item(0), initializer("normal", 1).item(0), np.random.rand()]
 
     first, again, other = sample(3), sample(3), sample(4)
     assert first == again and not set(first) & set(other) and ms.get_seed() == 4
