@@ -64,6 +64,7 @@ class GraphCell(Cell):
             self.__initialise(params_init)
 
     def construct(self, *inputs: Any) -> Any:
+        """The file's outputs. Inputs must have the types and the fixed sizes that it declares."""
         model = self.graph._model
         if len(inputs) != len(model.inputs):
             names = ", ".join(repr(given.name) for given in model.inputs)

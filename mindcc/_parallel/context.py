@@ -13,6 +13,8 @@ from mindcc.ir.errors import SettingError
 
 
 class ParallelMode:
+    """The names of the values of `parallel_mode`. The hybrid and the automatic mode are refused."""
+
     STAND_ALONE, DATA_PARALLEL, SEMI_AUTO_PARALLEL = "stand_alone", "data_parallel", "semi_auto_parallel"
     HYBRID_PARALLEL, AUTO_PARALLEL = "hybrid_parallel", "auto_parallel"
 
@@ -54,7 +56,10 @@ _given: dict[str, Any] = {}
 
 
 def set_auto_parallel_context(**kwargs: Any) -> None:
-    """Call it before the optimizer and the step are made. If one setting is refused, none changes."""
+    """Sets how the ranks of a job share a training.
+
+    Call it before the optimizer and the step are made. If one setting is refused, none changes.
+    """
     check.entries("", kwargs, {name: test for name, (_, test) in _SETTINGS.items()})
     for name, value in copy.deepcopy(kwargs).items():
         _given[name] = {**setting(name), **value} if isinstance(value, Mapping) else value
@@ -62,11 +67,13 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
 
 
 def get_auto_parallel_context(attr_key: str) -> Any:
+    """A copy of one setting. "device_num" and "global_rank" are those of the job, if there is one."""
     found = {"device_num": size, "global_rank": rank}.get(check.choice("attr_key", attr_key, _SETTINGS))
     return found() if found else copy.deepcopy(setting(attr_key))
 
 
 def reset_auto_parallel_context() -> None:
+    """Gives every setting of `set_auto_parallel_context` its default again."""
     _given.clear()
 
 

@@ -42,7 +42,7 @@ class Reducer(Cell):
         self.__buckets = [range(start, end) for start, end in pairwise(edges)]
 
     def construct(self, grads: Sequence[Tensor], first: int = 0) -> tuple[Tensor, ...]:
-        """The gradients before `first` are not sent."""
+        """The gradients, reduced over the ranks. Those before `first` are not sent."""
         values = gradient_values(grads, self._mc_weights)
         if len(self.__ranks) > 1:
             sums = dict(self._mc_sums(values, first))

@@ -93,7 +93,7 @@ def check_checkpoint(ckpt_file_name: files.PathLike) -> bool:
 def load_param_into_net(
     net: Cell, parameter_dict: Mapping[str, Any], strict_load: bool = False, **others: Any
 ) -> tuple[list[str], list[str]]:
-    """Returns the names of the parameters that got no value, and the keys that are no parameter's name.
+    """Sets parameters by name. Returns the names that got no value, and the keys that are no parameter's name.
 
     Unless `strict_load`, floats are converted to floats and integers to integers, and keys may have extra prefixes.
     """

@@ -32,7 +32,7 @@ _JIT_CHOICES: dict[str, tuple[object, ...]] = {
 
 
 class JitConfig:
-    """All compiled code is fully optimised, which is the most that a level can ask for."""
+    """Checks options of compilation. None changes anything, since compiled code is always fully optimised."""
 
     def __init__(self, jit_level: str = "", **options: Any) -> None:
         self.jit_config_dict = {"jit_level": jit_level, **options}
@@ -69,7 +69,10 @@ _forced_eager = ContextVar("forced_eager", default=False)
 
 
 def set_context(**options: Any) -> None:
-    """Takes the fields of `Settings`. If one is refused, none changes."""
+    """Changes settings of the process, such as `mode`, `device_target` and `runtime_num_threads`.
+
+    It takes the fields of `Settings`. If one is refused, none changes.
+    """
     for name, value in options.items():
         _check(name, value)
     vars(settings).update(options)
@@ -79,16 +82,18 @@ def set_context(**options: Any) -> None:
 
 
 def get_context(attr_key: str) -> Any:
+    """One of the settings that `set_context` takes."""
     _check_name(attr_key)
     return getattr(settings, attr_key)
 
 
 def set_device(device_target: str, device_id: int | None = None) -> None:
+    """Where compiled code runs: on the "CPU" or the "GPU". The only `device_id` is 0."""
     set_context(device_target=device_target, device_id=device_id or 0)
 
 
 def set_deterministic(deterministic: bool) -> None:
-    """Compiled code always gives the same bits from run to run."""
+    """Only records the setting: compiled code always gives the same bits from run to run."""
     _check_choice("deterministic", deterministic, (False, True))
     set_context(deterministic="ON" if deterministic else "OFF")
 

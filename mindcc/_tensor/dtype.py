@@ -10,7 +10,7 @@ from mindcc.ir.errors import DTypeError
 
 
 class Type:
-    """There is one object for each type, so `is` and `==` agree."""
+    """An element type. There is one object for each, so `is` and `==` agree."""
 
     def __init__(self, name: str, numpy: DType) -> None:
         self._name, self._numpy = name, numpy
@@ -94,15 +94,18 @@ def public_type(dtype: object) -> Type:
 
 
 def dtype_to_nptype(type_: Type) -> type:
+    """NumPy's scalar type for an element type."""
     found: type = public_type(type_)._numpy.type
     return found
 
 
 def dtype_to_pytype(type_: Type) -> type:
+    """Which of `bool`, `int`, `float` and `complex` holds an element of this type."""
     if is_complex(type_):
         return complex
     return bool if type_ is bool_ else float if type_ in float_type else int
 
 
 def pytype_to_dtype(obj: object) -> Type:
+    """The element type for one of Python's or NumPy's. `float` gives float64, unlike as a tensor's `dtype`."""
     return float64 if obj is float else public_type(obj)

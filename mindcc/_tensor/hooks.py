@@ -7,10 +7,13 @@ from mindcc.ir.errors import ArgumentError
 
 
 class HookHandle:
+    """What the registration of a hook returns."""
+
     def __init__(self, remove: Callable[[], None]) -> None:
         self._remove = remove
 
     def remove(self) -> None:
+        """Takes the hook off again, for compiled code too."""
         self._remove()
 
 

@@ -30,7 +30,7 @@ def reseed(seed: int) -> None:
 
 
 class Initializer:
-    """Subclasses fill the array that `_initialize` is given."""
+    """A rule for the first values of a parameter. Subclasses fill the array that `_initialize` is given."""
 
     def __init__(self, **kwargs: Any) -> None:
         self._kwargs = kwargs
@@ -39,10 +39,13 @@ class Initializer:
         raise UnsupportedError(f"{type(self).__name__} must define `_initialize(self, arr)`.")
 
     def __call__(self, arr: Array) -> None:
+        """Fills `arr` in place."""
         self._initialize(arr)
 
 
 class Constant(Initializer):
+    """`value`, broadcast to the whole shape."""
+
     def __init__(self, value: ArrayLike) -> None:
         self.value = value
 
@@ -51,17 +54,21 @@ class Constant(Initializer):
 
 
 class Zero(Constant):
+    """All zeros."""
+
     def __init__(self) -> None:
         super().__init__(0)
 
 
 class One(Constant):
+    """All ones."""
+
     def __init__(self) -> None:
         super().__init__(1)
 
 
 class Uniform(Initializer):
-    """Between `-scale` and `scale`."""
+    """Uniform between `-scale` and `scale`."""
 
     def __init__(self, scale: float = 0.07) -> None:
         self.scale = settings.number("scale", scale, 0)
@@ -71,6 +78,8 @@ class Uniform(Initializer):
 
 
 class Normal(Initializer):
+    """Normal, with the standard deviation `sigma`, which comes before the mean."""
+
     def __init__(self, sigma: float = 0.01, mean: float = 0.0) -> None:
         self.sigma, self.mean = settings.number("sigma", sigma, 0), settings.number("mean", mean)
 
@@ -79,7 +88,7 @@ class Normal(Initializer):
 
 
 class TruncatedNormal(Normal):
-    """Cut at the values `a` and `b` themselves, not at so many sigmas."""
+    """Normal, but cut at the values `a` and `b` themselves, not at so many sigmas."""
 
     def __init__(self, sigma: float = 0.01, mean: float = 0.0, a: float = -2.0, b: float = 2.0) -> None:
         super().__init__(sigma, mean)
@@ -118,26 +127,36 @@ class VarianceScaling(Initializer):
 
 
 class XavierUniform(VarianceScaling):
+    """Uniform within `gain * sqrt(6 / (fan_in + fan_out))`."""
+
     def __init__(self, gain: float = 1) -> None:
         super().__init__(gain * gain, "fan_avg", "uniform")
 
 
 class XavierNormal(VarianceScaling):
+    """Normal, with the standard deviation `gain * sqrt(2 / (fan_in + fan_out))`."""
+
     def __init__(self, gain: float = 1) -> None:
         super().__init__(gain * gain, "fan_avg", "untruncated_normal")
 
 
 class HeUniform(VarianceScaling):
+    """Uniform within `gain * sqrt(3 / fan)`, for the gain of `nonlinearity`."""
+
     def __init__(self, negative_slope: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu") -> None:
         super().__init__(_gain(nonlinearity, negative_slope) ** 2, mode, "uniform")
 
 
 class HeNormal(VarianceScaling):
+    """Normal, with the standard deviation `gain / sqrt(fan)`, for the gain of `nonlinearity`."""
+
     def __init__(self, negative_slope: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu") -> None:
         super().__init__(_gain(nonlinearity, negative_slope) ** 2, mode, "untruncated_normal")
 
 
 class Identity(Initializer):
+    """A matrix with ones on its diagonal. It need not be square."""
+
     def _initialize(self, arr: Array) -> None:
         _check_rank("Identity", arr.shape, 2, 2)
         arr[...] = np.eye(*arr.shape)

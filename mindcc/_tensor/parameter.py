@@ -28,7 +28,7 @@ class Spellings(NamedTuple):
 
 
 class Parameter(Tensor):
-    """Compiled code always sees its current elements, and writes it in place."""
+    """A named tensor that lasts from step to step. Compiled code sees its current elements, and writes it in place."""
 
     _follows_to_float = True
     _has_row_gradient = False  # `grad` gives a RowTensor for it
@@ -52,6 +52,7 @@ class Parameter(Tensor):
 
     @property
     def requires_grad(self) -> bool:
+        """Whether it counts among `trainable_params`, and optimizers move it."""
         scope.depend_on(self)
         return self._requires_grad
 
@@ -63,6 +64,7 @@ class Parameter(Tensor):
 
     @property
     def data(self) -> Self:
+        """The parameter itself, not a copy."""
         return self
 
     def value(self) -> Tensor:
@@ -87,6 +89,7 @@ class Parameter(Tensor):
         return self
 
     def set_dtype(self, dtype: Any) -> Self:
+        """Converts the elements in place. That cannot be done under `jit` or `grad`."""
         self._retype(ops.cast(self._value, numpy_type(dtype)))
         return self
 
@@ -118,7 +121,7 @@ class Parameter(Tensor):
 
 
 class ParameterTuple(tuple[Parameter, ...]):
-    """As an attribute of a cell, its members become parameters of that cell."""
+    """A tuple of parameters. As an attribute of a cell, its members become parameters of that cell."""
 
     def __new__(cls, iterable: Iterable[Parameter] = ()) -> Self:
         members = tuple(iterable)
@@ -127,6 +130,7 @@ class ParameterTuple(tuple[Parameter, ...]):
         return super().__new__(cls, members)
 
     def clone(self, prefix: str, init: Any = "same") -> ParameterTuple:
+        """A `Parameter.clone` of each member, named `prefix`, a dot and its old name."""
         twins = [member.clone(init) for member in self]
         for twin in twins:
             twin.name = f"{prefix}.{twin.name}"

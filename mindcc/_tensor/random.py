@@ -25,6 +25,7 @@ class Generator:
         self.state = Parameter(np.zeros(2, np.int64), "generator_state", requires_grad=False)
 
     def manual_seed(self, seed: int) -> Self:
+        """Starts afresh from `seed`."""
         if not (_is_integer(seed) and -(2**63) <= int(seed) < 2**64):
             raise ArgumentError(f"A seed must be an integer of at most 64 bits, not {seed!r}.")
         self.state._write(ops.constant(np.array([int(seed) % 2**64, 0], np.uint64).view(np.int64)))
@@ -35,6 +36,7 @@ class Generator:
         return self.manual_seed(secrets.randbits(63)).initial_seed()
 
     def initial_seed(self) -> int:
+        """The seed from which it has started, as a signed 64-bit number."""
         return int(self.state._array("The seed of a generator")[0])
 
     def get_state(self) -> Tensor:
@@ -42,6 +44,7 @@ class Generator:
         return Tensor(self.state._array("The state of a generator").astype("<i8").view(np.uint8))
 
     def set_state(self, state: Any) -> None:
+        """Goes on from where `get_state` was called."""
         array = np.asarray(state)
         if array.dtype != dtypes.uint8 or array.shape != (_STATE_BYTES,):
             found = f"{array.dtype}{list(array.shape)}"
@@ -79,6 +82,7 @@ def set_seed(seed: int) -> None:
 
 
 def get_seed() -> int | None:
+    """What `set_seed` was last given, if anything."""
     return _seed
 
 
@@ -96,18 +100,22 @@ def seed_by_default(seed: int) -> None:
 
 
 def seed() -> int:
+    """Seeds the default generator from the operating system, and returns that seed."""
     return default_generator.seed()
 
 
 def initial_seed() -> int:
+    """The seed of the default generator."""
     return default_generator.initial_seed()
 
 
 def get_rng_state() -> Tensor:
+    """The state of the default generator, as 16 bytes."""
     return default_generator.get_state()
 
 
 def set_rng_state(state: Any) -> None:
+    """Makes the default generator go on from where `get_rng_state` was called."""
     default_generator.set_state(state)
 
 

@@ -37,23 +37,28 @@ class _Sparse(Bundle):
 
     @property
     def indices(self) -> Any:
+        """Where the entries lie: their rows, their columns or both, as the class says."""
         return self._parts[-2]
 
     @property
     def values(self) -> Any:
+        """The stored entries."""
         return self._parts[-1]
 
     @property
     def shape(self) -> tuple[Any, ...]:
+        """The shape of the dense tensor."""
         return self._settings
 
     @property
     def dtype(self) -> Type:
+        """The type of the values."""
         found: Type = self.values.dtype
         return found
 
     @property
     def ndim(self) -> int:
+        """The number of axes of the dense tensor."""
         return len(self.shape)
 
     @property
@@ -63,12 +68,15 @@ class _Sparse(Bundle):
 
     @property
     def itemsize(self) -> Any:
+        """The bytes that one value takes."""
         return self.values.itemsize
 
     def to_tuple(self) -> tuple[Any, ...]:
+        """The arguments that would make it again."""
         return *self._parts, self.shape
 
     def astype(self, dtype: Any) -> Self:
+        """The same entries, with values of another type."""
         return self._with(self.values.astype(dtype))
 
     def __neg__(self) -> Self:
@@ -86,6 +94,7 @@ class _Sparse(Bundle):
         return f"{type(self).__name__}(shape={list(self.shape)}, dtype={self.dtype}, entries={self.values.shape[0]})"
 
     def to_dense(self) -> Any:
+        """The dense tensor. Entries with the same position add up."""
         return _scattered(self._coordinates(), self.values, self.shape)
 
     def _coordinates(self) -> Any:
@@ -110,6 +119,7 @@ class RowTensor(_Sparse):
 
     @property
     def dense_shape(self) -> tuple[Any, ...]:
+        """The same as `shape`."""
         return self.shape
 
     def _coordinates(self) -> Any:
@@ -137,16 +147,18 @@ class COOTensor(_Sparse):
         return self._joined(_merged(self.indices, self.values, groups, keys.size), self.shape)
 
     def to_csr(self) -> CSRTensor:
+        """The same entries, sorted by row and column. Those with the same position stay apart."""
         order = self._keys().argsort()
         rows, columns = self.indices[order].unbind(1)
         return CSRTensor._joined((_row_starts(rows, self.shape[0]), columns, self.values[order]), self.shape)
 
     def abs(self) -> COOTensor:
+        """The absolute values, after the entries with the same position have been added up."""
         single = self.coalesce()
         return single._with(abs(single.values))
 
     def add(self, other: COOTensor, thresh: Any = 0) -> COOTensor:
-        """Sums whose size is below `thresh` are dropped."""
+        """The sum of two matrices, without the entries whose size is below `thresh`."""
         if not isinstance(other, COOTensor) or other.shape != self.shape:
             raise blamed(ShapeError(f"{other!r} cannot be added to {self!r}."))
         total = self._joined(map(_chained, self._parts, other._parts), self.shape).coalesce()
@@ -174,9 +186,11 @@ class CSRTensor(_Sparse):
 
     @property
     def indptr(self) -> Any:
+        """Where the entries of each row start, and then the number of all."""
         return self._parts[0]
 
     def to_coo(self) -> COOTensor:
+        """The same entries, each with its row and column."""
         return COOTensor._joined((self._coordinates(), self.values), self.shape)
 
     def mm(self, matrix: Tensor) -> Any:
@@ -187,17 +201,18 @@ class CSRTensor(_Sparse):
         return _scattered(self._coordinates()[:, :1], terms, (self.shape[0], matrix.shape[1]))
 
     def mv(self, dense_vector: Tensor) -> Any:
-        """Takes a vector, or a matrix of one column, and returns the like."""
+        """The product with a vector, or with a matrix of one column. The result has as many axes."""
         return self.mm(dense_vector[:, None])[:, 0] if dense_vector.ndim == 1 else self.mm(dense_vector)
 
     __matmul__ = mv
 
     def sum(self, axis: int) -> Any:
-        """A dense matrix in which `axis` has length 1."""
+        """The sums along `axis`, as a dense matrix in which that has length 1."""
         kept = 1 - axis_index(axis, 2)
         return _scattered(self._coordinates()[:, kept, None], self.values, (self.shape[kept],)).expand_dims(1 - kept)
 
     def abs(self) -> CSRTensor:
+        """The absolute values, after the entries with the same position have been added up."""
         return self.to_coo().abs().to_csr()
 
     def add(self, b: CSRTensor, alpha: Any = 1, beta: Any = 1) -> CSRTensor:

@@ -20,7 +20,9 @@ from mindcc.ir.value import origin
 
 
 class Cell(CellTree):
-    """Subclasses set their layers and parameters as attributes in `__init__`, and compute in `construct`.
+    """A layer or a network: a tree of parameters and other cells that can be called.
+
+    Subclasses set their layers and parameters as attributes in `__init__`, and compute in `construct`.
 
     A call runs eagerly, or compiled in graph mode. A new cell is not in training.
     """
@@ -40,9 +42,11 @@ class Cell(CellTree):
         self.__backward_pre_hooks, self.__backward_hooks = Hooks(), Hooks()
 
     def construct(self, *args: Any, **kwargs: Any) -> Any:
+        """What the cell computes. Call the cell rather than this, so that hooks, casts and compilation apply."""
         raise UnsupportedError(f"{type(self).__name__} has no `construct`. Define what it computes there.")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs `construct` with the cell's hooks and casts: eagerly, or compiled in graph mode."""
         check_declared(self._mc_declared_inputs, args)
         if (self._mc_always_compiles or context.is_graph_mode()) and not scope.is_compiling():
             return self._mc_specialisations.call(_Inlined(self), args, kwargs)
@@ -99,6 +103,7 @@ class Cell(CellTree):
 
     @property
     def training(self) -> bool:
+        """Whether this cell is in training. Assigning to it leaves the children alone; `set_train` does not."""
         scope.depend_on(self)
         return self._mc_training
 
@@ -111,10 +116,12 @@ class Cell(CellTree):
 
     @property
     def phase(self) -> str:
+        """`"train"` in training, and otherwise `"predict"`."""
         return "train" if self.training else "predict"
 
     @property
     def cls_name(self) -> str:
+        """The name of the cell's class."""
         return type(self).__name__
 
     def set_train(self, mode: bool = True) -> Self:
@@ -126,12 +133,12 @@ class Cell(CellTree):
         return self
 
     def set_grad(self, requires_grad: bool = True) -> Self:
-        """Any cell can be differentiated. After this, a call and then its gradient count as one run in training."""
+        """Makes a call and then its gradient count as one run in training. Any cell can be differentiated without it."""
         self.requires_grad = requires_grad
         return self
 
     def set_jit_config(self, jit_config: context.JitConfig) -> None:
-        """Whatever a `JitConfig` can ask for holds anyway."""
+        """Only checks its argument: whatever a `JitConfig` can ask for holds anyway."""
         if not isinstance(jit_config, context.JitConfig):
             raise ArgumentError(f"set_jit_config takes a JitConfig, not a {type(jit_config).__name__}.")
 
@@ -148,6 +155,7 @@ class Cell(CellTree):
         self._mc_declared_inputs = inputs
 
     def get_inputs(self) -> tuple[Any, ...] | None:
+        """What `set_inputs` has declared, if anything."""
         return self._mc_declared_inputs
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
@@ -155,6 +163,7 @@ class Cell(CellTree):
         self._mc_specialisations.find(_Inlined(self), args, kwargs)
 
     def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
+        """Calls the cell compiled, whatever the mode."""
         return self._mc_specialisations.call(_Inlined(self), args, kwargs)
 
     def register_forward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
@@ -170,7 +179,7 @@ class Cell(CellTree):
         return self.__backward_pre_hooks.add(hook_fn, self._mc_restamp)
 
     def register_backward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
-        """`hook_fn(cell, grad_input, grad_output)` runs after that, and may return another `grad_input`."""
+        """`hook_fn(cell, grad_input, grad_output)` runs once the cell is differentiated, and may replace the first."""
         return self.__backward_hooks.add(hook_fn, self._mc_restamp)
 
     def recompute(self, **options: Any) -> None:

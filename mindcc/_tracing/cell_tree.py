@@ -106,11 +106,13 @@ class CellTree:
         return self._mc_version
 
     def insert_child_to_cell(self, child_name: str, child_cell: CellTree) -> None:
+        """Adds or replaces a child. Unlike an assignment, this does not rename its parameters."""
         _check_member(child_name, child_cell, CellTree)
         self._cells[child_name] = vars(self)[child_name] = child_cell
         self._mc_restamp()
 
     def insert_param_to_cell(self, param_name: str, param: Parameter) -> None:
+        """Adds or replaces a parameter, as an assignment to that attribute does."""
         _check_member(param_name, param, Parameter)
         setattr(self, param_name, param)
 
@@ -123,6 +125,7 @@ class CellTree:
         return list(self.name_cells().values())
 
     def name_cells(self) -> OrderedDict[str, Any]:
+        """The direct children by name. One that has several names comes under the first."""
         scope.depend_on(self)
         first_names = {cell: name for name, cell in reversed(self._cells.items())}
         return OrderedDict((name, cell) for name, cell in self._cells.items() if first_names[cell] == name)
@@ -147,15 +150,19 @@ class CellTree:
         return ((path, parameter) for parameter, path in paths.items())
 
     def get_parameters(self, expand: bool = True) -> Iterator[Parameter]:
+        """Each parameter once: of all cells below too, unless `expand` is False."""
         return (parameter for _, parameter in self.parameters_and_names(expand=expand))
 
     def trainable_params(self, recurse: bool = True) -> list[Parameter]:
+        """The parameters that have `requires_grad`, in the order of `get_parameters`."""
         return [parameter for parameter in self.get_parameters(recurse) if parameter.requires_grad]
 
     def untrainable_params(self, recurse: bool = True) -> list[Parameter]:
+        """The parameters without `requires_grad`, such as running statistics."""
         return [parameter for parameter in self.get_parameters(recurse) if not parameter.requires_grad]
 
     def parameters_dict(self, recurse: bool = True) -> OrderedDict[str, Parameter]:
+        """The parameters by their `name`, which is also their key in a checkpoint."""
         return OrderedDict((parameter.name, parameter) for parameter in self.get_parameters(recurse))
 
     def init_parameters_data(self) -> dict[Parameter, Parameter]:
@@ -170,6 +177,7 @@ class CellTree:
         return self
 
     def extend_repr(self) -> str:
+        """The settings that `repr` shows between the parentheses."""
         return ""
 
     def __repr__(self) -> str:

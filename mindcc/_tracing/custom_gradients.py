@@ -46,6 +46,7 @@ class InsertGradientOf:
         self.f = f
 
     def __call__(self, x: Any) -> Any:
+        """Returns `x`, marked."""
         return _intercepted(x, lambda grad: traceable(self.f)(grad), is_hook=False)
 
 
@@ -57,6 +58,7 @@ class HookBackward:
         self.hook_fn, self.cell_id = hook_fn, cell_id
 
     def __call__(self, *inputs: Any) -> Any:
+        """Returns the inputs, marked: one by itself, or several as a tuple."""
         return unpacked(_intercepted(inputs, lambda grads: traceable(self.hook_fn)(grads)))
 
 

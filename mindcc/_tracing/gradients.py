@@ -135,6 +135,7 @@ class GradOperation:
         self.sens_param = settings.flag("sens_param", sens_param)
 
     def __call__(self, fn: Callable[..., Any], weights: Weights = None) -> Callable[..., Any]:
+        """The function that gives the gradients. With `get_by_list`, `weights` are by default all trainable ones."""
         if self.get_by_list and weights is None:
             weights = getattr(fn, "trainable_params", tuple)()
         position = None if self.get_all or self.get_by_list else 0

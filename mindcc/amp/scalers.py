@@ -15,6 +15,8 @@ from mindcc.ir.value import Value
 
 
 class LossScaler(ABC):
+    """Multiplies a loss and divides its gradients, in a step of your own, so that float16 keeps the small ones."""
+
     @abstractmethod
     def scale(self, inputs: Any) -> Any:
         """A tensor, or each of a tuple, times the scale."""
@@ -42,6 +44,8 @@ class _Scaler(LossScaler):
 
 
 class StaticLossScaler(_Scaler):
+    """A scaler whose scale stays `scale_value`."""
+
     def adjust(self, grads_finite: Any) -> bool:
         return False
 

@@ -18,7 +18,10 @@ _BOOSTED_BY = "__boosted_by"
 
 
 class AutoBoost:
-    """`boost_config_dict` is a dict, or the path of a JSON file. `boost_config` tells which algorithms are then on."""
+    """Applies the boost algorithms of a level and a configuration to a network and its optimizer.
+
+    `boost_config_dict` is a dict, or the path of a JSON file. `boost_config` tells which algorithms are then on.
+    """
 
     def __init__(self, level: str = "O0", boost_config_dict: Any = "") -> None:
         self.level = level

@@ -58,7 +58,10 @@ class FreezeOpt(Cell):
         return int(self.__strategy[int(self._mc_step) % len(self.__strategy)])
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
-        """Unless the subset is known, all gradients are computed and all updates too, of which one takes effect."""
+        """Updates the group whose turn it is.
+
+        Unless the subset is known, all gradients are computed and all updates too, of which one takes effect.
+        """
         step = self._mc_step._value
         if (subset := known_subset.get()) is not None:
             self.__update(subset, gradients)
@@ -80,6 +83,7 @@ class GradientFreeze:
         self._type, self._p = check.choice("freeze_type", freeze_type, (0, 1)), check.fraction("freeze_p", freeze_p)
 
     def split_parameters_groups(self, net: Cell, freeze_para_groups_number: int) -> list[list[Parameter]]:
+        """So many tails of the trainable parameters, each cut at the start of a block. The first has them all."""
         weights, starts = net.trainable_params(), [0]
         for at, weight in enumerate(weights):
             if "bn" not in weight.name and "bias" not in weight.name and at - starts[-1] >= _LEAST_BLOCK:
@@ -90,7 +94,7 @@ class GradientFreeze:
     def generate_freeze_index_sequence(
         self, parameter_groups_number: int, freeze_strategy: int, freeze_p: float, total_steps: int
     ) -> list[int]:
-        """It is the same in every process, so that ranks and resumed runs agree."""
+        """The group of each step. It is the same in every process, so that ranks and resumed runs agree."""
         count, length = parameter_groups_number, max(int(1.01 * total_steps), 1)
         if count == 1:
             return [0] * length
@@ -106,6 +110,7 @@ class GradientFreeze:
         return sequence
 
     def freeze_generate(self, network: Cell, optimizer: Cell) -> tuple[Cell, FreezeOpt]:
+        """The network as it is, and a `FreezeOpt` that follows this plan."""
         trained = set(optimizer.parameters)
         groups = [[x for x in group if x in trained] for group in self.split_parameters_groups(network, self._groups)]
         groups[0] = list(optimizer.parameters)  # also those of a loss

@@ -25,7 +25,10 @@ _SHRINKING, _GROWTH = 2**-0.5, 2**0.001
 
 
 class GroupLossScaleManager(Cell, LossScaleManager):
-    """`loss_scale_groups` are lists of parameters, from the first layers to the last. `scales` has each one's scale."""
+    """A loss scale for each run of layers.
+
+    `loss_scale_groups` are lists of parameters, from the first layers to the last. `scales` has each one's scale.
+    """
 
     def __init__(self, init_loss_scale: float, loss_scale_groups: Sequence[Sequence[Parameter]]) -> None:
         super().__init__(auto_prefix=False)
@@ -45,6 +48,7 @@ class GroupLossScaleManager(Cell, LossScaleManager):
         return self
 
     def construct(self, *_: Any) -> Any:
+        """Refuses: only a `BoostTrainOneStepWithLossScaleCell` can move these scales."""
         raise UnsupportedError("A GroupLossScaleManager works only in a BoostTrainOneStepWithLossScaleCell.")
 
     def _mc_require(self, weights: Sequence[Parameter]) -> None:

@@ -63,7 +63,7 @@ class BoostTrainOneStepCell(_Boosted):
 
 
 class BoostTrainOneStepWithLossScaleCell(_Boosted, TrainOneStepWithLossScaleCell):
-    """Likewise with a loss scale. For a `GroupLossScaleManager`, the scale that it returns is the last group's."""
+    """`BoostTrainOneStepCell` with a loss scale. For a `GroupLossScaleManager`, it returns the last group's."""
 
     def __init__(self, network: Callable[..., Any], optimizer: Cell, scale_sense: Cell | Tensor) -> None:
         super().__init__(network, optimizer, scale_sense)

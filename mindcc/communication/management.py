@@ -22,6 +22,8 @@ _groups: dict[str, tuple[int, ...]] = {}
 
 
 class GlobalComm:
+    """The name of the group of all ranks, and whether `init` has been called."""
+
     WORLD_COMM_GROUP = WORLD
     INITED = False
 
@@ -62,10 +64,12 @@ def get_process_group_ranks(group: str = WORLD) -> list[int]:
 
 
 def get_rank(group: str = WORLD) -> int:
+    """The position of this process in `group`."""
     return get_group_rank_from_world_rank(job().rank, group)
 
 
 def get_group_size(group: str = WORLD) -> int:
+    """The number of ranks in `group`."""
     return len(get_process_group_ranks(group))
 
 
@@ -75,10 +79,12 @@ def get_local_rank(group: str = WORLD) -> int:
 
 
 def get_local_rank_size(group: str = WORLD) -> int:
+    """How many members of `group` run on this machine."""
     return len(_neighbours(group))
 
 
 def get_world_rank_from_group_rank(group: str, group_rank_id: int) -> int:
+    """The number in the whole job of a member of `group`."""
     ranks = get_process_group_ranks(group)
     if settings.whole("group_rank_id", group_rank_id, 0) >= len(ranks):
         raise SettingError(f"The group {group!r} has {len(ranks)} members, so none is number {group_rank_id}.")
@@ -86,6 +92,7 @@ def get_world_rank_from_group_rank(group: str, group_rank_id: int) -> int:
 
 
 def get_group_rank_from_world_rank(world_rank_id: int, group: str) -> int:
+    """The position in `group` of a rank of the whole job."""
     ranks = get_process_group_ranks(group)
     if settings.whole("world_rank_id", world_rank_id, 0) not in ranks:
         raise SettingError(f"Rank {world_rank_id} is not in the group {group!r}, which has {ranks}.")
@@ -107,6 +114,7 @@ def create_group(group: str, rank_ids: Sequence[int], options: Any = None) -> No
 
 
 def destroy_group(group: str) -> None:
+    """Forgets a name that `create_group` has given. Nothing is sent."""
     del _groups[settings.choice("group", group, tuple(_groups))]
 
 

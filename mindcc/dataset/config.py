@@ -28,6 +28,7 @@ def set_seed(seed: int) -> None:
 
 
 def get_seed() -> int | None:
+    """The seed of datasets: their own, or else that of `mindcc.set_seed`, or None."""
     return random.get_seed() if _seed is None else _seed
 
 

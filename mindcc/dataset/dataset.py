@@ -24,7 +24,7 @@ _WORKER_OPTIONS = ("python_multiprocessing", "max_rowsize")
 
 
 class Dataset:
-    """A method returns a new dataset and leaves this one as it is. Nothing is computed before it is iterated.
+    """Rows of named columns. A method returns a new dataset, and nothing is computed before that is iterated.
 
     Everything runs in the caller's thread, so `num_parallel_workers` changes nothing.
     """
@@ -105,10 +105,12 @@ class Dataset:
         return _RowWise(self, change, [names[at] for at in order])
 
     def project(self, columns: str | Sequence[str]) -> Dataset:
+        """Only these columns, in this order."""
         order = self.__places(columns)
         return _RowWise(self, lambda flow, _: _projected(flow, order), check.as_list(columns))
 
     def rename(self, input_columns: str | Sequence[str], output_columns: str | Sequence[str]) -> Dataset:
+        """The same rows, with other names for some columns."""
         places, outputs = self.__places(input_columns), check.as_list(output_columns)
         if len(places) != len(outputs):
             raise ArgumentError(f"rename got {len(places)} old names and {len(outputs)} new ones.")
@@ -132,6 +134,7 @@ class Dataset:
     def batch(
         self, batch_size: int, drop_remainder: bool = False, num_parallel_workers: int | None = None, **others: Any
     ) -> Dataset:
+        """Stacks each `batch_size` rows into one. The last batch may be shorter, unless `drop_remainder`."""
         check.refuse_options("batch", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
         size = check.whole("batch_size", batch_size)
         return self.__through(
@@ -141,10 +144,12 @@ class Dataset:
         )
 
     def shuffle(self, buffer_size: int) -> Dataset:
+        """Draws each row from a buffer of the next `buffer_size`, anew in every pass."""
         size = check.whole("buffer_size", buffer_size, 2)
         return self.__through(lambda flow, rng: chunks_of(stages.shuffled(flow, size, rng)), lambda rows: rows)
 
     def take(self, count: int = -1) -> Dataset:
+        """The first `count` rows, or all for -1."""
         if count == -1:
             return self
         stop = check.whole("count", count)
@@ -154,6 +159,7 @@ class Dataset:
         )
 
     def skip(self, count: int) -> Dataset:
+        """All but the first `count` rows."""
         start = check.whole("count", count, 0)
         return self.__through(lambda flow, _: stages.window(flow, start, None), lambda rows: max(rows - start, 0))
 
@@ -171,6 +177,7 @@ class Dataset:
         return _Stage(self, flow, lambda: len(self) * abs(times), repeats=max(-1, times * abs(self._mc_repeats)))
 
     def concat(self, datasets: Dataset | Sequence[Dataset]) -> Dataset:
+        """These rows, and then those of `datasets`, which have the same columns."""
         parts = self.__with(datasets)
         if any(part._mc_names != self._mc_names for part in parts):
             raise ArgumentError(f"Only datasets with the same columns can be joined: {[x._mc_names for x in parts]}.")
@@ -214,6 +221,7 @@ class Dataset:
         return tuple(self._mc_subset(np.sort(places)) for places in np.split(order, np.cumsum(counts)[:-1]))
 
     def apply(self, apply_func: Callable[[Dataset], Dataset]) -> Dataset:
+        """`apply_func(self)`."""
         return check.function("apply_func", apply_func)(self)
 
     def create_tuple_iterator(
@@ -230,6 +238,7 @@ class Dataset:
     def create_dict_iterator(
         self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = True
     ) -> DatasetIterator:
+        """As `create_tuple_iterator`, with each row as a dict by the names of the columns."""
         convert = np.array if output_numpy else as_tensor
         return DatasetIterator(
             self.__next_pass, num_epochs, lambda row: dict(zip(self._mc_names, map(convert, row), strict=True))
@@ -250,18 +259,23 @@ class Dataset:
         return True
 
     def get_col_names(self) -> list[str]:
+        """The names of the columns, in order."""
         return list(self._mc_names)
 
     def get_batch_size(self) -> int:
+        """The size that the latest `batch` was given, or 1."""
         return self._mc_batch_size
 
     def get_repeat_count(self) -> int:
+        """How many passes `repeat` has joined into one; -1 if they never end."""
         return self._mc_repeats
 
     def output_shapes(self) -> list[list[int]]:
+        """The shape of each column in the first row, which is computed for this."""
         return [list(column.shape) for column in self.__first_row()]
 
     def output_types(self) -> list[DType]:
+        """NumPy's type of each column in the first row, which is computed for this."""
         return [column.dtype for column in self.__first_row()]
 
     def __first_row(self) -> Row:
@@ -274,6 +288,7 @@ class Dataset:
         self.__init_step = check.whole("init_step", init_step, 0)
 
     def get_init_step(self) -> int:
+        """What `set_init_step` has set, or 0."""
         return self.__init_step
 
 

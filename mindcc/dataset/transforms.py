@@ -34,6 +34,7 @@ class Transform:
         return self._mc_apply(as_array(values[0])[None], rng)[0, ...].copy()
 
     def __call__(self, data: Any) -> Array:
+        """Transforms one array, outside any dataset."""
         return self._mc_one(data, rng=seeds.generator((seeds.seed_or(seeds.fresh_seed()), next(_direct_calls))))
 
 
@@ -44,6 +45,7 @@ class Compose:
         self.transforms = flattened(transforms)
 
     def __call__(self, *data: Any) -> Any:
+        """Applies them to one row. A tuple that one returns is the arguments of the next."""
         for transform in self.transforms:
             result = transform(*data)
             data = result if isinstance(result, tuple) else (result,)
@@ -58,6 +60,8 @@ def flattened(operations: Any) -> list[Callable[..., Any]]:
 
 
 class TypeCast(Transform):
+    """Converts a column to `data_type`."""
+
     def __init__(self, data_type: Any) -> None:
         self.data_type = numpy_type(data_type)
 
@@ -66,7 +70,7 @@ class TypeCast(Transform):
 
 
 class OneHot(Transform):
-    """Gives the label's own type; with smoothing, float64."""
+    """A vector of `num_classes` with a 1 at the label. It has the label's own type; with smoothing, float64."""
 
     def __init__(self, num_classes: int, smoothing_rate: float = 0.0) -> None:
         self.num_classes = check.whole("num_classes", num_classes)

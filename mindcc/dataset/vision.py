@@ -21,11 +21,15 @@ refuse_absent(__name__)
 
 
 class Inter(IntEnum):
+    """How `Resize` interpolates."""
+
     NEAREST = 0
     BILINEAR = LINEAR = 2
 
 
 class Border(Enum):
+    """What `Pad` and `RandomCrop` pad with: a value, the edge, or a mirror image without or with the edge."""
+
     CONSTANT = "constant"
     EDGE = "edge"
     REFLECT = "reflect"
@@ -33,7 +37,7 @@ class Border(Enum):
 
 
 class ToType(TypeCast):
-    pass
+    """Converts an image to `data_type`, without scaling it."""
 
 
 class Rescale(Transform):
@@ -68,6 +72,8 @@ class Normalize(Transform):
 
 
 class HWC2CHW(Transform):
+    """Puts the channels before the height and the width. An image without channels stays as it is."""
+
     def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
         return rows if rows.ndim == 3 else np.ascontiguousarray(np.moveaxis(_checked(self, rows), -1, -3))
 
@@ -99,7 +105,7 @@ class _Spatial(Transform):
 
 
 class Resize(_Spatial):
-    """To (height, width); or, given one number, so that the shorter side has that length. It does not antialias."""
+    """Resizes to (height, width); or, given one number, so that the shorter side has that. It does not antialias."""
 
     def __init__(self, size: int | Sequence[int], interpolation: Inter = Inter.BILINEAR) -> None:
         self.size, self.__keeps_ratio = _pair(size), len(check.as_list(size)) == 1
@@ -117,7 +123,7 @@ class Resize(_Spatial):
 
 
 class Pad(_Spatial):
-    """`padding` is one number, (left and right, top and bottom), or (left, top, right, bottom)."""
+    """Pads an image. `padding` is one number, (left and right, top and bottom), or (left, top, right, bottom)."""
 
     def __init__(
         self, padding: int | Sequence[int], fill_value: Any = 0, padding_mode: Border = Border.CONSTANT
@@ -139,7 +145,7 @@ class Pad(_Spatial):
 
 
 class CenterCrop(_Spatial):
-    """An image that is too small is padded with zeros."""
+    """The middle of an image. One that is too small is padded with zeros."""
 
     def __init__(self, size: int | Sequence[int]) -> None:
         self.size = _pair(size)
@@ -153,6 +159,8 @@ class CenterCrop(_Spatial):
 
 
 class RandomCrop(_Spatial):
+    """A part of `size` from a random place in the image, after that has been padded as by `Pad`."""
+
     def __init__(
         self,
         size: int | Sequence[int],
@@ -189,10 +197,14 @@ class _Flip(_Spatial):
 
 
 class RandomHorizontalFlip(_Flip):
+    """Swaps left and right, with probability `prob`."""
+
     _mc_axis = 2
 
 
 class RandomVerticalFlip(_Flip):
+    """Swaps top and bottom, with probability `prob`."""
+
     _mc_axis = 1
 
 

@@ -18,21 +18,25 @@ class NoSamplesError(Error, RuntimeError):
 
 
 class Metric:
-    """A subclass forgets in `clear`, takes a batch in `update`, and gives its result in `eval`."""
+    """A running figure over batches. A subclass defines `clear`, `update` and `eval`."""
 
     _indexes: list[int] | None = None
 
     def clear(self) -> None:
+        """Forgets all batches."""
         raise NotImplementedError
 
     def update(self, *inputs: Any) -> None:
+        """Takes in one batch, as tensors or arrays."""
         raise NotImplementedError
 
     def eval(self) -> Any:
+        """The result for the batches since `clear`."""
         raise NotImplementedError
 
     @property
     def indexes(self) -> list[int] | None:
+        """What `set_indexes` has set, if anything."""
         return self._indexes
 
     def set_indexes(self, indexes: Sequence[int]) -> Self:
@@ -41,6 +45,7 @@ class Metric:
         return self
 
     def __call__(self, *inputs: Any) -> Any:
+        """The result for this batch alone. Earlier ones are forgotten."""
         self.clear()
         self.update(*inputs)
         return self.eval()
@@ -127,7 +132,7 @@ class MSE(MAE):
 
 
 class Perplexity(_Summed):
-    """Takes probabilities, with the classes on the last axis."""
+    """`exp` of the mean negative log-likelihood. It takes probabilities, with the classes on the last axis."""
 
     def __init__(self, ignore_label: int | None = None) -> None:
         super().__init__()
@@ -146,6 +151,8 @@ class Perplexity(_Summed):
 
 
 class TopKCategoricalAccuracy(_Summed):
+    """The share of the samples whose label is among the `k` classes with the highest scores."""
+
     def __init__(self, k: int) -> None:
         super().__init__()
         self.k = check.whole("k", k)
@@ -156,11 +163,15 @@ class TopKCategoricalAccuracy(_Summed):
 
 
 class Top1CategoricalAccuracy(TopKCategoricalAccuracy):
+    """The share of the samples whose label has the highest score."""
+
     def __init__(self) -> None:
         super().__init__(1)
 
 
 class Top5CategoricalAccuracy(TopKCategoricalAccuracy):
+    """The share of the samples whose label is among the five classes with the highest scores."""
+
     def __init__(self) -> None:
         super().__init__(5)
 
@@ -186,6 +197,8 @@ class _Deciding(_Summed):
 
 
 class Accuracy(_Deciding):
+    """The share of the samples whose highest score is at their label; for "multilabel", whose labels are all right."""
+
     def _mc_measure(self, *inputs: Array) -> Sequence[Any]:
         predicted, true = self._mc_decisions(*inputs)
         return (predicted == true).all(1).sum(), len(true)
@@ -206,11 +219,14 @@ class Fbeta(_Deciding):
         return hits.sum(0), chances.sum(0)
 
     def eval(self, average: bool = False) -> Any:
+        """An array with the result for each class, or with `average` their mean."""
         shares = _share(*self._mc_totals())
         return float(shares.mean()) if average or self._mc_is_multilabel else shares
 
 
 class F1(Fbeta):
+    """For each class, the harmonic mean of precision and recall."""
+
     def __init__(self) -> None:
         super().__init__(1)
 
@@ -231,7 +247,7 @@ class Recall(Precision):
 
 
 class ConfusionMatrix(_Summed):
-    """A row for each true class. Predictions are scores, class numbers, or probabilities of class 1."""
+    """Counts, with a row for each true class. Predictions are scores, class numbers, or probabilities of class 1."""
 
     def __init__(self, num_classes: int, normalize: str = "no_norm", threshold: float = 0.5) -> None:
         super().__init__()
@@ -278,6 +294,7 @@ def names() -> list[str]:
 
 
 def get_metric_fn(name: str, *args: Any, **kwargs: Any) -> Metric:
+    """A new metric by its name, such as "accuracy". The other arguments go to its class."""
     return _BY_NAME[check.choice("The name of a metric", name, _BY_NAME)](*args, **kwargs)
 
 

@@ -45,6 +45,7 @@ class TensorsQueue(Cell):
         self.__name = name
 
     def put(self, element: Sequence[Tensor]) -> bool:
+        """Adds `element` at the end, and returns True."""
         if not isinstance(element, tuple | list) or len(element) != len(self._mc_rings):
             raise blamed(ArgumentError(f"An element of this queue is a tuple of {len(self._mc_rings)} tensors."))
         values = [stop_gradient(Tensor(member)._value) for member in element]
@@ -65,6 +66,7 @@ class TensorsQueue(Cell):
         return tuple(Tensor._of(ops.take(ring._value, self._mc_first._value, 0)) for ring in self._mc_rings)
 
     def pop(self) -> tuple[Tensor, ...]:
+        """Removes the oldest element, and returns it."""
         element = self.get()
         self._mc_first._write(ops.fmod(self._mc_first._value + 1, self.__capacity))
         self._mc_count._write(self._mc_count._value - 1)
@@ -74,10 +76,12 @@ class TensorsQueue(Cell):
         return Fault("queue", f"The queue {self.__name!r} {problem}. Look at its size() first.")
 
     def size(self) -> Tensor:
+        """How many elements it holds, as an int64 scalar."""
         count: Tensor = self._mc_count.value()
         return count
 
     def clear(self) -> bool:
+        """Empties it, and returns True."""
         self._mc_count._write(ops.scalar(0, dtypes.int64))
         return True
 

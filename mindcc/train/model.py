@@ -71,14 +71,17 @@ class Model:
 
     @property
     def train_network(self) -> Cell:
+        """The cell that takes one step of training."""
         return self._train_network
 
     @property
     def eval_network(self) -> Cell | None:
+        """The cell that evaluation runs, if there is a loss or one was given."""
         return self._eval_network
 
     @property
     def predict_network(self) -> Cell:
+        """The network itself."""
         return self._network
 
     def train(
@@ -141,6 +144,7 @@ class Model:
             return self.__evaluate(audience, valid_dataset, dataset_sink_mode)[0]
 
     def predict(self, *predict_data: Any) -> Any:
+        """Takes the network out of training, and calls it compiled."""
         return compiled_call(self._network.set_train(False))(*predict_data)
 
     def __start(self, dataset: Any, steps: int, initial_epoch: int) -> Position:

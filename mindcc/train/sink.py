@@ -104,9 +104,11 @@ class DatasetHelper:
         return (tuple(as_tensors(batch)) for batch in self._feed.epoch(self._steps))
 
     def sink_size(self) -> int | None:
+        """The number of batches in each loop, if that is known."""
         return self._feed.size if self._steps == -1 else self._steps
 
     def types_shapes(self) -> tuple[Sequence[Any], Sequence[tuple[int, ...]]]:
+        """The type and the shape of each column in the first batch."""
         batch = as_tensors(next(Feed(self._dataset).take(1)))
         return [x.dtype for x in batch], [x.shape for x in batch]
 

@@ -48,20 +48,22 @@ class SummaryRecord:
         self.close()
 
     def add_value(self, plugin: str, name: str, value: Any) -> None:
-        """`plugin` is "scalar", "histogram", "tensor", or "image" for the first of [batch, 1 or 3, height, width]."""
+        """Keeps a "scalar", "histogram", "tensor" or "image" (the first of a channels-first batch) until `record`."""
         encode = _ENCODERS[check.choice("plugin", plugin, _ENCODERS)]
         self._values[check.instance("name", name, str)] = encode(as_array(value).astype(np.float64))
 
     def record(self, step: int) -> bool:
+        """Writes the values that were added since the last record, under `step`. Returns True."""
         values = [{"tag": name, **fields} for name, fields in self._values.items()]
         self._write(step=check.whole("step", step, 0), summary={"value": values})
         self._values.clear()
         return True
 
     def flush(self) -> None:
-        """Each record is flushed as it is written."""
+        """Does nothing, for each record is flushed as it is written."""
 
     def close(self) -> None:
+        """Closes the file. Values that have not been recorded are lost."""
         if self._writer is not None:
             self._writer.close()
         self._writer = None

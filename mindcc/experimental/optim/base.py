@@ -37,7 +37,9 @@ class Group(UserDict[str, Any]):
 
 
 class Optimizer(Cell):
-    """`params` are parameters, or dicts with "params" and any of the options in `defaults`.
+    """The base of the optimizers whose options lie in `param_groups`, and may change between steps.
+
+    `params` are parameters, or dicts with "params" and any of the options in `defaults`.
 
     A subclass updates them in `construct(gradients)`. The gradients of group `i` start at `group_start_id[i]`.
     """
@@ -51,7 +53,7 @@ class Optimizer(Cell):
             self.add_param_group(group)
 
     def add_param_group(self, param_group: dict[str, Any]) -> None:
-        """A `TrainOneStepCell` that exists already does not learn of the new parameters."""
+        """Adds parameters with options of their own. An existing `TrainOneStepCell` does not learn of them."""
         if not isinstance(param_group, dict) or "params" not in param_group:
             raise ArgumentError(f"A group must be a dict with the key 'params', not {param_group!r}.")
         given = param_group["params"]
@@ -68,10 +70,12 @@ class Optimizer(Cell):
 
     @property
     def lrs(self) -> list[Parameter]:
+        """For each group, the parameter that holds its learning rate."""
         return [group["lr"] for group in self.param_groups]
 
     @property
     def group_start_id(self) -> list[int]:
+        """Where each group starts in `parameters`, and then the number of all."""
         return list(accumulate((len(group["params"]) for group in self.param_groups), initial=0))
 
     def _mc_forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -99,6 +103,7 @@ class Stepper(Optimizer):
             del self._params["_mc_step"]
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
+        """Takes one step, with a gradient for each of `parameters`."""
         values = dict(zip(self.parameters, gradient_values(gradients, self.parameters), strict=True))
         options = (group[name] for group in self.param_groups for name in self.defaults)
         counts = [self._mc_step] if self._mc_step_name else []

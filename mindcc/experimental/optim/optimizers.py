@@ -12,6 +12,8 @@ from mindcc.ir.value import Value
 
 
 class SGD(Stepper):
+    """Moves by the gradient `g`; with momentum, by `a = momentum * a + (1 - dampening) * g`, which starts at `g`."""
+
     _mc_step_name = ""
 
     def __init__(
@@ -43,7 +45,7 @@ class SGD(Stepper):
 
 
 class Adam(Stepper):
-    """Unlike in `nn.Adam`, `eps` is added after the bias correction."""
+    """Moves by `m / (sqrt(v) + eps)`. Unlike in `nn.Adam`, `eps` is added after the bias correction."""
 
     _mc_step_name = "state_step"
 
@@ -96,6 +98,8 @@ class AdamW(Adam):
 
 
 class Adamax(Stepper):
+    """`Adam` with a fading maximum of `abs(gradient) + eps` in place of the root of the mean square."""
+
     def __init__(
         self,
         params: Iterable[Any],
@@ -145,6 +149,8 @@ class RAdam(Stepper):
 
 
 class Adagrad(Stepper):
+    """Divides by `eps` plus the root of the sum of all squared gradients. `lr_decay` lowers the rate with each step."""
+
     def __init__(
         self,
         params: Iterable[Any],
@@ -169,6 +175,8 @@ class Adagrad(Stepper):
 
 
 class Adadelta(Stepper):
+    """Scales the gradient by the ratio of two root mean squares: that of the moves, and that of the gradients."""
+
     _mc_step_name = ""
 
     def __init__(
@@ -192,6 +200,8 @@ class Adadelta(Stepper):
 
 
 class RMSprop(Stepper):
+    """Divides by `sqrt(s) + eps`, where the mean square `s` starts at 0. With `centered`, `s` is the variance."""
+
     _mc_step_name = ""
 
     def __init__(

@@ -34,6 +34,7 @@ class Rates(Resumable):
         self.__exact: dict[Tensor, float] = {}
 
     def get_last_lr(self) -> list[Tensor]:
+        """The rate that each group has now."""
         return [rate.value() for rate in self.optimizer.lrs]
 
     def get_resume_state(self) -> State:
@@ -63,7 +64,7 @@ class Rates(Resumable):
 
 
 class LRScheduler(Rates):
-    """A subclass gives the rates of the epoch `last_epoch` in `get_lr`.
+    """Sets an optimizer's rates from epoch to epoch. A subclass gives those of `last_epoch` in `get_lr`.
 
     It resumes with its optimizer's checkpoint, unless `last_epoch` names the last epoch that was run.
     """
@@ -88,6 +89,7 @@ class LRScheduler(Rates):
             self.step(self.__start + 1)
 
     def get_lr(self) -> Sequence[Any]:
+        """The rate of each group for the epoch `last_epoch`."""
         raise UnsupportedError(f"{type(self).__name__} must define get_lr.")
 
     def step(self, epoch: float | None = None) -> None:
@@ -130,6 +132,7 @@ class SequentialLR(Rates):
             self.step()
 
     def step(self) -> None:
+        """Goes on to the next epoch. A scheduler that takes over starts from its own epoch 0."""
         self.last_epoch += 1
         at = bisect_right(self._mc_starts, self.last_epoch) - 1
         before, self.__active = self.__active, self.__schedulers[at]
@@ -166,6 +169,7 @@ class ReduceLROnPlateau(Rates):
         return super().get_resume_state() | own
 
     def step(self, metrics: Any) -> None:
+        """Ends an epoch whose result was `metrics`."""
         _refuse_tracing()
         self.last_epoch, self.wait = self.last_epoch + 1, self.wait + 1
         if self.__is_better(float(metrics)):

@@ -55,18 +55,26 @@ class _Convolution(Cell):
 
 
 class Conv1d(_Convolution):
+    """`Conv2d` along the last axis only."""
+
     _mc_rank = 1
 
 
 class Conv2d(_Convolution):
+    """Convolves [channels, height, width], or a batch of such. `padding` is widths, "same" or "valid"."""
+
     _mc_rank = 2
 
 
 class Conv3d(_Convolution):
+    """`Conv2d` over the last three axes."""
+
     _mc_rank = 3
 
 
 class ConvTranspose2d(_Convolution):
+    """The transpose of `Conv2d`. The weight is [inputs, outputs / groups, height, width]."""
+
     _mc_rank = 2
 
     def __init__(
@@ -126,18 +134,29 @@ class _BatchNorm(Cell):
 
 
 class BatchNorm1d(_BatchNorm):
+    """`BatchNorm2d` for [batch, channels] or [batch, channels, width]."""
+
     _mc_ranks = 2, 3
 
 
 class BatchNorm2d(_BatchNorm):
+    """Normalises each channel: in training by the batch's statistics, and otherwise by their running means.
+
+    Unlike in `nn.BatchNorm2d`, `momentum` is the share of the new statistic.
+    """
+
     _mc_ranks = (4,)
 
 
 class BatchNorm3d(_BatchNorm):
+    """`BatchNorm2d` for [batch, channels, depth, height, width]."""
+
     _mc_ranks = (5,)
 
 
 class LayerNorm(Cell):
+    """Normalises over the last axes, which have `normalized_shape`, then scales and shifts each element."""
+
     def __init__(
         self,
         normalized_shape: Any,
@@ -157,6 +176,8 @@ class LayerNorm(Cell):
 
 
 class GroupNorm(Cell):
+    """Normalises each of `num_groups` runs of channels in each image, then scales and shifts each channel."""
+
     def __init__(
         self, num_groups: int, num_channels: int, eps: float = 1e-5, affine: bool = True, dtype: Any = None
     ) -> None:
@@ -170,6 +191,8 @@ class GroupNorm(Cell):
 
 
 class PReLU(Cell):
+    """A leaky ReLU whose slopes, one or one for each channel, are trained."""
+
     def __init__(self, num_parameters: int = 1, init: float = 0.25, dtype: Any = None) -> None:
         super().__init__()
         self.weight = weights(init, (settings.whole("num_parameters", num_parameters),), dtype)
@@ -179,7 +202,7 @@ class PReLU(Cell):
 
 
 class Embedding(Cell):
-    """The row `padding_idx` starts at zero, and gets no gradient."""
+    """Looks up rows of `weight`. The row `padding_idx` starts at zero, and gets no gradient."""
 
     def __init__(
         self,

@@ -13,7 +13,10 @@ from mindcc.nn.layer.normalization import check_input
 
 
 class MultiheadAttention(Cell):
-    """Over [length, batch, features]. True in a mask forbids attention, and a float mask is added to the scores."""
+    """Attention in `num_heads` heads, over [length, batch, features] unless `batch_first`.
+
+    True in a mask forbids attention, and a float mask is added to the scores.
+    """
 
     def __init__(
         self,
@@ -56,7 +59,7 @@ class MultiheadAttention(Cell):
         attn_mask: Tensor | None = None,
         average_attn_weights: bool = True,
     ) -> tuple[Any, ...]:
-        """The output and, if they are needed, the weights."""
+        """A tuple of the output and, only with `need_weights`, the weights."""
         check_input(self, query, 2, 3)
         for x in key, value:
             check_input(self, x, query.ndim)

@@ -59,6 +59,7 @@ class _Sequence(_Container):
         self._mc_refill([(name, cell) for name, cell in self._cells.items() if name not in gone], _prefix_of(self))
 
     def append(self, cell: Cell) -> None:
+        """Adds `cell` at the end."""
         free = max([len(self), *(int(name) + 1 for name in self._cells if name.isdecimal())])
         self._mc_put(naming.key(str(free), str(len(self))), cell)
 
@@ -91,6 +92,7 @@ class SequentialCell(_Sequence):
 
     @property
     def cell_list(self) -> list[Cell]:
+        """A new list of the cells, in their order."""
         return list(self)
 
     def construct(self, input_data: Any) -> Any:
@@ -107,6 +109,7 @@ class CellList(_Sequence):
         self.extend(cells)
 
     def extend(self, cells: Iterable[Cell]) -> Self:
+        """Adds `cells` at the end, and returns this list."""
         if not isinstance(cells, Iterable):
             raise blamed(ArgumentError(f"A CellList takes a list of cells, not a {type(cells).__name__}."))
         prefix = _prefix_of(self)
@@ -117,6 +120,7 @@ class CellList(_Sequence):
     __iadd__ = extend
 
     def insert(self, index: int, cell: Cell) -> None:
+        """Puts `cell` before the one at `index`. Later cells are numbered anew, and so are their parameters' names."""
         prefix, members = _prefix_of(self), list(self._cells.items())
         self.append(cell)
         self._mc_refill([*members[:index], (str(len(members)), cell), *members[index:]], prefix)
@@ -145,25 +149,31 @@ class CellDict(_Container):
         self.pop(key)
 
     def pop(self, key: str) -> Any:
+        """Removes the cell under `key`, and returns it."""
         cell = self[key]
         delattr(self, key)
         return cell
 
     def clear(self) -> None:
+        """Removes all cells."""
         for key in self:
             self.pop(key)
 
     def update(self, cells: Any) -> None:
+        """Adds or replaces cells, from a dict or from pairs of a key and a cell."""
         for key, cell in dict(cells).items():
             self._mc_put(key, cell)
 
     def keys(self) -> KeysView[str]:
+        """The keys, in the order in which they were added."""
         return self._mc_members().keys()
 
     def values(self) -> ValuesView[Any]:
+        """The cells, in that order."""
         return self._mc_members().values()
 
     def items(self) -> ItemsView[str, Any]:
+        """The pairs of a key and its cell."""
         return self._mc_members().items()
 
 

@@ -71,13 +71,19 @@ class _Transposed(_Convolution):
 
 
 class Conv1d(_Convolution):
-    """The weight is [outputs, inputs / group, 1, width]."""
+    """Convolves [batch, channels, width]. The weight is [outputs, inputs / group, 1, width].
+
+    Unlike PyTorch's, by default it pads to `ceil(size / stride)` outputs and has no bias.
+    """
 
     _mc_rank = 1
 
 
 class Conv2d(_Convolution):
-    """Four widths of `padding` are the top, the bottom, the left and the right."""
+    """Convolves [batch, channels, height, width]. By default it pads to `ceil(size / stride)`, and has no bias.
+
+    `padding` needs `pad_mode="pad"`. Four widths of it are the top, the bottom, the left and the right.
+    """
 
     _mc_rank = 2
 
@@ -107,6 +113,8 @@ class Conv2d(_Convolution):
 
 
 class Conv3d(_Convolution):
+    """`Conv2d` for [batch, channels, depth, height, width]."""
+
     _mc_rank = 3
 
     def __init__(
@@ -131,11 +139,16 @@ class Conv3d(_Convolution):
 
 
 class Conv1dTranspose(_Transposed):
+    """The transpose of `Conv1d`: by default it gives `width * stride` outputs, and has no bias."""
+
     _mc_rank = 1
 
 
 class Conv2dTranspose(_Transposed):
-    """As in MindSpore, `output_padding` appends zeros. `mint.nn.ConvTranspose2d` computes those cells instead."""
+    """The transpose of `Conv2d`: by default it gives `size * stride` outputs, and has no bias.
+
+    As in MindSpore, `output_padding` appends zeros. `mint.nn.ConvTranspose2d` computes those cells instead.
+    """
 
     _mc_rank = 2
 
@@ -165,6 +178,8 @@ class Conv2dTranspose(_Transposed):
 
 
 class Conv3dTranspose(_Transposed):
+    """The transpose of `Conv3d`: by default it gives `size * stride` outputs, and has no bias."""
+
     _mc_rank = 3
 
     def __init__(

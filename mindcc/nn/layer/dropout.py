@@ -11,7 +11,10 @@ from mindcc.nn.layer.applied import Applied
 
 
 class Dropout(Cell):
-    """The first argument is the share that is kept. Pass the share to drop as `p`. The result has the input's type."""
+    """In training, zeroes elements at random and scales up the rest. The first argument is the share that is kept.
+
+    Pass the share to drop as `p`. The result has the input's type.
+    """
 
     def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: Any = float32) -> None:
         super().__init__()
@@ -34,10 +37,13 @@ class _ChannelDropout(Applied):
         return type(self)._mc_function(x, self.p, self.training)
 
 
-class Dropout1d(_ChannelDropout, function=dropping.dropout1d): ...
+class Dropout1d(_ChannelDropout, function=dropping.dropout1d):
+    """In training, zeroes each whole channel of [..., channels, width] with probability `p`, and scales up the rest."""
 
 
-class Dropout2d(_ChannelDropout, function=dropping.dropout2d): ...
+class Dropout2d(_ChannelDropout, function=dropping.dropout2d):
+    """`Dropout1d` for [channels, height, width], or a batch of such."""
 
 
-class Dropout3d(_ChannelDropout, function=dropping.dropout3d): ...
+class Dropout3d(_ChannelDropout, function=dropping.dropout3d):
+    """`Dropout1d` for [channels, depth, height, width], or a batch of such."""

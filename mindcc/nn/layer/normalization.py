@@ -62,15 +62,22 @@ class _BatchNorm(_RunningNorm):
 
 
 class BatchNorm1d(_BatchNorm):
+    """`BatchNorm2d` for [batch, channels] or [batch, channels, width]."""
+
     _mc_ranks = 2, 3
 
 
 class BatchNorm2d(_BatchNorm):
+    """Normalises each channel: in training by the batch's statistics, and otherwise by their running means.
+
+    Unlike in PyTorch, `momentum` is the share of the old statistic. `use_batch_statistics` overrides the training flag.
+    """
+
     _mc_ranks = (4,)
 
 
 class BatchNorm3d(Cell):
-    """Its parameters are those of its child `bn2d`, as in MindSpore's checkpoints."""
+    """`BatchNorm2d` for five axes. Its parameters are those of its child `bn2d`, as in MindSpore's checkpoints."""
 
     def __init__(
         self,
@@ -118,19 +125,28 @@ class _InstanceNorm(_RunningNorm):
 
 
 class InstanceNorm1d(_InstanceNorm):
+    """`InstanceNorm2d` for [batch, channels, width]."""
+
     _mc_ranks = (3,)
 
 
 class InstanceNorm2d(_InstanceNorm):
+    """Normalises each channel of each image by its own statistics, in evaluation too. Training tracks their means."""
+
     _mc_ranks = (4,)
 
 
 class InstanceNorm3d(_InstanceNorm):
+    """`InstanceNorm2d` for [batch, channels, depth, height, width]."""
+
     _mc_ranks = (5,)
 
 
 class LayerNorm(Cell):
-    """The axes do not follow from `normalized_shape`: for more than one, set both `begin_` arguments."""
+    """Normalises over the axes from `begin_norm_axis` on, then scales by `gamma` and shifts by `beta`.
+
+    The axes do not follow from `normalized_shape`: for more than one, set both `begin_` arguments.
+    """
 
     def __init__(
         self,
@@ -165,6 +181,8 @@ class LayerNorm(Cell):
 
 
 class GroupNorm(Cell):
+    """Normalises each of `num_groups` runs of channels in each image, then scales and shifts each channel."""
+
     def __init__(
         self,
         num_groups: int,
@@ -190,6 +208,8 @@ class GroupNorm(Cell):
 
 
 class LRN(Applied, function=normalization.lrn):
+    """`x / (bias + alpha * s) ** beta`, where `s` sums the squares of the channels within `depth_radius`."""
+
     def __init__(
         self,
         depth_radius: int = 5,

@@ -48,6 +48,7 @@ class _MaxPool(_Pool):
         self.return_indices = settings.flag("return_indices", return_indices)
 
     def construct(self, x: Tensor) -> Any:
+        """The maxima; with `return_indices`, a pair of those and their places in `x`."""
         return pooling.max_pool(x, self._mc_geometry, self.return_indices, self.format == "NHWC")
 
 
@@ -101,62 +102,93 @@ class _AdaptiveMaxPool(Indexing):
 
 
 class MaxPool1d(_MaxPool):
+    """`MaxPool2d` along the last axis only."""
+
     _mc_rank = 1
 
 
 class MaxPool2d(_MaxPool):
+    """The greatest element of each window. Unlike in PyTorch, the stride is 1 unless it is given.
+
+    `padding` and `ceil_mode` need `pad_mode="pad"`.
+    """
+
     _mc_rank = 2
 
 
 class MaxPool3d(_MaxPool):
+    """`MaxPool2d` over the last three axes."""
+
     _mc_rank = 3
 
 
 class AvgPool1d(_AvgPool):
+    """`AvgPool2d` along the last axis only."""
+
     _mc_rank = 1
 
 
 class AvgPool2d(_AvgPool):
+    """The mean of each window, without the padding of the mode "same". The stride is 1 unless it is given."""
+
     _mc_rank = 2
 
 
 class AvgPool3d(_AvgPool):
+    """`AvgPool2d` over the last three axes, where `count_include_pad` also counts the padding of the mode "same"."""
+
     _mc_rank = 3
 
 
 class LPPool1d(_LPPool):
+    """`sum(x ** norm_type) ** (1 / norm_type)` over each window of the last axis. By default they do not overlap."""
+
     _mc_rank = 1
 
 
 class LPPool2d(_LPPool):
+    """`LPPool1d` over the last two axes."""
+
     _mc_rank = 2
 
 
 class MaxUnpool1d(_MaxUnpool):
+    """`MaxUnpool2d` along the last axis only."""
+
     _mc_rank = 1
 
 
 class MaxUnpool2d(_MaxUnpool):
+    """Puts maxima back at the `indices` that pooling gave, in an image of zeros."""
+
     _mc_rank = 2
 
 
 class MaxUnpool3d(_MaxUnpool):
+    """`MaxUnpool2d` over the last three axes."""
+
     _mc_rank = 3
 
 
-class AdaptiveAvgPool1d(_AdaptiveAvgPool, function=pooling.adaptive_avg_pool1d): ...
+class AdaptiveAvgPool1d(_AdaptiveAvgPool, function=pooling.adaptive_avg_pool1d):
+    """Means over windows of the last axis, chosen so that there are `output_size` of them."""
 
 
-class AdaptiveMaxPool1d(_AdaptiveMaxPool, function=pooling.adaptive_max_pool1d): ...
+class AdaptiveMaxPool1d(_AdaptiveMaxPool, function=pooling.adaptive_max_pool1d):
+    """Maxima over windows of the last axis, chosen so that there are `output_size` of them."""
 
 
-class AdaptiveAvgPool2d(_AdaptiveAvgPool, function=pooling.adaptive_avg_pool2d): ...
+class AdaptiveAvgPool2d(_AdaptiveAvgPool, function=pooling.adaptive_avg_pool2d):
+    """Means over windows of the last two axes, chosen so that the result has `output_size`."""
 
 
-class AdaptiveMaxPool2d(_AdaptiveMaxPool, function=pooling.adaptive_max_pool2d): ...
+class AdaptiveMaxPool2d(_AdaptiveMaxPool, function=pooling.adaptive_max_pool2d):
+    """Maxima over windows of the last two axes, chosen so that the result has `output_size`."""
 
 
-class AdaptiveAvgPool3d(_AdaptiveAvgPool, function=pooling.adaptive_avg_pool3d): ...
+class AdaptiveAvgPool3d(_AdaptiveAvgPool, function=pooling.adaptive_avg_pool3d):
+    """Means over windows of the last three axes, chosen so that the result has `output_size`."""
 
 
-class AdaptiveMaxPool3d(_AdaptiveMaxPool, function=pooling.adaptive_max_pool3d): ...
+class AdaptiveMaxPool3d(_AdaptiveMaxPool, function=pooling.adaptive_max_pool3d):
+    """Maxima over windows of the last three axes, chosen so that the result has `output_size`."""

@@ -39,10 +39,7 @@ class _Recurrent(Cell):
 
 
 class _Stack(_Recurrent):
-    """Runs over [time, batch, features], and returns the last layer's outputs and the last states of all.
-
-    From its `seq_length` on, a sequence keeps its states and gives zeros.
-    """
+    """Layers of one kind, each in one or two directions."""
 
     def __init__(
         self,
@@ -71,6 +68,10 @@ class _Stack(_Recurrent):
         )
 
     def construct(self, x: Tensor, hx: Any = None, seq_length: Tensor | None = None) -> Any:
+        """The last layer's outputs, and the last states of all layers. They start from `hx`, or from zeros.
+
+        From its `seq_length` on, a sequence keeps its states and gives zeros.
+        """
         layers = [tuple(getattr(self, name) for name in names) for names in self.__layers]
         dropout = self.dropout if self.training else 0
         return recurrent.run_layers(
@@ -79,14 +80,20 @@ class _Stack(_Recurrent):
 
 
 class LSTM(_Stack):
+    """Layers of long short-term memory over [time, batch, features]. The state is a pair: hidden, then cell."""
+
     _mc_kind = recurrent.LSTM
 
 
 class GRU(_Stack):
+    """Layers of gated recurrent units over [time, batch, features]."""
+
     _mc_kind = recurrent.GRU
 
 
 class RNN(_Stack):
+    """Layers of `h = tanh(dense(x) + dense(h))`, or with "relu". The other arguments are those of `GRU`."""
+
     def __init__(self, *args: Any, nonlinearity: str = "tanh", **kwargs: Any) -> None:
         self._mc_kind = _simple(nonlinearity)
         super().__init__(*args, **kwargs)
@@ -100,19 +107,26 @@ class _Step(_Recurrent):
             setattr(self, parameter.name, parameter)
 
     def construct(self, x: Tensor, hx: Any = None) -> Any:
+        """The state after `x`, which is [batch, features]. It starts from `hx`, or from zeros."""
         layer = tuple(getattr(self, name) for name in _NAMES[: 4 if self.has_bias else 2])
         return recurrent.run_step(x, hx, layer, self._mc_kind)
 
 
 class LSTMCell(_Step):
+    """One step of one `LSTM` layer."""
+
     _mc_kind = recurrent.LSTM
 
 
 class GRUCell(_Step):
+    """One step of one `GRU` layer."""
+
     _mc_kind = recurrent.GRU
 
 
 class RNNCell(_Step):
+    """One step of one `RNN` layer."""
+
     def __init__(
         self, input_size: int, hidden_size: int, has_bias: bool = True, nonlinearity: str = "tanh", dtype: Any = float32
     ) -> None:

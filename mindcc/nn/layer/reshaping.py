@@ -13,7 +13,7 @@ from mindcc.nn.layer.applied import Applied
 
 
 class Identity(Cell):
-    """It takes any arguments, so that it can stand in for any layer."""
+    """Returns its input. It is made with any arguments, so that it can stand in for any layer."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__()
@@ -23,16 +23,22 @@ class Identity(Cell):
 
 
 class Flatten(Applied, function=images.flatten):
+    """Merges the axes from `start_dim` to `end_dim`, both included."""
+
     def __init__(self, start_dim: int = 1, end_dim: int = -1) -> None:
         super().__init__(start_dim=start_dim, end_dim=end_dim)
 
 
 class Unflatten(Applied, function=images.unflatten):
+    """Splits `axis` into axes of the lengths `unflattened_size`."""
+
     def __init__(self, axis: int, unflattened_size: Sequence[int]) -> None:
         super().__init__(axis=axis, unflattened_size=unflattened_size)
 
 
 class Upsample(Applied, function=resizing.interpolate):
+    """Resizes the axes after the channels, to `size` or by `scale_factor`, as `ops.interpolate` does."""
+
     def __init__(
         self,
         size: Any = None,
@@ -46,16 +52,22 @@ class Upsample(Applied, function=resizing.interpolate):
 
 
 class PixelShuffle(Applied, function=images.pixel_shuffle):
+    """Spreads each `upscale_factor ** 2` channels over a square of pixels."""
+
     def __init__(self, upscale_factor: int) -> None:
         super().__init__(upscale_factor=settings.whole("upscale_factor", upscale_factor))
 
 
 class PixelUnshuffle(Applied, function=images.pixel_unshuffle):
+    """Stacks each square of `downscale_factor ** 2` pixels along the channels."""
+
     def __init__(self, downscale_factor: int) -> None:
         super().__init__(downscale_factor=settings.whole("downscale_factor", downscale_factor))
 
 
 class ChannelShuffle(Applied, function=images.channel_shuffle):
+    """Interleaves `groups` equal runs of channels."""
+
     def __init__(self, groups: int) -> None:
         super().__init__(groups=settings.whole("groups", groups))
 
@@ -75,6 +87,8 @@ class Unfold(Cell):
 
 
 class OneHot(Applied, function=linear.one_hot):
+    """Adds an `axis` of length `depth`, with `on_value` at each index and `off_value` elsewhere."""
+
     def __init__(
         self, axis: int = -1, depth: int = 1, on_value: float = 1.0, off_value: float = 0.0, dtype: Any = float32
     ) -> None:
@@ -82,7 +96,7 @@ class OneHot(Applied, function=linear.one_hot):
 
 
 class Pad(Applied, function=images.pad_axes):
-    """`paddings` has a pair of widths for each axis."""
+    """Pads with zeros, or by mirroring. `paddings` has a pair of widths for each axis, from the first on."""
 
     def __init__(self, paddings: Any, mode: str = "CONSTANT") -> None:
         super().__init__(paddings=paddings, mode=settings.choice("mode", mode, images.PAD_MODES))
@@ -114,6 +128,8 @@ class _ReplicationPad(_Pad):
 
 
 class ZeroPad2d(_Pad):
+    """Pads with zeros: by one width at all four ends, or by (left, right, top, bottom)."""
+
     _mc_rank = 2
 
     def __init__(self, padding: Any) -> None:
@@ -121,36 +137,54 @@ class ZeroPad2d(_Pad):
 
 
 class ConstantPad1d(_ConstantPad):
+    """Pads the last axis with `value`: by one width at both ends, or by (left, right)."""
+
     _mc_rank = 1
 
 
 class ConstantPad2d(_ConstantPad):
+    """Pads with `value`: by one width at all four ends, or by (left, right, top, bottom)."""
+
     _mc_rank = 2
 
 
 class ConstantPad3d(_ConstantPad):
+    """Pads with `value`: by one width at all six ends, or by two for each axis from the last on."""
+
     _mc_rank = 3
 
 
 class ReflectionPad1d(_ReflectionPad):
+    """Pads the last axis with its mirror image, in which the edge is not repeated."""
+
     _mc_rank = 1
 
 
 class ReflectionPad2d(_ReflectionPad):
+    """`ReflectionPad1d` for two axes: by one width, or by (left, right, top, bottom)."""
+
     _mc_rank = 2
 
 
 class ReflectionPad3d(_ReflectionPad):
+    """`ReflectionPad1d` for three axes: by one width, or by two for each axis from the last on."""
+
     _mc_rank = 3
 
 
 class ReplicationPad1d(_ReplicationPad):
+    """Pads the last axis with copies of its first and last element."""
+
     _mc_rank = 1
 
 
 class ReplicationPad2d(_ReplicationPad):
+    """`ReplicationPad1d` for two axes: by one width, or by (left, right, top, bottom)."""
+
     _mc_rank = 2
 
 
 class ReplicationPad3d(_ReplicationPad):
+    """`ReplicationPad1d` for three axes: by one width, or by two for each axis from the last on."""
+
     _mc_rank = 3

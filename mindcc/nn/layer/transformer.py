@@ -63,6 +63,8 @@ class _Layer(Cell):
 
 
 class TransformerEncoderLayer(_Layer):
+    """Self-attention and two dense layers, as two residual blocks. The norms come last, unless `norm_first`."""
+
     _mc_attentions = ("self_attn",)
 
     def construct(self, src: Tensor, src_mask: Mask = None, src_key_padding_mask: Mask = None) -> Any:
@@ -71,6 +73,8 @@ class TransformerEncoderLayer(_Layer):
 
 
 class TransformerDecoderLayer(_Layer):
+    """A `TransformerEncoderLayer` with a further block in the middle, which attends to `memory`."""
+
     _mc_attentions = "self_attn", "multihead_attn"
 
     def construct(
@@ -105,6 +109,8 @@ class _Stack(Cell):
 
 
 class TransformerEncoder(_Stack):
+    """`num_layers` copies of `encoder_layer`, which start with equal weights, and then `norm`."""
+
     def __init__(self, encoder_layer: Cell, num_layers: int, norm: Cell | None = None) -> None:
         super().__init__(encoder_layer, num_layers, norm)
 
@@ -113,6 +119,8 @@ class TransformerEncoder(_Stack):
 
 
 class TransformerDecoder(_Stack):
+    """`num_layers` copies of `decoder_layer`, which start with equal weights, and then `norm`."""
+
     def __init__(self, decoder_layer: Cell, num_layers: int, norm: Cell | None = None) -> None:
         super().__init__(decoder_layer, num_layers, norm)
 

@@ -16,7 +16,7 @@ __all__ = [
 
 
 class LossBase(Cell):
-    """Subclasses compute a loss for each element, and return `self.get_loss` of that."""
+    """The base of losses. A subclass computes one for each element, and returns `self.get_loss` of that."""
 
     def __init__(self, reduction: str = "mean") -> None:
         super().__init__()
@@ -24,6 +24,7 @@ class LossBase(Cell):
         self.average, self.reduce = reduction != "sum", reduction != "none"
 
     def get_axis(self, x: Tensor) -> tuple[int, ...]:
+        """All axes of `x`."""
         return tuple(range(x.ndim))
 
     def get_loss(self, x: Tensor, weights: Any = 1.0) -> Any:
@@ -32,21 +33,29 @@ class LossBase(Cell):
 
 
 class MSELoss(LossBase):
+    """`(logits - labels) ** 2`."""
+
     def construct(self, logits: Tensor, labels: Tensor) -> Any:
         return losses.mse_loss(logits, labels, self.reduction)
 
 
 class L1Loss(LossBase):
+    """`abs(logits - labels)`."""
+
     def construct(self, logits: Tensor, labels: Tensor) -> Any:
         return losses.l1_loss(logits, labels, self.reduction)
 
 
 class MAELoss(LossBase):
+    """`abs(logits - label)`, the same as `L1Loss`."""
+
     def construct(self, logits: Tensor, label: Tensor) -> Any:
         return losses.l1_loss(logits, label, self.reduction)
 
 
 class SmoothL1Loss(LossBase):
+    """`d ** 2 / (2 * beta)` for a distance `d` below `beta`, else `d - beta / 2`. By default it is not reduced."""
+
     def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
         super().__init__(reduction)
         self.beta = beta
@@ -56,6 +65,8 @@ class SmoothL1Loss(LossBase):
 
 
 class HuberLoss(LossBase):
+    """`d ** 2 / 2` for a distance `d` below `delta`, and otherwise `delta * (d - delta / 2)`."""
+
     def __init__(self, reduction: str = "mean", delta: float = 1.0) -> None:
         super().__init__(reduction)
         self.delta = delta
@@ -65,6 +76,8 @@ class HuberLoss(LossBase):
 
 
 class SoftmaxCrossEntropyWithLogits(LossBase):
+    """The cross entropy of [batch, classes], with one-hot labels unless `sparse`. By default it is not reduced."""
+
     def __init__(self, sparse: bool = False, reduction: str = "none") -> None:
         super().__init__(reduction)
         self.sparse = sparse
@@ -74,6 +87,8 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
 
 
 class CrossEntropyLoss(LossBase):
+    """The cross entropy of the softmax along axis 1. Labels are indices, or probabilities in the shape of `logits`."""
+
     def __init__(
         self,
         weight: Tensor | None = None,
@@ -91,6 +106,8 @@ class CrossEntropyLoss(LossBase):
 
 
 class NLLLoss(LossBase):
+    """Minus the log-probability of each label, with the classes along axis 1. The mean is weighted by `weight`."""
+
     def __init__(self, weight: Tensor | None = None, ignore_index: int = -100, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.weight, self.ignore_index = weight, ignore_index
@@ -100,6 +117,8 @@ class NLLLoss(LossBase):
 
 
 class BCELoss(LossBase):
+    """`-labels * log(p) - (1 - labels) * log(1 - p)`. Despite their name, `logits` are the probabilities `p`."""
+
     def __init__(self, weight: Tensor | None = None, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.weight = weight
@@ -109,6 +128,8 @@ class BCELoss(LossBase):
 
 
 class BCEWithLogitsLoss(LossBase):
+    """`BCELoss` of `sigmoid(input)`, without overflow. `pos_weight` multiplies the part of the positive class."""
+
     def __init__(self, reduction: str = "mean", weight: Tensor | None = None, pos_weight: Tensor | None = None) -> None:
         super().__init__(reduction)
         self.weight, self.pos_weight = weight, pos_weight
@@ -118,6 +139,8 @@ class BCEWithLogitsLoss(LossBase):
 
 
 class PoissonNLLLoss(LossBase):
+    """`rate - target * log(rate)`, where `input` is the rate or its logarithm. `full` adds Stirling's term."""
+
     def __init__(self, log_input: bool = True, full: bool = False, eps: float = 1e-8, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.log_input, self.full, self.eps = log_input, full, eps
@@ -127,6 +150,8 @@ class PoissonNLLLoss(LossBase):
 
 
 class GaussianNLLLoss(LossBase):
+    """`(log(var) + (logits - labels) ** 2 / var) / 2`, with `var` at least `eps`. `full` adds `log(2 * pi) / 2`."""
+
     def __init__(self, *, full: bool = False, eps: float = 1e-6, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.full, self.eps = full, eps
@@ -136,6 +161,8 @@ class GaussianNLLLoss(LossBase):
 
 
 class DiceLoss(LossBase):
+    """`1 - 2 * sum(logits * label) / (sum(logits ** 2) + sum(label ** 2) + smooth)`, over the whole batch."""
+
     def __init__(self, smooth: float = 1e-5) -> None:
         super().__init__()
         self.smooth = smooth
@@ -145,11 +172,15 @@ class DiceLoss(LossBase):
 
 
 class SoftMarginLoss(LossBase):
+    """`log(1 + exp(-logits * labels))`, for labels of 1 and -1."""
+
     def construct(self, logits: Tensor, labels: Tensor) -> Any:
         return margins.soft_margin_loss(logits, labels, self.reduction)
 
 
 class MultiLabelSoftMarginLoss(LossBase):
+    """`BCEWithLogitsLoss`, averaged over the classes on the last axis before it is reduced."""
+
     def __init__(self, weight: Tensor | None = None, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.weight = weight
@@ -159,6 +190,8 @@ class MultiLabelSoftMarginLoss(LossBase):
 
 
 class MultiMarginLoss(LossBase):
+    """The sum of `max(margin - x[label] + x[other], 0) ** p` over the other classes, over the number of all."""
+
     def __init__(self, p: int = 1, margin: float = 1.0, reduction: str = "mean", weight: Tensor | None = None) -> None:
         super().__init__(reduction)
         self.p, self.margin, self.weight = p, margin, weight
@@ -168,6 +201,8 @@ class MultiMarginLoss(LossBase):
 
 
 class MarginRankingLoss(LossBase):
+    """`max(margin - target * (input1 - input2), 0)`."""
+
     def __init__(self, margin: float = 0.0, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.margin = margin
@@ -177,6 +212,8 @@ class MarginRankingLoss(LossBase):
 
 
 class HingeEmbeddingLoss(LossBase):
+    """`logits` where the label is 1, and `max(margin - logits, 0)` where it is -1."""
+
     def __init__(self, margin: float = 1.0, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.margin = margin
@@ -186,6 +223,8 @@ class HingeEmbeddingLoss(LossBase):
 
 
 class CosineEmbeddingLoss(LossBase):
+    """For the cosine `c` along the last axis: `1 - c` where the label is 1, and `max(c - margin, 0)` where it is -1."""
+
     def __init__(self, margin: float = 0.0, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.margin = margin
@@ -195,6 +234,8 @@ class CosineEmbeddingLoss(LossBase):
 
 
 class TripletMarginLoss(LossBase):
+    """`max(d(x, positive) - d(x, negative) + margin, 0)`, for the `p`-norm `d` of differences along the last axis."""
+
     def __init__(
         self, p: float = 2, swap: bool = False, eps: float = 1e-6, reduction: str = "mean", margin: float = 1.0
     ) -> None:
@@ -207,6 +248,8 @@ class TripletMarginLoss(LossBase):
 
 
 class CTCLoss(LossBase):
+    """Minus the log-probability of all alignments of `targets` with `log_probs`, which are [time, batch, classes]."""
+
     def __init__(self, blank: int = 0, reduction: str = "mean", zero_infinity: bool = False) -> None:
         super().__init__(reduction)
         self.blank, self.zero_infinity = blank, zero_infinity
@@ -217,6 +260,8 @@ class CTCLoss(LossBase):
 
 
 class RMSELoss(LossBase):
+    """`sqrt(mean((logits - labels) ** 2))`."""
+
     def __init__(self) -> None:
         super().__init__()
 
@@ -225,7 +270,7 @@ class RMSELoss(LossBase):
 
 
 class KLDivLoss(LossBase):
-    """It takes log-probabilities, and probabilities as labels."""
+    """`labels * (log(labels) - logits)`, for log-probabilities as `logits`. `reduction` may also be "batchmean"."""
 
     def __init__(self, reduction: str = "mean") -> None:
         super().__init__()

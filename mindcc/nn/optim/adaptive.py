@@ -27,7 +27,10 @@ class _TwoMoments(Stepper):
 
 
 class Adam(_TwoMoments):
-    """The direction is `m / (sqrt(v) + eps)`, and the bias corrections scale the rate. Updates never need a lock."""
+    """Moves by `m / (sqrt(v) + eps)`, for the running means `m` of the gradient and `v` of its square.
+
+    Unlike in PyTorch, the bias corrections scale the rate, and so leave `eps` out. Updates never need a lock.
+    """
 
     def __init__(
         self,
@@ -69,7 +72,7 @@ class Adam(_TwoMoments):
 
 
 class AdamWeightDecay(_TwoMoments):
-    """The direction is `m / (sqrt(v) + eps) + weight_decay * w`, with no bias correction."""
+    """Moves by `m / (sqrt(v) + eps) + weight_decay * w`. Unlike PyTorch's AdamW, it has no bias correction."""
 
     _mc_decays_gradients = False
 

@@ -75,16 +75,21 @@ class Optimizer(Cell):
         return rates[param]
 
     def decay_weight(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
-        """The decay is multiplied by `loss_scale`, which `scale_grad` then takes out of it and the gradient alike."""
+        """The gradients plus the decay times their weights.
+
+        The decay is multiplied by `loss_scale`, which `scale_grad` then takes out of it and the gradient alike.
+        """
         values = gradient_values(gradients, self.parameters)
         decays = (decay and scaled(decay, self.loss_scale) for decay in self._mc_decays())
         return tuple(map(Tensor._of, map(_with_decay, values, map(read, self.parameters), decays)))
 
     def gradients_centralization(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """Takes each row's mean off the gradients of the groups that ask for it, where axis 1 is a multiple of 16."""
         pairs = zip(gradients, self.grad_centralization_flags, strict=True)
         return tuple(Tensor._of(_centralized(read(x))) if is_wanted else x for x, is_wanted in pairs)
 
     def scale_grad(self, gradients: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """The gradients over `loss_scale`, in at least float32."""
         return tuple(Tensor._of(scaled(read(gradient), 1 / self.loss_scale)) for gradient in gradients)
 
     def flatten_gradients(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
@@ -92,6 +97,7 @@ class Optimizer(Cell):
         return gradients
 
     def assignadd(self, variable: Tensor, value: Any) -> Tensor:
+        """Adds `value` to `variable` in place, as a subclass does to `global_step`."""
         write(variable, variable._value + Tensor(value, variable.dtype)._value)
         return variable
 
@@ -126,6 +132,7 @@ class Stepper(Optimizer):
         self._mc_starts: dict[str, float] = {}  # of each kind of state
 
     def construct(self, gradients: Sequence[Tensor]) -> None:
+        """Takes one step, with a gradient for each of `parameters`."""
         rates = self._mc_for_each(self.get_lr())
         dense = list(map(Tensor._of, gradient_values(gradients, self.parameters)))
         compare_step(self.parameters, dense, rates, _numbers(self))

@@ -15,7 +15,7 @@ from mindcc.ir.value import Value
 
 
 class LearningRateSchedule(Cell):
-    """A subclass computes the rate in `construct(global_step)`."""
+    """A learning rate that follows the step. A subclass computes it in `construct(global_step)`."""
 
 
 class RateList(LearningRateSchedule):
@@ -44,6 +44,7 @@ class Curve(LearningRateSchedule):
     """A rate that is a formula of the step."""
 
     def construct(self, global_step: Any) -> Tensor:
+        """The rate after `global_step` steps, in float32."""
         return Tensor._of(self._mc_at(Tensor(global_step, dtypes.float32)._value))
 
     def _mc_at(self, step: Value) -> Value:

@@ -18,7 +18,7 @@ _softplus = operation(lambda x: ops.softplus(x))
 
 
 class Bijector(Parameterised):
-    """One of your own overrides `forward`, `inverse` and `forward_log_jacobian`."""
+    """An invertible function of each element. Your own overrides `forward`, `inverse` and `forward_log_jacobian`."""
 
     _mc_methods = "forward inverse forward_log_jacobian inverse_log_jacobian"
 
@@ -27,15 +27,19 @@ class Bijector(Parameterised):
         self.is_constant_jacobian, self.name = is_constant_jacobian, name or self.cls_name
 
     def forward(self, value: Any) -> Any:
+        """The function at `value`."""
         return self._mc_map(_floats(value))
 
     def inverse(self, value: Any) -> Any:
+        """What the function maps to `value`."""
         return self._mc_unmap(_floats(value))
 
     def forward_log_jacobian(self, value: Any) -> Any:
+        """The logarithm of the absolute slope of `forward` at `value`."""
         return self._mc_log_slope(_floats(value))
 
     def inverse_log_jacobian(self, value: Any) -> Any:
+        """The logarithm of the absolute slope of `inverse` at `value`."""
         return self._mc_inverse_log_slope(_floats(value))
 
     def _mc_map(self, x: Any) -> Any:
@@ -84,6 +88,8 @@ class PowerTransform(Bijector):
 
 
 class Exp(PowerTransform):
+    """`exp(x)`."""
+
     def __init__(self, name: str = "Exp") -> None:
         super().__init__(name=name)
 

@@ -20,7 +20,7 @@ def _log_gamma_draw(noise: Noise, a: Value) -> Value:
 
 
 class Uniform(Distribution):
-    """From `low` up to `high`."""
+    """The same density from `low` up to `high`."""
 
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"low": REAL, "high": REAL}
 
@@ -199,7 +199,7 @@ class Beta(Distribution):
 
 
 class StudentT(Distribution):
-    """With `df` degrees of freedom. As in MindSpore, `sd` is the scale."""
+    """Student's t distribution with `df` degrees of freedom. As in MindSpore, `sd` is the scale."""
 
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"df": POSITIVE, "mean": REAL, "sd": POSITIVE}
     _mc_needs_double = True

@@ -40,7 +40,9 @@ class Noise:
 
 
 class Distribution(Parameterised):
-    """After its own arguments, each method takes parameters that replace those of the constructor, in order or by name.
+    """The base of the families of probability distributions.
+
+    After its own arguments, each method takes parameters that replace those of the constructor, in order or by name.
 
     A family has methods over values, which get its parameters last:
 
@@ -72,9 +74,11 @@ class Distribution(Parameterised):
             self._mc_parameters_from((), {})
 
     def get_dist_type(self) -> str:
+        """The name of the family, such as "Normal"."""
         return next(kind.__name__ for kind in type(self).__mro__ if kind.__module__.startswith(f"{__package__}."))
 
     def get_dist_args(self, *parameters: Any, **named: Any) -> tuple[Tensor, ...]:
+        """The parameters, checked: those given here, or else the constructor's."""
         return self._mc_parameters_from(parameters, named)
 
     def log_prob(self, value: Any, *parameters: Any, **named: Any) -> Any:
@@ -91,33 +95,43 @@ class Distribution(Parameterised):
         return self._mc_apply(log_prob, [value], self._mc_parameters_from(parameters, named))
 
     def prob(self, value: Any, *parameters: Any, **named: Any) -> Any:
+        """The density or the mass at `value`."""
         return F.exp(self.log_prob(value, *parameters, **named))
 
     def cdf(self, value: Any, *parameters: Any, **named: Any) -> Any:
+        """The probability of a draw that is at most `value`."""
         return self._mc_tail(value, parameters, named, is_upper=False, as_log=False)
 
     def log_cdf(self, value: Any, *parameters: Any, **named: Any) -> Any:
+        """The logarithm of `cdf`."""
         return self._mc_tail(value, parameters, named, is_upper=False, as_log=True)
 
     def survival_function(self, value: Any, *parameters: Any, **named: Any) -> Any:
+        """The probability of a draw above `value`."""
         return self._mc_tail(value, parameters, named, is_upper=True, as_log=False)
 
     def log_survival(self, value: Any, *parameters: Any, **named: Any) -> Any:
+        """The logarithm of `survival_function`."""
         return self._mc_tail(value, parameters, named, is_upper=True, as_log=True)
 
     def mean(self, *parameters: Any, **named: Any) -> Any:
+        """The expected value, in the shape of the batch."""
         return self._mc_statistic("mean", parameters, named)
 
     def var(self, *parameters: Any, **named: Any) -> Any:
+        """The variance, in the shape of the batch."""
         return self._mc_statistic("var", parameters, named)
 
     def sd(self, *parameters: Any, **named: Any) -> Any:
+        """The standard deviation, in the shape of the batch."""
         return F.sqrt(self.var(*parameters, **named))
 
     def mode(self, *parameters: Any, **named: Any) -> Any:
+        """The likeliest value, in the shape of the batch."""
         return self._mc_statistic("mode", parameters, named)
 
     def entropy(self, *parameters: Any, **named: Any) -> Any:
+        """The expected value of `-log_prob`, in the shape of the batch."""
         return self._mc_statistic("entropy", parameters, named)
 
     def kl_loss(self, dist: str, *parameters: Any, **named: Any) -> Any:
@@ -127,6 +141,7 @@ class Distribution(Parameterised):
         return self._mc_apply(lambda *given: divergence(given[:count], given[count:]), [], [*ours, *theirs], "kl_loss")
 
     def cross_entropy(self, dist: str, *parameters: Any, **named: Any) -> Any:
+        """`kl_loss` plus the entropy of this one."""
         return self.kl_loss(dist, *parameters, **named) + self.entropy(*self._mc_both(dist, parameters, named)[1])
 
     def sample(self, shape: Sequence[int] = (), *parameters: Any, **named: Any) -> Any:

@@ -150,7 +150,7 @@ class HalfNormal(_WithMeanAndSd):
 
 
 class Laplace(_WithMeanAndSd):
-    """As in MindSpore, `sd` is the scale. The standard deviation is √2 times that."""
+    """The Laplace distribution. As in MindSpore, `sd` is the scale: the standard deviation is √2 times that."""
 
     _mc_standard_var, _mc_standard_entropy = 2.0, 1 + math.log(2)
 
@@ -188,7 +188,7 @@ class Logistic(_Located):
 
 
 class Cauchy(_Located):
-    """It has neither a mean nor a variance."""
+    """The Cauchy distribution, which has neither a mean nor a variance."""
 
     _mc_standard_entropy = math.log(4 * math.pi)
 

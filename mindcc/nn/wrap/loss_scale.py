@@ -13,13 +13,14 @@ from mindcc.ir.errors import TrainingError, UnsupportedError
 
 
 class FixedLossScaleUpdateCell(Cell):
-    """Called as `cell(scale, overflow)`, it returns `overflow`."""
+    """Keeps the loss scale of a step as it is. Called as `cell(scale, overflow)`, it returns `overflow`."""
 
     def __init__(self, loss_scale_value: float) -> None:
         super().__init__()
         self.loss_scale_value = rules.checked_scale("loss_scale_value", loss_scale_value)
 
     def get_loss_scale(self) -> float:
+        """The scale."""
         return self.loss_scale_value
 
     def construct(self, loss_scale: Tensor, overflow: Any) -> Any:
@@ -55,20 +56,27 @@ class LossScaleManager(Resumable):
     """Tells `build_train_network` and `Model` how to scale the loss."""
 
     def get_loss_scale(self) -> float:
+        """The present scale."""
         raise UnsupportedError(f"{type(self).__name__} must define get_loss_scale.")
 
     def update_loss_scale(self, overflow: Any) -> None:
-        """`Model.train` calls it after each step."""
+        """Learns whether a step has overflowed. `Model.train` calls it after each."""
 
     def get_drop_overflow_update(self) -> bool:
+        """Whether a step whose gradients are not finite is skipped."""
         return self.get_update_cell() is not None
 
     def get_update_cell(self) -> Cell | None:
-        """Without one, no step is skipped, and the optimizer's `loss_scale` must undo the scale."""
+        """The cell that moves the scale inside a step.
+
+        Without one, no step is skipped, and the optimizer's `loss_scale` must undo the scale.
+        """
         return None
 
 
 class FixedLossScaleManager(LossScaleManager):
+    """One scale for all steps. Those that overflow are skipped, unless `drop_overflow_update` is False."""
+
     def __init__(self, loss_scale: float = 128.0, drop_overflow_update: bool = True) -> None:
         self.__loss_scale = rules.checked_scale("loss_scale", loss_scale)
         self.__drops = check.flag("drop_overflow_update", drop_overflow_update)

@@ -18,6 +18,7 @@ class WithLossCell(Cell):
 
     @property
     def backbone_network(self) -> Any:
+        """The network without its loss."""
         return self._backbone
 
     def construct(self, data: Any, label: Any) -> Any:

@@ -72,6 +72,7 @@ class TrainOneStepCell(Cell):
         self.grad_no_sens, self.hyper_map = GradOperation(get_by_list=True), HyperMap()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Takes one step, as one call of compiled code in either mode."""
         if not (self in _begun or scope.current()):
             _begun.add(self)
             align_step(self)

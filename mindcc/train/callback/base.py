@@ -48,6 +48,8 @@ class Position:
 
 
 class RunContext:
+    """What a callback is given: the facts of the run, and a way to stop it."""
+
     def __init__(
         self, original_args: dict[str, Any], position: Position | None = None, training: RunContext | None = None
     ) -> None:
@@ -59,6 +61,7 @@ class RunContext:
         self._deferred: list[Callable[[RunContext], None]] = []
 
     def original_args(self) -> Any:
+        """The facts, such as `cur_step_num` and `net_outputs`, as a dict whose items are also attributes."""
         return self._args
 
     def request_stop(self) -> None:
@@ -68,6 +71,7 @@ class RunContext:
             self._training.request_stop()
 
     def get_stop_requested(self) -> bool:
+        """Whether `request_stop` has been called."""
         return self._wants_stop
 
     def _afterwards(self, job: Callable[[RunContext], None]) -> None:
@@ -78,23 +82,25 @@ class RunContext:
             self._deferred.append(job)
 
 
-def _forwarding(older: str) -> Callable[[Callback, RunContext], None]:
+def _forwarding(short: str, when: str) -> Callable[[Callback, RunContext], None]:
     def event(self: Callback, run_context: RunContext) -> None:
         if run_context._training is None:
-            getattr(self, older)(run_context)
+            getattr(self, short)(run_context)
 
+    event.__doc__ = f"Called {when}. By default it calls `{short}`, unless this is the validation in `fit`."
     return event
 
 
 def _ignore(self: Callback, run_context: RunContext) -> None:
-    pass
+    """The short name of an event of both training and evaluation. By default it does nothing."""
 
 
 class Callback(Resumable):
-    """A subclass overrides the events that it cares for. It is also entered, as by `with`, around the run.
+    """Sees and steers a run of `Model`. A subclass overrides the events that it cares for.
 
-    The older names, `begin` to `end`, are told of training and of `Model.eval`, but not of the validation in `fit`.
-    What `get_resume_state` returns goes into the step's checkpoints, and comes back after `on_train_begin`.
+    It is also entered, as by `with`, around the run. The short names, `begin` to `end`, are told of training and of
+    `Model.eval`, but not of the validation in `fit`. What `get_resume_state` returns goes into the step's checkpoints,
+    and comes back after `on_train_begin`.
     """
 
     def __enter__(self) -> Self:
@@ -104,12 +110,12 @@ class Callback(Resumable):
         pass
 
     begin = epoch_begin = step_begin = step_end = epoch_end = end = _ignore
-    on_train_begin = on_eval_begin = _forwarding("begin")
-    on_train_epoch_begin = on_eval_epoch_begin = _forwarding("epoch_begin")
-    on_train_step_begin = on_eval_step_begin = _forwarding("step_begin")
-    on_train_step_end = on_eval_step_end = _forwarding("step_end")
-    on_train_epoch_end = on_eval_epoch_end = _forwarding("epoch_end")
-    on_train_end = on_eval_end = _forwarding("end")
+    on_train_begin = on_eval_begin = _forwarding("begin", "before the first epoch")
+    on_train_epoch_begin = on_eval_epoch_begin = _forwarding("epoch_begin", "before each epoch")
+    on_train_step_begin = on_eval_step_begin = _forwarding("step_begin", "before each step")
+    on_train_step_end = on_eval_step_end = _forwarding("step_end", "after each step")
+    on_train_epoch_end = on_eval_epoch_end = _forwarding("epoch_end", "after each epoch")
+    on_train_end = on_eval_end = _forwarding("end", "after the last epoch")
 
 
 class LambdaCallback(Callback):

@@ -88,6 +88,7 @@ class ModelCheckpoint(Callback):
 
     @property
     def latest_ckpt_file_name(self) -> str:
+        """The path of the newest file that it has written, or an empty string."""
         return str(self.__kept[-1][0]) if self.__kept else ""
 
     def get_resume_state(self) -> State:

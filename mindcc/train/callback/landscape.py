@@ -50,6 +50,7 @@ class SummaryLandscape:
         self._folder = as_path(summary_dir)
 
     def clean_ckpt(self) -> None:
+        """Deletes the weights that were saved for the plot."""
         remove_waypoints(self._folder)
 
     def gen_landscapes_with_multi_process(

@@ -134,7 +134,7 @@ class History(Callback):
         self.history: dict[str, list[Any]] = {}
 
     def get_resume_state(self) -> State:
-        """A metric's result that no checkpoint can hold is kept as its text."""
+        """Its lists. A metric's result that no checkpoint can hold is kept as its text."""
         history = {name: [x if can_pack(x) else repr(x) for x in values] for name, values in self.history.items()}
         return {"epoch": {"epoch": list(self.epoch["epoch"])}, "history": history} if history else {}
 
