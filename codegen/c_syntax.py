@@ -1,11 +1,13 @@
 """How types, numbers, sizes and untrusted text are spelled in C."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from mindcc.ir import dims, dtypes
+from mindcc.ir.custom import Routine
 from mindcc.ir.dims import Dim, Symbol
 from mindcc.ir.dtypes import Array, DType
 
@@ -84,3 +86,8 @@ def string(text: object) -> str:
     """A string literal that holds the UTF-8 of `text`."""
     data = str(text).encode(errors="replace")
     return '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\?' else f"\\{b:03o}" for b in data) + '"'
+
+
+def custom_macro(routine: Routine) -> str:
+    """What kernels call a function of the user's, since they do not know the model's name."""
+    return "CUSTOM_" + hashlib.sha256(f"{routine.file.digest} {routine.name}".encode()).hexdigest()[:12]

@@ -15,7 +15,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from mindcc.codegen import kernel_ops, quantized_ops
-from mindcc.codegen.cuda.operators import attention, product
+from mindcc.codegen.cuda_ops import attention, product
 from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, growth, keeps_order
 from mindcc.codegen.levels import by_level
 from mindcc.codegen.light import light_values

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from mindcc.codegen import program
 from mindcc.codegen.backends import BACKENDS
 from mindcc.codegen.buffers import Buffer, Space, Storage, aligned
-from mindcc.codegen.driver import Driver, print_schedule, results_of
-from mindcc.codegen.memory import plan_arena
-from mindcc.codegen.passes.status import STATUS
+from mindcc.codegen.passes.status import STATUS, with_status
 from mindcc.codegen.program import Options, Program
-from mindcc.codegen.steps import Branch, Call, Measure, Step, While, calls, flattened
+from mindcc.codegen.schedule.driver import Driver, print_schedule, results_of
+from mindcc.codegen.schedule.memory import plan_arena
+from mindcc.codegen.schedule.steps import Branch, Call, Measure, Step, While, calls, flattened
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
@@ -24,13 +24,15 @@ def lower(graph: Graph, target: Target) -> Graph:
     """An equal graph of only the operators that kernels compute."""
     if not target.has_mpi and partners(graph):
         raise UnsupportedError(f"Exchanges among ranks need a CPU with MPI, not {target.name!r}. Change the target.")
-    return BACKENDS[target.backend].lower(graph, target)
+    backend = BACKENDS[target.backend]
+    return backend.lower(with_status(graph, backend.has_sticky_status), target)
 
 
 def generate(graph: Graph, options: Options) -> Program:
     inputs = [Buffer.dense(value.type, "inputs", at) for at, value in enumerate(graph.inputs)]
     outputs = [Buffer.dense(value.type, "outputs", at) for at, value in enumerate(graph.outputs)]
-    graph, status = lower(graph, options.target), [Buffer.dense(STATUS, "status")]
+    status = [Buffer.dense(STATUS, "status")] if graph.faults else []
+    graph = lower(graph, options.target)
     space: Space = "borrowed" if options.borrows_state else "state"
     state = [Buffer.dense(entry.before.type, space, at) for at, entry in enumerate(graph.state)]
     for buffer, entry in zip(state, graph.state, strict=True):
@@ -39,8 +41,8 @@ def generate(graph: Graph, options: Options) -> Program:
     targets, threads = options.target.instruction_sets, options.max_threads
     constants: dict[Value, Buffer] = {}
     backend = BACKENDS[options.target.backend]
-    parameters = status * (len(graph.inputs) - len(inputs)) + inputs + state
-    results = status * (len(graph.outputs) - len(outputs)) + outputs + state
+    parameters = (status if backend.has_sticky_status else []) + inputs + state
+    results = status + outputs + state
     schedules = [backend.scheduler(x, threads, constants).whole_run(graph, parameters, results) for x in targets]
 
     arenas = [plan_arena(steps, thorough=options.target.saves_memory) for steps in schedules]

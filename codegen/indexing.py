@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mindcc.codegen.cuda.operators import surround
+from mindcc.codegen.cuda_ops import surround
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.operator import View

@@ -7,6 +7,8 @@ from mindcc.ir.ops.movement import Padding
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Type, Value
 
+_LONGEST_ROW = 1 << 16
+
 
 @ops.Elementwise
 def copy(x: Value) -> Value:
@@ -71,3 +73,14 @@ def winograd_weights(x: Value, grad: Value, *, chunk: int, padding: Padding) -> 
 
 def tile_count(images: Shape, tile: tuple[int, int]) -> Dim:
     return images[0] * dims.ceil_div(images[1], tile[0]) * dims.ceil_div(images[2], tile[1])
+
+
+def first_row_axis(value: Value) -> int | None:
+    """The axis at which the rows of a softmax or a standardisation begin, or None if no row kernel can compute it."""
+    axes = [axis % value.rank for axis in value.attrs.get("axes", [value.attrs.get("axis")])]
+    if not axes or value.dtype != dtypes.float32:
+        return None
+    columns = dims.product(value.shape[axis] for axis in axes)
+    return (
+        min(axes) if columns == dims.product(value.shape[min(axes) :]) and dims.upper(columns) <= _LONGEST_ROW else None
+    )

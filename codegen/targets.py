@@ -38,7 +38,7 @@ class Target:
     flags: tuple[str, ...]  # what GCC and Clang need to compile that header
     lanes: int  # floats in a vector
     registers: int  # vector registers
-    backend: Literal["cpu", "microcontroller", "cuda"] = "cpu"
+    backend: Literal["cpu", "cuda"] = "cpu"
     architecture: Architecture | None = None  # None if its C runs on any
     preference: int = 0  # `native` is the highest that this machine runs; never one with 0
     variants: tuple[Target, ...] = ()  # each gets kernels, and a model uses the first that its CPU runs
@@ -141,7 +141,6 @@ TARGETS = {
             (),
             lanes=1,
             registers=21,
-            backend="microcontroller",
             architecture=_CORTEX_M4,
             has_system=False,
             has_threads=False,

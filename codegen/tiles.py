@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 from mindcc.codegen.targets import Costs, Target
-from mindcc.ir import dims
+from mindcc.ir import dims, dtypes
 from mindcc.ir.value import Value
 
 _MOST_ROWS = 8  # each row may need a register for its address
@@ -51,3 +51,18 @@ def cycles(target: Target, rows: int, columns: int, vectors: int) -> float:
 
 def _tile_cycles(costs: Costs, rows: int, vectors: int) -> float:
     return max(rows * vectors * costs.multiply_add, (rows + vectors) * costs.load, costs.latency)
+
+
+def evened(count: int, most: int) -> int:
+    """The size of the fewest parts of at most `most` that hold `count`, chosen so that the last is not thin."""
+    return math.ceil(count / math.ceil(count / most))
+
+
+def level_type(target: Target) -> dtypes.DType:
+    """Of the left side of an integer product."""
+    return dtypes.int8 if target.has_signed_levels else dtypes.uint8
+
+
+def integer_panel_width(target: Target, rows: int, columns: int) -> int:
+    vectors = 4 if target.registers >= 32 or (rows == 1 and not target.saves_memory) else 2
+    return target.panel_floats or target.lanes * min(vectors, math.ceil(columns / target.lanes))

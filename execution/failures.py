@@ -7,7 +7,7 @@ from typing import Any
 
 import _cffi_backend
 
-from mindcc.codegen.project.statuses import NUMBERS, STATUSES
+from mindcc.codegen.statuses import NUMBERS, STATUSES
 from mindcc.ir.errors import ArgumentError, Fault, UnsupportedError
 
 _raised = threading.local()

@@ -20,7 +20,6 @@ from mindcc.ir.dtypes import Array
 from mindcc.ir.fingerprint import fingerprint
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import constant
-from mindcc.ir.ops.faults import faults_of
 
 
 def compile_borrowing(graph: Graph, target: Target, threads: int | None) -> Executable:
@@ -47,7 +46,7 @@ def compile_owning(graph: Graph, target: Target, threads: int | None, tune: bool
 def _cached(graph: Graph, description: object, stage: runtime.Stage, target: Target, threads: int | None) -> Executable:
     """Code serves all graphs with one fingerprint, whose faults may name other layers and lines."""
     cache, key = Cache(), key_of("traced", description, tools_identity(target))
-    faults = [astuple(fault) for fault in faults_of(graph)]
+    faults = [astuple(fault) for fault in graph.faults]
     if (record := cache.record(key)) and (
         cached := runtime.load({**record, "signature": record["signature"] | {"faults": faults}}, threads)
     ):

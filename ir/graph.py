@@ -8,6 +8,7 @@ from functools import cached_property
 
 from mindcc.ir import dims
 from mindcc.ir.dtypes import Array
+from mindcc.ir.errors import Fault
 from mindcc.ir.operator import parameter
 from mindcc.ir.value import Value
 
@@ -72,6 +73,14 @@ class Graph:
     def free_symbols(self) -> frozenset[dims.Symbol]:
         """The symbols that it uses without measuring them."""
         return frozenset().union(*map(symbols_of, self.values)) - {symbol for symbol, _ in self.sizes}
+
+    @cached_property
+    def faults(self) -> tuple[Fault, ...]:
+        """All that it can end with. A compiled model knows each by its position here."""
+        found: list[Fault] = []
+        for setting in (setting for value in self.values for setting in value.attrs.values()):
+            found += setting.faults if isinstance(setting, Graph) else [setting] * isinstance(setting, Fault)
+        return tuple(dict.fromkeys(found))
 
     def with_values(self, new: Mapping[Value, Value]) -> Graph:
         """The same interface, with each root replaced by its entry in `new`."""

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mindcc.codegen.cuda.operators import surround
+from mindcc.codegen.cuda_ops import surround
 from mindcc.codegen.indexing import Index, source_index, unflatten
 from mindcc.codegen.kernels import builder
 from mindcc.codegen.kernels.builder import Job, Kernel

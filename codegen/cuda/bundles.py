@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from mindcc.codegen.kernels.builder import Job
-from mindcc.codegen.steps import Call, Step
+from mindcc.codegen.schedule.steps import Call, Step
 
 _MOST_POINTERS = 96  # well within the 4 KiB that a kernel's arguments may take
 _FURTHEST_MOVE = 24  # what is computed sooner must be kept longer

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mindcc.codegen.cuda import sizing
-from mindcc.codegen.cuda.operators import ScoreStep, attention, partial_reduce, product, surround
+from mindcc.codegen.cuda_ops import ScoreStep, attention, partial_reduce, product, surround
 from mindcc.codegen.passes import generic, layout, loops, simplify
 from mindcc.codegen.passes.operands import unwidened
 from mindcc.codegen.targets import Target

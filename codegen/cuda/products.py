@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mindcc.codegen.cuda.builder import Builder
-from mindcc.codegen.cuda.operators import Tiling
+from mindcc.codegen.cuda_ops import Tiling
 from mindcc.codegen.indexing import Index, broadcast_index
 from mindcc.codegen.kernels.builder import Kernel
 from mindcc.codegen.scalar.expression import Apply, Expression, Load, Variable

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from mindcc.codegen import driver, schedule
+from mindcc.codegen import cuda_ops
 from mindcc.codegen.buffers import STATE_SPACES, Buffer, Storage
 from mindcc.codegen.chains import Chain
-from mindcc.codegen.cuda import lines, operators, products, simple
+from mindcc.codegen.cuda import lines, products, simple
 from mindcc.codegen.cuda.builder import Builder
 from mindcc.codegen.cuda.bundles import bundled
-from mindcc.codegen.driver import Statement
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.kernels.builder import Job, Kernel
-from mindcc.codegen.polls import with_polls
 from mindcc.codegen.program import Options
-from mindcc.codegen.steps import Branch, Call, Gate, Measure, Repeat, Step, While
+from mindcc.codegen.schedule import driver, scheduler
+from mindcc.codegen.schedule.driver import Statement
+from mindcc.codegen.schedule.polls import with_polls
+from mindcc.codegen.schedule.steps import Branch, Call, Gate, Measure, Repeat, Step, While
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Symbol
@@ -25,9 +26,9 @@ _MOST_CAPTURED_LAUNCHES = 20_000
 
 _PLANS: dict[object, Callable[[Builder], Kernel]] = {
     None: simple.plan_pointwise,
-    operators.product: products.plan_product,
-    operators.attention: products.plan_attention,
-    operators.partial_reduce: simple.plan_reduction,
+    cuda_ops.product: products.plan_product,
+    cuda_ops.attention: products.plan_attention,
+    cuda_ops.partial_reduce: simple.plan_reduction,
     ops.reduce: simple.plan_reduction,
     ops.softmax: simple.plan_rows,
     ops.standardize: simple.plan_rows,
@@ -38,7 +39,7 @@ _PLANS: dict[object, Callable[[Builder], Kernel]] = {
 }
 
 
-class Scheduler(schedule.Scheduler):
+class Scheduler(scheduler.Scheduler):
     def __init__(self, target: Target, max_threads: int, constants: dict[Value, Buffer]) -> None:
         super().__init__(target, max_threads, constants)
         self.pointwise: dict[Call, Job] = {}

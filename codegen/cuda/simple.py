@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mindcc.codegen import c_syntax
+from mindcc.codegen import c_syntax, kernel_ops
 from mindcc.codegen.cuda import sizing
 from mindcc.codegen.cuda.builder import Builder, is_inside
 from mindcc.codegen.indexing import unflatten
 from mindcc.codegen.kernels.builder import Job, Kernel
-from mindcc.codegen.kernels.rows import FLOPS_PER_ELEMENT, first_axis
+from mindcc.codegen.kernels.rows import FLOPS_PER_ELEMENT
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.expression import Store, operations
 from mindcc.codegen.scalar.printer import print_stores
@@ -134,7 +134,7 @@ def plan_reduction(builder: Builder) -> Kernel:
 
 
 def plan_rows(builder: Builder) -> Kernel:
-    value, cut = builder.anchor, first_axis(builder.anchor)
+    value, cut = builder.anchor, kernel_ops.first_row_axis(builder.anchor)
     task, outer = builder.flat("task", value.shape[:cut])
     column = builder.scope.counter("column", dims.product(value.shape[cut:]))
     index = (*outer, *unflatten(column.dim, value.shape[cut:]))

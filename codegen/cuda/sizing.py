@@ -3,7 +3,7 @@
 import math
 from itertools import product
 
-from mindcc.codegen.cuda.operators import Tiling
+from mindcc.codegen.cuda_ops import Tiling
 
 BLOCK, WARP = 256, 32  # threads, as in cuda_kernel.h
 BUSY_THREADS = 1 << 16  # about what keeps every processor at work

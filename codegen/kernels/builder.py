@@ -1,6 +1,5 @@
 """What every kernel's plan is made with."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,7 +7,7 @@ from itertools import pairwise
 from typing import ClassVar
 
 from mindcc.codegen import c_syntax, subnormals
-from mindcc.codegen.buffers import Buffer, aligned
+from mindcc.codegen.buffers import STATE_SPACES, Buffer, aligned
 from mindcc.codegen.chains import Bands
 from mindcc.codegen.indexing import Index, counters_of, reshape_index, stride_along, unflatten
 from mindcc.codegen.kernels.tidy import tidy
@@ -44,7 +43,7 @@ class Job:
     @cached_property
     def keeps_subnormals(self) -> bool:
         buffers = [*self.reads.values(), *(buffer for _, buffer in self.writes)]
-        with_state = any(buffer.storage.space in ("state", "borrowed") for buffer in buffers)
+        with_state = any(buffer.storage.space in STATE_SPACES for buffer in buffers)
         written = walk([value for value, _ in self.writes], stop=lambda x: x in self.reads or x.op is ops.pad)
         computed = [value for value in written if value not in self.reads] or filter(None, [self.anchor])
         return any(subnormals.matter_to(value, with_state=with_state) for value in computed)
@@ -192,11 +191,6 @@ class Builder:
             self.job.layers,
             self.headers.get(template, ()),
         )
-
-
-def evened(count: int, most: int) -> int:
-    """The size of the fewest parts of at most `most` that hold `count`, chosen so that the last is not thin."""
-    return math.ceil(count / math.ceil(count / most))
 
 
 def merge_axes(shape: Shape, offsets_at: Callable[[Index], Sequence[Dim]]) -> list[Shape]:

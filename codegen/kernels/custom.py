@@ -7,7 +7,6 @@ import numpy as np
 from mindcc.codegen import c_syntax
 from mindcc.codegen.buffers import Buffer
 from mindcc.codegen.kernels.builder import Builder, Kernel
-from mindcc.codegen.project.custom import macro
 from mindcc.ir.custom import Routine
 
 
@@ -19,4 +18,5 @@ def plan(builder: Builder, inputs: Sequence[Buffer], outputs: Sequence[Buffer]) 
     for number, type in zip(numbers, routine.parameter_types[len(arguments) :], strict=True):
         is_literal = isinstance(number, float | int)
         arguments.append(f"({type}){c_syntax.literal(np.array(number)) if is_literal else scope.term(number)}")  # type: ignore[arg-type]
-    return builder.finish("custom", "custom", f"{macro(routine)}({', '.join(arguments)})", tasks=1, flops=0)
+    call = f"{c_syntax.custom_macro(routine)}({', '.join(arguments)})"
+    return builder.finish("custom", "custom", call, tasks=1, flops=0)

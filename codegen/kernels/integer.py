@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 from mindcc.codegen.indexing import flatten, stride_along, unflatten
 from mindcc.codegen.kernels import register_tile
-from mindcc.codegen.kernels.builder import Builder, Kernel, Loop, evened, merge_axes
+from mindcc.codegen.kernels.builder import Builder, Kernel, Loop, merge_axes
 from mindcc.codegen.quantized_ops import WORD_BYTES
 from mindcc.codegen.scalar.elements import Elements
 from mindcc.codegen.scalar.expression import Load
 from mindcc.codegen.targets import Target
+from mindcc.codegen.tiles import evened, level_type
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim
 from mindcc.ir.value import Value
@@ -56,15 +57,6 @@ class Plan:
     lanes: str
     sum: str
     epilogue: str
-
-
-def level_type(target: Target) -> dtypes.DType:
-    return dtypes.int8 if target.has_signed_levels else dtypes.uint8
-
-
-def panel_width(target: Target, rows: int, columns: int) -> int:
-    vectors = 4 if target.registers >= 32 or (rows == 1 and not target.saves_memory) else 2
-    return target.panel_floats or target.lanes * min(vectors, math.ceil(columns / target.lanes))
 
 
 def plan(builder: Builder) -> Kernel:

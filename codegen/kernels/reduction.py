@@ -6,9 +6,10 @@ import numpy as np
 
 from mindcc.codegen import c_syntax
 from mindcc.codegen.indexing import Index, counter, unflatten
-from mindcc.codegen.kernels.builder import Builder, Kernel, Loop, evened, merge_axes
+from mindcc.codegen.kernels.builder import Builder, Kernel, Loop, merge_axes
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.expression import Expression, offsets
+from mindcc.codegen.tiles import evened
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Symbol
 

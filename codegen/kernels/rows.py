@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mindcc.codegen import c_syntax
+from mindcc.codegen import c_syntax, kernel_ops
 from mindcc.codegen.indexing import unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.ir import dims, dtypes, ops
-from mindcc.ir.value import Value
 
-_LONGEST_ROW = 1 << 16
 FLOPS_PER_ELEMENT = {ops.softmax: 20, ops.standardize: 6}
 
 
@@ -23,19 +21,8 @@ class Plan:
     epsilon: str
 
 
-def first_axis(value: Value) -> int | None:
-    """The axis at which the rows of `value` begin, or None if this kernel cannot compute it."""
-    axes = [axis % value.rank for axis in value.attrs.get("axes", [value.attrs.get("axis")])]
-    if not axes or value.dtype != dtypes.float32:
-        return None
-    columns = dims.product(value.shape[axis] for axis in axes)
-    return (
-        min(axes) if columns == dims.product(value.shape[min(axes) :]) and dims.upper(columns) <= _LONGEST_ROW else None
-    )
-
-
 def plan(builder: Builder) -> Kernel:
-    value, scope, cut = builder.anchor, builder.scope, first_axis(builder.anchor)
+    value, scope, cut = builder.anchor, builder.scope, kernel_ops.first_row_axis(builder.anchor)
     outer, inner = value.shape[:cut], value.shape[cut:]
     task, column = scope.counter("task", dims.product(outer)), scope.counter("column", dims.product(inner))
     index = (*unflatten(task.dim, outer), *unflatten(column.dim, inner))

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from mindcc.codegen.indexing import Index, counters_of, unflatten
-from mindcc.codegen.kernels.builder import Builder, Kernel, evened
+from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar.elements import resolve_index
 from mindcc.codegen.scalar.expression import Apply, Expression, Load, Store
 from mindcc.codegen.scalar.printer import print_stores
+from mindcc.codegen.tiles import evened
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim
 from mindcc.ir.operator import replace_at

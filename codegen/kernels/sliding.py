@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mindcc.codegen import c_syntax
-from mindcc.codegen.kernels.builder import Builder, Kernel, evened
+from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.expression import Apply, Literal
+from mindcc.codegen.tiles import evened
 from mindcc.ir import dims, dtypes, ops
 
 _MOST_PIXELS = 8

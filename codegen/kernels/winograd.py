@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from mindcc.codegen import tiles
 from mindcc.codegen.kernel_ops import tile_count
 from mindcc.codegen.kernels import register_tile
-from mindcc.codegen.kernels.builder import Builder, Kernel, evened
+from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.kernels.register_tile import RegisterTile
 from mindcc.codegen.scalar.elements import Elements
+from mindcc.codegen.tiles import evened
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
 

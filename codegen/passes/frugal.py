@@ -3,9 +3,8 @@
 from functools import cache
 
 from mindcc.codegen import kernel_ops
-from mindcc.codegen.kernels import rows
-from mindcc.codegen.kernels.builder import evened
 from mindcc.codegen.passes import packing
+from mindcc.codegen.tiles import evened
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
@@ -36,7 +35,7 @@ def rules() -> tuple[Rule, ...]:
 @rule(ops.softmax, ops.standardize)
 def inline_long_rows(value: Value, _: IsPrivate) -> Value | None:
     """With one lane, the row kernels keep a single running sum, which a long row would round too often."""
-    axis = rows.first_axis(value)
+    axis = kernel_ops.first_row_axis(value)
     if axis is None or dims.upper(dims.product(value.shape[axis:])) <= _LONGEST_ROW:
         return None
     return value.op.function(*value.args, **value.attrs)

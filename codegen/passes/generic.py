@@ -1,6 +1,6 @@
 """The lowering of whatever no tuned kernel claims, to views, elementwise operators and reductions."""
 
-from mindcc.codegen.kernels import rows
+from mindcc.codegen import kernel_ops
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.operator import Composite, replace_at
 from mindcc.ir.rewrite import IsPrivate, rule
@@ -56,7 +56,7 @@ def inline_formula(value: Value, _: IsPrivate) -> Value | None:
 @rule(Composite)
 def inline_unclaimed(value: Value, _: IsPrivate) -> Value | None:
     """A composite that was kept for a kernel, in a form that the kernel does not take."""
-    if value.op in (ops.softmax, ops.standardize) and rows.first_axis(value) is not None:
+    if value.op in (ops.softmax, ops.standardize) and kernel_ops.first_row_axis(value) is not None:
         return None
     return value.op.function(*value.args, **value.attrs)
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from mindcc.codegen import kernel_ops
 from mindcc.codegen.kernel_ops import copy
-from mindcc.codegen.kernels.integer import level_type, panel_width
 from mindcc.codegen.passes import integer_weights, operands, select
 from mindcc.codegen.passes.qdq import WHOLE_FLOATS, is_per_column
 from mindcc.codegen.quantized_ops import integer_contract, saturate
 from mindcc.codegen.targets import Target
+from mindcc.codegen.tiles import integer_panel_width, level_type
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dtypes import Array, float32, int32
 from mindcc.ir.ops.quantization import BYTES
@@ -74,7 +74,7 @@ class _Selector:
     def product(self, levels: Value, rank: int, w: Value, zero: Value, w_zero: Value, groups: int) -> Value:
         """The kernel multiplies the levels as they are, so what the zeros add is taken off again."""
         rows, columns = dims.upper(dims.product(levels.shape[: rank - 1])), int(w.shape[-1]) // groups
-        panels, places, totals, rest = self.packed(w, w_zero, groups, panel_width(self.target, rows, columns))
+        panels, places, totals, rest = self.packed(w, w_zero, groups, integer_panel_width(self.target, rows, columns))
         bias = ops.constant(np.zeros((groups, int(panels.shape[1] * panels.shape[3])), int32))
         sums = integer_contract(levels, panels, bias, *places, rank=rank, columns=columns, dtype=int32)
         seen_zero = ops.cast(zero, int32) + (_MIDDLE[level_type(self.target)] - _MIDDLE[levels.dtype])

@@ -10,7 +10,6 @@ from dataclasses import replace
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import Fault
 from mindcc.ir.graph import Graph, subgraphs
-from mindcc.ir.ops.faults import faults_of
 from mindcc.ir.value import Type, Value, origin
 
 STATUS = Type(dtypes.int32, ())
@@ -19,9 +18,9 @@ _NONE = ops.constant(0, STATUS.dtype)
 
 def with_status(graph: Graph, is_sticky: bool) -> Graph:
     """The status is the first output, if the graph can fail. A sticky one keeps the fault in its new first input."""
-    numbers = {fault: number for number, fault in enumerate(faults_of(graph), 1)}
-    if not numbers and not _has_requirements(graph):
+    if not _has_requirements(graph):
         return graph
+    numbers = {fault: number for number, fault in enumerate(graph.faults, 1)}
     graph, status = _Threader(numbers).through(graph, _NONE)
     if not numbers:
         return graph

@@ -1,17 +1,12 @@
 """The user's own C files within a project."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from mindcc.codegen.c_syntax import custom_macro
 from mindcc.codegen.render import render
 from mindcc.ir.custom import CFile, Routine
-
-
-def macro(routine: Routine) -> str:
-    """What kernels call it, since they do not know the model's name."""
-    return "CUSTOM_" + hashlib.sha256(f"{routine.file.digest} {routine.name}".encode()).hexdigest()[:12]
 
 
 def symbol(name: str, file: CFile, function: str) -> str:
@@ -20,7 +15,7 @@ def symbol(name: str, file: CFile, function: str) -> str:
 
 def declarations(name: str, routines: Iterable[Routine]) -> dict[str, tuple[str, str]]:
     """The symbol and the parameters, by macro."""
-    return {macro(x): (symbol(name, x.file, x.name), ", ".join(x.parameter_types)) for x in routines}
+    return {custom_macro(x): (symbol(name, x.file, x.name), ", ".join(x.parameter_types)) for x in routines}
 
 
 def write_sources(folder: Path, name: str, files: Iterable[CFile]) -> list[str]:

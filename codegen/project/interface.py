@@ -16,7 +16,6 @@ from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.collectives import partners
-from mindcc.ir.ops.faults import faults_of
 
 STATE_HEADER_BYTES, STATE_CHECKSUM_BYTES, STATE_VERSION = 24, 32, 2
 _POOL_BYTES_PER_THREAD = 256  # pool.h asserts it
@@ -87,7 +86,7 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
         state_bytes=saved_bytes if graph.state and not options.borrows_state else 0,
         state_layout=_state_layout(graph),
         ranks=max(partners(graph), default=-1) + 1,
-        faults=tuple(faults_of(graph)),
+        faults=graph.faults,
     )
     ranged, measured = signature.ranged, signature.measured
     symbols = ranged + measured

@@ -10,7 +10,7 @@ from typing import Any
 
 import _cffi_backend
 
-from mindcc.codegen.project.statuses import GPU_STATUSES, NUMBERS
+from mindcc.codegen.statuses import GPU_STATUSES, NUMBERS
 from mindcc.execution.cache import Cache
 from mindcc.execution.compile import cached_binary
 from mindcc.execution.cuda.nvcc import Nvcc

@@ -11,7 +11,7 @@ from dataclasses import replace
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import Fault
-from mindcc.ir.graph import Graph, subgraphs
+from mindcc.ir.graph import subgraphs
 from mindcc.ir.operator import Primitive, check_dtype, constant
 from mindcc.ir.ops.reduction import combine
 from mindcc.ir.value import Type, Value, current_origin
@@ -76,13 +76,4 @@ def counting_only_if(condition: Value) -> Iterator[None]:
 
 
 def can_fail(value: Value) -> bool:
-    return value.op is require or any(map(faults_of, subgraphs(value)))
-
-
-def faults_of(graph: Graph) -> list[Fault]:
-    """All that it can end with. A compiled model knows each by its position here."""
-    found: list[Fault] = []
-    for value in graph.values:
-        found += [value.attrs["fault"]] if value.op is require else []
-        found += [fault for body in subgraphs(value) for fault in faults_of(body)]
-    return list(dict.fromkeys(found))
+    return value.op is require or any(body.faults for body in subgraphs(value))

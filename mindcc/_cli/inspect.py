@@ -6,10 +6,10 @@ from mindcc import _shapes
 from mindcc._cli import drawings
 from mindcc._cli.job import Job
 from mindcc._cli.text import format_bytes, print_table, printable
-from mindcc.codegen.cuda.staging import plan_device_memory
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.project.interface import Interface, describe
+from mindcc.codegen.project.staging import plan_device_memory
 from mindcc.execution.files import replacing
 from mindcc.frontend.model_file import ModelFile
 

@@ -11,9 +11,9 @@ from support.harness import Build, Case, Harness, assert_close
 from torch.nn import functional
 
 import mindcc
-from mindcc.codegen import ordering
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options
+from mindcc.codegen.schedule import ordering
 from mindcc.codegen.targets import TARGETS
 from mindcc.frontend import mindir
 from mindcc.ir import ops

@@ -8,7 +8,6 @@ import mindcc as ms
 import mindcc.numpy as mnp
 from mindcc import Tensor, mint, nn, ops
 from mindcc._tracing.tracing import trace
-from mindcc.ir.ops.faults import faults_of
 
 X = Tensor(np.arange(12, dtype=np.float32).reshape(3, 4))
 WHOLE = Tensor([7, -7])
@@ -141,7 +140,7 @@ def test_empty_selections():
     ],
 )
 def test_what_cannot_fail_is_not_checked(function):
-    assert not faults_of(trace(function, [X]).graph())
+    assert not trace(function, [X]).graph().faults
 
 
 @pytest.mark.parametrize(

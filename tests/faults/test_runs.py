@@ -11,9 +11,9 @@ from support.programs import STRICT, call, mindcc_command
 import mindcc as ms
 from mindcc import Tensor, amp, nn, ops
 from mindcc._tracing.tracing import trace
-from mindcc.codegen import polls
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options
+from mindcc.codegen.schedule import polls
 from mindcc.codegen.targets import TARGETS
 
 

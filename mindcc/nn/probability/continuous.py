@@ -8,11 +8,11 @@ from mindcc._tensor.dtype import float32
 from mindcc.ir import ops
 from mindcc.ir.formulas.arithmetic import is_finite, x_log_y
 from mindcc.ir.formulas.special import beta_tails, digamma, gamma_tails, log_beta, log_gamma
-from mindcc.ir.formulas.variates import log_gamma_variate
 from mindcc.ir.value import Value
 from mindcc.nn.probability.family import Distribution, Noise
 from mindcc.nn.probability.located import Pair
 from mindcc.nn.probability.parameters import POSITIVE, REAL, Domain, require
+from mindcc.nn.probability.variates import log_gamma_variate
 
 
 def _log_gamma_draw(noise: Noise, a: Value) -> Value:

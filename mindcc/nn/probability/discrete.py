@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 from mindcc._tensor.dtype import float32, int32
 from mindcc.ir import dtypes, ops
-from mindcc.ir.formulas import variates
 from mindcc.ir.formulas.arithmetic import is_finite, x_log_y
 from mindcc.ir.formulas.checks import check_least_rank
 from mindcc.ir.formulas.reductions import running
 from mindcc.ir.formulas.special import gamma_tails
 from mindcc.ir.value import Value
+from mindcc.nn.probability import variates
 from mindcc.nn.probability.family import Distribution, Noise
 from mindcc.nn.probability.located import Pair
 from mindcc.nn.probability.parameters import CHANCE, POSITIVE, Domain, require

@@ -10,7 +10,7 @@ import pytest
 from support.programs import BIAS, biased, call, mindcc_command, run_executable
 
 from mindcc.codegen.project import weights
-from mindcc.codegen.project.statuses import STATUSES
+from mindcc.codegen.statuses import STATUSES
 
 X = np.ones((2, 3), np.float32)
 

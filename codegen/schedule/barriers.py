@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mindcc.codegen.buffers import CALLERS_SPACES, Storage, aligned
-from mindcc.codegen.steps import Barrier, Branch, Call, Measure, Poll, Repeat, Step, While
+from mindcc.codegen.schedule.steps import Barrier, Branch, Call, Measure, Poll, Repeat, Step, While
 
 _MOST_PENDING = 128  # bounds the search; one barrier in so many kernels costs nothing
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from mindcc.codegen.buffers import Storage, aligned
 from mindcc.codegen.program import Allocation
-from mindcc.codegen.steps import Branch, Call, Measure, Repeat, Step, While
+from mindcc.codegen.schedule.steps import Branch, Call, Measure, Repeat, Step, While
 
 _MOST_ROUNDS = 10
 _MOST_PLACINGS = 2_000

@@ -9,7 +9,19 @@ from mindcc.codegen.buffers import CALLERS_SPACES, Buffer
 from mindcc.codegen.kernels.builder import PLACEHOLDER, Kernel
 from mindcc.codegen.program import Function, Options
 from mindcc.codegen.render import render
-from mindcc.codegen.steps import Barrier, Branch, Call, Gate, Measure, Poll, Repeat, Step, While, calls, flattened
+from mindcc.codegen.schedule.steps import (
+    Barrier,
+    Branch,
+    Call,
+    Gate,
+    Measure,
+    Poll,
+    Repeat,
+    Step,
+    While,
+    calls,
+    flattened,
+)
 from mindcc.codegen.targets import Target
 from mindcc.ir.dims import Dim, Symbol
 

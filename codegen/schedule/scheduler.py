@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from mindcc.codegen import fusion, kernel_ops, ordering
+from mindcc.codegen import fusion, kernel_ops
 from mindcc.codegen.buffers import STATE_SPACES, Buffer, Storage
 from mindcc.codegen.chains import Chain, find_chains
 from mindcc.codegen.fusion import Group
@@ -15,10 +15,11 @@ from mindcc.codegen.kernels import chain, exchange
 from mindcc.codegen.kernels.builder import Builder, Job, Kernel
 from mindcc.codegen.kernels.custom import plan as plan_custom
 from mindcc.codegen.kernels.dispatch import plan_kernel
-from mindcc.codegen.overlap import Exchange, overlapped
 from mindcc.codegen.passes.status import may_never_end
-from mindcc.codegen.polls import with_polls
-from mindcc.codegen.steps import Branch, Call, Gate, Measure, Repeat, Step, While
+from mindcc.codegen.schedule import ordering
+from mindcc.codegen.schedule.overlap import Exchange, overlapped
+from mindcc.codegen.schedule.polls import with_polls
+from mindcc.codegen.schedule.steps import Branch, Call, Gate, Measure, Repeat, Step, While
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.custom import custom

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from mindcc.codegen.buffers import STATE_SPACES
-from mindcc.codegen.steps import Branch, Call, Poll, Repeat, Step, While, calls
+from mindcc.codegen.schedule.steps import Branch, Call, Poll, Repeat, Step, While, calls
 from mindcc.ir import dims
 
 _CYCLES_APART = 1 << 22  # each poll is a barrier too

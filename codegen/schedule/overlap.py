@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from mindcc.codegen.buffers import Storage
-from mindcc.codegen.steps import Branch, Call, Measure, Step, While, flattened
+from mindcc.codegen.schedule.steps import Branch, Call, Measure, Step, While, flattened
 
 
 @dataclass(frozen=True, eq=False)
