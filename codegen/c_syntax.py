@@ -13,6 +13,7 @@ from mindcc.ir.dtypes import Array, DType
 
 _NAMED_TYPES = {dtypes.bool_: "bool", dtypes.float32: "float", dtypes.float64: "double"}
 _INT_MAX = 2**31 - 1
+_NAME = re.compile(r"\w+")
 
 
 def storage_type(dtype: DType) -> str:
@@ -74,6 +75,17 @@ def operand(expression: str) -> str:
     while (shorter := re.sub(r"\([^()]*\)|\[[^][]*]", "", outside)) != outside:
         outside = shorter
     return expression if re.fullmatch(r"[\w.]*", outside) else f"({expression})"
+
+
+def given(code: str, type: str = "int64_t", /, **constants: object) -> str:
+    """`code`, after the declarations of those `constants` that it needs. Each may be made of the ones before it."""
+    indent = " " * (len(code) - len(code.lstrip(" ")))
+    needed = set(_NAME.findall(code))
+    for name, formula in reversed(constants.items()):
+        if name in needed:
+            needed.update(_NAME.findall(str(formula)))
+            code = f"{indent}const {type} {name} = {formula};\n{code}"
+    return code
 
 
 def comment(text: object) -> str:

@@ -10,7 +10,6 @@ from mindcc.codegen import c_syntax, subnormals
 from mindcc.codegen.buffers import STATE_SPACES, Buffer, aligned
 from mindcc.codegen.chains import Bands
 from mindcc.codegen.indexing import Index, counters_of, reshape_index, stride_along, unflatten
-from mindcc.codegen.kernels.tidy import tidy
 from mindcc.codegen.render import render
 from mindcc.codegen.scalar.elements import Elements
 from mindcc.codegen.scalar.expression import Expression, Load, Store, Variable, computed_in, nodes, offsets
@@ -181,7 +180,7 @@ class Builder:
         return Kernel(
             kind,
             parameters,
-            tidy(source),
+            source,
             tuple((buffer, name in scope.written) for name, buffer in pointers),
             tuple(scope.sizes),
             aligned(dims.upper(scratch)),
