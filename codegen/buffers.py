@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from mindcc.codegen.indexing import Index, address, dense_strides
-from mindcc.codegen.program import ALIGNMENT
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.operator import compact, replace_at
@@ -68,7 +67,3 @@ class Buffer:
         """One position of the first axis."""
         offset = self.offset + position * self.strides[0]
         return replace(self, shape=self.shape[1:], strides=self.strides[1:], offset=offset)
-
-
-def aligned(size: int) -> int:
-    return -(-size // ALIGNMENT) * ALIGNMENT

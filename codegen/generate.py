@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from mindcc.codegen import program
 from mindcc.codegen.backends import BACKENDS
-from mindcc.codegen.buffers import Buffer, Space, Storage, aligned
+from mindcc.codegen.buffers import Buffer, Space, Storage
 from mindcc.codegen.passes.status import STATUS, with_status
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.schedule.driver import Driver, print_schedule, results_of
 from mindcc.codegen.schedule.memory import plan_arena
 from mindcc.codegen.schedule.steps import Branch, Call, Measure, Step, While, calls, flattened
-from mindcc.codegen.targets import Target
+from mindcc.codegen.targets import Target, aligned
 from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.dtypes import Array

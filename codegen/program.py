@@ -7,8 +7,6 @@ from mindcc.codegen.targets import Target
 from mindcc.ir.dims import Symbol
 from mindcc.ir.dtypes import Array
 
-ALIGNMENT = 64
-
 
 @dataclass(frozen=True)
 class Options:

@@ -8,6 +8,7 @@ from typing import Literal
 from mindcc.codegen.tuning import Tuning
 
 KIB = 1024
+ALIGNMENT = 64  # of every tensor in memory, on any target
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Architecture:
     machines: tuple[str, ...]  # what `platform.machine` calls it, in lower case
     cross_compiler: str
     flags: tuple[str, ...] = ("-fPIC",)  # for every file
+    header: str = ""  # in runtime_c/: it tells which instructions a CPU has
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Target:
     variants: tuple[Target, ...] = ()  # each gets kernels, and a model uses the first that its CPU runs
 
     has_system: bool = True  # an operating system, and so programs and shared libraries
+    has_assembler: bool = True  # one that is known, and can include a file of weights
     has_threads: bool = True
     has_mpi: bool = True
     has_own_memory: bool = False  # which the host reaches only by copying
@@ -70,7 +73,7 @@ class Target:
         return [flag.removeprefix("-m") for flag in self.flags]
 
 
-_X86 = Architecture("x86-64", ("x86_64", "amd64"), "x86_64-linux-gnu-gcc")
+_X86 = Architecture("x86-64", ("x86_64", "amd64"), "x86_64-linux-gnu-gcc", header="x86.h")
 _ARM = Architecture("aarch64", ("aarch64", "arm64"), "aarch64-linux-gnu-gcc")
 _M4_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard")
 _FIRMWARE_FLAGS = ("-ffunction-sections", "-fdata-sections", "-fstack-usage")
@@ -114,7 +117,7 @@ CUDA_ARCHITECTURES = ("80", "90")
 TARGETS = {
     target.name: target
     for target in (
-        Target("generic", "vec_portable.h", (), lanes=4, registers=16, preference=1),
+        Target("generic", "vec_portable.h", (), lanes=4, registers=16, preference=1, has_assembler=False),
         # One copy of the weights serves all three, so algorithms are chosen for the middle one.
         replace(
             _AVX2, name="x86-64", flags=(), preference=0, variants=(_AVX512, _AVX2, _SSE2), panel_floats=_AVX512.lanes
@@ -154,3 +157,7 @@ TARGETS = {
         replace(_CUDA, name="cuda-tf32", allows_tf32=True),
     )
 }
+
+
+def aligned(size: int) -> int:
+    return -(-size // ALIGNMENT) * ALIGNMENT

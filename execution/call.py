@@ -7,10 +7,9 @@ for `__init__`, each model gets a function written out for its arguments. Only t
 from __future__ import annotations
 
 import math
-import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import _cffi_backend
 import numpy as np
@@ -21,6 +20,7 @@ from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 
 if TYPE_CHECKING:
+    from mindcc.execution.executable import OpenModel
     from mindcc.ir.dtypes import Array
 
 Result: TypeAlias = "Array | tuple[Array, ...]"
@@ -33,15 +33,7 @@ _DENSE_AND_ALIGNED = 0x101  # NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_ALIGNED
 _REMEMBERED_SHAPES = 1024
 
 
-class Model(Protocol):
-    library: Any
-    handle: Any
-    lock: threading.RLock
-
-    def failure(self, status: int) -> BaseException: ...
-
-
-def make_call(model: Model, signature: Signature) -> Call:
+def make_call(model: OpenModel, signature: Signature) -> Call:
     """The function keeps `model` alive. It checks the arguments itself, to give better messages than C can."""
     scope: dict[str, Any] = {
         "model": model,

@@ -6,7 +6,8 @@ The code generator is imported where it is used: a model that comes from the cac
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +15,10 @@ from mindcc.codegen.project.layout import MAIN, Project, Weights
 from mindcc.codegen.project.signature import Signature
 from mindcc.codegen.targets import Target
 from mindcc.execution import machine, memory
-from mindcc.execution.cache import Cache, Record, file_digest, key_of
-from mindcc.execution.cuda.nvcc import Nvcc
+from mindcc.execution.backend import Backend
+from mindcc.execution.cache import Cache, Record
 from mindcc.execution.executable import NAME, Executable
 from mindcc.execution.timing import log, logged
-from mindcc.execution.toolchain import Toolchain
 from mindcc.ir.errors import ArgumentError, BuildError
 
 if TYPE_CHECKING:
@@ -33,20 +33,26 @@ Stage = Callable[[Path], Project]
 """Writes a project into a folder. What it needs for that, weights above all, can be freed when it returns."""
 
 
+def backend_of(target: Target) -> Backend:
+    if not target.has_own_memory:
+        return Backend(target)
+    from mindcc.execution.cuda.backend import CudaBackend
+
+    return CudaBackend(target)
+
+
 def compile_graph(graph: Graph, target: Target, threads: int | None = 1) -> Executable:
     """`threads=None` means one for each usable CPU."""
-    options = make_options(NAME, target, local_threads(threads))
-    return load_or_fail(build_library(lambda folder: write(graph, options, folder, Weights.LOADED), target), threads)
+    stage = partial(write, graph, running_options(target, threads), form=Weights.LOADED)
+    return load_or_fail(build_library(stage, target), target, threads)
 
 
 def compile_program(graph: Graph, program: Program, options: Options, threads: int | None) -> Executable:
     """For a caller that has generated the program itself, under the name NAME."""
     from mindcc.codegen.project.write import write_project
 
-    record = build_library(
-        lambda folder: write_project(graph, program, options, folder, Weights.LOADED), options.target
-    )
-    return load_or_fail(record, threads)
+    stage = partial(write_project, graph, program, options, form=Weights.LOADED)
+    return load_or_fail(build_library(stage, options.target), options.target, threads)
 
 
 def max_threads(threads: int | None) -> int:
@@ -66,6 +72,11 @@ def make_options(name: str, target: Target, threads: int | None) -> Options:
     return Options(name, target, max_threads(threads) if target.has_threads else 1)
 
 
+def running_options(target: Target, threads: int | None) -> Options:
+    """For a model that Python calls."""
+    return make_options(NAME, target, local_threads(threads))
+
+
 def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Project:
     from mindcc.codegen.generate import generate
     from mindcc.codegen.project.write import write_project
@@ -81,10 +92,10 @@ def run_stage(stage: Stage, folder: Path) -> Project:
     return project
 
 
-def library_sources(project: Project) -> dict[str, Sequence[str]]:
+def sources_of(project: Project, with_main: bool) -> dict[str, Sequence[str]]:
     """Each source with its own flags, the slow ones first."""
     kernels: dict[str, Sequence[str]] = {source: target.flags for source, target in project.kernel_sources.items()}
-    return kernels | dict.fromkeys(project.other_sources, ())
+    return kernels | dict.fromkeys([*project.other_sources, *[MAIN] * with_main], ())
 
 
 def build_library(stage: Stage, target: Target) -> Record:
@@ -93,65 +104,28 @@ def build_library(stage: Stage, target: Target) -> Record:
     They are separate entries, so that retrained weights need no compiler, and reach neither assembler nor linker.
     """
     machine.check_runnable(target)
-    toolchain = running_toolchain(target)  # fails before the slow steps
+    toolchain = backend_of(target).running_toolchain()  # fails before the slow steps
     cache = Cache()
     with cache.scratch() as folder:
         project = run_stage(stage, folder)
         toolchain = toolchain.linking(project.signature)
         cache.put_blob(project.weights, project.weights_digest)
-        library = cached_binary(
-            folder, library_sources(project) | ({MAIN: ()} if machine.emulator() else {}), toolchain
-        )
-    signature = project.signature.to_json()
-    parts = {"library": library.name, "weights": project.weights_digest}
-    return {**parts, "signature": signature, "backend": target.backend}
+        library = toolchain.cached_binary(folder, sources_of(project, with_main=bool(machine.emulator())))
+    return {"library": library.name, "weights": project.weights_digest, "signature": project.signature.to_json()}
 
 
-def product_toolchain(target: Target) -> Toolchain:
-    return Nvcc.find() if target.backend == "cuda" else Toolchain.for_product(target)
-
-
-def running_toolchain(target: Target) -> Toolchain:
-    if target.backend != "cuda":
-        return Toolchain.for_running(target)
-    from mindcc.execution.cuda.device import Device
-
-    return Nvcc.find(str(Device.current().capability))
-
-
-def cached_binary(folder: Path, sources: Mapping[str, Sequence[str]], toolchain: Toolchain) -> Path:
-    """A scratch folder's sources as a shared library or, with MAIN among them, a program. Compiled now if need be."""
-    cache = Cache()
-    files = [*folder.rglob("*.[ch]"), *folder.glob("*.cu")]
-    contents = {str(path.relative_to(folder)): file_digest(path) for path in files}
-    key = key_of("library", contents, sources, toolchain.identity)
-    with cache.lock(key):
-        if (record := cache.record(key)) and (library := cache.blob(record["library"])):
-            log.info("Found the compiled code in the cache")
-            return library
-        library = toolchain.link(folder, toolchain.compile(folder, sources), shared=MAIN not in sources)
-        digest = file_digest(library)
-        cache.put_blob(library, digest)
-        cache.put_record(key, {"library": digest})
-    return cache.unchecked_blob(digest)
-
-
-def load(record: Record, threads: int | None) -> Executable | None:
+def load(record: Record, target: Target, threads: int | None) -> Executable | None:
     """None if the cache has lost a part."""
     cache = Cache()
     library = cache.blob(record["library"])
     weights = memory.load_weights(cache.unchecked_blob(record["weights"]), record["weights"]) if library else None
     if library is None or weights is None:
         return None
-    if record["backend"] == "cuda":
-        from mindcc.execution.cuda.executable import CudaExecutable
-
-        return CudaExecutable(library, weights, Signature.from_json(record["signature"]))
     log.info("Loaded %.12s from the cache in %s", library.name, cache.root)
-    return Executable(library, weights, Signature.from_json(record["signature"]), threads or 0)
+    return backend_of(target).executable(library, weights, Signature.from_json(record["signature"]), threads or 0)
 
 
-def load_or_fail(record: Record, threads: int | None) -> Executable:
-    if executable := load(record, threads):
+def load_or_fail(record: Record, target: Target, threads: int | None) -> Executable:
+    if executable := load(record, target, threads):
         return executable
     raise BuildError(f"The cache in {str(Cache().root)!r} lost the model as it was built. Try again.")

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from mindcc.codegen.project.custom import symbol, write_sources
 from mindcc.execution.cache import Cache
-from mindcc.execution.compile import cached_binary
 from mindcc.execution.executable import open_library
 from mindcc.execution.toolchain import Toolchain
 from mindcc.ir.custom import Routine
@@ -16,7 +15,7 @@ def load_routine(routine: Routine) -> Callable[..., None]:
     """It takes untyped pointers, and numbers."""
     with Cache().scratch() as folder:
         sources = write_sources(folder, _PREFIX, [routine.file])
-        path = cached_binary(folder, dict.fromkeys(sources, ()), Toolchain.find())
+        path = Toolchain.find().cached_binary(folder, dict.fromkeys(sources, ()))
     name = symbol(_PREFIX, routine.file, routine.name)
     parameters = ", ".join("void *" if type.endswith("*") else type for type in routine.parameter_types)
     library = open_library(path, f"void {name}({parameters});")

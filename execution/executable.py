@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,15 +24,12 @@ if TYPE_CHECKING:
 NAME = "model"
 
 _DECLARATIONS = """
-    void *model_open_loaded(void *weights, void *memory, size_t bytes, int threads);
     int model_run(%s);
     void model_close(void *model);
     void model_watch(void *model, void *handle_signals);
     int model_reset(void *model);
     int model_save_state(void *model, void *bytes, size_t size);
     int model_load_state(void *model, void *bytes, size_t size);
-    void model_lend(void *model, void *tensors);
-    int model_profile(void *model, void *seconds);
 """
 
 
@@ -48,28 +45,37 @@ def open_library(path: Path, declarations: str) -> Any:
         ) from None
 
 
-def run_parameters(signature: Signature) -> str:
-    pointers = ["void *"] * (len(signature.inputs) + len(signature.outputs) + len(signature.measured))
-    return ", ".join(["void *", *["int64_t"] * len(signature.ranged), *pointers])
-
-
-class _OpenModel:
+class OpenModel:
     """The C model and all that it points at. It is closed once nothing can call it any more."""
 
-    def __init__(self, library: Any, weights: Array, signature: Signature, threads: int) -> None:
-        arena = memory.allocate(signature.memory_bytes)
-        self.library, self.lock, self.faults = library, threading.RLock(), signature.faults
-        self.handle = library.model_open_loaded(pointer(weights), pointer(arena), signature.memory_bytes, threads)
-        if not self.handle:
-            raise BuildError("The compiled model refused to open: this CPU lacks its instructions.")
-        library.model_watch(self.handle, failures.signal_handling())
-        closer = weakref.finalize(self, _close, library, self.handle, (weights, arena))
+    declarations = """
+        void *model_open_loaded(void *weights, void *memory, size_t bytes, int threads);
+        void model_lend(void *model, void *tensors);
+        int model_profile(void *model, void *seconds);
+    """
+
+    def __init__(self, path: Path, weights: Array, signature: Signature, threads: int) -> None:
+        pointers = ["void *"] * (len(signature.inputs) + len(signature.outputs) + len(signature.measured))
+        parameters = ", ".join(["void *", *["int64_t"] * len(signature.ranged), *pointers])
+        declarations, emulator = self.declarations + _DECLARATIONS % parameters, machine.emulator()
+        self.library: Any = EmulatedLibrary(emulator, path) if emulator else open_library(path, declarations)
+        self.lock, self.faults = threading.RLock(), signature.faults
+        self.handle, kept = self.open(weights, signature.memory_bytes, threads)
+        self.library.model_watch(self.handle, failures.signal_handling())
+        closer = weakref.finalize(self, _close, self.library, self.handle, kept)
         closer.atexit = False  # a daemon thread may be inside a run
         _open_models.add(self)
 
-    def invoke(self, function: Callable[..., int], *parameters: object) -> None:
+    def open(self, weights: Array, memory_bytes: int, threads: int) -> tuple[Any, object]:
+        """The handle, and what must live as long as it does."""
+        arena = memory.allocate(memory_bytes)
+        if not (handle := self.library.model_open_loaded(pointer(weights), pointer(arena), memory_bytes, threads)):
+            raise BuildError("The compiled model refused to open: this CPU lacks its instructions.")
+        return handle, (weights, arena)
+
+    def invoke(self, name: str, *parameters: object) -> None:
         with self.lock:
-            status = function(self.handle, *parameters)
+            status = getattr(self.library, name)(self.handle, *parameters)
         if status:
             raise self.failure(status)
 
@@ -77,7 +83,7 @@ class _OpenModel:
         return failures.failure(status, self.faults)
 
 
-_open_models: weakref.WeakSet[_OpenModel] = weakref.WeakSet()
+_open_models: weakref.WeakSet[OpenModel] = weakref.WeakSet()
 
 
 def _renew_locks() -> None:
@@ -96,17 +102,15 @@ def _close(library: Any, handle: Any, kept_until_now: object) -> None:
 class Executable:
     """One open model. Any number of threads may call it; they take turns."""
 
+    model_type = OpenModel
+
     def __init__(self, library: Path, weights: Array, signature: Signature, threads: int) -> None:
-        self.signature, parameters = signature, run_parameters(signature)
+        self.signature = signature
         if signature.ranks:
             from mindcc.execution import mpi
 
             mpi.join().require(signature.ranks)
-        emulator = machine.emulator()
-        functions = (
-            EmulatedLibrary(emulator, library) if emulator else open_library(library, _DECLARATIONS % parameters)
-        )
-        self._model = _OpenModel(functions, weights, signature, threads)
+        self._model = self.model_type(library, weights, signature, threads)
         self.call = make_call(self._model, signature)
 
     def __call__(self, *values: object) -> Result:
@@ -114,18 +118,15 @@ class Executable:
 
     def reset(self) -> None:
         if self.signature.state_bytes:
-            self._invoke("model_reset")
+            self._model.invoke("model_reset")
 
     def save_state(self) -> bytearray:
         state = bytearray(self.signature.state_bytes)
-        self._invoke("model_save_state", pointer(state), len(state))
+        self._model.invoke("model_save_state", pointer(state), len(state))
         return state
 
     def load_state(self, state: bytearray) -> None:
-        self._invoke("model_load_state", pointer(state), len(state))
-
-    def _invoke(self, name: str, *parameters: object) -> None:
-        self._model.invoke(getattr(self._model.library, name), *parameters)
+        self._model.invoke("model_load_state", pointer(state), len(state))
 
     def lend(self, tensors: Sequence[Any]) -> None:
         """For a model that borrows its state: the dense arrays that it reads and updates from now on."""

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from mindcc.codegen.targets import Target
-from mindcc.execution.compile import running_toolchain
+from mindcc.execution.compile import backend_of
 
 stand_ins: dict[str, str] = {}
 """A description of the custom operator that is registered for each of these operators of MindIR."""
 
 
 def tools_identity(target: Target) -> object:
-    return own_digest(), np.__version__, _onnx_version(), running_toolchain(target).identity
+    return own_digest(), np.__version__, _onnx_version(), backend_of(target).running_toolchain().identity
 
 
 @cache

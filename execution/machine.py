@@ -70,13 +70,14 @@ def check_runnable(target: Target) -> None:
 
 def check_options(target: Target, threads: int | None, **switches: bool) -> None:
     """Refuses what `target` cannot do."""
-    asked = [name for name, is_on in {"threads": threads not in (None, 0, 1), **switches}.items() if is_on]
-    if target.has_own_memory and asked:
+    if threads not in (None, 0, 1) and not target.has_threads:
+        raise UnsupportedError(
+            f"The option 'threads' is for CPUs with a system: the target {target.name!r} has no threads. Leave it out."
+        )
+    if target.has_own_memory and (asked := [name for name, is_on in switches.items() if is_on]):
         raise UnsupportedError(
             f"The option {asked[0]!r} is for CPUs, not for the target {target.name!r}. Leave it out."
         )
-    if not target.has_threads and "threads" in asked:
-        raise ArgumentError(f"The target {target.name!r} has one core and no threads. Leave --threads out.")
 
 
 def usable_cpus() -> int:

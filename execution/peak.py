@@ -6,7 +6,6 @@ from mindcc.codegen.project.write import copy_runtime
 from mindcc.codegen.render import render
 from mindcc.codegen.targets import Target
 from mindcc.execution.cache import Cache
-from mindcc.execution.compile import cached_binary
 from mindcc.execution.executable import open_library
 from mindcc.execution.toolchain import Toolchain
 
@@ -20,7 +19,7 @@ def peak_flops(target: Target) -> float:
     with Cache().scratch() as folder:
         (folder / "peak.c").write_text(render("project/peak.c.jinja", target=target, chains=chains))
         copy_runtime(folder, ["peak.c"])
-        path = cached_binary(folder, {"peak.c": target.flags}, Toolchain.find())
+        path = Toolchain.find().cached_binary(folder, {"peak.c": target.flags})
     library = open_library(path, "float peak_loop(int64_t turns, float factor);")
     seconds = min(timeit.repeat(lambda: library.peak_loop(_TURNS, 0.5), number=1, repeat=_TRIES))
     return 2 * target.lanes * chains * _TURNS / seconds

@@ -6,9 +6,9 @@ from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
 
-from mindcc.codegen.project.layout import MAIN, Project, Weights
+from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
-from mindcc.execution.compile import Stage, library_sources, product_toolchain, run_stage
+from mindcc.execution.compile import Stage, backend_of, run_stage, sources_of
 from mindcc.execution.files import explained, finish, place_of, replacing_all, scratch_folder, starts_with, vet
 from mindcc.execution.footprint import Footprint, measure
 from mindcc.ir.errors import ArgumentError, BuildError
@@ -31,14 +31,14 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | No
             f"For {target.name!r}, only a static library can be built: firmware needs its board's start-up code and "
             "linker script. Use --kind static, and link the library into your firmware."
         )
-    toolchain = product_toolchain(target)
+    toolchain = backend_of(target).product_toolchain()
     place_of(path)  # fails before the slow steps
     with explained(f"write {str(path)!r}"), scratch_folder() as folder:
         project = run_stage(stage, folder)
         toolchain = toolchain.linking(project.signature)
         beside = _companions(project, path, kind)
         with replacing_all([*beside, path]) as drafts:
-            objects = toolchain.compile(folder, library_sources(project) | ({MAIN: ()} if kind == "exe" else {}))
+            objects = toolchain.compile(folder, sources_of(project, with_main=kind == "exe"))
             if kind == "static":
                 product = toolchain.archive(folder, objects)
             else:

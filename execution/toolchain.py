@@ -13,12 +13,13 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mindcc.codegen.project.layout import C_FLAGS
+from mindcc.codegen.project.layout import C_FLAGS, MAIN
 from mindcc.codegen.project.signature import Signature
 from mindcc.codegen.targets import Target
+from mindcc.execution.cache import Cache, file_digest, key_of
 from mindcc.execution.machine import emulator, foreign_architecture, usable_cpus, words_in
 from mindcc.execution.progress import progress
-from mindcc.execution.timing import logged
+from mindcc.execution.timing import log, logged
 from mindcc.ir.errors import BuildError
 
 _SHOWN_LINES = 20
@@ -44,14 +45,14 @@ class Toolchain:
 
     @staticmethod
     def for_product(target: Target) -> Toolchain:
-        """What builds for other machines. Unless $CC is set, a foreign target gets its usual cross compiler."""
-        if (foreign := foreign_architecture(target)) and not words_in("CC"):
+        """Unless $CC is set, a foreign target gets its usual cross compiler."""
+        if foreign := foreign_architecture(target):
             usual = foreign.cross_compiler
-            if not (program := shutil.which(usual)):
+            if not (compiler := find_command("CC", usual)):
                 raise BuildError(
                     f"The target {target.name!r} needs a cross compiler. Install {usual}, or name one in $CC."
                 )
-            toolchain = Toolchain((str(Path(program).absolute()),), words_in("CFLAGS"))
+            toolchain = Toolchain(compiler, words_in("CFLAGS"))
         else:
             toolchain = Toolchain.find()
         if target.architecture:
@@ -59,14 +60,6 @@ class Toolchain:
         if _is_zig(toolchain.compiler):  # left alone, it would use all that this CPU has, in every file
             return replace(toolchain, compiler=(*toolchain.compiler, *_zig_baseline(toolchain)))
         return toolchain
-
-    @staticmethod
-    def for_running(target: Target) -> Toolchain:
-        """What builds a model that Python calls. Under an emulator it is a static program, needing no libraries."""
-        if not emulator():
-            return Toolchain.find()
-        toolchain = Toolchain.for_product(target)
-        return replace(toolchain, user_flags=("-static", *toolchain.user_flags))
 
     def linking(self, signature: Signature) -> Toolchain:
         """With what a model needs beyond the C library: MPI, as its compiler wrapper tells."""
@@ -81,6 +74,22 @@ class Toolchain:
 
     def flags_for(self, source: str) -> tuple[str, ...]:
         return (*C_FLAGS, *self.system_flags)
+
+    def cached_binary(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> Path:
+        """A scratch folder's sources as a shared library or, with MAIN among them, a program."""
+        cache = Cache()
+        files = [*folder.rglob("*.[ch]"), *folder.glob("*.cu")]
+        contents = {str(path.relative_to(folder)): file_digest(path) for path in files}
+        key = key_of("library", contents, sources, self.identity)
+        with cache.lock(key):
+            if (record := cache.record(key)) and (library := cache.blob(record["library"])):
+                log.info("Found the compiled code in the cache")
+                return library
+            library = self.link(folder, self.compile(folder, sources), shared=MAIN not in sources)
+            digest = file_digest(library)
+            cache.put_blob(library, digest)
+            cache.put_record(key, {"library": digest})
+        return cache.unchecked_blob(digest)
 
     def compile(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> list[str]:
         """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
@@ -110,7 +119,7 @@ class Toolchain:
         return _product(place / f"{name}.exe" if (place / f"{name}.exe").exists() else place / name)
 
     def archive(self, folder: Path, objects: Sequence[str]) -> Path:
-        archiver = _tool("AR", "ar") if words_in("AR") else _own_archiver(self.compiler) or _tool("AR", "ar")
+        archiver = find_command("AR") or _own_archiver(self.compiler) or _tool("AR", "ar")
         if not archiver:
             raise BuildError("No archiver was found for a static library. Install binutils, or name one in $AR.")
         _run([*archiver, "rcs", "linked.a", *objects], folder)
@@ -120,14 +129,20 @@ class Toolchain:
         _run([*self.compiler, *arguments, *self.user_flags], folder, self.advice)
 
 
+def find_command(variable: str, *programs: str) -> tuple[str, ...]:
+    """The command in an environment variable, else the first of `programs` that exists, else nothing."""
+    words = words_in(variable)
+    if found := next(filter(None, map(shutil.which, words[:1] or programs)), None):
+        return (str(Path(found).absolute()), *words[1:])
+    if words:
+        raise BuildError(f"${variable} names {words[0]!r}, which is not a program here. Correct it, or unset it.")
+    return ()
+
+
 def _tool(variable: str, name: str) -> tuple[str, ...]:
     """The command in an environment variable, else the usual program, else Zig's, else nothing."""
-    if words := words_in(variable):
-        if not (program := shutil.which(words[0])):
-            raise BuildError(f"${variable} names {words[0]!r}, which is not a program here. Correct it, or unset it.")
-        return (str(Path(program).absolute()), *words[1:])
-    if program := shutil.which(name):
-        return (str(Path(program).absolute()),)
+    if command := find_command(variable, name):
+        return command
     package = importlib.util.find_spec("ziglang")
     if package and package.origin:
         zig = Path(package.origin).with_name("zig")

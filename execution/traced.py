@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 
-from mindcc.codegen.buffers import aligned
 from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.execution import compile as runtime
-from mindcc.execution import memory
 from mindcc.execution.cache import Cache, key_of
 from mindcc.execution.cuda.array import DeviceArray
-from mindcc.execution.cuda.device import Device
-from mindcc.execution.executable import NAME, Executable
+from mindcc.execution.executable import Executable
 from mindcc.execution.identity import tools_identity
 from mindcc.ir.dtypes import Array
 from mindcc.ir.fingerprint import fingerprint
@@ -24,7 +20,7 @@ from mindcc.ir.operator import constant
 
 def compile_borrowing(graph: Graph, target: Target, threads: int | None) -> Executable:
     """A model that works on its caller's state, which `Executable.lend` must give it before the first call."""
-    options = replace(runtime.make_options(NAME, target, runtime.local_threads(threads)), borrows_state=True)
+    options = replace(runtime.running_options(target, threads), borrows_state=True)
     description = fingerprint(graph), repr(options)
     stage = partial(runtime.write, graph, options, form=Weights.LOADED)
     return _cached(graph, description, stage, target, threads)
@@ -32,7 +28,7 @@ def compile_borrowing(graph: Graph, target: Target, threads: int | None) -> Exec
 
 def compile_owning(graph: Graph, target: Target, threads: int | None, tune: bool) -> Executable:
     """A model with a state of its own, as if it came from a file."""
-    options = runtime.make_options(NAME, target, runtime.local_threads(threads))
+    options = runtime.running_options(target, threads)
     initial = fingerprint(Graph.of([], [constant(entry.initial) for entry in graph.state]))
 
     def stage(folder: Path) -> Project:
@@ -48,24 +44,17 @@ def _cached(graph: Graph, description: object, stage: runtime.Stage, target: Tar
     cache, key = Cache(), key_of("traced", description, tools_identity(target))
     faults = [astuple(fault) for fault in graph.faults]
     if (record := cache.record(key)) and (
-        cached := runtime.load({**record, "signature": record["signature"] | {"faults": faults}}, threads)
+        cached := runtime.load({**record, "signature": record["signature"] | {"faults": faults}}, target, threads)
     ):
         return cached
     record = runtime.build_library(stage, target)
     cache.put_record(key, record)
-    return runtime.load_or_fail(record, threads)
+    return runtime.load_or_fail(record, target, threads)
 
 
 def lendable_copies(arrays: Sequence[Array], target: Target) -> list[Array | DeviceArray]:
-    """Dense, aligned copies where `target` works. On the host they share one block, which can so lie on huge pages."""
-    copies: list[Array | DeviceArray]
-    if target.has_own_memory:
-        copies = [DeviceArray(Device.current(), x.dtype, x.shape) for x in arrays]
-    else:
-        *starts, end = accumulate((aligned(array.nbytes) for array in arrays), initial=0)
-        block = memory.allocate(max(end, 1))
-        places = zip(starts, arrays, strict=True)
-        copies = [block[at : at + x.nbytes].view(x.dtype).reshape(x.shape) for at, x in places]
+    """Dense, aligned copies where `target` works."""
+    copies = runtime.backend_of(target).room_for(arrays)
     for copy, array in zip(copies, arrays, strict=True):
         copy[...] = array
     return copies

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import ClassVar
 
 from mindcc.codegen import c_syntax, subnormals
-from mindcc.codegen.buffers import STATE_SPACES, Buffer, aligned
+from mindcc.codegen.buffers import STATE_SPACES, Buffer
 from mindcc.codegen.chains import Bands
 from mindcc.codegen.indexing import Index, counters_of, reshape_index, stride_along, unflatten
 from mindcc.codegen.render import render
@@ -15,7 +15,7 @@ from mindcc.codegen.scalar.elements import Elements
 from mindcc.codegen.scalar.expression import Expression, Load, Store, Variable, computed_in, nodes, offsets
 from mindcc.codegen.scalar.printer import Lanes, print_stores, print_value
 from mindcc.codegen.scalar.scope import Scope
-from mindcc.codegen.targets import Target
+from mindcc.codegen.targets import Target, aligned
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.graph import walk

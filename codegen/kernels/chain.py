@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mindcc.codegen import c_syntax
-from mindcc.codegen.buffers import Buffer, Storage, aligned
+from mindcc.codegen.buffers import Buffer, Storage
 from mindcc.codegen.chains import Chain, Link
 from mindcc.codegen.indexing import dense_strides
 from mindcc.codegen.kernels.builder import PLACEHOLDER, Builder, Job, Kernel
 from mindcc.codegen.kernels.dispatch import plan_kernel
 from mindcc.codegen.scalar.scope import Scope
-from mindcc.codegen.targets import Target
+from mindcc.codegen.targets import Target, aligned
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.operator import replace_at

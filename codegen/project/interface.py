@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from mindcc.codegen import c_syntax
-from mindcc.codegen.buffers import aligned
-from mindcc.codegen.program import ALIGNMENT, Options, Program
+from mindcc.codegen.program import Options, Program
 from mindcc.codegen.project import names
 from mindcc.codegen.project.signature import Signature, Tensor
+from mindcc.codegen.targets import ALIGNMENT, aligned
 from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph

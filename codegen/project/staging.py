@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from mindcc.codegen import c_syntax
-from mindcc.codegen.buffers import aligned
 from mindcc.codegen.passes.status import STATUS
 from mindcc.codegen.program import Program
 from mindcc.codegen.project.interface import Interface
 from mindcc.codegen.project.weights import stored_bytes
+from mindcc.codegen.targets import aligned
 from mindcc.ir import dims
 
 

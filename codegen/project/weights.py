@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mindcc.codegen.buffers import aligned
-from mindcc.codegen.program import ALIGNMENT, Program
+from mindcc.codegen.program import Program
+from mindcc.codegen.targets import ALIGNMENT, aligned
 from mindcc.ir.dtypes import Array
 
 _PIECE_BYTES = 1 << 22

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from mindcc._version import __version__
 from mindcc.codegen.backends import BACKENDS
-from mindcc.codegen.program import ALIGNMENT, Function, Options, Program
+from mindcc.codegen.program import Function, Options, Program
 from mindcc.codegen.project import custom, interface, weights
 from mindcc.codegen.project.layout import C_FLAGS, MAIN, Project, Weights, weights_file
 from mindcc.codegen.project.staging import plan_device_memory
 from mindcc.codegen.render import render
 from mindcc.codegen.statuses import FAULT_STATUS, NUMBERS
-from mindcc.codegen.targets import CUDA_ARCHITECTURES
+from mindcc.codegen.targets import ALIGNMENT, CUDA_ARCHITECTURES
 from mindcc.ir.custom import routines
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.collectives import partners

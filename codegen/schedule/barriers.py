@@ -6,8 +6,9 @@ It works on planned addresses, so that it also sees two tensors that share a pla
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from mindcc.codegen.buffers import CALLERS_SPACES, Storage, aligned
+from mindcc.codegen.buffers import CALLERS_SPACES, Storage
 from mindcc.codegen.schedule.steps import Barrier, Branch, Call, Measure, Poll, Repeat, Step, While
+from mindcc.codegen.targets import aligned
 
 _MOST_PENDING = 128  # bounds the search; one barrier in so many kernels costs nothing
 

@@ -4,9 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from mindcc.codegen.buffers import Storage, aligned
+from mindcc.codegen.buffers import Storage
 from mindcc.codegen.program import Allocation
 from mindcc.codegen.schedule.steps import Branch, Call, Measure, Repeat, Step, While
+from mindcc.codegen.targets import aligned
 
 _MOST_ROUNDS = 10
 _MOST_PLACINGS = 2_000

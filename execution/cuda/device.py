@@ -12,7 +12,6 @@ import _cffi_backend
 
 from mindcc.codegen.statuses import GPU_STATUSES, NUMBERS
 from mindcc.execution.cache import Cache
-from mindcc.execution.compile import cached_binary
 from mindcc.execution.cuda.nvcc import Nvcc
 from mindcc.execution.executable import open_library
 from mindcc.ir.errors import DeviceError
@@ -40,7 +39,7 @@ class Device:
         with Cache().scratch() as folder:
             (folder / "device.c").write_text(render("cuda/device.c.jinja"))
             copy_runtime(folder, ["device.c"])
-            self._library: Any = open_library(cached_binary(folder, {"device.c": ()}, nvcc), _DECLARATIONS)
+            self._library: Any = open_library(nvcc.cached_binary(folder, {"device.c": ()}), _DECLARATIONS)
         number, capability = ffi.new("int *"), ffi.new("int *", 0)
         status = self._library.device_find(number, capability)
         self.number, self.capability = int(number[0]), int(capability[0])

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import threading
-import weakref
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,72 +9,55 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mindcc.codegen.project.signature import Signature, Tensor
-from mindcc.execution import arguments, failures
-from mindcc.execution.call import make_call, pointer, shape_at
+from mindcc.execution import arguments
+from mindcc.execution.call import pointer, shape_at
 from mindcc.execution.cuda import exchange
 from mindcc.execution.cuda.array import DeviceArray
 from mindcc.execution.cuda.device import Device, ffi
-from mindcc.execution.executable import Executable, open_library, run_parameters
+from mindcc.execution.executable import Executable, OpenModel
 from mindcc.ir.errors import DTypeError
 
 if TYPE_CHECKING:
     from mindcc.ir.dtypes import Array
 
-_DECLARATIONS = """
-    int model_open_loaded(void **model, void *weights, void *memory, size_t bytes);
-    size_t model_device_bytes(void);
-    int model_run(%s);
-    void model_close(void *model);
-    void model_watch(void *model, void *handle_signals);
-    int model_reset(void *model);
-    int model_save_state(void *model, void *bytes, size_t size);
-    int model_load_state(void *model, void *bytes, size_t size);
-    int model_lend(void *model, void *tensors);
-"""
 
+class _OpenModel(OpenModel):
+    declarations = """
+        int model_open_loaded(void **model, void *weights, void *memory, size_t bytes);
+        size_t model_device_bytes(void);
+        int model_lend(void *model, void *tensors);
+    """
 
-class _OpenModel:
-    """As on a CPU, but the host's weights are not kept."""
-
-    def __init__(self, library: Any, weights: Array, signature: Signature) -> None:
-        device, memory, opened = Device.current(), np.empty(signature.memory_bytes, np.uint8), ffi.new("void **")
-        status = library.model_open_loaded(opened, pointer(weights), pointer(memory), signature.memory_bytes)
-        device.check(status, f" The model needs {library.model_device_bytes():,} bytes.")
-        self.device, self.library, self.handle, self.lock = device, library, opened[0], threading.RLock()
-        self.faults = signature.faults
-        library.model_watch(self.handle, failures.signal_handling())
-        weakref.finalize(self, lambda handle, _: library.model_close(handle), self.handle, memory).atexit = False
-
-    def invoke(self, name: str, *parameters: object) -> None:
-        with self.lock:
-            status = getattr(self.library, name)(self.handle, *parameters)
-        if status:
-            raise self.failure(status)
+    def open(self, weights: Array, memory_bytes: int, threads: int) -> tuple[Any, object]:
+        """The host's weights are not kept."""
+        self.device, memory, opened = Device.current(), np.empty(memory_bytes, np.uint8), ffi.new("void **")
+        status = self.library.model_open_loaded(opened, pointer(weights), pointer(memory), memory_bytes)
+        self.device.check(status, f" The model needs {self.library.model_device_bytes():,} bytes.")
+        return opened[0], memory
 
     def failure(self, status: int) -> BaseException:
-        return self.device.failure(status) or failures.failure(status, self.faults)
+        return self.device.failure(status) or super().failure(status)
 
 
 class CudaExecutable(Executable):
     """Results lie on the GPU if any input does. Each call waits for them."""
 
-    def __init__(self, library: Path, weights: Array, signature: Signature) -> None:
-        functions = open_library(library, _DECLARATIONS % run_parameters(signature))
-        model = self._gpu = _OpenModel(functions, weights, signature)
-        on_host = make_call(model, signature)
+    model_type = _OpenModel
+    _model: _OpenModel
+
+    def __init__(self, library: Path, weights: Array, signature: Signature, threads: int) -> None:
+        super().__init__(library, weights, signature, threads)
+        model, on_host = self._model, self.call
 
         def call(values: Sequence[Any]) -> Any:
             is_on_host = all(type(x) is np.ndarray or not exchange.is_on_device(x) for x in values)
             return on_host(values) if is_on_host else _call_on_device(model, signature, values)
 
-        self.signature, self.call = signature, call
-
-    def _invoke(self, name: str, *parameters: object) -> None:
-        self._gpu.invoke(name, *parameters)
+        self.call = call
 
     def lend(self, tensors: Sequence[Any]) -> None:
         self._lent = tensors, np.array([tensor._address for tensor in tensors], np.uintp)
-        self._invoke("model_lend", pointer(self._lent[1]))
+        self._model.invoke("model_lend", pointer(self._lent[1]))
 
 
 def _call_on_device(model: _OpenModel, signature: Signature, values: Sequence[Any]) -> Any:

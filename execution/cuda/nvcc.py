@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from mindcc.codegen.targets import CUDA_ARCHITECTURES
 from mindcc.execution.machine import words_in
-from mindcc.execution.toolchain import Toolchain
+from mindcc.execution.toolchain import Toolchain, find_command
 from mindcc.ir.errors import BuildError
 
 _OLDEST = 80
@@ -38,14 +37,9 @@ class Nvcc(Toolchain):
 
 
 def _command() -> tuple[str, ...]:
-    if words := words_in("NVCC"):
-        if not (program := shutil.which(words[0])):
-            raise BuildError(f"$NVCC names {words[0]!r}, which is not a program here. Correct it, or unset it.")
-        return (str(Path(program).absolute()), *words[1:])
     homes = filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH")))
-    for candidate in ("nvcc", *(str(Path(home, "bin", "nvcc")) for home in homes)):
-        if program := shutil.which(candidate):
-            return (str(Path(program).absolute()),)
+    if command := find_command("NVCC", "nvcc", *(str(Path(home, "bin", "nvcc")) for home in homes)):
+        return command
     raise BuildError(
         "nvcc was not found. Install the CUDA toolkit, 11.8 or later, and put its bin folder on PATH, "
         "or set $CUDA_HOME, or name the program in $NVCC."

@@ -9,7 +9,7 @@ from mindcc.execution.files import replacing
 
 
 def execute(job: Job, args: Namespace) -> None:
-    built_in = Weights.ARRAY if job.target.name == "generic" else Weights.INCLUDED
+    built_in = Weights.INCLUDED if job.target.has_assembler else Weights.ARRAY
     stage = job.stage(Weights.SEPARATE if args.weights == "separate" else built_in)
     listing = b"".join(bytes(file.absolute()) + b"\n" for file in dict.fromkeys(job.model_files()))
     listed_in = args.files_read and job.check_output(args.files_read)

@@ -10,8 +10,8 @@ from support.graphs import case_of, given, graph_of, normal
 from support.harness import Build, Harness, assert_close
 
 from mindcc.codegen.generate import generate
-from mindcc.codegen.program import ALIGNMENT, Options
-from mindcc.codegen.targets import TARGETS
+from mindcc.codegen.program import Options
+from mindcc.codegen.targets import ALIGNMENT, TARGETS
 from mindcc.ir import ops
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.formulas.exchanges import Exchanges
