@@ -36,6 +36,12 @@ class Input:
         sizes = ["..."] if self.shape is None else ["?" if size is None else str(size) for size in self.shape]
         return f"{self.dtype}[{', '.join(sizes)}]"
 
+    def left_open(self) -> ArgumentError:
+        return ArgumentError(
+            f"Input {self.name!r} is {self.declared}, with sizes that the file leaves open. Give them as "
+            f"--shape {self.name}=SIZE,SIZE,..., or with shapes= in Python; a size can be a range, such as 1..32."
+        )
+
     def takes(self, shape: Shape) -> bool:
         if self.shape is None:
             return True
@@ -131,8 +137,5 @@ def within_memory() -> Iterator[None]:
 
 def _declared_shape(given: Input) -> Shape:
     if given.shape is None or None in given.shape:
-        raise ArgumentError(
-            f"The input {given.name!r} is {given.declared}, with sizes that the file "
-            "leaves open. Give its shape with --shape, or with shapes= in Python."
-        )
+        raise given.left_open()
     return tuple(size or 0 for size in given.shape)

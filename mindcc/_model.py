@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mindcc import _shapes
+from mindcc._shapes import Request, Shapes
 from mindcc._source import Recipe, Source
 from mindcc.codegen.targets import Target
 from mindcc.execution import arguments, machine
@@ -21,7 +21,9 @@ from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 
 if TYPE_CHECKING:
-    from mindcc.frontend.model_file import Input
+    from numpy.typing import ArrayLike
+
+    from mindcc.ir.dtypes import Array
 
 _MAX_OPEN_SPECIALISATIONS = 32  # each has its own memory and threads
 
@@ -32,8 +34,8 @@ class CompiledModel:
     def __init__(self, engine: Executable | _Specialiser) -> None:
         self._call, self._reset = engine.call, engine.reset
 
-    def __call__(self, *inputs: Any) -> Any:
-        """Returns one fresh array, or a flat tuple of them. The inputs are never written."""
+    def __call__(self, *inputs: ArrayLike) -> Array | Any:
+        """Returns one fresh array, or a flat tuple of them: only the model says which. The inputs are never written."""
         return self._call(inputs)
 
     def reset(self) -> None:
@@ -42,12 +44,12 @@ class CompiledModel:
 
 
 def compile(
-    path: str | os.PathLike[str] | Callable[..., Any],
-    *examples: Any,
+    path: str | os.PathLike[str] | Callable[..., object],
+    *examples: object,
     target: str = "native",
     threads: int | None = None,
-    shapes: _shapes.Shapes | None = None,
-    constants: Mapping[str, Any] | None = None,
+    shapes: Shapes | None = None,
+    constants: Mapping[str, ArrayLike] | None = None,
     tune: bool = False,
 ) -> CompiledModel:
     """Compiles a MindIR or ONNX file, or a cell or function for arguments like `examples`; or finds it in the cache.
@@ -65,7 +67,7 @@ def compile(
         raise ArgumentError(
             f"compile takes the path of a MindIR or ONNX file, a cell or a function, not a {type(path).__name__}."
         )
-    resolved, request = machine.resolve_target(target), _shapes.parse_request(shapes)
+    resolved, request = machine.resolve_target(target), Request(shapes)
     machine.check_runnable(resolved)
     machine.check_options(resolved, threads, tune=bool(tune))
     if not isinstance(path, str | os.PathLike):
@@ -77,17 +79,17 @@ def compile(
             "A model's file needs no example inputs. Give options by name: target=, threads=, and shapes= to settle "
             "its open sizes."
         )
-    recipe = Recipe(Source(Path(path), _copied(constants)), resolved, threads, bool(tune))
-    if cached := recipe.load(request):
+    return compile_file(Recipe(Source(Path(path), request, _copied(constants)), resolved, threads, bool(tune)))
+
+
+def compile_file(recipe: Recipe) -> CompiledModel:
+    if cached := recipe.load():
         return CompiledModel(cached)
-    inputs = recipe.parse().inputs
-    found = _shapes.resolve(inputs, request)
-    if None in found:
-        return CompiledModel(_Specialiser(recipe, inputs, request, found))
-    return CompiledModel(recipe.build(request, _shapes.settled(inputs, found), last=True))
+    recipe.parse()
+    return CompiledModel(_Specialiser(recipe) if recipe.source.open_inputs else recipe.build())
 
 
-def _copied(constants: Mapping[str, Any] | None) -> dict[str, Any]:
+def _copied(constants: Mapping[str, ArrayLike] | None) -> dict[str, Any]:
     """A later call may compile again, and must find what was given now."""
     if not isinstance(constants, Mapping | None):
         raise ArgumentError(f"constants must map input names to arrays, not be a {type(constants).__name__}.")
@@ -101,9 +103,9 @@ def _copied(constants: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def _compile_python(
-    function: Callable[..., Any],
-    examples: Sequence[Any],
-    request: _shapes.Request,
+    function: Callable[..., object],
+    examples: Sequence[object],
+    request: Request,
     target: Target,
     threads: int | None,
     tune: bool,
@@ -115,24 +117,21 @@ def _compile_python(
 
     standalone, inputs = Standalone.of(function, examples), []
     for name, example in standalone.inputs.items():
-        if name not in request and any(size < 0 for size in example.shape):
+        if name not in request.shapes and any(size < 0 for size in example.shape):
             raise ArgumentError(
                 f"Input {name!r} has open sizes. Give them ranges, as in shapes={{{name!r}: '1..32,8'}}."
             )
-        shape = tuple(None if name in request else size for size in example.shape)
+        shape = tuple(None if name in request.shapes else size for size in example.shape)
         inputs.append(Input(name, numpy_type(example.dtype), None if example.shape == (-2,) else shape))
-    graph = standalone.graph(_shapes.settled(inputs, _shapes.resolve(inputs, request)))
+    graph = standalone.graph(request.settle(inputs))
     return CompiledModel(compile_owning(graph, target, threads, tune))
 
 
 class _Specialiser:
     """Compiles a model for the shapes of each call, and hands its state from one specialisation to the next."""
 
-    def __init__(
-        self, recipe: Recipe, inputs: Sequence[Input], request: _shapes.Request, shapes: Sequence[Shape | None]
-    ) -> None:
-        self._recipe, self._inputs, self._request, self._shapes = recipe, inputs, request, shapes
-        self._open_inputs = [at for at, shape in enumerate(shapes) if shape is None]
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, self._inputs, self._open_inputs = recipe, recipe.source.model.inputs, recipe.source.open_inputs
         self._executables: dict[tuple[Shape, ...], Executable] = {}  # the most recently used last
         self._current: Executable | None = None
         self._current_key: list[Shape] | None = None
@@ -169,12 +168,8 @@ class _Specialiser:
     def _specialise(self, key: tuple[Shape, ...], values: Sequence[Any]) -> Executable:
         if not self._recipe.target.has_own_memory:
             arguments.convert_all(self._inputs, values)  # refuses a wrong dtype before the slow part
-        given = dict(zip(self._open_inputs, key, strict=True))
-        for at, shape in given.items():
-            _shapes.check_fit(self._inputs[at], shape)
-        shapes = [given[at] if shape is None else shape for at, shape in enumerate(self._shapes)]
-        description = [self._request, key]
-        return self._recipe.load(description) or self._recipe.build(description, shapes, last=False)
+        actual = list(map(dict(zip(self._open_inputs, key, strict=True)).get, range(len(values))))
+        return self._recipe.load(actual) or self._recipe.build(actual)
 
 
 def _carry_state(old: Executable, new: Executable) -> None:

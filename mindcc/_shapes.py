@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
 
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from mindcc.frontend.model_file import Input
 
 Shapes: TypeAlias = Mapping[str, str | Sequence[SupportsIndex | str]]
-Request: TypeAlias = dict[str, list[str]]
-"""The text of each axis, by input name."""
 
 _NUMBER, _LABEL = "[0-9]{1,18}", r"[^\W\d]\w*"
 _AXIS = re.compile(
@@ -23,35 +21,56 @@ _AXIS = re.compile(
 )
 
 
-def parse_request(shapes: Shapes | None) -> Request:
-    if shapes is not None and not isinstance(shapes, Mapping):
-        raise ArgumentError(f"shapes must map input names to shapes, as in {{'x': '1..32,3,224,224'}}, not {shapes!r}.")
-    request: Request = {}
-    for name, shape in (shapes or {}).items():
-        axes = (shape.split(",") if shape.strip() else []) if isinstance(shape, str) else shape
-        if not isinstance(axes, Sequence) or not all(_AXIS.fullmatch(str(axis).strip()) for axis in axes):
+class Request:
+    """`shapes`, parsed. `text` has each input's axes as they were written."""
+
+    def __init__(self, shapes: Shapes | None = None) -> None:
+        if not isinstance(shapes, Mapping | None):
             raise ArgumentError(
-                f"The shape {shape!r} of {name!r} is not valid. Give each axis as a size (224), a range (1..32) "
-                "or a labelled range (n:1..32)."
+                f"shapes must map input names to shapes, as in {{'x': '1..32,3,224,224'}}, not {shapes!r}."
             )
-        request[str(name)] = [str(axis).strip() for axis in axes]
-    return request
+        axes = {str(name): _axes(name, shape) for name, shape in (shapes or {}).items()}
+        labels = _labels(axis for found in axes.values() for axis in found)
+        self.text = {name: ", ".join(axis[0] for axis in found) for name, found in axes.items()}
+        self.shapes = {
+            name: tuple(_size(axis, f"{name}_{at}", labels) for at, axis in enumerate(found))
+            for name, found in axes.items()
+        }
+
+    def resolve(self, inputs: Sequence[Input]) -> list[Shape | None]:
+        """One shape for each input; None where neither the request nor the file settles it."""
+        names = [given.name for given in inputs]
+        if unknown := [name for name in self.shapes if name not in names]:
+            known = ", ".join(map(repr, names)) or "none"
+            raise ArgumentError(f"The model has no input {unknown[0]!r}. It has: {known}.")
+        named: dict[str, Dim] = {}
+        for given in (given for given in inputs if given.name in self.shapes):
+            shape = self.shapes[given.name]
+            _check_request(given, shape, self.text[given.name])
+            named = {label: size for label, size in zip(given.labels, shape, strict=False) if label} | named
+        return [self.shapes.get(given.name, _implied(given, named)) for given in inputs]
+
+    def settle(self, inputs: Sequence[Input], actual: Sequence[Shape | None] = ()) -> list[Shape]:
+        """As `resolve`, but what stays open must have an `actual` shape, which a call's argument has."""
+        shapes = []
+        for given, asked, found in zip(inputs, self.resolve(inputs), actual or [None] * len(inputs), strict=True):
+            if (shape := found if asked is None else asked) is None:
+                raise given.left_open()
+            if asked is None and not given.takes(shape):
+                raise ShapeError(f"Input {given.name!r} expects {given.declared}, but got the shape {list(shape)}.")
+            shapes.append(shape)
+        return shapes
 
 
-def resolve(inputs: Sequence[Input], request: Request) -> list[Shape | None]:
-    """One shape for each input; None where neither the request nor the file settles it."""
-    names = [given.name for given in inputs]
-    if unknown := [name for name in request if name not in names]:
-        raise ArgumentError(f"The model has no input {unknown[0]!r}. It has: {', '.join(map(repr, names)) or 'none'}.")
-    labels = _labels(request)
-    asked: dict[str, Shape] = {}
-    named: dict[str, Dim] = {}
-    for given in (given for given in inputs if given.name in request):
-        shape = tuple(_size(text, f"{given.name}_{at}", labels) for at, text in enumerate(request[given.name]))
-        _check_request(given, shape, request[given.name])
-        asked[given.name] = shape
-        named = {label: size for label, size in zip(given.labels, shape, strict=False) if label} | named
-    return [asked[given.name] if given.name in asked else _implied(given, named) for given in inputs]
+def _axes(name: str, shape: str | Sequence[SupportsIndex | str]) -> list[re.Match[str]]:
+    axes = (shape.split(",") if shape.strip() else []) if isinstance(shape, str) else shape
+    found = [_AXIS.fullmatch(str(axis).strip()) for axis in axes] if isinstance(axes, Sequence) else [None]
+    if not all(found):
+        raise ArgumentError(
+            f"The shape {shape!r} of {name!r} is not valid. Give each axis as a size (224), a range (1..32) "
+            "or a labelled range (n:1..32)."
+        )
+    return list(filter(None, found))
 
 
 def _implied(given: Input, named: Mapping[str, Dim]) -> Shape | None:
@@ -61,25 +80,9 @@ def _implied(given: Input, named: Mapping[str, Dim]) -> Shape | None:
     return None if given.shape is None or None in sizes else tuple(size for size in sizes if size is not None)
 
 
-def settled(inputs: Sequence[Input], shapes: Sequence[Shape | None]) -> list[Shape]:
-    """What `resolve` found, for a use that cannot wait for a call to settle the rest."""
-    for given, shape in zip(inputs, shapes, strict=True):
-        if shape is None:
-            raise ArgumentError(
-                f"Input {given.name!r} is {given.declared}, with sizes that the file leaves open. "
-                f"Give them as --shape {given.name}=SIZE,SIZE,...; a size can be a range, such as 1..32."
-            )
-    return [shape for shape in shapes if shape is not None]
-
-
-def check_fit(given: Input, shape: Shape) -> None:
-    if not given.takes(shape):
-        raise ShapeError(f"Input {given.name!r} expects {given.declared}, but got the shape {list(shape)}.")
-
-
-def _check_request(given: Input, shape: Shape, axes: Sequence[str]) -> None:
+def _check_request(given: Input, shape: Shape, text: str) -> None:
     """An exporter turns arithmetic on a fixed size into constants, which nothing in the file tells from others."""
-    problem = f"Input {given.name!r} is {given.declared}, so its shape cannot be [{', '.join(axes)}]."
+    problem = f"Input {given.name!r} is {given.declared}, so its shape cannot be [{text}]."
     if given.shape is not None and len(shape) != len(given.shape):
         raise ShapeError(problem)
     if not all(given.takes(ends) for ends in zip(*map(bounds, shape), strict=True)):
@@ -89,10 +92,10 @@ def _check_request(given: Input, shape: Shape, axes: Sequence[str]) -> None:
         )
 
 
-def _labels(request: Request) -> dict[str, Symbol]:
+def _labels(axes: Iterable[re.Match[str]]) -> dict[str, Symbol]:
     labels: dict[str, Symbol] = {}
-    for match in (_AXIS.fullmatch(text) for axes in request.values() for text in axes):
-        if match and match["label"]:
+    for match in axes:
+        if match["label"]:
             new = _symbol(match["label"], match)
             old = labels.setdefault(new.name, new)
             if (old.low, old.high) != (new.low, new.high):
@@ -100,11 +103,9 @@ def _labels(request: Request) -> dict[str, Symbol]:
     return labels
 
 
-def _size(text: str, default_label: str, labels: Mapping[str, Symbol]) -> Dim:
-    match = _AXIS.fullmatch(text)
-    assert match
+def _size(match: re.Match[str], default_label: str, labels: Mapping[str, Symbol]) -> Dim:
     if match["fixed"]:
-        return int(text)
+        return int(match[0])
     if not (label := match["label"] or match["use"]):
         return _symbol(default_label, match).dim
     if label not in labels:

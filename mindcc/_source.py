@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mindcc import _shapes
+from mindcc._shapes import Request
 from mindcc.codegen.project.layout import Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.execution import compile as runtime
 from mindcc.execution.cache import Cache, Stamp, file_digest, key_of, stamp_of
-from mindcc.execution.executable import NAME, Executable
+from mindcc.execution.executable import Executable
 from mindcc.execution.identity import own_digest, stand_ins, tools_identity
 from mindcc.execution.timing import logged
 from mindcc.ir.dims import Shape
@@ -34,10 +34,10 @@ class Outline(NamedTuple):
 
 
 class Source:
-    """`constants` are inputs that are built in."""
+    """A file with what the user says of its inputs: their shapes, and the `constants` that are built in."""
 
-    def __init__(self, path: Path, constants: Mapping[str, object] | None = None) -> None:
-        self.path, self.constants = path, constants or {}
+    def __init__(self, path: Path, request: Request, constants: Mapping[str, object]) -> None:
+        self.path, self.request, self.constants = path, request, constants
         self.folder = path.absolute().parent
         self._outline: Outline | None = None
 
@@ -67,8 +67,13 @@ class Source:
     def _outline_of(self, model: ModelFile) -> Outline:
         return Outline([given.name for given in model.inputs], [_location(file, self.folder) for file in model.files])
 
-    def settled_shapes(self, request: _shapes.Request) -> list[Shape]:
-        return _shapes.settled(self.model.inputs, _shapes.resolve(self.model.inputs, request))
+    @property
+    def open_inputs(self) -> list[int]:
+        """The positions of those whose shapes only a call can tell."""
+        return [at for at, shape in enumerate(self.request.resolve(self.model.inputs)) if shape is None]
+
+    def shapes(self, actual: Sequence[Shape | None] = ()) -> list[Shape]:
+        return self.request.settle(self.model.inputs, actual)
 
     def last_graph(self, shapes: Sequence[Shape]) -> Graph:
         """A graph, after which the parsed file is let go: its weights then live only as long as the graph."""
@@ -78,50 +83,56 @@ class Source:
 
 
 class Recipe:
-    """Everything that decides a compiled model except its shapes. It leads from a file straight to the cache."""
+    """Everything that decides a compiled model except open shapes. It leads from a file straight to the cache."""
 
     def __init__(self, source: Source, target: Target, threads: int | None, tune: bool) -> None:
-        self._source, self.target, self._threads, self._tune = source, target, threads, tune
-        self._max_threads = runtime.local_threads(threads)
-        self._options = [repr(target), self._max_threads, tune, _digests(source.constants)]
-        self._mc_stamp = _stamp(source.path)
+        self.source, self.target, self._threads, self._tune = source, target, threads, tune
+        self._options = [
+            repr(target),
+            runtime.local_threads(threads),
+            tune,
+            source.request.text,
+            _digests(source.constants),
+        ]
+        self._stamp = _stamp(source.path)
         self._digest = _digest(source.path)
         self._files: dict[str, str | None] | None = None
 
-    def load(self, description: object) -> Executable | None:
-        """The model that was built under this description of its shapes, which is anything that JSON can hold."""
-        record = Cache().record(self._key(description)) if self._digest else None
+    def load(self, actual: Sequence[Shape | None] = ()) -> Executable | None:
+        """The model that was built for the `actual` shapes of the open inputs."""
+        record = Cache().record(self._key(actual)) if self._digest else None
         if record is None:
             return None
         files = self._digests_of(record["files"]) if self._files is None else self._files
-        return runtime.load(record, self._threads) if files == record["files"] else None
+        return runtime.load(record, self.target, self._threads) if files == record["files"] else None
 
-    def parse(self) -> ModelFile:
+    def parse(self) -> None:
         """Reads the file, and notes what exactly was read."""
-        model, path = self._source.model, self._source.path
-        self._files = self._digests_of(self._source.outline.locations)
+        model, path = self.source.model, self.source.path
+        self._files = self._digests_of(self.source.outline.locations)
         # Parsing and hashing may have seen different bytes of a file that was replaced meanwhile: remember nothing.
-        if any(_stamp(file) != stamp for file, stamp in {path: self._mc_stamp, **model.files}.items()):
+        if any(_stamp(file) != stamp for file, stamp in {path: self._stamp, **model.files}.items()):
             self._digest = None
-        return model
 
-    def build(self, description: object, shapes: Sequence[Shape], last: bool) -> Executable:
+    def build(self, actual: Sequence[Shape | None] = ()) -> Executable:
+        shapes = self.source.shapes(actual)
+
         def stage(folder: Path) -> Project:
-            graph = self._source.last_graph(shapes) if last else self._source.model.graph(shapes)
-            options = runtime.make_options(NAME, self.target, self._max_threads)
+            graph = self.source.model.graph(shapes) if actual else self.source.last_graph(shapes)
+            options = runtime.running_options(self.target, self._threads)
             return runtime.write(graph, tuned_if(self._tune, graph, options, self._threads), folder, Weights.LOADED)
 
         record = runtime.build_library(stage, self.target)
         if self._digest:
-            Cache().put_record(self._key(description), record | {"files": self._files})
-            Cache().put_record(self._source.outline_key(self._digest), self._source.outline._asdict())
-        return runtime.load_or_fail(record, self._threads)
+            Cache().put_record(self._key(actual), record | {"files": self._files})
+            Cache().put_record(self.source.outline_key(self._digest), self.source.outline._asdict())
+        return runtime.load_or_fail(record, self.target, self._threads)
 
     def _digests_of(self, locations: Iterable[str]) -> dict[str, str | None]:
-        return {location: _digest(self._source.folder / location) for location in locations}
+        return {location: _digest(self.source.folder / location) for location in locations}
 
-    def _key(self, description: object) -> str:
-        return key_of("recipe", self._digest, self._options, description, stand_ins, tools_identity(self.target))
+    def _key(self, actual: Sequence[Shape | None]) -> str:
+        return key_of("recipe", self._digest, self._options, actual, stand_ins, tools_identity(self.target))
 
 
 def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) -> Options:

@@ -19,7 +19,7 @@ def execute(job: Job, args: Namespace) -> None:
         weights = job.source.model.weights
         write(job.graph(), weights, args.file, output)
     elif output.suffix.lower() == ".mindir":
-        graph = job.source.model.graph_with_weights(job.source.settled_shapes(job.request))
+        graph = job.source.model.graph_with_weights(job.source.shapes())
         if (written := writer.write(graph, output)) != output:
             print(printable(f"The model is too large for one file. It is {written}, with its weights beside it."))
     else:

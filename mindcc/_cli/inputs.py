@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mindcc import _shapes
 from mindcc._cli import array_files
 from mindcc.execution import arguments
 from mindcc.execution.samples import made_up_inputs
@@ -27,9 +26,4 @@ def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[
     inputs = job.source.model.inputs
     contents = [array_files.read(path) for path in paths]
     arrays = arguments.convert_all(inputs, array_files.in_order(contents, lambda: job.source.outline.inputs))
-    shapes = _shapes.resolve(inputs, job.request)
-    for given, shape, array in zip(inputs, shapes, arrays, strict=True):
-        if shape is None:
-            _shapes.check_fit(given, array.shape)
-    settled = [array.shape if shape is None else shape for shape, array in zip(shapes, arrays, strict=True)]
-    return job.source.last_graph(settled), [arrays]
+    return job.source.last_graph(job.source.shapes([array.shape for array in arrays])), [arrays]

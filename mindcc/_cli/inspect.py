@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 
-from mindcc import _shapes
 from mindcc._cli import drawings
 from mindcc._cli.job import Job
 from mindcc._cli.text import format_bytes, print_table, printable
@@ -16,13 +15,12 @@ from mindcc.frontend.model_file import ModelFile
 
 def execute(job: Job, args: Namespace) -> None:
     model = job.source.model
-    shapes = _shapes.resolve(model.inputs, job.request)
-    if None in shapes and not (args.dot or args.svg):
+    if job.source.open_inputs and not (args.dot or args.svg):
         _print_file(job, model)
         print_table(["inputs", ""], [(x.name, x.declared) for x in model.inputs], numbers_from=2)
         print("\nOutputs, FLOPs and memory depend on the sizes marked ?. Give them with --shape.")
         return
-    graph = model.graph(_shapes.settled(model.inputs, shapes))
+    graph = model.graph(job.source.shapes())
     options = job.options(graph)
     program = generate(graph, options)
     _print_file(job, model)

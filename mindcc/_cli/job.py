@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import mindcc
-from mindcc import _shapes
 from mindcc._cli.array_files import read_constant
+from mindcc._shapes import Request
 from mindcc._source import Source, tuned_if
 from mindcc.codegen.project import names
 from mindcc.codegen.project.layout import Project, Weights
@@ -30,7 +30,6 @@ class Job:
     name: str
     target: Target
     threads: int | None
-    request: _shapes.Request
     tune: bool
     operators: tuple[Path, ...]
     constant_files: tuple[Path, ...]
@@ -41,27 +40,27 @@ class Job:
         for path in args.operators:
             mindcc.register_operators(path)
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
-        request = _shapes.parse_request(_by_name(args.shape, "--shape", "its sizes, as in x=1,3,224,224"))
+        request = Request(_by_name(args.shape, "--shape", "its sizes, as in x=1,3,224,224"))
         files = _by_name(args.constant, "--constant", "a file, as in size=size.npy", _before_file)
-        source = Source(args.model, {name: read_constant(Path(file), name) for name, file in files.items()})
+        source = Source(args.model, request, {name: read_constant(Path(file), name) for name, file in files.items()})
         target = resolve_target(args.target)
         check_options(target, args.threads, tune=args.tune, profile=getattr(args, "profile", False))
         runs_here = args.command in ("run", "verify", "bench")
         threads = runtime.local_threads(args.threads) if runs_here and target.has_threads else args.threads
         data = [*vars(args).get("inputs", ()), *filter(None, map(vars(args).get, ("file", "calibration")))]
         constants = tuple(map(Path, files.values()))
-        return Job(source, name, target, threads, request, args.tune, tuple(args.operators), constants, tuple(data))
+        return Job(source, name, target, threads, args.tune, tuple(args.operators), constants, tuple(data))
 
     def options(self, graph: Graph) -> Options:
         options = runtime.make_options(self.name, self.target, self.threads)
         return tuned_if(self.tune, graph, options, self.threads)
 
     def graph(self) -> Graph:
-        return self.source.last_graph(self.source.settled_shapes(self.request))
+        return self.source.last_graph(self.source.shapes())
 
     def stage(self, form: Weights) -> runtime.Stage:
         """The model is read now, so that a bad one is refused before anything is written."""
-        shapes = self.source.settled_shapes(self.request)
+        shapes = self.source.shapes()
 
         def write(folder: Path) -> Project:
             graph = self.source.last_graph(shapes)

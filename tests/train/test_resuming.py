@@ -14,6 +14,7 @@ from support.trainings import EPOCHS, batches, blobs, eventful_data, eventful_mo
 import mindcc as ms
 from mindcc import nn, train
 from mindcc._cli.main import main
+from mindcc._shapes import Request
 from mindcc._source import Recipe, Source
 from mindcc.execution.machine import resolve_target
 
@@ -112,7 +113,7 @@ def exported(tmp_path):
 
 def test_between_c_and_python(exported, tmp_path):
     model, batch, path = exported
-    in_c = Recipe(Source(path), resolve_target("native"), None, False).build("", [x.shape for x in batch], False)
+    in_c = Recipe(Source(path, Request(), {}), resolve_target("native"), None, False).build([x.shape for x in batch])
     in_c(*batch)
     in_c(*batch)
     (tmp_path / "c.state").write_bytes(in_c.save_state())
