@@ -168,7 +168,8 @@ class _Specialiser:
     def _specialise(self, key: tuple[Shape, ...], values: Sequence[Any]) -> Executable:
         if not self._recipe.target.has_own_memory:
             arguments.convert_all(self._inputs, values)  # refuses a wrong dtype before the slow part
-        actual = list(map(dict(zip(self._open_inputs, key, strict=True)).get, range(len(values))))
+        given = dict(zip(self._open_inputs, key, strict=True))
+        actual = [given.get(at) for at in range(len(values))]
         return self._recipe.load(actual) or self._recipe.build(actual)
 
 
