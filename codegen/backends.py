@@ -22,7 +22,7 @@ class Backend:
     """C for a CPU. Another back end changes what it must."""
 
     scheduler = Scheduler
-    templates = "project"  # the folder with the model's interface, kernel files and CMakeLists.txt
+    templates = "project"  # the folder with the model's interface, its kernels' header and CMakeLists.txt
     kernel_suffix = "c"
     statuses = STATUSES
     has_sticky_status = False  # a run starts from the status that the one before it left

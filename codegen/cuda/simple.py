@@ -14,7 +14,7 @@ from mindcc.codegen.kernels.rows import FLOPS_PER_ELEMENT
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.expression import Store, operations
 from mindcc.codegen.scalar.printer import print_stores
-from mindcc.ir import dims, dtypes, ops
+from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim, Symbol
 from mindcc.ir.dtypes import DType
 from mindcc.ir.ops.reduction import Combiner
@@ -44,10 +44,8 @@ class Combining:
 
     @staticmethod
     def of(combiner: Combiner, dtype: DType) -> "Combining":
-        identity = c_syntax.literal(np.array(ops.identity(combiner, dtype), dtype))
-        return Combining(
-            c_syntax.value_type(dtype), identity, spelling.scalar(combiner, ["total", "term"], dtype, dtype)
-        )
+        combined = spelling.scalar(combiner, ["total", "term"], dtype, dtype)
+        return Combining(c_syntax.value_type(dtype), spelling.identity(combiner, dtype), combined)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from mindcc.codegen.indexing import Index, unflatten
 from mindcc.codegen.kernel_ops import copy
 from mindcc.codegen.kernels import transposing
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
-from mindcc.codegen.scalar.expression import Apply, Store, nodes
+from mindcc.codegen.scalar.expression import Apply, Store, nodes, operations
 from mindcc.codegen.scalar.printer import Lanes
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape
@@ -48,11 +48,9 @@ def plan(builder: Builder) -> Kernel:
         lanes=builder.live_lanes(column) if along else "1",
         body=builder.epilogue(index, along=along),
     )
-    operations = sum(isinstance(node, Apply) for node in nodes(store.value for store in stores))
-    kind = "elementwise" if operations else "copy"
-    return builder.finish(
-        kind, "pointwise", plan, tasks=dims.product(outer) * chunks, flops=dims.product(shape) * operations
-    )
+    count = len(operations(store.value for store in stores))
+    tasks, flops = dims.product(outer) * chunks, dims.product(shape) * count
+    return builder.finish("elementwise" if count else "copy", "pointwise", plan, tasks=tasks, flops=flops)
 
 
 def _row_index(builder: Builder, runs: list[Shape], row: Dim) -> Index:

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from mindcc.codegen import c_syntax
 from mindcc.codegen.indexing import Index, counter, unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel, Loop, merge_axes
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.expression import Expression, offsets
 from mindcc.codegen.tiles import evened
-from mindcc.ir import dims, dtypes, ops
+from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Symbol
 
 _ACCUMULATORS = 8  # enough to hide the latency of adding
@@ -56,7 +54,7 @@ class _Reduction:
         self.builder, self.shape = builder, builder.job.shape
         (self.x,), attrs = builder.anchor.args, builder.anchor.attrs
         self.axes, self.combiner = attrs["axes"], attrs["combiner"]
-        self.identity = c_syntax.literal(np.array(ops.identity(self.combiner, self.x.dtype), self.x.dtype))
+        self.identity = spelling.identity(self.combiner, self.x.dtype)
         anywhere = tuple(counter("at", size).dim for size in self.shape)
         runs = merge_axes(
             tuple(self.x.shape[axis] for axis in self.axes), lambda taps: offsets([self.term(anywhere, taps)])

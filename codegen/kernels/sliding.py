@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mindcc.codegen import c_syntax
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.expression import Apply, Literal
 from mindcc.codegen.tiles import evened
-from mindcc.ir import dims, dtypes, ops
+from mindcc.ir import dims, dtypes
 
 _MOST_PIXELS = 8
 _MOST_TAPS = 128  # multiply-adds for one row of the window, which are all unrolled
@@ -77,7 +76,7 @@ def plan(builder: Builder) -> Kernel:
         channels=scope.dim(channels),
         slab=_slab(builder),
         lanes=builder.live_lanes(c),
-        identity=c_syntax.literal(np.array(ops.identity(attrs["combiner"], dtypes.float32), dtypes.float32)),
+        identity=spelling.identity(attrs["combiner"], dtypes.float32),
         load=builder.declare("pixel", pixel, c),
         load_weight=builder.declare("weight", builder.element(weights[0], tap), c) if weights else "",
         combined="vfma(pixel, weights[tap_x], totals[p])" if weights else f"{function}(totals[p], pixel)",

@@ -59,21 +59,21 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
         weights_digest=digest,
     )
 
-    stamp = _stamp(options, form)
+    device = plan_device_memory(api, program) if options.target.has_own_memory else None
+    shared = {"api": api, "options": options, "project": project, "device": device, "stamp": _stamp(options, form)}
 
     def write(file: str, template: str, **context: object) -> None:
         names = {"name": name, "NAME": name.upper(), "form": form.name.lower(), "alignment": ALIGNMENT}
-        text = render(f"{template}.jinja", api=api, options=options, project=project, stamp=stamp, **names, **context)
+        text = render(f"{template}.jinja", **shared, **names, **context)
         (folder / file).write_text(text, encoding="utf-8")
 
-    device = plan_device_memory(api, program) if options.target.has_own_memory else None
     declarations = custom.declarations(name, called)
-    write(project.header.name, f"{family}/model.h", statuses=statuses | FAULT_STATUS, numbers=NUMBERS, device=device)
-    write(model_source, f"{family}/model.c", program=program, statuses=statuses, identity=identity, device=device)
+    write(project.header.name, f"{family}/model.h", statuses=statuses | FAULT_STATUS, numbers=NUMBERS)
+    write(model_source, f"{family}/model.c", program=program, statuses=statuses, identity=identity)
     write(f"{name}_kernels.h", f"{family}/kernels.h", functions=program.functions, custom=declarations)
     for (source, target), functions in zip(project.kernel_sources.items(), parts, strict=True):
         headers = sorted({header for function in functions for header in function.headers})
-        write(source, f"{family}/kernels.{suffix}", functions=functions, headers=headers, target=target)
+        write(source, "project/kernels.c", functions=functions, headers=headers, target=target)
     for source in exchanges:
         write(source, "project/exchanges.c", partners=partners(graph))
     if form is Weights.INCLUDED:

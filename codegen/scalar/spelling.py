@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from mindcc.codegen import c_syntax
 from mindcc.codegen.c_syntax import operand, value_type
-from mindcc.ir import dtypes
+from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
+from mindcc.ir.ops.reduction import Combiner
 
 _INFIX = {
     "add": "+",
@@ -155,3 +159,8 @@ def _cast(value: str, source: DType, dtype: DType) -> str:
         return f"({value_type(dtype)})mc_to_{'uint64' if dtype == dtypes.uint64 else 'int64'}({value})"
     rounds_twice = dtype == dtypes.float16 and dtypes.working(source) != dtypes.float32
     return rounded(f"({'double' if rounds_twice else value_type(dtype)}){operand(value)}", dtype)
+
+
+def identity(combiner: Combiner, dtype: DType) -> str:
+    """What a running total starts from."""
+    return c_syntax.literal(np.array(ops.identity(combiner, dtype), dtype))

@@ -3,10 +3,10 @@
 import pytest
 from support import random_graphs
 from support.harness import ARM, HAS_AVX512, Build, Harness
+from support.verifier import verify
 
 from mindcc.codegen.generate import lower
 from mindcc.codegen.targets import TARGETS
-from mindcc.ir.verifier import verify
 
 SANITIZED = [Build(target, compiler) for target in ("generic", "avx2") for compiler in ("clang", "gcc")]
 GENERIC_CLANG, GENERIC_GCC, AVX2_CLANG, AVX2_GCC = SANITIZED

@@ -9,6 +9,7 @@ from support import cuda_cases, derivatives, random_graphs
 from support.cuda import pytest_sanitized, run
 from support.graphs import given, graph_of
 from support.harness import assert_close
+from support.verifier import verify
 
 from mindcc.codegen.generate import generate, lower
 from mindcc.codegen.program import Options
@@ -16,7 +17,6 @@ from mindcc.codegen.project import write
 from mindcc.codegen.targets import TARGETS
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.evaluate import evaluate
-from mindcc.ir.verifier import verify
 
 full = pytest.mark.full
 

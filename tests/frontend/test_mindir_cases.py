@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from support.cases import CORPUS, FIXTURES, PUBLISHED, cases, evaluator, fixture
+from support.verifier import verify
 
 from mindcc.frontend import mindir
 from mindcc.ir import dims, ops
 from mindcc.ir.errors import ArgumentError, Error
-from mindcc.ir.verifier import verify
 
 RECORDED = [
     *cases(FIXTURES),

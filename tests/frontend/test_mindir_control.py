@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from support.cases import evaluator
 from support.mindir_builder import TOKEN, Builder
+from support.verifier import verify
 
 from mindcc.frontend import mindir
 from mindcc.ir import dims, ops
 from mindcc.ir.errors import ModelError, ShapeError, UnsupportedError
-from mindcc.ir.verifier import verify
 
 f32 = np.float32
 

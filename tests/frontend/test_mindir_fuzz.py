@@ -4,11 +4,11 @@ import random
 
 import pytest
 from support.cases import cases
+from support.verifier import verify
 
 from mindcc.frontend import mindir
 from mindcc.frontend.mindir.schema import ModelMessage
 from mindcc.ir.errors import Error
-from mindcc.ir.verifier import verify
 
 NUMBERS = [0, 1, 2, 3, 5, 7, 9, 19, 20, 23, 25, 39, 43, -1, -2, 1000, 2**31 - 1, -(2**31)]
 WIDE_NUMBERS = [*NUMBERS, 2**40, 2**63 - 1, -(2**63)]

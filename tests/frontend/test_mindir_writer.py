@@ -12,6 +12,7 @@ from support import random_graphs
 from support.cases import CORPUS, FIXTURES, PUBLISHED, cases, evaluator, fixture
 from support.real_mindspore import run_in_mindspore
 from support.tracing import floats
+from support.verifier import verify
 
 from mindcc.codegen.generate import generate
 from mindcc.codegen.targets import TARGETS
@@ -26,7 +27,6 @@ from mindcc.ir.evaluate import evaluate, evaluate_each
 from mindcc.ir.formulas import random
 from mindcc.ir.graph import Graph, State, subgraphs
 from mindcc.ir.value import OPERATORS, Type
-from mindcc.ir.verifier import verify
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support.derivatives import CASES, arrays_for, gradient_of, inputs_for, listed, traced
 from support.graphs import given
+from support.verifier import verify
 
 from mindcc.ir import dims, ops
 from mindcc.ir.batching import batched
@@ -9,7 +10,6 @@ from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.formulas.indexing import masked_select
 from mindcc.ir.graph import Graph
-from mindcc.ir.verifier import verify
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name != "masked select"])

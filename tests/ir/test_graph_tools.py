@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 from support.graphs import given, graph_of
+from support.printer import format_graph
+from support.verifier import MalformedGraphError, verify
 
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.graph import Graph, State
-from mindcc.ir.printer import format_graph
 from mindcc.ir.rewrite import rewrite, rule
 from mindcc.ir.value import Type, Value, origin
-from mindcc.ir.verifier import MalformedGraphError, verify
 
 
 @rule(ops.negative)

@@ -1,6 +1,7 @@
 """Runs a function of tensors eagerly, and traced with NumPy evaluating its graph, which needs no C compiler."""
 
 import numpy as np
+from support.verifier import verify
 
 from mindcc import Tensor
 from mindcc._tensor import trees
@@ -9,7 +10,6 @@ from mindcc.ir.dims import Symbol
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import subgraphs
 from mindcc.ir.value import Type
-from mindcc.ir.verifier import verify
 
 
 class Evaluated:

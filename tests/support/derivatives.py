@@ -1,6 +1,7 @@
 """Functions to differentiate, between them using every differentiable operator, and finite differences."""
 
 import numpy as np
+from support.verifier import verify
 
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.autodiff import gradients, recomputed
@@ -11,7 +12,6 @@ from mindcc.ir.graph import Graph
 from mindcc.ir.ops.markers import first_extreme, watch
 from mindcc.ir.ops.pool_gradients import max_pool_grad, sum_pool_grad
 from mindcc.ir.value import Type, Value, next_serial
-from mindcc.ir.verifier import verify
 
 N = 5
 """An axis of this length is also tried as a symbol."""

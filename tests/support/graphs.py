@@ -2,12 +2,12 @@
 
 import numpy as np
 from support.harness import Case, Harness
+from support.verifier import verify
 
 from mindcc.ir import ops
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import Graph
 from mindcc.ir.value import Type, Value
-from mindcc.ir.verifier import verify
 
 
 def given(*shape, dtype=np.float32, name=""):

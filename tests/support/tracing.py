@@ -2,12 +2,12 @@
 
 import numpy as np
 import torch
+from support.verifier import verify
 
 from mindcc.ir import dims, ops
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import Graph
 from mindcc.ir.value import Type, Value
-from mindcc.ir.verifier import verify
 
 
 def run(graph, arrays):

@@ -5,10 +5,10 @@ import random
 import onnx
 import pytest
 from support.onnx_cases import node_cases
+from support.verifier import verify
 
 from mindcc.frontend import formats
 from mindcc.ir.errors import Error
-from mindcc.ir.verifier import verify
 
 NUMBERS = [0, 1, 2, 3, 5, 7, 9, 10, -1, -2, -5, 1000, 2**31 - 1, -(2**31)]
 WIDE_NUMBERS = [*NUMBERS, 2**40, 2**63 - 1, -(2**63)]
