@@ -1,9 +1,14 @@
-"""Errors for names that MindSpore has and mindcc lacks. `tools/mindspore_names.py` writes the list of them."""
+"""Which names a public module offers, and errors for those of MindSpore's that it lacks.
+
+`tools/mindspore_names.py` writes the list of MindSpore's names.
+"""
 
 import dis
 import sys
+from collections.abc import Mapping
 from functools import cache
 from importlib import resources
+from types import ModuleType
 from typing import NoReturn
 
 from mindcc.ir.errors import Error
@@ -37,6 +42,12 @@ def is_mindspores(owner: str, name: str) -> bool:
 def refuse_absent(module: str, owner: str = "") -> None:
     """Gives a public module a `__getattr__`. Type checkers do not see it, and so still report unknown names."""
     vars(sys.modules[module])["__getattr__"] = lambda name: refuse(owner or module, name)
+
+
+def offered(namespace: Mapping[str, object]) -> list[str]:
+    """The `__all__` of a module that only gathers names. Its stub spells them out."""
+    names = {name for name, x in namespace.items() if not name.startswith("_") and not isinstance(x, ModuleType)}
+    return sorted(names - {"offered", "refuse_absent"})
 
 
 @cache

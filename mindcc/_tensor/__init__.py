@@ -10,7 +10,7 @@ are held back.
 | `dtype`, `tensor`, `parameter` | What users hold |
 | `conversion`, `initializers`, `random` | The elements of a new tensor: from plain data, by a rule, or drawn |
 | `complex`, `sparse` | Complex and sparse tensors, as bundles of real, dense ones |
-| `functions/`, `neural/`, `methods` | The functions of `mindcc.ops`, and the methods of `Tensor` |
+| `functions/`, `neural/`, `methods/` | The functions of `mindcc.ops`, and the methods of `Tensor` |
 | `operation`, `precision`, `masks` | Calling an operation: unwrapping and mixed precision |
 | `settings`, `blame` | Checks of arguments; errors that name a line |
 | `scope`, `trees` | Reads and writes while a graph is recorded; nested arguments |
@@ -21,3 +21,5 @@ are held back.
 
 Members of `Tensor` with a leading underscore are hidden from users, but shared within the package.
 """
+
+from mindcc._tensor import methods  # gives `Tensor` its methods

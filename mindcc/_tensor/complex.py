@@ -1,6 +1,6 @@
 """`ComplexTensor`: a pair of real tensors. Graphs and kernels know only the two parts.
 
-It is no `Tensor`, so that whatever has not been taught about it refuses it. The teaching is in `ops/complex.py`.
+It is no `Tensor`, so that whatever has not been taught about it refuses it. The teaching is in `functions/`.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import numpy as np
 
 from mindcc._tensor import dtype as types
 from mindcc._tensor.blame import blamed
-from mindcc._tensor.tensor import UNKNOWN, Tensor, _methods
+from mindcc._tensor.tensor import METHODS, UNKNOWN, Tensor
 from mindcc._tensor.trees import Bundle, leaves
 from mindcc.ir import eager
 from mindcc.ir.dtypes import Array
@@ -26,7 +26,7 @@ class NotForComplexError(Error, AttributeError, TypeError):
 
 
 def _forwarded(name: str) -> Callable[..., Any]:
-    return lambda *args: _methods()[name](*args)
+    return lambda *args: METHODS[name](*args)
 
 
 class ComplexTensor(Bundle):
@@ -43,7 +43,7 @@ class ComplexTensor(Bundle):
         if isinstance(data, ComplexTensor):
             parts = data._parts
         elif isinstance(data, Tensor):
-            parts = data, _methods()["new_zeros"](data, data.shape)
+            parts = data, data.new_zeros(data.shape)
         elif isinstance(data, list | tuple) and any(isinstance(x, Tensor) for x in leaves(data)):
             members = [cls._from(member, dtype)._parts for member in data]
             parts = Tensor([real for real, _ in members]), Tensor([imag for _, imag in members])
@@ -116,9 +116,9 @@ class ComplexTensor(Bundle):
         return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value={self})"
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name.endswith("_") or name not in _methods():
+        if name.startswith("_") or name.endswith("_") or name not in METHODS:
             raise NotForComplexError(f"A complex tensor has no attribute {name!r}. {ADVICE}")
-        return _methods()[name].__get__(self)
+        return METHODS[name].__get__(self)
 
     __neg__, __pos__, __abs__ = map(_forwarded, ("__neg__", "__pos__", "__abs__"))
     __add__, __radd__, __sub__, __rsub__ = map(_forwarded, ("__add__", "__radd__", "__sub__", "__rsub__"))
@@ -128,7 +128,10 @@ class ComplexTensor(Bundle):
     __lt__, __le__, __gt__, __ge__ = map(_forwarded, ("__lt__", "__le__", "__gt__", "__ge__"))
 
     def __eq__(self, other: object) -> Any:
-        return NotImplemented if isinstance(other, str | None) else _methods()["eq"](self, other)
+        return NotImplemented if isinstance(other, str | None) else METHODS["eq"](self, other)
 
     def __ne__(self, other: object) -> Any:
-        return NotImplemented if isinstance(other, str | None) else _methods()["ne"](self, other)
+        return NotImplemented if isinstance(other, str | None) else METHODS["ne"](self, other)
+
+
+Tensor._complex = ComplexTensor._from

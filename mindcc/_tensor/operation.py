@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import Any, ParamSpec, Protocol, TypeAlias, TypeVar, overload
+from typing import Any, ClassVar, ParamSpec, Protocol, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from mindcc._tensor.dtype import Type, is_complex, numpy_type
 from mindcc._tensor.masks import with_finite_scores
 from mindcc._tensor.tensor import Selection, Tensor
 from mindcc.ir import dtypes, ops
-from mindcc.ir.errors import DTypeError, Error
+from mindcc.ir.errors import ArgumentError, DTypeError, Error
 from mindcc.ir.value import Value
 
 P = ParamSpec("P")
+Function = TypeVar("Function", bound=Callable[..., Any])
 OnValues = TypeVar("OnValues", covariant=True)
 OnTensors = TypeVar("OnTensors", covariant=True)
 
@@ -55,7 +56,13 @@ class _NotOneValueError(DTypeError):
     """An argument is complex or sparse."""
 
 
-def operation(function: Callable[..., Any], kind: str = "") -> Operation:
+class Bundles:
+    """`functions/complex_numbers.py` says what an operation does with such an argument."""
+
+    apply: ClassVar[Callable[[Operation, tuple[Any, ...], dict[str, Any]], Any]]
+
+
+def lift(function: Callable[..., Any], kind: str = "") -> Any:
     """`function` gets values for tensors and arrays, and NumPy's element types for ours, inside lists and tuples too.
 
     The values among its results become tensors. Called from another operation, it takes and returns values as they are.
@@ -68,31 +75,46 @@ def operation(function: Callable[..., Any], kind: str = "") -> Operation:
         try:
             args, kwargs = unwrap(args), {name: unwrap(setting) for name, setting in kwargs.items()}
         except _NotOneValueError:
-            from mindcc._tensor.functions.complex import apply
-
-            return apply(call, args, kwargs)
+            return Bundles.apply(call, args, kwargs)
         policy, token = precision.policy.get(), _is_inside.set(True)
         try:
             if precision.compute_type.get() == dtypes.float16:
                 args, kwargs = with_finite_scores(kind, (args, kwargs))
             return wrap(policy(kind, function, args, kwargs) if policy else function(*args, **kwargs))
-        except Error as error:
-            blamed(error, function.__name__.strip("_"), _operands((args, kwargs)))
+        except (Error, AttributeError) as error:
+            _explain(error, function, _operands((args, kwargs)))
             raise
         finally:
             _is_inside.reset(token)
 
+    vars(call)["kind"] = kind
     return call
 
 
-def primitive(kind: str) -> Callable[[Callable[..., Any]], Operation]:
-    """`@operation`, for one that the lists of mixed precision know by MindSpore's name `kind`."""
-    return lambda function: operation(function, kind)
+def known_as(kind: str) -> Lifting:
+    """`@operation`, for one that the lists of mixed precision know as MindSpore's primitive `kind`."""
+    return functools.partial(lift, kind=kind)
 
 
-def view(function: Callable[..., Value]) -> Operation:
+operation = known_as("")
+
+
+def named(name: str, function: Function, doc: str) -> Function:
+    """For one of a family of functions that another makes."""
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = doc
+    return function
+
+
+def like(model: Callable[..., Any], function: Function) -> Function:
+    """For a function that differs from `model` only in how it takes its arguments."""
+    return named(model.__name__, function, model.__doc__ or "")
+
+
+def view(function: Callable[P, Value]) -> Lifted[P, Value, Tensor]:
     """`@operation`, for one that only moves the elements of its first argument: the result is a view of that."""
-    plain = operation(function)
+    plain: Operation = operation(function)
+    formula: Operation = function
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -100,9 +122,9 @@ def view(function: Callable[..., Value]) -> Operation:
             return plain(*args, **kwargs)
         rest, settings = unwrap(args[1:]), {name: unwrap(setting) for name, setting in kwargs.items()}
         try:
-            return args[0]._select(_inside(lambda value: function(value, *rest, **settings)))
-        except Error as error:
-            blamed(error, function.__name__.strip("_"), [args[0]._value.type, *rest])
+            return args[0]._select(_inside(lambda value: formula(value, *rest, **settings)))
+        except (Error, AttributeError) as error:
+            _explain(error, function, [args[0]._value.type, *rest])
             raise
 
     return call
@@ -129,6 +151,15 @@ def wrap(result: Any) -> Any:
     if isinstance(result, Value):
         return Tensor._of(result)
     return trees.map_leaves(lambda leaf: Tensor._of(leaf) if isinstance(leaf, Value) else leaf, result)
+
+
+def _explain(error: Error | AttributeError, function: Operation, operands: list[object]) -> None:
+    """Adds the place to an error of ours. Where something else was taken for a value, it raises one that says so."""
+    name = function.__name__.strip("_")
+    if isinstance(error, Error):
+        blamed(error, name, operands)
+    elif hasattr(Value, error.name or ""):
+        raise blamed(ArgumentError(f"A Tensor is needed, not a {type(error.obj).__name__}."), name, operands) from None
 
 
 def _is_cast_when_read(tensor: Tensor) -> bool:

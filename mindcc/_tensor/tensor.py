@@ -1,20 +1,19 @@
-"""`Tensor`: a mutable box around an immutable value. Its arithmetic and methods are those of `frontend/ops`."""
+"""`Tensor`: a mutable box around an immutable value. Its arithmetic and most methods come from `methods/`."""
 
 from __future__ import annotations
 
 import dis
 import inspect
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 
 from mindcc import _absent as absent
 from mindcc._tensor import conversion, scope
 from mindcc._tensor.blame import blamed
-from mindcc._tensor.dtype import Type, is_complex, numpy_type, public_type
+from mindcc._tensor.dtype import DTypeLike, Type, is_complex, numpy_type, public_type
 from mindcc._tensor.exported_gradients import note_hook
 from mindcc._tensor.hooks import HookHandle, Hooks
 from mindcc.ir import dims, dtypes, eager, ops
@@ -25,7 +24,10 @@ from mindcc.ir.formulas.overwriting import written_through
 from mindcc.ir.value import Value, next_serial
 
 if TYPE_CHECKING:
+    from mindcc._tensor.method_types import Methods
     from mindcc.execution.cuda.array import DeviceArray
+else:
+    Methods = object
 
 Selection = Callable[[Value], Value]
 """Picks a view's elements from those of its base, by moving them only."""
@@ -39,44 +41,11 @@ _UNCAPTURED = (
 )
 
 
-@cache
-def _methods() -> Mapping[str, Callable[..., Any]]:
-    from mindcc._tensor.methods import METHODS
-
-    return METHODS
+METHODS: dict[str, Callable[..., Any]] = {}
+"""Those that `methods/` has given to `Tensor`."""
 
 
-def _forwarded(name: str) -> Callable[..., Any]:
-    def method(*args: Any) -> Any:
-        if (args[0]._is_number or getattr(args[-1], "_is_number", False)) and not name.endswith("item__"):
-            return _like_numbers(name, args)
-        return _methods()[name](*args)
-
-    return method
-
-
-def _like_numbers(name: str, args: Sequence[Any]) -> Any:
-    """Python's numbers adopt a tensor's type, and give numbers among themselves. So do tensors that stand for them."""
-    typed = [x._value.dtype for x in args if isinstance(x, Tensor) and not x._is_number]
-
-    def adopted(x: Any) -> Any:
-        if not (isinstance(x, Tensor) and x._is_number):
-            return x
-        own = x._value.dtype
-        if typed:
-            fits = typed[0] in (dtypes.FLOATS if own in dtypes.FLOATS else dtypes.NUMBERS)
-            return Tensor(x, typed[0]) if fits else x
-        if name.endswith("truediv__"):
-            return Tensor(x, dtypes.float32)
-        return Tensor(x, dtypes.int64) if own == dtypes.bool_ and not name.endswith(("and__", "or__")) else x
-
-    result = _methods()[name](*map(adopted, args))
-    if isinstance(result, Tensor) and not typed and not result.shape:
-        result._is_number = True
-    return result
-
-
-class Tensor:
+class Tensor(Methods):
     """An array of one element type. Python's floats give float32 and its integers int64; NumPy's arrays keep theirs.
 
     Without data, `init` fills a tensor of `shape`; with neither, the tensor only declares an input's shape and type.
@@ -84,6 +53,8 @@ class Tensor:
 
     __array_priority__ = 100  # makes NumPy leave `array + tensor` to us
     __hash__ = object.__hash__
+
+    _complex: ClassVar[Callable[[Any, Any], Any]]  # makes a `ComplexTensor`, whose module sets it
 
     _stored: Value | None = None  # None once compiled code has written `_buffer`
     _buffer: Array | DeviceArray | None = None  # the elements, where compiled code works on them in place
@@ -108,18 +79,16 @@ class Tensor:
         if clashes := sorted(name for name in taken.intersection(ours) if name[0] == "_" != name[-1]):
             raise UnsupportedError(f"{cls.__name__} sets {clashes[0]!r}, which its base class uses. Rename it.")
 
-    def __new__(cls, input_data: Any = None, dtype: Any = None, *others: Any, **more: Any) -> Any:
+    def __new__(cls, input_data: Any = None, dtype: Any = None, *others: Any, **more: Any) -> Self:
         """Complex data, or a complex type, give a `ComplexTensor`."""
         if cls is Tensor and input_data is not None and (conversion.holds_complex(input_data) or is_complex(dtype)):
-            from mindcc._tensor.complex import ComplexTensor
-
-            return ComplexTensor._from(input_data, dtype)
+            return cast(Self, Tensor._complex(input_data, dtype))
         return object.__new__(cls)
 
     def __init__(
         self,
-        input_data: Any = None,
-        dtype: Any = None,
+        input_data: object = None,
+        dtype: DTypeLike | None = None,
         shape: Sequence[int | None] | None = None,
         init: Callable[[Array], object] | None = None,
         const_arg: bool = False,
@@ -227,36 +196,44 @@ class Tensor:
 
     @property
     def shape(self) -> tuple[Any, ...]:
+        """The lengths of the axes. In compiled code, one that has a range is a formula, which acts like an integer."""
         if self._declared:
             return (-2,) if self._declared[0] is None else tuple(-1 if n is None else n for n in self._declared[0])
         return self._typed.shape
 
     @property
     def dtype(self) -> Type:
+        """The element type."""
         return public_type(self._declared[1] if self._declared else self._typed.dtype)
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self.shape)
 
     @property
-    def size(self) -> Any:
-        return self._typed.size
+    def size(self) -> int:
+        """The number of elements."""
+        return cast(int, self._typed.size)
 
     @property
     def itemsize(self) -> int:
+        """The bytes of one element."""
         return numpy_type(self.dtype).itemsize
 
     @property
-    def nbytes(self) -> Any:
+    def nbytes(self) -> int:
+        """The bytes of all elements."""
         return self.size * self.itemsize
 
     @property
     def T(self) -> Tensor:
+        """A view with the axes reversed."""
         return self._select(lambda value: ops.transpose(value, range(value.rank)[::-1]))
 
     @property
     def mT(self) -> Tensor:
+        """A view with the last two axes swapped."""
         return self._select(lambda value: ops.swap_axes(value, -1, -2))
 
     @staticmethod
@@ -290,9 +267,11 @@ class Tensor:
     numpy = asnumpy
 
     def tolist(self) -> Any:
+        """The elements as nested lists of Python's numbers."""
         return self._array().tolist()
 
     def item(self, index: int | tuple[int, ...] | None = None) -> Any:
+        """The only element, or the one at `index`, as a Python number."""
         return self._only("item()") if index is None else self._array().item(index)
 
     def _only(self, use: str) -> Any:
@@ -350,7 +329,11 @@ class Tensor:
 
     def __getstate__(self) -> dict[str, Any]:
         """Copies and pickles hold the elements and the public attributes, and share nothing with compiled code."""
-        kept = {name: x for name, x in vars(self).items() if not hasattr(Tensor, name) and name != "_mc_born"}
+        kept = {
+            name: x
+            for name, x in vars(self).items()
+            if name[0] != "_" or not (hasattr(Tensor, name) or name == "_mc_born")
+        }
         return kept | ({"_declared": self._declared} if self._declared else {"_stored": self._array()})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -358,28 +341,19 @@ class Tensor:
         if "_stored" in state:
             self._stored = ops.constant(state["_stored"])
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in _methods():
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
             absent.refuse("mindcc.Tensor", name)
-        return _methods()[name].__get__(self)
-
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *_methods()})
-
-    __getitem__, __setitem__, __contains__ = map(_forwarded, ("__getitem__", "__setitem__", "__contains__"))
-    __neg__, __pos__, __abs__, __invert__ = map(_forwarded, ("__neg__", "__pos__", "__abs__", "__invert__"))
-    __add__, __radd__, __sub__, __rsub__ = map(_forwarded, ("__add__", "__radd__", "__sub__", "__rsub__"))
-    __mul__, __rmul__, __pow__, __rpow__ = map(_forwarded, ("__mul__", "__rmul__", "__pow__", "__rpow__"))
-    __truediv__, __rtruediv__ = map(_forwarded, ("__truediv__", "__rtruediv__"))
-    __floordiv__, __rfloordiv__ = map(_forwarded, ("__floordiv__", "__rfloordiv__"))
-    __mod__, __rmod__, __matmul__, __rmatmul__ = map(_forwarded, ("__mod__", "__rmod__", "__matmul__", "__rmatmul__"))
-    __and__, __rand__, __or__, __ror__ = map(_forwarded, ("__and__", "__rand__", "__or__", "__ror__"))
-    __xor__, __rxor__, __round__ = map(_forwarded, ("__xor__", "__rxor__", "__round__"))
-    __lt__, __le__, __gt__, __ge__ = map(_forwarded, ("__lt__", "__le__", "__gt__", "__ge__"))
-    __eq__, __ne__ = map(_forwarded, ("__eq__", "__ne__"))
 
 
-def tensor(input_data: Any = None, dtype: Any = None, shape: Any = None, init: Any = None) -> Tensor:
+def tensor(
+    input_data: object = None,
+    dtype: DTypeLike | None = None,
+    shape: Sequence[int | None] | None = None,
+    init: Callable[[Array], object] | None = None,
+) -> Tensor:
+    """The same as `Tensor(...)`."""
     return Tensor(input_data, dtype, shape, init)
 
 

@@ -1,14 +1,17 @@
 """Which layers and operators run in which precision. Operators go by the names of MindSpore's primitives."""
 
+from mindcc import ops
 from mindcc.nn.layer import convolution, dense, normalization, recurrent
-from mindcc.ops.primitive import PRIMITIVES
 
 _WHITE_CELLS = (
     convolution.Conv1d, convolution.Conv2d, convolution.Conv3d,
     convolution.Conv1dTranspose, convolution.Conv2dTranspose, convolution.Conv3dTranspose,
     dense.Dense, recurrent.LSTMCell, recurrent.RNNCell, recurrent.GRUCell,
 )  # fmt: skip
-_WHITE_KINDS = "Conv2D Conv3D Conv2DTranspose Conv3DTranspose Conv2DBackpropInput MatMul BatchMatMul PReLU ReLU Ger"
+_WHITE_PRIMITIVES = (
+    ops.Conv2D, ops.Conv3D, ops.Conv2DTranspose, ops.Conv3DTranspose, ops.Conv2DBackpropInput,
+    ops.MatMul, ops.BatchMatMul, ops.PReLU, ops.ReLU, ops.Ger,
+)  # fmt: skip
 
 _LOWERED = """
     Conv2D Conv3D Conv2DTranspose Conv3DTranspose Convolution Conv2DExt Conv3DExt ConvTranspose2D MatMul MatMulExt
@@ -32,7 +35,7 @@ MASKING = frozenset(_MASKING.split())
 
 def get_white_list() -> list[type]:
     """The classes of the cells and primitives that level O1 runs in the low type, as a new list."""
-    return [*_WHITE_CELLS, *(PRIMITIVES[kind] for kind in _WHITE_KINDS.split())]
+    return [*_WHITE_CELLS, *_WHITE_PRIMITIVES]
 
 
 def get_black_list() -> list[type]:

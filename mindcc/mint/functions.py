@@ -1,173 +1,273 @@
-"""The functions of `mindcc.mint`: those of `ops`, with PyTorch's argument names, defaults and index types."""
+"""The functions of `mint` whose argument names, defaults or index types differ from those in `ops`."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal
 
-from mindcc._tensor.functions import sampling
+from mindcc._tensor import functions as F
+from mindcc._tensor.dtype import DTypeLike
+from mindcc._tensor.functions.arguments import Axes, OneOrMore, Size, gathered, type_or
 from mindcc._tensor.functions.creation import evenly_spaced
-from mindcc._tensor.functions.functional import F
-from mindcc._tensor.functions.layout import repeat_interleave
 from mindcc._tensor.functions.linear import ranked_product
-from mindcc._tensor.functions.namespace import Namespace, gathered, refuse_unless, run, type_or
-from mindcc._tensor.functions.ordering import asked_for, distinct
+from mindcc._tensor.functions.sampling import (
+    draw_bernoulli,
+    draw_integers,
+    draw_multinomial,
+    draw_normal,
+    draw_permutation,
+    draw_uniform,
+)
+from mindcc._tensor.operation import known_as, operation, view
+from mindcc._tensor.random import Generator
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes
+from mindcc.ir.dims import Dim
 from mindcc.ir.errors import ArgumentError
-from mindcc.ir.formulas.checks import check_rank
-from mindcc.ir.formulas.rearranging import flatten
+from mindcc.ir.formulas import rearranging
 from mindcc.ir.value import Value
-
-MINT = Namespace()
-
-
-def _extreme(name: str, pairwise: str) -> Callable[..., Any]:
-    def extreme(input: Value, dim: Any = None, keepdim: bool = False, *, other: Any = None) -> Any:
-        """Of all elements; along `dim`, with positions; or of each pair with another tensor."""
-        if other is not None or isinstance(dim, Value):
-            return F[pairwise](input, dim if other is None else other)
-        return F[f"a{name}"](input) if dim is None else F[name](input, dim, keepdim)
-
-    return extreme
+from mindcc.primitives import activations, creation, layout
+from mindcc.primitives.arguments import Operand
+from mindcc.primitives.table import run
 
 
-def _spread(op_type: str) -> Callable[..., Any]:
-    return lambda input, dim=None, *, correction=1, keepdim=False: run(op_type, input, dim, correction, keepdim)
-
-
-def _norm(input: Value, p: Any = "fro", dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Any:
-    if isinstance(p, str):
-        refuse_unless("p", p, "fro")
-    return F.vector_norm(input, 2 if p in ("fro", None) else p, dim, keepdim, dtype=dtype)
-
-
-def _diag(input: Value, diagonal: int = 0) -> Any:
-    check_rank("The input of diag", input, 1, 2)
-    return (F.diag_embed if input.rank == 1 else F.diagonal)(input, diagonal)
-
-
-def _unique(
-    input: Value, sorted: bool = True, return_inverse: bool = False, return_counts: bool = False, dim: Any = None
-) -> Any:
-    refuse_unless("dim", dim, None)
-    return asked_for(distinct(input), return_inverse, return_counts)
-
-
-def _where(condition: Value, input: Any = None, other: Any = None) -> Any:
-    return F.nonzero(condition, as_tuple=True) if input is None and other is None else F.where(condition, input, other)
-
-
-def _random_integers(*args: Any, size: Any = None, generator: Any = None, dtype: Any = None, **ends: Any) -> Value:
-    """Takes (high, size) or (low, high, size)."""
+@operation
+def randint(
+    *args: Any, size: Any = None, generator: Generator | None = None, dtype: DTypeLike | None = None, **ends: int
+) -> Value:
+    """Integers drawn evenly below `high`. It takes `(high, size)` or `(low, high, size)`."""
     *bounds, size = args if size is None else (*args, size)
     bounds += [ends.pop(name) for name in ("low", "high") if name in ends]
     if ends or len(bounds) not in (1, 2):
         raise ArgumentError("randint takes (high, size) or (low, high, size), with `generator` and `dtype`.")
-    return sampling.integers(size, generator, dtype, *[0, *bounds][-2:])
+    low, high = [0, *bounds][-2:]
+    return draw_integers(size, generator, dtype, low, high)
 
 
-MINT.adopt(
-    F,
-    """
-    abs acos acosh addbmm addmm addmv arange arccos arccosh arcsin arcsinh arctan arctan2 arctanh argmax asin asinh atan
-    atan2 atanh baddbmm bitwise_and bitwise_or bitwise_xor broadcast_to cdist ceil clamp clip cos cosh cross cumprod div
-    divide dstack einsum eq erf erfc exp exp2 expm1 eye flip float_power floor floor_divide fmod full full_like ge
-    greater greater_equal gt hstack isclose isfinite isinf isneginf le lerp less less_equal log log10 log1p
-    log2 logaddexp logaddexp2 logical_and logical_not logical_or logical_xor logsumexp lt masked_select matmul maximum
-    minimum mm mul nan_to_num ne neg negative nonzero not_equal ones_like outer pow ravel reciprocal remainder reshape
-    roll round rsqrt searchsorted sigmoid sign sin sinc sinh square sum swapaxes t take tan tanh tile tril triu trunc
-    unbind unique_consecutive unsqueeze xlogy zeros_like addcdiv addcmul
-    """,
-)
-MINT.define_views(
-    permute=lambda input, dims: F.transpose(input, dims),
-    transpose=lambda input, dim0, dim1: F.swapaxes(input, dim0, dim1),
-    squeeze=lambda input, dim=None: F.squeeze(input, dim),
-    flatten=lambda input, start_dim=0, end_dim=-1: flatten(input, start_dim, end_dim),
-    narrow=lambda input, dim, start, length: F.narrow(input, dim, start, length),
-    select=lambda input, dim, index: run("SelectExt", input, dim, index),
-)
-MINT.define(
-    add=lambda input, other, *, alpha=1: run("AddExt", input, other, alpha),
-    sub=lambda input, other, *, alpha=1: run("SubExt", input, other, alpha),
-    sqrt=lambda input: F.sqrt(input),
-    frac=lambda input: F.frac(input),
-    bitwise_not=lambda input: F.invert(input),
-    isnan=lambda tensor: F.isnan(tensor),
-    histc=lambda input, bins=100, min=0, max=0: F.histc(input, bins, min, max),
-    clone=lambda input: F.identity(input),
-    where=_where,
-    mean=lambda input, dim=None, keepdim=False, *, dtype=None: run("MeanExt", input, dim, keepdim, dtype),
-    prod=lambda input, dim=None, keepdim=False, *, dtype=None: F.prod(input, dim, keepdim, dtype),
-    nansum=lambda input, dim=None, keepdim=False, *, dtype=None: run("Nansum", input, dim, keepdim, dtype),
-    all=lambda input, dim=None, keepdim=False: F.all(input, dim, keepdim),
-    any=lambda input, dim=None, keepdim=False: F.any(input, dim, keepdim),
-    amax=lambda input, dim=(), keepdim=False: F.amax(input, dim, keepdim),
-    amin=lambda input, dim=(), keepdim=False: F.amin(input, dim, keepdim),
-    max=_extreme("max", "maximum"),
-    min=_extreme("min", "minimum"),
-    argmin=lambda input, dim=None, keepdim=False: run("ArgMinExt", input, dim, keepdim),
-    std=_spread("Std"),
-    var=_spread("Var"),
-    std_mean=_spread("StdMean"),
-    var_mean=_spread("VarMean"),
-    norm=_norm,
-    count_nonzero=lambda input, dim=None: run("CountNonZero", input, dim),
-    cumsum=lambda input, dim, dtype=None: run("CumsumExt", input, dim, dtype),
-    cummax=lambda input, dim: run("Cummax", input, dim),
-    cummin=lambda input, dim: run("Cummin", input, dim),
-    diff=lambda input, n=1, dim=-1, prepend=None, append=None: F.diff(input, n, dim, prepend, append),
-    median=lambda input, dim=None, keepdim=False: (
-        run("MedianExt", input) if dim is None else F.median(input, dim, keepdim)
-    ),
-    sort=lambda input, *, dim=-1, descending=False, stable=False: run("SortExt", input, dim, descending),
-    argsort=lambda input, dim=-1, descending=False, stable=False: run("ArgSort", input, dim, descending),
-    topk=lambda input, k, dim=-1, largest=True, sorted=True: run("TopkExt", input, k, dim, largest),
-    unique=_unique,
-    bincount=lambda input, weights=None, minlength=0: F.bincount(
-        input, F.ones_like(input, dtype=dtypes.int64) if weights is None else weights, minlength
-    ),
-    cat=lambda tensors, dim=0: F.cat(tensors, dim),
-    stack=lambda tensors, dim=0: F.stack(tensors, dim),
-    split=lambda tensor, split_size_or_sections, dim=0: F.split(tensor, split_size_or_sections, dim),
-    chunk=lambda input, chunks, dim=0: F.chunk(input, chunks, dim),
-    repeat_interleave=lambda input, repeats, dim=None, *, output_size=None: repeat_interleave(
-        input, repeats, dim, output_size
-    ),
-    meshgrid=lambda *tensors, indexing=None: F.meshgrid(*gathered(tensors), indexing=indexing or "ij"),
-    diag=_diag,
-    trace=lambda input: F.sum(_diag(input)) if input.rank == 2 else F.trace(input),
-    bmm=lambda input, mat2: ranked_product(input, mat2, 3, 3),
-    mv=lambda input, vec: ranked_product(input, vec, 2, 1),
-    dot=lambda input, other: ranked_product(input, other, 1, 1),
-    gather=lambda input, dim, index: F.gather_elements(input, dim, index),
-    index_select=lambda input, dim, index: F.index_select(input, dim, index),
-    scatter=lambda input, dim, index, src: F.scatter(input, dim, index, src),
-    scatter_add=lambda input, dim, index, src: F.tensor_scatter_elements(input, index, src, dim, "add"),
-    index_add=lambda input, dim, index, source, *, alpha=1: run("IndexAddExt", input, dim, index, source, alpha),
-    zeros=lambda size, *, dtype=None: F.zeros(size, dtype),
-    ones=lambda size, *, dtype=None: F.ones(size, dtype),
-    empty=lambda *size, dtype=None: F.zeros(gathered(size), dtype),
-    empty_like=lambda input, *, dtype=None: F.zeros_like(input, dtype=dtype),
-    linspace=lambda start, end, steps, *, dtype=None: evenly_spaced(start, end, steps, dtype),
-    rand=lambda *size, generator=None, dtype=None: sampling.uniform(gathered(size), generator, dtype),
-    randn=lambda *size, generator=None, dtype=None: sampling.normal(gathered(size), generator, dtype),
-    randint=_random_integers,
-    rand_like=lambda input, *, dtype=None: F.rand_like(input, dtype=dtype),
-    randn_like=lambda input, *, dtype=None: F.randn_like(input, dtype=type_or(dtype, input.dtype)),
-    randint_like=lambda input, *ends, dtype=None: _random_integers(
-        *ends, size=input.shape, dtype=type_or(dtype, input.dtype)
-    ),
-    randperm=lambda n, *, generator=None, dtype=dtypes.int64: sampling.permutation(n, generator, dtype),
-    normal=lambda mean=0.0, std=1.0, size=None, generator=None: sampling.normal(size or (), generator, None, mean, std),
-    bernoulli=lambda input, *, generator=None: sampling.bernoulli(input, generator, input),
-    multinomial=lambda input, num_samples, replacement=False, *, generator=None: sampling.multinomial(
-        input, num_samples, replacement, generator
-    ),
-    softmax=lambda input, dim, *, dtype=None: run("Softmax", F.cast(input, type_or(dtype, input.dtype)), dim),
-)
-MINT.define_plain(
-    equal=lambda input, other: input.shape == other.shape and bool(F.all(F.eq(input, other))),
-    allclose=lambda input, other, rtol=1e-5, atol=1e-8, equal_nan=False: bool(
-        F.all(F.isclose(input, other, rtol, atol, equal_nan))
-    ),
-)
-MINT.alias(concat="cat", fix="trunc")
+@operation
+def randint_like(input: Value, *ends: int, dtype: DTypeLike | None = None) -> Value:
+    """`randint` in the shape, and by default the type, of `input`."""
+    return randint(*ends, size=input.shape, dtype=type_or(dtype, input.dtype))
+
+
+@operation
+def rand(*size: Size, generator: Generator | None = None, dtype: DTypeLike | None = None) -> Value:
+    """Floats drawn evenly from 0 up to 1."""
+    return draw_uniform(gathered(size), generator, dtype)
+
+
+@operation
+def randn(*size: Size, generator: Generator | None = None, dtype: DTypeLike | None = None) -> Value:
+    """Floats from the standard normal distribution."""
+    return draw_normal(gathered(size), generator, dtype)
+
+
+@operation
+def rand_like(input: Value, *, dtype: DTypeLike | None = None) -> Value:
+    """`rand` in the shape, and by default the type, of `input`."""
+    return F.rand_like(input, dtype=dtype)
+
+
+@operation
+def randn_like(input: Value, *, dtype: DTypeLike | None = None) -> Value:
+    """`randn` in the shape, and by default the type, of `input`."""
+    return F.randn_like(input, dtype=type_or(dtype, input.dtype))
+
+
+@operation
+def randperm(n: Dim, *, generator: Generator | None = None, dtype: DTypeLike = dtypes.int64) -> Value:
+    """The numbers below `n` in a random order."""
+    return draw_permutation(n, generator, dtype)
+
+
+@operation
+def normal(
+    mean: Operand = 0.0, std: Operand = 1.0, size: Size | None = None, generator: Generator | None = None
+) -> Value:
+    """Floats from normal distributions, whose parameters are broadcast with `size`."""
+    return draw_normal(size or (), generator, None, mean, std)
+
+
+@operation
+def bernoulli(input: Value, *, generator: Generator | None = None) -> Value:
+    """Ones with the probabilities in `input`, and else zeros."""
+    return draw_bernoulli(input, generator, input)
+
+
+@operation
+def multinomial(
+    input: Value, num_samples: int, replacement: bool = False, *, generator: Generator | None = None
+) -> Value:
+    """For each row of weights, int64 positions drawn in proportion to them."""
+    return draw_multinomial(input, num_samples, replacement, generator)
+
+
+@operation
+def zeros(size: Size, *, dtype: DTypeLike | None = None) -> Value:
+    """Zeros, by default in float32."""
+    return F.zeros(size, dtype)
+
+
+@operation
+def ones(size: Size, *, dtype: DTypeLike | None = None) -> Value:
+    """Ones, by default in float32."""
+    return F.ones(size, dtype)
+
+
+@operation
+def empty(*size: Size, dtype: DTypeLike | None = None) -> Value:
+    """The same as `zeros`."""
+    return run(creation.zeros, gathered(size), dtype)
+
+
+@operation
+def empty_like(input: Value, *, dtype: DTypeLike | None = None) -> Value:
+    """The same as `zeros_like`."""
+    return F.zeros_like(input, dtype=dtype)
+
+
+@operation
+def linspace(start: Operand, end: Operand, steps: Dim, *, dtype: DTypeLike | None = None) -> Value:
+    """`steps` evenly spaced numbers, with both ends among them."""
+    return evenly_spaced(start, end, steps, dtype)
+
+
+@operation
+def clone(input: Value) -> Value:
+    """A copy."""
+    return F.identity(input)
+
+
+@view
+def permute(input: Value, dims: Sequence[int]) -> Value:
+    """A view with the axes in the order `dims`."""
+    return F.transpose(input, dims)
+
+
+@view
+def transpose(input: Value, dim0: int, dim1: int) -> Value:
+    """A view in which two axes have changed places."""
+    return F.swapaxes(input, dim0, dim1)
+
+
+@view
+def squeeze(input: Value, dim: Axes | None = None) -> Value:
+    """A view without the axes of length 1, or without those of them that are named."""
+    return F.squeeze(input, dim)
+
+
+@view
+def flatten(input: Value, start_dim: int = 0, end_dim: int = -1) -> Value:
+    """A view with a run of axes as one, by default all."""
+    return rearranging.flatten(input, start_dim, end_dim)
+
+
+@view
+def narrow(input: Value, dim: int, start: Dim | Value, length: Dim) -> Value:
+    """A view of `length` slices from `start` on."""
+    return F.narrow(input, dim, start, length)
+
+
+@known_as("Concat")
+def cat(tensors: Sequence[Value], dim: int = 0) -> Value:
+    """Joins tensors along an axis that they have."""
+    return F.cat(tensors, dim)
+
+
+@operation
+def stack(tensors: Sequence[Value], dim: int = 0) -> Value:
+    """Joins tensors of one shape along a new axis."""
+    return F.stack(tensors, dim)
+
+
+@operation
+def split(tensor: Value, split_size_or_sections: Size, dim: int = 0) -> tuple[Value, ...]:
+    """Pieces of one length, of which the last may be shorter, or of the lengths listed."""
+    return F.split(tensor, split_size_or_sections, dim)
+
+
+@operation
+def chunk(input: Value, chunks: int, dim: int = 0) -> tuple[Value, ...]:
+    """At most `chunks` pieces of one length, of which the last may be shorter."""
+    return F.chunk(input, chunks, dim)
+
+
+@operation
+def meshgrid(*tensors: Value | Sequence[Value], indexing: Literal["xy", "ij"] | None = None) -> tuple[Value, ...]:
+    """Each vector, spread over the grid that all of them span. "xy" swaps the first two axes."""
+    return run(layout.meshgrid, gathered(tensors), indexing or "ij")
+
+
+@operation
+def gather(input: Value, dim: int, index: Value) -> Value:
+    """For each place of `index`, the element whose position along `dim` stands there."""
+    return F.gather_elements(input, dim, index)
+
+
+@operation
+def index_select(input: Value, dim: int, index: Value) -> Value:
+    """The slices along `dim` at a vector of indices."""
+    return F.index_select(input, dim, index)
+
+
+@operation
+def scatter(input: Value, dim: int, index: Value, src: Operand) -> Value:
+    """A copy with `src` in the places that `gather` would read."""
+    return F.scatter(input, dim, index, src)
+
+
+@operation
+def where(condition: Value, input: Any = None, other: Any = None) -> OneOrMore:
+    """`input` where the condition holds, and `other` elsewhere. Without them, the coordinates where it holds."""
+    return F.nonzero(condition, as_tuple=True) if input is None and other is None else F.where(condition, input, other)
+
+
+@operation
+def sqrt(input: Value) -> Value:
+    """The square roots."""
+    return F.sqrt(input)
+
+
+@operation
+def frac(input: Value) -> Value:
+    """What `trunc` cuts off."""
+    return F.frac(input)
+
+
+@operation
+def isnan(tensor: Value) -> Value:
+    """Which elements are NaN."""
+    return F.isnan(tensor)
+
+
+def equal(input: Tensor, other: Tensor) -> bool:
+    """Whether the tensors have the same shape and elements."""
+    return input.shape == other.shape and bool(F.all(F.eq(input, other)))
+
+
+@known_as("Softmax")
+def softmax(input: Value, dim: int, *, dtype: DTypeLike | None = None) -> Value:
+    """Probabilities along `dim`, in proportion to the exponentials."""
+    return run(activations.softmax, F.cast(input, type_or(dtype, input.dtype)), dim)
+
+
+@known_as("BatchMatMul")
+def bmm(input: Value, mat2: Value) -> Value:
+    """The products of two batches of matrices."""
+    return ranked_product(input, mat2, 3, 3)
+
+
+@known_as("Mv")
+def mv(input: Value, vec: Value) -> Value:
+    """A matrix times a vector."""
+    return ranked_product(input, vec, 2, 1)
+
+
+@known_as("Dot")
+def dot(input: Value, other: Value) -> Value:
+    """The dot product of two vectors."""
+    return ranked_product(input, other, 1, 1)
+
+
+@operation
+def trace(input: Value) -> Value:
+    """The sum of a matrix's diagonal. Integers are summed as int64."""
+    return F.sum(F.diagonal(input)) if input.rank == 2 else F.trace(input)

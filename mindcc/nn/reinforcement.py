@@ -7,7 +7,6 @@ from mindcc._tensor import settings
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.control import insist
 from mindcc._tensor.dtype import int64
-from mindcc._tensor.functions.functional import F
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
@@ -17,6 +16,7 @@ from mindcc.ir.formulas.checks import check_shape
 from mindcc.ir.formulas.indexing import scatter_or_drop
 from mindcc.ir.operator import check_dtype
 from mindcc.ir.ops.markers import stop_gradient
+from mindcc.ops import functional as F
 
 __all__ = ["TensorsQueue"]
 

@@ -6,27 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from mindcc._tensor.dtype import public_type
-from mindcc._tensor.functions.functional import F
-from mindcc._tensor.functions.namespace import type_or
+from mindcc._tensor import functions as F
+from mindcc._tensor.dtype import DTypeLike, Type, numpy_type, public_type
+from mindcc._tensor.functions.arguments import type_or
+from mindcc._tensor.operation import Lifted, Pair, known_as, like, operation
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.errors import ShapeError
-from mindcc.ir.formulas.arithmetic import sign
 from mindcc.ir.operator import check_dtype
 from mindcc.ir.value import Value
-from mindcc.numpy.namespace import N, as_array, as_floats, define, typed
+from mindcc.numpy.arguments import ArrayLike, Data, as_array, as_floats, on_arrays, typed
+from mindcc.numpy.arrays import broadcast_arrays
+from mindcc.primitives.arguments import Operand
 from mindcc.primitives.promotion import common_type, in_type
-
-_SAME_UNARY = """
-    absolute angle arccos arccosh arcsin arcsinh arctan arctanh ceil conj cos cosh deg2rad exp exp2 expm1 floor imag
-    isfinite isinf isnan isneginf isposinf log log10 log1p log2 logical_not negative positive rad2deg real reciprocal
-    sign signbit sin sinc sinh sqrt square tan tanh trunc
-"""
-_SAME_BINARY = """
-    add arctan2 bitwise_and bitwise_or bitwise_xor copysign divide equal floor_divide fmax fmin fmod greater
-    greater_equal heaviside hypot ldexp less less_equal logaddexp logaddexp2 logical_and logical_or logical_xor maximum
-    minimum multiply not_equal remainder subtract
-"""
 
 
 def _operand(x: Any, dtype: Any, other: Any = None) -> Any:
@@ -39,103 +31,155 @@ def _operand(x: Any, dtype: Any, other: Any = None) -> Any:
     return in_type(x, type_or(dtype)) if is_wider or type_or(dtype) in dtypes.FLOATS else x
 
 
-def _unary(function: Callable[..., Any]) -> Callable[..., Value]:
-    return lambda x, dtype=None: typed(function(as_array(_operand(x, dtype))), dtype)
+def _unary(operator: Callable[..., Value]) -> Lifted[..., Value, Tensor]:
+    def function(x: Data, dtype: DTypeLike | None = None) -> Value:
+        return typed(operator(as_array(_operand(x, dtype))), dtype)
+
+    return known_as(getattr(operator, "kind", ""))(like(operator, function))
 
 
-def _binary(function: Callable[..., Any]) -> Callable[..., Value]:
-    def compute(x1: Any, x2: Any, dtype: Any = None) -> Value:
+def _binary(operator: Callable[..., Value]) -> Lifted[..., Value, Tensor]:
+    def function(x1: Data, x2: Data, dtype: DTypeLike | None = None) -> Value:
         a, b = _operand(x1, dtype, x2), _operand(x2, dtype, x1)
-        return typed(function(a if isinstance(b, Value) else as_array(a), b), dtype)
+        return typed(operator(a if isinstance(b, Value) else as_array(a), b), dtype)
 
-    return compute
+    return operation(like(operator, function))
 
 
-def _cube_root(x: Value) -> Value:
+absolute, negative, positive, sign, signbit = map(_unary, (F.absolute, F.negative, F.positive, F.sign, F.signbit))
+ceil, floor, trunc = map(_unary, (F.ceil, F.floor, F.trunc))
+sqrt, square, reciprocal = map(_unary, (F.sqrt, F.square, F.reciprocal))
+exp, exp2, expm1 = map(_unary, (F.exp, F.exp2, F.expm1))
+log, log2, log10, log1p = map(_unary, (F.log, F.log2, F.log10, F.log1p))
+sin, cos, tan, sinc = map(_unary, (F.sin, F.cos, F.tan, F.sinc))
+arcsin, arccos, arctan = map(_unary, (F.arcsin, F.arccos, F.arctan))
+sinh, cosh, tanh = map(_unary, (F.sinh, F.cosh, F.tanh))
+arcsinh, arccosh, arctanh = map(_unary, (F.arcsinh, F.arccosh, F.arctanh))
+deg2rad, rad2deg = map(_unary, (F.deg2rad, F.rad2deg))
+real, imag, conj, angle = map(_unary, (F.real, F.imag, F.conj, F.angle))
+isfinite, isinf, isnan = map(_unary, (F.isfinite, F.isinf, F.isnan))
+isneginf, isposinf, logical_not = map(_unary, (F.isneginf, F.isposinf, F.logical_not))
+invert, rint = _unary(F.invert), _unary(F.round)
+
+add, subtract, multiply, divide = map(_binary, (F.add, F.subtract, F.multiply, F.divide))
+floor_divide, remainder, fmod = map(_binary, (F.floor_divide, F.remainder, F.fmod))
+maximum, minimum, fmax, fmin = map(_binary, (F.maximum, F.minimum, F.fmax, F.fmin))
+arctan2, hypot, copysign, heaviside = map(_binary, (F.arctan2, F.hypot, F.copysign, F.heaviside))
+ldexp, logaddexp, logaddexp2 = map(_binary, (F.ldexp, F.logaddexp, F.logaddexp2))
+equal, not_equal = map(_binary, (F.equal, F.not_equal))
+less, less_equal = map(_binary, (F.less, F.less_equal))
+greater, greater_equal = map(_binary, (F.greater, F.greater_equal))
+logical_and, logical_or, logical_xor = map(_binary, (F.logical_and, F.logical_or, F.logical_xor))
+bitwise_and, bitwise_or, bitwise_xor = map(_binary, (F.bitwise_and, F.bitwise_or, F.bitwise_xor))
+power, left_shift, right_shift = map(_binary, (F.pow, F.bitwise_left_shift, F.bitwise_right_shift))
+
+
+@_unary
+def cbrt(x: Value) -> Value:
+    """The real cube roots."""
     x = as_floats(x)
-    return sign(x) * ops.power(ops.absolute(x), 1 / 3)
+    return F.sign(x) * ops.power(ops.absolute(x), 1 / 3)
 
 
-def _greatest_common_divisor(x1: Any, x2: Any) -> Value:
-    """Euclid's steps. Fibonacci's numbers need the most, about 1.44 for each bit."""
+@_binary
+def gcd(x1: Operand, x2: Operand) -> Value:
+    """The greatest common divisors."""
     dtype = common_type([x1, x2])
-    pair = N.broadcast_arrays(*(ops.absolute(in_type(x, dtype)) for x in (x1, x2)))
+    pair = broadcast_arrays(*(ops.absolute(in_type(x, dtype)) for x in (x1, x2)))
     check_dtype("A common divisor", dtypes.INTEGERS, *pair)
+    # Of Euclid's steps, Fibonacci's numbers need the most: about 1.44 for each bit.
     turns = ops.iota(length=math.ceil(dtype.itemsize * 8 * 1.45) + 1)
     return ops.trace_scan(lambda a, b, _: [ops.where(ops.equal(b, 0), a, b), ops.fmod(a, b)], pair, [turns])[0]
 
 
-def _least_common_multiple(x1: Any, x2: Any) -> Any:
-    divisor = _greatest_common_divisor(x1, x2)
+@_binary
+def lcm(x1: Operand, x2: Operand) -> Value:
+    """The least common multiples."""
+    divisor = gcd(x1, x2)
     return ops.absolute(in_type(x1, divisor.dtype) / divisor * in_type(x2, divisor.dtype))
 
 
-def _is_close(a: Value, b: Value, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Any:
+@on_arrays
+def isclose(a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Value:
+    """Where the arrays are equal, or differ by at most `atol + rtol * abs(b)`."""
     dtype = common_type([a, b, 1.0])
     return F.isclose(ops.cast(a, dtype), ops.cast(b, dtype), rtol, atol, equal_nan)
 
 
-def _array_equal(a1: Value, a2: Value, equal_nan: bool = False) -> Any:
+@on_arrays
+def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> Value:
+    """Whether the arrays have the same shape and elements."""
     if a1.shape != a2.shape:
         return ops.scalar(False, dtypes.bool_)
     return F.all(F.eq(a1, a2) | (F.isnan(a1) & F.isnan(a2)) if equal_nan else F.eq(a1, a2))
 
 
-def _array_equiv(a1: Value, a2: Value) -> Any:
+@on_arrays
+def array_equiv(a1: ArrayLike, a2: ArrayLike) -> Value:
+    """Whether the arrays can be broadcast together, and are then equal."""
     try:
-        return _array_equal(*N.broadcast_arrays(a1, a2))
+        a1, a2 = broadcast_arrays(a1, a2)
+        return array_equal(a1, a2)
     except ShapeError:
         return ops.scalar(False, dtypes.bool_)
 
 
-def _clip(x: Value, xmin: Any, xmax: Any, dtype: Any = None) -> Value:
+@on_arrays
+def clip(x: ArrayLike, xmin: Data | None, xmax: Data | None, dtype: DTypeLike | None = None) -> Value:
+    """Holds the elements within the bounds that are not None."""
     return typed(F.clamp(x, *(None if end is None else _operand(end, None, x) for end in (xmin, xmax))), dtype)
 
 
-def _result_type(*arrays_and_dtypes: Any) -> Any:
+@on_arrays
+def result_type(*arrays_and_dtypes: Data | DTypeLike) -> Type:
+    """The type in which arrays, numbers and types meet."""
     operands = [ops.scalar(0, type_or(x)) if isinstance(x, np.dtype | type | str) else x for x in arrays_and_dtypes]
     are_numbers = all(isinstance(x, int | float) for x in operands)
     return public_type(common_type([as_array(x) if are_numbers else _operand(x, None) for x in operands]))
 
 
-_UNARY: dict[str, Callable[..., Any]] = {name: F[name] for name in _SAME_UNARY.split()} | {
-    "cbrt": _cube_root,
-    "fabs": lambda x: F.abs(as_floats(x)),
-    "invert": ops.bitwise_not,
-    "rint": F.round,
-}
-_BINARY: dict[str, Callable[..., Any]] = {name: F[name] for name in _SAME_BINARY.split()} | {
-    "float_power": lambda a, b: F.pow(in_type(a, common_type([a, b, 1.0])), b),
-    "gcd": _greatest_common_divisor,
-    "lcm": _least_common_multiple,
-    "left_shift": F.bitwise_left_shift,
-    "power": F.pow,
-    "right_shift": F.bitwise_right_shift,
-}
+@_unary
+def fabs(x: Value) -> Value:
+    """The absolute values, as floats."""
+    return F.abs(as_floats(x))
 
-define(0, **{name: _unary(function) for name, function in _UNARY.items()})
-define(0, **{name: _binary(function) for name, function in _BINARY.items()})
-define(
-    0,
-    divmod=lambda x1, x2, dtype=None: (N.floor_divide(x1, x2, dtype), N.remainder(x1, x2, dtype)),
-    result_type=_result_type,
-    promote_types=lambda type1, type2: _result_type(type_or(type1), type_or(type2)),
-)
-define(
-    1,
-    around=lambda a, decimals=0: F.round(a, decimals=decimals),
-    clip=_clip,
-    nan_to_num=lambda x, *, nan=0.0, posinf=None, neginf=None: F.nan_to_num(x, nan, posinf, neginf),
-)
-define(
-    2,
-    isclose=_is_close,
-    allclose=lambda a, b, rtol=1e-5, atol=1e-8, equal_nan=False: F.all(_is_close(a, b, rtol, atol, equal_nan)),
-    array_equal=_array_equal,
-    array_equiv=_array_equiv,
-)
-N.define_plain(isscalar=lambda element: isinstance(element, int | float | complex | str | np.generic))
-N.alias(
-    abs="absolute", bitwise_not="invert", conjugate="conj", degrees="rad2deg", fix="trunc", mod="remainder",
-    radians="deg2rad", round="around", true_divide="divide",
-)  # fmt: skip
+
+@_binary
+def float_power(a: Operand, b: Operand) -> Value:
+    """The powers, as floats."""
+    return F.pow(in_type(a, common_type([a, b, 1.0])), b)
+
+
+@on_arrays
+def divmod(x1: Data, x2: Data, dtype: DTypeLike | None = None) -> Pair:
+    """`floor_divide` and `remainder`."""
+    return floor_divide(x1, x2, dtype), remainder(x1, x2, dtype)
+
+
+@on_arrays
+def promote_types(type1: DTypeLike, type2: DTypeLike) -> Type:
+    """The type in which two types meet."""
+    return result_type(numpy_type(type1), numpy_type(type2))
+
+
+@on_arrays
+def around(a: ArrayLike, decimals: int = 0) -> Value:
+    """Rounds to `decimals` places. Ties go to even."""
+    return F.round(a, decimals=decimals)
+
+
+@on_arrays
+def nan_to_num(x: ArrayLike, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Value:
+    """Replaces NaN and the infinities, those by default with the greatest and least finite numbers."""
+    return F.nan_to_num(x, nan, posinf, neginf)
+
+
+@on_arrays
+def allclose(a: ArrayLike, b: ArrayLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Value:
+    """Whether `isclose` holds everywhere."""
+    return F.all(isclose(a, b, rtol, atol, equal_nan))
+
+
+def isscalar(element: object) -> bool:
+    """Whether it is a number or a string. No tensor is."""
+    return isinstance(element, int | float | complex | str | np.generic)

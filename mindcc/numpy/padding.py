@@ -2,30 +2,35 @@
 
 from typing import Any
 
-from mindcc._tensor.functions.functional import F
-from mindcc._tensor.functions.namespace import refuse_unless
+from mindcc._tensor import functions as F
+from mindcc._tensor.functions.arguments import listed, refuse_unless
+from mindcc._tensor.operation import Operation
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.dims import Dim
 from mindcc.ir.errors import ArgumentError, ShapeError
 from mindcc.ir.formulas.checks import check_length
 from mindcc.ir.formulas.padding import Border, pad_border
 from mindcc.ir.operator import replace_at
 from mindcc.ir.value import Value
-from mindcc.numpy.namespace import N, define, known, listed
+from mindcc.numpy.arguments import ArrayLike, Data, known, on_arrays
+from mindcc.numpy.reductions import amax, amin, mean, median
 from mindcc.primitives.promotion import in_type
 
 _BORDERS: dict[str, Border] = {"reflect": "reflect", "symmetric": "symmetric", "edge": "edge", "wrap": "circular"}
-_STATISTICS = {"maximum": "amax", "minimum": "amin", "mean": "mean", "median": "median"}
+_STATISTICS: dict[str, Operation] = {"maximum": amax, "minimum": amin, "mean": mean, "median": median}
 
 
-def _pad(
-    arr: Value,
-    pad_width: Any,
+@on_arrays
+def pad(
+    arr: ArrayLike,
+    pad_width: Data,
     mode: str = "constant",
-    stat_length: Any = None,
-    constant_values: Any = 0,
-    end_values: Any = 0,
+    stat_length: Data | None = None,
+    constant_values: Data = 0,
+    end_values: Data = 0,
     reflect_type: str = "even",
 ) -> Value:
+    """Adds margins to each axis, filled as `mode` says. A setting is one number, one pair, or a pair for each axis."""
     refuse_unless("mode", mode, "constant", "empty", "linear_ramp", *_BORDERS, *_STATISTICS)
     refuse_unless("reflect_type", reflect_type, "even")
     for name, given, default, modes in (
@@ -68,10 +73,10 @@ def _continued(x: Value, axis: int, widths: Any, border: Border) -> Value:
     return ops.take(x, ops.where(places < length, places, period - (border == "symmetric") - places), axis)
 
 
-def _margin(x: Value, axis: int, width: dims.Dim, mode: str, setting: Any) -> Value:
+def _margin(x: Value, axis: int, width: Dim, mode: str, setting: Any) -> Value:
     """What goes before the start of `axis`."""
     if mode in _STATISTICS:
-        fill = N[_STATISTICS[mode]](ops.slice_axis(x, axis, 0, setting), axis, keepdims=True)
+        fill = _STATISTICS[mode](ops.slice_axis(x, axis, 0, setting), axis, keepdims=True)
         fill = fill if x.dtype in dtypes.FLOATS else F.round(fill)
     elif mode == "linear_ramp":
         edge = ops.cast(ops.narrow(x, axis, 0, 1), dtypes.float64)
@@ -82,6 +87,3 @@ def _margin(x: Value, axis: int, width: dims.Dim, mode: str, setting: Any) -> Va
     else:
         fill = setting
     return ops.broadcast(in_type(fill, x.dtype), replace_at(x.shape, axis, width))
-
-
-define(1, pad=_pad)

@@ -1,25 +1,32 @@
 """Products of arrays, convolution and polynomials."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
-from mindcc._tensor.functions.functional import F
-from mindcc._tensor.functions.namespace import refuse_unless
+from mindcc._tensor import functions as F
+from mindcc._tensor import methods
+from mindcc._tensor.dtype import DTypeLike
+from mindcc._tensor.functions.arguments import Axes, refuse_unless
 from mindcc.ir import dims, ops
 from mindcc.ir.errors import ArgumentError, ShapeError
 from mindcc.ir.formulas.checks import check_length, check_positive, check_rank
 from mindcc.ir.formulas.rearranging import flatten, select, unstack
 from mindcc.ir.value import Value
-from mindcc.numpy.namespace import N, as_array, as_floats, define, in_common, typed
+from mindcc.numpy.arguments import ArrayLike, Data, as_array, as_floats, in_common, on_arrays, on_arrays_as, typed
+from mindcc.numpy.arrays import broadcast_arrays
+from mindcc.primitives import linear
+from mindcc.primitives.table import run
 
 
-def _dot(a: Value, b: Value) -> Any:
+@on_arrays_as("Dot")
+def dot(a: ArrayLike, b: ArrayLike) -> Value:
+    """Sums products over the last axis of `a` and the last but one, or only, axis of `b`."""
     return F.dot(a, b) if a.rank and b.rank else F.mul(a, b)
 
 
-def _multi_dot(arrays: Sequence[Any]) -> Any:
-    """In the order that takes the fewest multiplications."""
+@on_arrays
+def multi_dot(arrays: Sequence[Data]) -> Value:
+    """The product of several matrices, in the order that takes the fewest multiplications."""
     factors = in_common(*arrays)
     if len(factors) < 2:
         raise ArgumentError("multi_dot needs at least two arrays.")
@@ -39,24 +46,30 @@ def _multi_dot(arrays: Sequence[Any]) -> Any:
             default=(0, start),
         )
 
-    def product(start: int, stop: int) -> Any:
+    def product(start: int, stop: int) -> Value:
         cut = cheapest(start, stop)[1]
         return factors[start] if cut == start else F.matmul(product(start, cut), product(cut, stop))
 
     return product(0, len(factors))
 
 
-def _cross(a: Value, b: Value, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None) -> Any:
+@on_arrays_as("Cross")
+def cross(
+    a: ArrayLike, b: ArrayLike, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
+) -> Value:
+    """The cross products of vectors of 2 or 3 elements."""
     axisa, axisb, axisc = (axisa, axisb, axisc) if axis is None else (axis,) * 3
     vectors = ops.move_axis(a, axisa, -1), ops.move_axis(b, axisb, -1)
     if any(x.shape[-1] not in (2, 3) for x in vectors):
         raise ShapeError(f"cross needs vectors of 2 or 3 elements, but got {a.type} and {b.type}.")
     spatial = [ops.pad(x, widths=[(0, 0)] * (x.rank - 1) + [(0, 3 - x.shape[-1])]) for x in in_common(*vectors)]
-    product = F.cross(*N.broadcast_arrays(*spatial), -1)
+    product = run(linear.cross, *broadcast_arrays(*spatial), -1)
     return select(product, -1, 2) if all(x.shape[-1] == 2 for x in vectors) else ops.move_axis(product, -1, axisc)
 
 
-def _convolve(a: Value, v: Value, mode: str = "full") -> Any:
+@on_arrays
+def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> Value:
+    """The convolution of two vectors: wherever they meet ("full"), as long as the longer ("same"), or "valid"."""
     refuse_unless("mode", mode, "full", "same", "valid")
     a, v = (ops.with_rank(x, 1) for x in in_common(a, v))
     for x in a, v:
@@ -69,22 +82,34 @@ def _convolve(a: Value, v: Value, mode: str = "full") -> Any:
     return F.matmul(ops.reshape(frames, frames.shape[1:3]), ops.flip(taps, 0))
 
 
-def _correlate(a: Value, v: Value, mode: str = "valid") -> Any:
-    """With the longer array second, NumPy swaps the two, which decides what is in the middle."""
-    if dims.upper(a.size) < dims.upper(v.size):
-        return ops.flip(_correlate(v, a, mode), 0)
-    return _convolve(a, ops.flip(ops.with_rank(v, 1), 0), mode)
+@on_arrays
+def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> Value:
+    """`convolve`, without the reversal of `v`."""
+    if dims.upper(a.size) < dims.upper(v.size):  # NumPy swaps the two, which decides what is in the middle
+        return ops.flip(correlate(v, a, mode), 0)
+    return convolve(a, ops.flip(ops.with_rank(v, 1), 0), mode)
 
 
-def _termwise(combine: Callable[..., Value]) -> Callable[..., Value]:
-    def compute(a1: Value, a2: Value) -> Value:
-        count = dims.maximum(a1.size, a2.size)
-        return combine(*(ops.pad(flatten(x), widths=[(count - x.size, 0)]) for x in in_common(a1, a2)))
-
-    return compute
+def _aligned(a1: Value, a2: Value) -> list[Value]:
+    count = dims.maximum(a1.size, a2.size)
+    return [ops.pad(flatten(x), widths=[(count - x.size, 0)]) for x in in_common(a1, a2)]
 
 
-def _evaluate(p: Value, x: Value) -> Any:
+@on_arrays
+def polyadd(a1: ArrayLike, a2: ArrayLike) -> Value:
+    """The sum of two polynomials."""
+    return ops.add(*_aligned(a1, a2))
+
+
+@on_arrays
+def polysub(a1: ArrayLike, a2: ArrayLike) -> Value:
+    """The difference of two polynomials."""
+    return ops.subtract(*_aligned(a1, a2))
+
+
+@on_arrays
+def polyval(p: ArrayLike, x: ArrayLike) -> Value:
+    """The values of a polynomial, whose coefficients begin with that of the highest power."""
     total = F.zeros_like(x)
     for coefficient in unstack(p, 0):
         total = F.add(F.mul(total, x), coefficient)
@@ -96,14 +121,18 @@ def _exponents(p: Value, lowest: int) -> Value:
     return ops.cast(ops.flip(ops.iota(length=p.size), 0) + lowest, p.dtype)
 
 
-def _derivative(p: Value, m: int = 1) -> Value:
+@on_arrays
+def polyder(p: ArrayLike, m: int = 1) -> Value:
+    """The `m`-th derivative of a polynomial."""
     check_positive("The order of a derivative plus one", m + 1)
     for _ in range(m):
         p = ops.slice_axis(p * _exponents(p, 0), 0, None, -1)
     return p
 
 
-def _integral(p: Value, m: int = 1, k: Any = None) -> Value:
+@on_arrays
+def polyint(p: ArrayLike, m: int = 1, k: Data | None = None) -> Value:
+    """The `m`-th integral of a polynomial, with the constants `k`."""
     check_positive("The order of an integral plus one", m + 1)
     p = as_floats(p) if m else p
     constants = list(unstack(flatten(ops.cast(as_array(0 if k is None else k, [p]), p.dtype)), 0))
@@ -113,27 +142,55 @@ def _integral(p: Value, m: int = 1, k: Any = None) -> Value:
     return p
 
 
-define(0, multi_dot=_multi_dot, einsum=lambda subscripts, *operands: F.einsum(subscripts, *in_common(*operands)))
-define(
-    1,
-    trace=lambda a, offset=0, axis1=0, axis2=1, dtype=None: F.sum(F.diagonal(a, offset, axis1, axis2), -1, dtype=dtype),
-    matrix_power=lambda a, n: F.matrix_power(a, n),
-    polyder=_derivative,
-    polyint=_integral,
-)
-define(
-    2,
-    dot=_dot,
-    matmul=lambda x1, x2, dtype=None: typed(F.matmul(x1, x2), dtype),
-    inner=lambda a, b: F.inner(a, b),
-    outer=lambda a, b: F.mul(ops.reshape(a, (a.size, 1)), flatten(b)),
-    tensordot=lambda a, b, axes=2: F.tensor_dot(a, b, axes),
-    kron=lambda a, b: F.kron(a, b),
-    cross=_cross,
-    convolve=_convolve,
-    correlate=_correlate,
-    polyadd=_termwise(ops.add),
-    polysub=_termwise(ops.subtract),
-    polymul=lambda a1, a2: _convolve(a1, a2),
-    polyval=_evaluate,
-)
+@on_arrays_as("Einsum")
+def einsum(subscripts: str, *operands: Data) -> Value:
+    """Sums of products in Einstein's notation."""
+    return F.einsum(subscripts, *in_common(*operands))
+
+
+@on_arrays
+def trace(a: ArrayLike, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None) -> Value:
+    """The sums along a diagonal of two axes."""
+    return methods.trace(a, offset, axis1, axis2, dtype)
+
+
+@on_arrays
+def matrix_power(a: ArrayLike, n: int) -> Value:
+    """Square matrices to a power that is not negative."""
+    return F.matrix_power(a, n)
+
+
+@on_arrays_as("MatMulExt")
+def matmul(x1: ArrayLike, x2: ArrayLike, dtype: DTypeLike | None = None) -> Value:
+    """The product of matrices or vectors. Axes before the last two are broadcast."""
+    return typed(F.matmul(x1, x2), dtype)
+
+
+@on_arrays
+def inner(a: ArrayLike, b: ArrayLike) -> Value:
+    """Sums products over the last axes of both."""
+    return F.inner(a, b)
+
+
+@on_arrays
+def outer(a: ArrayLike, b: ArrayLike) -> Value:
+    """The matrix of all products of the elements of two arrays."""
+    return F.mul(ops.reshape(a, (a.size, 1)), flatten(b))
+
+
+@on_arrays
+def tensordot(a: ArrayLike, b: ArrayLike, axes: int | Sequence[Axes] = 2) -> Value:
+    """Sums products over two lists of axes, or over so many of the last of `a` and the first of `b`."""
+    return F.tensor_dot(a, b, axes)
+
+
+@on_arrays
+def kron(a: ArrayLike, b: ArrayLike) -> Value:
+    """The Kronecker product."""
+    return F.kron(a, b)
+
+
+@on_arrays
+def polymul(a1: ArrayLike, a2: ArrayLike) -> Value:
+    """The product of two polynomials."""
+    return convolve(a1, a2)

@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from mindcc._tensor.functions import overloads
-from mindcc._tensor.functions.functional import F
-from mindcc._tensor.functions.namespace import refuse_unless
+from mindcc._tensor import functions as F
+from mindcc._tensor import methods
+from mindcc._tensor.dtype import DTypeLike
+from mindcc._tensor.functions.arguments import Axes, OneOrMore, listed, refuse_unless
+from mindcc._tensor.operation import Lifted, like, named
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.arithmetic import clip, remainder
@@ -14,45 +17,79 @@ from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, length_of, part
 from mindcc.ir.operator import axis_indices
 from mindcc.ir.value import Value
-from mindcc.numpy.namespace import N, as_array, as_floats, define, flat_unless, in_common, listed, typed
+from mindcc.numpy.arguments import (
+    ArrayLike,
+    Data,
+    as_array,
+    as_floats,
+    flat_unless,
+    in_common,
+    on_arrays,
+    on_arrays_as,
+    typed,
+)
+from mindcc.numpy.arrays import concatenate
+from mindcc.primitives.arguments import Operand
 
 
-def _extreme(name: str) -> Callable[..., Any]:
-    return lambda a, axis=None, keepdims=False, initial=None, where=True: F[name](
-        a, axis, keepdims, initial=initial, where=where if where is True else as_array(where)
-    )
+def _extreme(find: Callable[..., Value]) -> Lifted[..., Value, Tensor]:
+    def function(
+        a: ArrayLike,
+        axis: Axes | None = None,
+        keepdims: bool = False,
+        initial: Operand | None = None,
+        where: Data = True,
+    ) -> Value:
+        return find(a, axis, keepdims, initial=initial, where=where if where is True else as_array(where))
+
+    return on_arrays(like(find, function))
 
 
-def _position(name: str) -> Callable[..., Value]:
-    return lambda a, axis=None, *, keepdims=False: ops.reshape(
-        ops.cast(F[name](a, axis), dtypes.int64), F.amax(a, axis, keepdims).shape
-    )
+def _position(find: Callable[..., Value], extreme: str) -> Lifted[..., Value, Tensor]:
+    def function(a: ArrayLike, axis: int | None = None, *, keepdims: bool = False) -> Value:
+        return ops.reshape(ops.cast(find(a, axis), dtypes.int64), F.amax(a, axis, keepdims).shape)
+
+    return on_arrays(named(find.__name__, function, f"Where the first {extreme} element is, along an axis or in all."))
 
 
-def _spread(name: str) -> Callable[..., Any]:
-    return lambda x, axis=None, ddof=0, keepdims=False: F[name](as_floats(x), axis, ddof, keepdims)
+def _spread(find: Callable[..., Value]) -> Lifted[..., Value, Tensor]:
+    def function(x: ArrayLike, axis: Axes | None = None, ddof: int = 0, keepdims: bool = False) -> Value:
+        return find(as_floats(x), axis, ddof, keepdims)
+
+    return on_arrays(like(find, function))
 
 
-def _running(name: str) -> Callable[..., Any]:
-    return lambda a, axis=None, dtype=None: F[name](*flat_unless(a, axis), dtype)
+def _running(total: Callable[..., Value], kind: str) -> Lifted[..., Value, Tensor]:
+    def function(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None) -> Value:
+        return total(*flat_unless(a, axis), dtype)
+
+    return on_arrays_as(kind)(like(total, function))
+
+
+amax, amin = _extreme(F.amax), _extreme(F.amin)
+argmax, argmin = _position(F.argmax, "greatest"), _position(F.argmin, "least")
+std, var = _spread(F.std), _spread(F.var)
+cumsum, cumprod = _running(F.cumsum, "CumSum"), _running(F.cumprod, "CumProd")
 
 
 def _without_nan(x: Value, instead: float) -> Value:
     return ops.where(F.isnan(x), instead, x) if x.dtype in dtypes.FLOATS else x
 
 
-def _nan_extreme(name: str, neutral: float) -> Callable[..., Value]:
-    def find(a: Value, axis: Any = None, dtype: Any = None, keepdims: bool = False) -> Value:
-        found = F[name](_without_nan(a, neutral), axis, keepdims)
+def _nan_extreme(name: str, extreme: Callable[..., Value], neutral: float) -> Lifted[..., Value, Tensor]:
+    def find(a: ArrayLike, axis: Axes | None = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Value:
+        found = extreme(_without_nan(a, neutral), axis, keepdims)
         if a.dtype in dtypes.FLOATS:
             found = ops.where(F.all(F.isnan(a), axis, keepdims), math.nan, found)
         return typed(found, dtype)
 
-    return find
+    return on_arrays(named(f"nan{name}", find, f"`{name}` of the elements that are not NaN, if there are any."))
 
 
-def _nan_spread(from_variance: Callable[[Value], Value]) -> Callable[..., Value]:
-    def find(a: Value, axis: Any = None, dtype: Any = None, ddof: int = 0, keepdims: bool = False) -> Value:
+def _nan_spread(name: str, from_variance: Callable[[Value], Value]) -> Lifted[..., Value, Tensor]:
+    def find(
+        a: ArrayLike, axis: Axes | None = None, dtype: DTypeLike | None = None, ddof: int = 0, keepdims: bool = False
+    ) -> Value:
         given = as_floats(typed(a, dtype))
         x = ops.widen(given)
         gaps = ops.where(F.isnan(x), 0, _without_nan(x, 0) - F.nanmean(x, axis, True))
@@ -60,10 +97,16 @@ def _nan_spread(from_variance: Callable[[Value], Value]) -> Callable[..., Value]
         variance = ops.where(count > 0, F.div(F.sum(gaps * gaps, axis, keepdims), count), math.nan)
         return ops.cast(from_variance(variance), given.dtype)
 
-    return find
+    return on_arrays(named(f"nan{name}", find, f"`{name}` of the elements that are not NaN."))
 
 
-def _average(x: Value, axis: Any = None, weights: Any = None, returned: bool = False) -> Any:
+nanmax, nanmin = _nan_extreme("max", F.amax, -math.inf), _nan_extreme("min", F.amin, math.inf)
+nanvar, nanstd = _nan_spread("var", lambda variance: variance), _nan_spread("std", ops.sqrt)
+
+
+@on_arrays
+def average(x: ArrayLike, axis: Axes | None = None, weights: Data | None = None, returned: bool = False) -> OneOrMore:
+    """The weighted means and, if `returned`, the sums of the weights."""
     x, weights = in_common(as_floats(x), ops.full(x.shape, 1, dtypes.int8) if weights is None else weights)
     if weights.shape != x.shape:
         if not isinstance(axis, int) or weights.shape != (length_of(x, axis),):
@@ -74,14 +117,16 @@ def _average(x: Value, axis: Any = None, weights: Any = None, returned: bool = F
     return (mean, ops.cast(total, x.dtype)) if returned else mean
 
 
-def _quantile(a: Value, q: Any, axis: Any = None, *, keepdims: bool = False) -> Value:
+@on_arrays
+def quantile(a: ArrayLike, q: Any, axis: Axes | None = None, *, keepdims: bool = False) -> Value:
+    """The values below which the shares `q` of the elements lie, interpolated linearly."""
     axes = axis_indices(axis, a.rank)
     lines = flatten(F.movedim(as_floats(a), axes, range(-len(axes), 0)), -max(len(axes), 1))
     found = F.quantile(lines, q, -1)
     return ops.reshape(found, as_array(q).shape + F.amax(a, axis, keepdims).shape)
 
 
-def _observations(m: Value, y: Any, rowvar: bool, dtype: Any) -> Any:
+def _observations(m: Value, y: Any, rowvar: bool, dtype: Any) -> Value:
     """One row for each variable."""
     sets = in_common(*(as_floats(typed(as_array(x), dtype)) for x in (m, y) if x is not None))
     for x in sets:
@@ -89,16 +134,18 @@ def _observations(m: Value, y: Any, rowvar: bool, dtype: Any) -> Any:
     return F.cat([ops.with_rank(x if rowvar else F.t(x), 2) for x in sets])
 
 
-def _covariance(
-    m: Value,
-    y: Any = None,
+@on_arrays
+def cov(
+    m: ArrayLike,
+    y: Data | None = None,
     rowvar: bool = True,
     bias: bool = False,
     ddof: int | None = None,
-    fweights: Any = None,
-    aweights: Any = None,
-    dtype: Any = None,
-) -> Any:
+    fweights: Data | None = None,
+    aweights: Data | None = None,
+    dtype: DTypeLike | None = None,
+) -> Value:
+    """The covariances of variables, which are the rows or, without `rowvar`, the columns."""
     observations = _observations(m, y, rowvar, dtype)
     x = ops.widen(observations)
     counts, trusts = (
@@ -113,21 +160,27 @@ def _covariance(
     return F.squeeze(ops.cast((gaps * weights) @ F.t(gaps) / ops.maximum(freedom, 0), observations.dtype))
 
 
-def _correlation(x: Value, y: Any = None, rowvar: bool = True, dtype: Any = None) -> Any:
+@on_arrays
+def corrcoef(x: ArrayLike, y: Data | None = None, rowvar: bool = True, dtype: DTypeLike | None = None) -> Value:
+    """Pearson's correlations of the variables that `cov` takes."""
     observations = _observations(x, y, rowvar, dtype)
-    covariance = ops.with_rank(_covariance(ops.widen(observations)), 2)
+    covariance = ops.with_rank(cov(ops.widen(observations)), 2)
     deviations = ops.sqrt(F.diagonal(covariance))
     correlation = clip(covariance / deviations / ops.expand_dims(deviations, 1), -1, 1)
     return F.squeeze(ops.cast(correlation, observations.dtype))
 
 
-def _diff(a: Value, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Any:
+@on_arrays
+def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: Data | None = None, append: Data | None = None) -> Value:
+    """Each element less the one before it, `n` times over. `prepend` and `append` lengthen the axis first."""
     edge = ops.narrow(a, axis, 0, 1).shape if prepend is not None or append is not None else ()
     parts = in_common(*(x for x in (prepend, a, append) if x is not None))
     return F.diff(F.cat([x if x.rank else ops.broadcast(x, edge) for x in parts], axis), n, axis) if n else a
 
 
-def _gradient(f: Value, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
+@on_arrays
+def gradient(f: ArrayLike, *varargs: Data, axis: Axes | None = None, edge_order: int = 1) -> OneOrMore:
+    """The slopes along each axis, by central differences. `varargs` are the spacings, or the places of the samples."""
     refuse_unless("edge_order", edge_order, 1)
     axes = range(f.rank) if axis is None else listed(axis)
     check_length("The spacings", varargs, 0, 1, len(axes))
@@ -147,7 +200,9 @@ def _slope(f: Value, axis: int, spacing: Any) -> Value:
     return ops.concat(part(slopes, axis, 0, 1), inner, part(slopes, axis, count - 1, 1), axis=axis)
 
 
-def _unwrap(p: Value, discont: float = math.pi, axis: int = -1) -> Any:
+@on_arrays
+def unwrap(p: ArrayLike, discont: float = math.pi, axis: int = -1) -> Value:
+    """Angles with whole turns added, so that no step of at least `discont` is longer than π."""
     p = as_floats(p)
     jumps = F.diff(p, 1, axis, prepend=ops.slice_axis(p, axis, 0, 1))
     wrapped = remainder(jumps + math.pi, ops.scalar(2 * math.pi, p.dtype)) - math.pi
@@ -155,45 +210,97 @@ def _unwrap(p: Value, discont: float = math.pi, axis: int = -1) -> Any:
     return p + F.cumsum(ops.where(ops.absolute(jumps) < discont, 0, wrapped - jumps), axis)
 
 
-define(
-    1,
-    sum=lambda a, axis=None, dtype=None, keepdims=False, initial=None: overloads.total(
-        a, axis, dtype, keepdims, initial
-    ),
-    prod=lambda a, axis=None, dtype=None, keepdims=False: F.prod(a, axis, keepdims, dtype),
-    mean=lambda a, axis=None, keepdims=False, dtype=None: typed(
-        F.mean(as_floats(typed(a, dtype)), axis, keepdims), dtype
-    ),
-    all=lambda a, axis=None, keepdims=False: F.all(ops.cast(a, dtypes.bool_), axis, keepdims),
-    any=lambda a, axis=None, keepdims=False: F.any(ops.cast(a, dtypes.bool_), axis, keepdims),
-    count_nonzero=lambda x, axis=None, keepdims=False: F.sum(F.ne(x, 0), axis, keepdims),
-    ptp=lambda x, axis=None, keepdims=False: F.amax(x, axis, keepdims) - F.amin(x, axis, keepdims),
-    average=_average,
-    quantile=_quantile,
-    percentile=lambda a, q, axis=None, *, keepdims=False: _quantile(
-        a, F.cast(q, dtypes.float64) / 100, axis, keepdims=keepdims
-    ),
-    median=lambda a, axis=None, *, keepdims=False: _quantile(a, 0.5, axis, keepdims=keepdims),
-    nansum=lambda a, axis=None, dtype=None, keepdims=False: F.sum(_without_nan(a, 0), axis, keepdims, dtype=dtype),
-    nanmean=lambda a, axis=None, dtype=None, keepdims=False: F.nanmean(as_floats(typed(a, dtype)), axis, keepdims),
-    nanmax=_nan_extreme("amax", -math.inf),
-    nanmin=_nan_extreme("amin", math.inf),
-    nanvar=_nan_spread(lambda variance: variance),
-    nanstd=_nan_spread(ops.sqrt),
-    nancumsum=lambda a, axis=None, dtype=None: N.cumsum(_without_nan(a, 0), axis, dtype),
-    norm=lambda x, ord=None, axis=None, keepdims=False: F.norm(as_floats(x), ord, axis, keepdims),
-    cov=_covariance,
-    corrcoef=_correlation,
-    diff=_diff,
-    ediff1d=lambda ary, to_end=None, to_begin=None: N.concatenate(
-        [x for x in (to_begin, F.diff(flatten(ary)), to_end) if x is not None], None
-    ),
-    gradient=_gradient,
-    trapz=lambda y, x=None, dx=1.0, axis=-1: F.trapz(y, None if x is None else as_array(x, [y]), dx=dx, dim=axis),
-    unwrap=_unwrap,
-    **{name: _extreme(name) for name in ("amax", "amin")},
-    **{name: _position(name) for name in ("argmax", "argmin")},
-    **{name: _spread(name) for name in ("std", "var")},
-    **{name: _running(name) for name in ("cumsum", "cumprod")},
-)
-N.alias(max="amax", min="amin", sometrue="any", trapezoid="trapz")
+@on_arrays_as("SumExt")
+def sum(
+    a: ArrayLike,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    keepdims: bool = False,
+    initial: Operand | None = None,
+) -> Value:
+    """The sums along axes, or of all."""
+    return methods.sum(a, axis, dtype, keepdims, initial)
+
+
+@on_arrays_as("ReduceProd")
+def prod(a: ArrayLike, axis: Axes | None = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Value:
+    """The products along axes, or of all."""
+    return F.prod(a, axis, keepdims, dtype)
+
+
+@on_arrays
+def mean(a: ArrayLike, axis: Axes | None = None, keepdims: bool = False, dtype: DTypeLike | None = None) -> Value:
+    """The means along axes, or of all. Integers give floats."""
+    return typed(F.mean(as_floats(typed(a, dtype)), axis, keepdims), dtype)
+
+
+@on_arrays
+def all(a: ArrayLike, axis: Axes | None = None, keepdims: bool = False) -> Value:
+    """Whether every element along the axes is true, or not 0."""
+    return F.all(a, axis, keepdims)
+
+
+@on_arrays
+def any(a: ArrayLike, axis: Axes | None = None, keepdims: bool = False) -> Value:
+    """Whether some element along the axes is true, or not 0."""
+    return F.any(a, axis, keepdims)
+
+
+@on_arrays
+def count_nonzero(x: ArrayLike, axis: Axes | None = None, keepdims: bool = False) -> Value:
+    """How many elements along the axes are not 0."""
+    return F.sum(F.ne(x, 0), axis, keepdims)
+
+
+@on_arrays
+def ptp(x: ArrayLike, axis: Axes | None = None, keepdims: bool = False) -> Value:
+    """The greatest less the least, along axes."""
+    return methods.ptp(x, axis, keepdims)
+
+
+@on_arrays
+def percentile(a: ArrayLike, q: Operand, axis: Axes | None = None, *, keepdims: bool = False) -> Value:
+    """`quantile`, for shares in percent."""
+    return quantile(a, F.cast(q, dtypes.float64) / 100, axis, keepdims=keepdims)
+
+
+@on_arrays
+def median(a: ArrayLike, axis: Axes | None = None, *, keepdims: bool = False) -> Value:
+    """The middle elements along axes, or the mean of two."""
+    return quantile(a, 0.5, axis, keepdims=keepdims)
+
+
+@on_arrays
+def nansum(a: ArrayLike, axis: Axes | None = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Value:
+    """`sum`, in which NaN counts as 0."""
+    return F.sum(_without_nan(a, 0), axis, keepdims, dtype=dtype)
+
+
+@on_arrays
+def nanmean(a: ArrayLike, axis: Axes | None = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Value:
+    """`mean` of the elements that are not NaN."""
+    return F.nanmean(as_floats(typed(a, dtype)), axis, keepdims)
+
+
+@on_arrays
+def nancumsum(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None) -> Value:
+    """`cumsum`, in which NaN counts as 0."""
+    return cumsum(_without_nan(a, 0), axis, dtype)
+
+
+@on_arrays_as("Norm")
+def norm(x: ArrayLike, ord: float | str | None = None, axis: Axes | None = None, keepdims: bool = False) -> Value:
+    """The norms of vectors or, with an `ord` and two axes, of matrices."""
+    return F.norm(as_floats(x), ord, axis, keepdims)
+
+
+@on_arrays
+def ediff1d(ary: ArrayLike, to_end: Data | None = None, to_begin: Data | None = None) -> Value:
+    """The differences in the flattened array, between `to_begin` and `to_end`."""
+    return concatenate([x for x in (to_begin, F.diff(flatten(ary)), to_end) if x is not None], None)
+
+
+@on_arrays
+def trapz(y: ArrayLike, x: Data | None = None, dx: float = 1.0, axis: int = -1) -> Value:
+    """The integral by trapezoids, of samples at the places `x`, or `dx` apart."""
+    return F.trapz(y, None if x is None else as_array(x, [y]), dx=dx, dim=axis)

@@ -1,10 +1,10 @@
 """MindSpore's operators: functions, primitive classes, and functions over functions."""
 
-from mindcc._absent import refuse_absent
+from mindcc._absent import offered, refuse_absent
 from mindcc.ops import composite, functional, operations
+from mindcc.ops.composite import *
+from mindcc.ops.functional import *
+from mindcc.ops.operations import *
 
-_OFFERED = {name: getattr(module, name) for module in (composite, functional, operations) for name in module.__all__}
-
-__all__ = [*_OFFERED, "composite", "functional", "operations"]
+__all__ = [*offered(globals()), "composite", "functional", "operations"]
 refuse_absent(__name__)
-globals().update(_OFFERED)

@@ -16,6 +16,8 @@ from mindcc.ir.value import Value
 
 
 class ReduceOp:
+    """The ways in which a collective combines elements."""
+
     SUM, MAX, MIN, PROD = "sum", "max", "min", "prod"
 
 

@@ -1,20 +1,18 @@
 """Functions over functions."""
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from mindcc._absent import refuse_absent
-from mindcc._tensor import scope
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.dtype import Type
-from mindcc._tensor.functions.functional import clip_by_global_norm, clip_by_value
 from mindcc._tensor.sparse import COOTensor, CSRTensor, RowTensor
 from mindcc._tensor.tensor import Tensor
-from mindcc._tracing import capture
 from mindcc._tracing.gradients import GradOperation
 from mindcc.ir.dims import Formula
 from mindcc.ir.errors import ArgumentError
+from mindcc.ops.calling import called
+from mindcc.ops.functional import clip_by_global_norm, clip_by_value
 
 __all__ = ["GradOperation", "HyperMap", "Map", "MultitypeFuncGraph", "clip_by_global_norm", "clip_by_value"]
 refuse_absent(__name__, "mindcc.ops")
@@ -48,6 +46,7 @@ class MultitypeFuncGraph:
         self._bodies: list[tuple[Sequence[str], Callable[..., Any]]] = []
 
     def register(self, *type_names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+        """A decorator that makes a function the body for arguments of these types."""
         if unknown := [name for name in type_names if name not in _CLASSES]:
             raise ArgumentError(f"The type {unknown[0]!r} is not known. Use one of {', '.join(_CLASSES)}.")
 
@@ -64,7 +63,7 @@ class MultitypeFuncGraph:
             found = ", ".join(type(arg).__name__ for arg in args)
             raise blamed(ArgumentError(f"{self.name!r} has no body for ({found}). Register one."))
         _, body = min(fitting, key=lambda entry: entry[0].count("Number") + entry[0].count("Function"))
-        return _called(body, args)
+        return called(body, args)
 
 
 class Map:
@@ -85,7 +84,7 @@ class Map:
         return tuple([self._apply(function, row) for row in list(zip(*sequences, strict=True))[::step]][::step])
 
     def _apply(self, function: Callable[..., Any], members: Sequence[Any]) -> Any:
-        return _called(function, members)
+        return called(function, members)
 
 
 class HyperMap(Map):
@@ -93,34 +92,12 @@ class HyperMap(Map):
 
     def _map(self, function: Callable[..., Any], sequences: Sequence[Any]) -> Any:
         is_nested = any(isinstance(x, tuple | list) for x in sequences)
-        return super()._map(function, sequences) if is_nested else _called(function, sequences)
+        return super()._map(function, sequences) if is_nested else called(function, sequences)
 
     def _apply(self, function: Callable[..., Any], members: Sequence[Any]) -> Any:
         return self._map(function, members)
 
 
-def partial(function: Callable[..., Any], *args: Any) -> Callable[..., Any]:
-    return lambda *rest: _called(function, (*args, *rest))
-
-
-def constexpr(
-    fn: Callable[..., Any] | None = None,
-    get_instance: bool = True,
-    name: str | None = None,
-    reuse_result: bool = True,
-    check: bool = True,
-) -> Any:
-    """Asks that a function run while a graph is compiled, which all Python code does here."""
-    if fn is None:
-        return functools.partial(constexpr, get_instance=get_instance)
-    return fn if get_instance else lambda: fn
-
-
 def _fits(type_names: Sequence[str], args: Sequence[Any]) -> bool:
     pairs = zip(args, type_names, strict=False)
     return len(type_names) == len(args) and all(isinstance(arg, _CLASSES[name]) for arg, name in pairs)
-
-
-def _called(function: Callable[..., Any], args: Sequence[Any]) -> Any:
-    """Under jit, the function's branches and loops on tensors are captured like those of its caller."""
-    return (capture.converted(function) if scope.is_compiling() else function)(*args)

@@ -1,14 +1,12 @@
 """The functions of `mindcc.ops`."""
 
-from mindcc._absent import refuse_absent
-from mindcc._tensor import neural as _neural
-from mindcc._tensor.functions.functional import F as _F
-from mindcc.ops import composite as _composite
-from mindcc.ops import differentiation as _differentiation  # noqa: F401
+from mindcc._absent import offered, refuse_absent
+from mindcc._tensor.functions import *
+from mindcc._tensor.neural import *
+from mindcc._tracing.custom_gradients import HookBackward, InsertGradientOf, stop_gradient
+from mindcc._tracing.gradients import GradOperation, get_grad, grad, jvp, value_and_grad, vjp
+from mindcc._tracing.vectorising import jacfwd, jacrev, vmap
+from mindcc.ops.calling import constexpr, partial
 
-_OFFERED = {name: getattr(_neural, name) for name in _neural.__all__} | _F
-_OFFERED |= {"constexpr": _composite.constexpr, "partial": _composite.partial}
-
-__all__ = sorted(_OFFERED)
+__all__ = offered(globals())
 refuse_absent(__name__, "mindcc.ops")
-globals().update(_OFFERED)

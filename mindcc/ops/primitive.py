@@ -1,35 +1,39 @@
-"""MindSpore's primitive classes, such as `ReduceSum(keep_dims=True)`. Each is an attribute of this module.
-
-A primitive is a name and some settings. What it computes is the entry of that name in the table that MindIR is read by.
-"""
+"""`Primitive`: some settings, and a function that takes them after its inputs."""
 
 import inspect
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast, dataclass_transform
 
 from mindcc._absent import AbsentNameError
-from mindcc._tensor import dtype as types
 from mindcc._tensor.blame import blamed
-from mindcc._tensor.functions import sampling
-from mindcc._tensor.functions.functional import F
-from mindcc._tensor.functions.namespace import run
-from mindcc._tensor.operation import Operation, operation
+from mindcc._tensor.operation import Operation, lift
 from mindcc._tensor.tensor import Tensor
-from mindcc._tracing.custom_gradients import stop_gradient
-from mindcc.ir import dtypes, ops
-from mindcc.ir.errors import ArgumentError, SettingError, ShapeError, UnsupportedError
+from mindcc.ir import ops
+from mindcc.ir.errors import ArgumentError, ShapeError, UnsupportedError
 from mindcc.ir.value import Value
-from mindcc.ops.composite import partial
-from mindcc.ops.primitive_settings import SETTINGS
-from mindcc.primitives import TABLE
+from mindcc.primitives import convolution
 from mindcc.primitives.data import Storage
+from mindcc.primitives.table import run, translation_of
 
 
+@dataclass_transform(eq_default=False)
 class Primitive:
     """The base of the primitive classes. The arguments of the constructor become attributes."""
 
-    __signature__: ClassVar[inspect.Signature]
+    __signature__: ClassVar[inspect.Signature] = inspect.Signature()
     _mc_compute: ClassVar[Operation]
+
+    def __init_subclass__(cls, runs: Operation | None = None, calls: Operation | None = None) -> None:
+        """Ours annotate their settings, and name either an entry of `primitives/` or a function over tensors."""
+        if compute := _lifted(cls.__name__, runs) if runs else calls:
+            cls._mc_compute = staticmethod(compute)
+        if cls.__module__.startswith("mindcc.") and (fields := inspect.get_annotations(cls)):
+            kind, empty = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.empty
+            cls.__signature__ = inspect.Signature(
+                [
+                    inspect.Parameter(name, kind, default=vars(cls).get(name, empty), annotation=x)
+                    for name, x in fields.items()
+                ]
+            )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self.name = type(self).__name__
@@ -55,10 +59,30 @@ class Primitive:
         return f"{self.name}({settings})"
 
 
-def _from_table(op_type: str) -> Operation:
+class Single(Primitive):
+    """One whose result is a tensor."""
+
+    if TYPE_CHECKING:
+
+        def __call__(self, *inputs: Any) -> Tensor: ...
+
+
+class Several(Primitive):
+    """One whose result is a tuple of tensors."""
+
+    if TYPE_CHECKING:
+
+        def __call__(self, *inputs: Any) -> tuple[Tensor, ...]: ...
+
+
+def joined_seed(first: int, second: int) -> int | None:
+    return (first << 32) + second or None
+
+
+def _lifted(op_type: str, entry: Operation) -> Operation:
     def compute(*inputs: Any, **settings: Any) -> Any:
-        result = run(op_type, *inputs, **settings)
-        if op_type in ("Conv2D", "Conv3D", "Conv3DTranspose"):
+        result = run(entry, *inputs, **settings)
+        if entry in (convolution.conv, convolution.conv3d_transposed):
             _check_filters(op_type, inputs[1], settings)
         return result
 
@@ -71,14 +95,14 @@ def _from_table(op_type: str) -> Operation:
 
     def call(*inputs: Any, **settings: Any) -> Any:
         own = [x._value if at in writes and isinstance(x, Tensor) else x for at, x in enumerate(inputs)]
-        result, written = operation(compute_and_write, op_type)(*own, **settings)
+        result, written = lift(compute_and_write, op_type)(*own, **settings)
         for at, new in written.items():
             inputs[at]._write(ops.cast(new._value, own[at].dtype))
         return result
 
-    writes = TABLE[op_type].writes
+    writes = translation_of(entry).writes
     compute.__name__ = compute_and_write.__name__ = op_type
-    return call if writes else operation(compute, op_type)
+    return call if writes else cast(Operation, lift(compute, op_type))
 
 
 def _check_filters(op_type: str, weight: Value, settings: dict[str, Any]) -> None:
@@ -89,61 +113,3 @@ def _check_filters(op_type: str, weight: Value, settings: dict[str, Any]) -> Non
     if settings["out_channel"] != filters or window != ([sizes] * len(window) if isinstance(sizes, int) else [*sizes]):
         wanted = f"out_channel={settings['out_channel']} and kernel_size={sizes}"
         raise ShapeError(f"The weights {weight.type} do not suit {wanted}.")
-
-
-@operation
-def _dropout(x: Value, *, keep_prob: float, Seed0: int, Seed1: int) -> tuple[Value, Value]:
-    """The result, and the mask of what is kept."""
-    if not 0 < keep_prob <= 1:
-        raise SettingError(f"`keep_prob` must be above 0 and at most 1, but is {keep_prob}.")
-    mask = sampling.bernoulli(x, _seed(Seed0, Seed1), keep_prob)
-    return ops.where(ops.cast(mask, dtypes.bool_), F.div(x, keep_prob), 0), mask
-
-
-def _seed(first: int, second: int) -> int | None:
-    return (first << 32) + second or None
-
-
-# Those that the table lacks, or has only for inference.
-_OWN: dict[str, Callable[..., Any]] = {
-    "Angle": F.angle,
-    "Assign": F.assign,
-    "AssignAdd": F.assign_add,
-    "AssignSub": F.assign_sub,
-    "Cast": F.cast,
-    "Complex": F.complex,
-    "ComplexAbs": F.abs,
-    "Conj": F.conj,
-    "DType": F.dtype,
-    "Depend": F.depend,
-    "Dropout": _dropout,
-    "Imag": F.imag,
-    "Partial": partial,
-    "Print": F.print_,
-    "Real": F.real,
-    "ResizeBilinear": _from_table("ResizeBilinearV2"),
-    "ScalarToTensor": F.scalar_to_tensor,
-    "ScatterNd": F.scatter_nd,
-    "Shape": F.shape,
-    "StandardNormal": lambda shape, *, seed, seed2: F.standard_normal(shape, _seed(seed, seed2)),
-    "StopGradient": stop_gradient,
-    "TupleToArray": F.tuple_to_array,
-    "UniformInt": lambda shape, low, high, *, seed, seed2: F.uniform(shape, low, high, _seed(seed, seed2), types.int32),
-    "UniformReal": lambda shape, *, seed, seed2: F.rand(shape, seed=_seed(seed, seed2)),
-    "Unique": F.unique,
-}
-
-
-def _class(name: str, settings: Callable[..., object]) -> type[Primitive]:
-    compute = staticmethod(_OWN.get(name) or _from_table(name))
-    members = {"__module__": __name__, "__signature__": inspect.signature(settings), "_mc_compute": compute}
-    return type(name, (Primitive,), members)
-
-
-PRIMITIVES = {name: _class(name, settings) for names, settings in SETTINGS.items() for name in names.split()}
-
-
-def __getattr__(name: str) -> type[Primitive]:
-    if name not in PRIMITIVES:
-        raise AttributeError(name)
-    return PRIMITIVES[name]

@@ -10,7 +10,7 @@ from pathlib import Path
 import mindcc
 from mindcc._cli.main import _parser, main
 from mindcc._model import CompiledModel
-from mindcc._tensor.methods import METHODS
+from mindcc._tensor.tensor import METHODS
 
 HERE = Path(__file__).parent
 PACKAGE = Path(mindcc.__file__).parent

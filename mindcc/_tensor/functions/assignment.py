@@ -6,18 +6,22 @@ from collections.abc import Callable
 from typing import Any
 
 from mindcc._tensor.blame import blamed
-from mindcc._tensor.functions.namespace import FUNCTIONS as F
-from mindcc._tensor.functions.namespace import as_value, run
-from mindcc._tensor.functions.selection import COMBINATIONS
-from mindcc._tensor.operation import Operation, operation
+from mindcc._tensor.functions.arguments import Indices, as_value
+from mindcc._tensor.functions.creation import full_like
+from mindcc._tensor.functions.elementwise import cast
+from mindcc._tensor.operation import Operation, named, operation
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, DTypeError
 from mindcc.ir.value import Value
+from mindcc.primitives import indexing, training
+from mindcc.primitives.arguments import Operand
 from mindcc.primitives.data import Storage
+from mindcc.primitives.indexing import Scatters
+from mindcc.primitives.table import run
 
 
-def in_place(name: str, formula: Callable[..., Any]) -> Operation:
+def in_place(name: str, formula: Callable[..., Any], doc: str) -> Callable[..., Tensor]:
     """`formula` gives the new elements. It gets the old ones in their own type, whatever mixed precision says."""
     first = next(iter(inspect.signature(formula).parameters))
 
@@ -27,8 +31,7 @@ def in_place(name: str, formula: Callable[..., Any]) -> Operation:
             raise DTypeError(f"The result {new.type} cannot be written to {old.type}. Cast the tensor first.")
         return new
 
-    checked.__name__ = name
-    compute = operation(checked)
+    compute: Operation = operation(named(name, checked, doc))
 
     @functools.wraps(formula)
     def write(*args: Any, **kwargs: Any) -> Tensor:
@@ -39,47 +42,49 @@ def in_place(name: str, formula: Callable[..., Any]) -> Operation:
         target._write(ops.cast(compute(old, *args[1:], **kwargs)._value, old.dtype))
         return target
 
-    write.__name__ = write.__qualname__ = name
-    return write
+    return named(name, write, doc)
 
 
-def _written(op_type: str, old: Value, *inputs: Any) -> Any:
-    return run(op_type, Storage(old), *inputs).read()
-
-
-def _assigning(op_type: str) -> Callable[..., Any]:
-    def assign(variable: Value, value: Any) -> Any:
-        """A lone element is repeated."""
+def _assigning(name: str, primitive: Callable[..., Storage], doc: str) -> Callable[..., Tensor]:
+    def assign(variable: Value, value: Operand) -> Value:
         is_lone = not isinstance(value, list | tuple) and as_value(value).size == 1
-        new = F.full_like(variable, value) if is_lone else as_value(value)
-        return _written(op_type, variable, new)
+        return run(primitive, Storage(variable), full_like(variable, value) if is_lone else as_value(value)).read()
 
-    return assign
-
-
-def _by_rows(combination: str) -> Callable[..., Any]:
-    return lambda input_x, indices, updates: _written(f"Scatter{combination}", input_x, as_value(indices), updates)
+    return in_place(name, assign, f"{doc}, in place. A lone element is repeated.")
 
 
-def _by_coordinates(combination: str) -> Callable[..., Any]:
-    """Nothing else runs meanwhile, so there is no need to lock."""
-    return lambda input_x, indices, updates, use_locking=False: _written(
-        f"ScatterNd{combination}", input_x, as_value(indices), updates
-    )
+def _by_rows(name: str, scatters: Scatters, doc: str) -> Callable[..., Tensor]:
+    def scatter(input_x: Value, indices: Indices, updates: Value) -> Value:
+        return run(scatters.by_rows, Storage(input_x), as_value(indices), updates).read()
+
+    return in_place(f"scatter_{name}", scatter, f"{doc} the rows at `indices`, in place.")
 
 
-def index_add(x: Value, indices: Any, y: Any, axis: int, use_lock: bool = True, check_index_bound: bool = True) -> Any:
-    """Indices are always checked."""
-    return F.cast(run("IndexAddExt", x, axis, as_value(indices), y), x.dtype)
+def _by_coordinates(name: str, scatters: Scatters) -> Callable[..., Tensor]:
+    def scatter(input_x: Value, indices: Value, updates: Value, use_locking: bool = False) -> Value:
+        return run(scatters.by_coordinates, Storage(input_x), as_value(indices), updates).read()
+
+    return in_place(f"scatter_nd_{name}", scatter, f"`tensor_scatter_{name}` in place. It never needs a lock.")
 
 
-_FORMULAS = {
-    "assign": _assigning("Assign"),
-    "assign_add": _assigning("AssignAdd"),
-    "assign_sub": _assigning("AssignSub"),
-    "index_add": index_add,
-    **{f"scatter_{name.lower()}": _by_rows(name) for name in COMBINATIONS if name != "Sub"},
-    **{f"scatter_nd_{name.lower()}": _by_coordinates(name) for name in COMBINATIONS},
-}
-F.update({name: in_place(name, formula) for name, formula in _FORMULAS.items()})
-F.define_plain(depend=lambda value, expr: value)  # reads and writes happen in the order of the program anyway
+def with_added_slices(
+    x: Value, indices: Indices, y: Value, axis: int, use_lock: bool = True, check_index_bound: bool = True
+) -> Value:
+    return cast(run(indexing.index_add, x, axis, as_value(indices), y), x.dtype)
+
+
+assign = _assigning("assign", training.assign, "Writes `value` to `variable`")
+assign_add = _assigning("assign_add", training.assign_add, "Adds `value` to `variable`")
+assign_sub = _assigning("assign_sub", training.assign_subtract, "Takes `value` from `variable`")
+index_add = in_place("index_add", with_added_slices, "Adds `y` to slices of `x` in place. Indices are always checked.")
+scatter_update = _by_rows("update", indexing.replacing, "Writes `updates` to")
+scatter_add = _by_rows("add", indexing.adding, "Adds `updates` to")
+scatter_mul = _by_rows("mul", indexing.multiplying, "Multiplies `updates` into")
+scatter_max = _by_rows("max", indexing.maximising, "Puts `updates` as lower bounds on")
+scatter_min = _by_rows("min", indexing.minimising, "Puts `updates` as upper bounds on")
+scatter_nd_update = _by_coordinates("update", indexing.replacing)
+scatter_nd_add = _by_coordinates("add", indexing.adding)
+scatter_nd_sub = _by_coordinates("sub", indexing.subtracting)
+scatter_nd_mul = _by_coordinates("mul", indexing.multiplying)
+scatter_nd_max = _by_coordinates("max", indexing.maximising)
+scatter_nd_min = _by_coordinates("min", indexing.minimising)

@@ -1,120 +1,272 @@
-"""Arithmetic, comparison and logic."""
+"""Arithmetic, element by element. Operands are broadcast, and promoted to one type."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
-from mindcc._tensor.functions.namespace import FUNCTIONS as F
-from mindcc._tensor.functions.namespace import as_value, run, type_or
+from mindcc._tensor.dtype import DTypeLike
+from mindcc._tensor.functions.arguments import as_value, type_or
+from mindcc._tensor.operation import Lifted, known_as, named, operation
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.value import Value
+from mindcc.primitives import activations, arithmetic, logic
+from mindcc.primitives.arguments import Operand
 from mindcc.primitives.promotion import common_type
-
-_UNARY = {
-    "abs": "Abs", "neg": "Neg", "sign": "Sign", "square": "Square", "ceil": "Ceil", "floor": "Floor", "trunc": "Trunc",
-    "rsqrt": "Rsqrt", "reciprocal": "Reciprocal", "exp": "Exp", "exp2": "Exp2", "expm1": "Expm1", "log": "Log",
-    "log1p": "Log1p", "log2": "Log2", "log10": "Log10", "erf": "Erf", "erfc": "Erfc", "sin": "Sin", "cos": "Cos",
-    "tan": "Tan", "asin": "Asin", "acos": "ACos", "atan": "Atan", "sinh": "Sinh", "cosh": "Cosh", "tanh": "Tanh",
-    "asinh": "Asinh", "acosh": "Acosh", "atanh": "Atanh", "sinc": "Sinc", "sigmoid": "Sigmoid",
-    "lgamma": "Lgamma", "digamma": "Digamma",
-    "logical_not": "LogicalNot", "isnan": "IsNan", "isinf": "IsInf", "isfinite": "IsFinite", "isneginf": "IsNegInf",
-}  # fmt: skip
-
-_BINARY = {
-    "add": "Add", "sub": "Sub", "mul": "Mul", "floor_divide": "FloorDiv", "remainder": "FloorMod", "fmod": "Mod",
-    "maximum": "Maximum", "minimum": "Minimum", "fmax": "Fmax", "fmin": "Fmin", "atan2": "Atan2", "hypot": "Hypot",
-    "xlogy": "Xlogy", "logaddexp": "LogAddExp", "eq": "Equal", "ne": "NotEqual", "lt": "Less", "le": "LessEqual",
-    "gt": "Greater", "ge": "GreaterEqual", "logical_and": "LogicalAnd", "logical_or": "LogicalOr",
-    "logical_xor": "LogicalXor", "bitwise_and": "BitwiseAnd", "bitwise_or": "BitwiseOr", "bitwise_xor": "BitwiseXor",
-    "bitwise_left_shift": "LeftShift", "bitwise_right_shift": "RightShift",
-}  # fmt: skip
+from mindcc.primitives.table import run
 
 
-def _unary(op_type: str) -> Callable[..., Any]:
-    return lambda input: run(op_type, input)
+def unary(name: str, primitive: Callable[..., Value], doc: str, kind: str = "") -> Lifted[[Operand], Value, Tensor]:
+    def function(input: Operand) -> Value:
+        return run(primitive, input)
+
+    return known_as(kind)(named(name, function, doc))
 
 
-def _binary(op_type: str) -> Callable[..., Any]:
-    return lambda input, other: run(op_type, input, other)
+def binary(name: str, primitive: Callable[..., Value], doc: str) -> Lifted[[Operand, Operand], Value, Tensor]:
+    def function(input: Operand, other: Operand) -> Value:
+        return run(primitive, input, other)
+
+    return operation(named(name, function, doc))
 
 
-def _cast(input: Any, dtype: Any) -> Value:
-    """A Python float keeps all its digits on the way to float64."""
+abs = unary("abs", arithmetic.absolute, "The absolute values.")
+neg = unary("neg", arithmetic.neg, "The negated elements.")
+sign = unary("sign", arithmetic.sign, "-1, 0 or 1, by the sign of each element.")
+square = unary("square", arithmetic.square, "Each element times itself.")
+ceil = unary("ceil", arithmetic.ceil, "Rounds up.")
+floor = unary("floor", arithmetic.floor, "Rounds down.")
+trunc = unary("trunc", arithmetic.trunc, "Rounds toward zero.")
+rsqrt = unary("rsqrt", arithmetic.rsqrt, "One over the square root.", "Rsqrt")
+reciprocal = unary("reciprocal", arithmetic.reciprocal, "One over each element.", "Reciprocal")
+exp = unary("exp", arithmetic.exp, "e to the power of each element.", "Exp")
+exp2 = unary("exp2", arithmetic.exp2, "2 to the power of each element.")
+expm1 = unary("expm1", arithmetic.expm1, "The exponential less 1, exact near 0 too.", "Expm1")
+log = unary("log", arithmetic.log, "The natural logarithm.", "Log")
+log1p = unary("log1p", arithmetic.log1p, "The logarithm of 1 more than each element, exact near 0 too.", "Log1p")
+log2 = unary("log2", arithmetic.log2, "The logarithm to base 2.", "Log2")
+log10 = unary("log10", arithmetic.log10, "The logarithm to base 10.", "Log10")
+erf = unary("erf", arithmetic.erf, "Gauss's error function.")
+erfc = unary("erfc", arithmetic.erfc, "1 less the error function, exact in the tail too.")
+sin = unary("sin", arithmetic.sin, "The sine of radians.")
+cos = unary("cos", arithmetic.cos, "The cosine of radians.")
+tan = unary("tan", arithmetic.tan, "The tangent of radians.", "Tan")
+asin = unary("asin", arithmetic.asin, "The inverse sine.", "Asin")
+acos = unary("acos", arithmetic.acos, "The inverse cosine.", "ACos")
+atan = unary("atan", arithmetic.atan, "The inverse tangent.")
+sinh = unary("sinh", arithmetic.sinh, "The hyperbolic sine.", "Sinh")
+cosh = unary("cosh", arithmetic.cosh, "The hyperbolic cosine.", "Cosh")
+tanh = unary("tanh", activations.tanh, "The hyperbolic tangent.")
+asinh = unary("asinh", arithmetic.asinh, "The inverse hyperbolic sine.")
+acosh = unary("acosh", arithmetic.acosh, "The inverse hyperbolic cosine.")
+atanh = unary("atanh", arithmetic.atanh, "The inverse hyperbolic tangent.")
+sinc = unary("sinc", arithmetic.sinc, "`sin(πx) / (πx)`, which is 1 at 0.")
+sigmoid = unary("sigmoid", activations.sigmoid, "`1 / (1 + exp(-x))`.")
+lgamma = unary("lgamma", arithmetic.lgamma, "The logarithm of the gamma function's absolute value.")
+digamma = unary("digamma", arithmetic.digamma, "The slope of `lgamma`.")
+
+add = binary("add", arithmetic.add, "The sums.")
+sub = binary("sub", arithmetic.sub, "The first operand less the second.")
+mul = binary("mul", arithmetic.mul, "The products, element by element.")
+floor_divide = binary("floor_divide", arithmetic.floor_div, "The quotients, rounded down.")
+remainder = binary("remainder", arithmetic.floor_mod, "The remainders, with the sign of the divisor.")
+fmod = binary("fmod", arithmetic.modulo, "The remainders, with the sign of the dividend.")
+maximum = binary("maximum", arithmetic.maximum, "The greater of each pair. NaN wins.")
+minimum = binary("minimum", arithmetic.minimum, "The lesser of each pair. NaN wins.")
+fmax = binary("fmax", logic.greater_number, "The greater of each pair. A number wins over NaN.")
+fmin = binary("fmin", logic.lesser_number, "The lesser of each pair. A number wins over NaN.")
+atan2 = binary("atan2", arithmetic.atan2, "The angles, from -π to π, of points given as y and then x.")
+hypot = binary("hypot", arithmetic.hypot, "The root of the sum of both squares, which do not overflow on the way.")
+xlogy = binary("xlogy", arithmetic.xlogy, "`input * log(other)`, which is 0 where `input` is.")
+logaddexp = binary(
+    "logaddexp", arithmetic.log_add_exp, "The logarithm of the sum of both exponentials, without overflow."
+)
+igamma = binary("igamma", arithmetic.igamma, "The regularised lower incomplete gamma function, of the shape `input`.")
+igammac = binary(
+    "igammac", arithmetic.igammac, "The regularised upper incomplete gamma function, of the shape `input`."
+)
+
+
+@operation
+def cast(input: Operand, dtype: DTypeLike) -> Value:
+    """The elements in another type. A Python float keeps all its digits on the way to float64."""
     return ops.cast(ops.scalar(input, dtypes.float64) if isinstance(input, float) else as_value(input), type_or(dtype))
 
 
-def _cast_floats(dst_dtype: Any, x: Any) -> Any:
+@operation
+def mixed_precision_cast(dst_dtype: DTypeLike, x: Any) -> Any:
+    """Casts the float tensors in `x`, which may be a nested sequence, and leaves the rest."""
     if isinstance(x, tuple | list):
-        return tuple(_cast_floats(dst_dtype, part) for part in x)
-    return _cast(x, dst_dtype) if isinstance(x, Value) and x.dtype in dtypes.FLOATS else x
+        return tuple(mixed_precision_cast(dst_dtype, part) for part in x)
+    return cast(x, dst_dtype) if isinstance(x, Value) and x.dtype in dtypes.FLOATS else x
 
 
-def _is_negative(x: Any) -> Any:
-    """True of -0.0 as well."""
-    return F.lt(x, 0) | F.lt(F.reciprocal(x), 0)
+@operation
+def positive(input: Operand) -> Value:
+    """The elements as they are."""
+    return as_value(input)
 
 
-def _copy_sign(x: Any, other: Any) -> Any:
-    size = F.abs(x)
+@operation
+def sqrt(x: Operand) -> Value:
+    """The square roots."""
+    return run(arithmetic.sqrt, x)
+
+
+@operation
+def frac(x: Operand) -> Value:
+    """What `trunc` cuts off."""
+    return run(arithmetic.frac, x)
+
+
+@operation
+def inv(x: Operand) -> Value:
+    """One over each element."""
+    return run(arithmetic.reciprocal, x)
+
+
+@operation
+def arcsin(x: Operand) -> Value:
+    """The inverse sine."""
+    return asin(x)
+
+
+@operation
+def deg2rad(x: Operand) -> Value:
+    """Radians for degrees."""
+    return mul(x, math.pi / 180)
+
+
+@operation
+def rad2deg(x: Operand) -> Value:
+    """Degrees for radians."""
+    return mul(x, 180 / math.pi)
+
+
+@operation
+def round(input: Operand, *, decimals: int = 0) -> Value:
+    """Rounds to `decimals` places. Ties go to even."""
+    return run(arithmetic.round_to, input, decimals)
+
+
+@operation
+def logit(input: Operand, eps: float | None = None) -> Value:
+    """The inverse of `sigmoid`. With `eps`, the input is first held that far from 0 and 1."""
+    return run(arithmetic.logit, input, eps)
+
+
+@operation
+def nan_to_num(
+    input: Value, nan: float | None = None, posinf: float | None = None, neginf: float | None = None
+) -> Value:
+    """Replaces NaN and the infinities: by default with 0, and with the greatest and least finite numbers."""
+    return run(arithmetic.nan_to_num, input, nan, posinf, neginf)
+
+
+@operation
+def subtract(input: Operand, other: Operand, *, alpha: Operand = 1) -> Value:
+    """The first operand less `alpha` times the second."""
+    return run(arithmetic.subtract_scaled, input, other, alpha)
+
+
+@operation
+def div(input: Operand, other: Operand, *, rounding_mode: Literal["trunc", "floor"] | None = None) -> Value:
+    """The quotients. Unless they are to be rounded, integers give float32."""
+    return run(arithmetic.divide_rounded, input, other, rounding_mode)
+
+
+@operation
+def true_divide(dividend: Operand, divisor: Operand) -> Value:
+    """`div`, without rounding."""
+    return div(dividend, divisor)
+
+
+def _of_x_and_y(name: str, primitive: Callable[..., Value], doc: str) -> Lifted[[Operand, Operand], Value, Tensor]:
+    def function(x: Operand, y: Operand) -> Value:
+        return run(primitive, x, y)
+
+    return operation(named(name, function, doc))
+
+
+tensor_div = _of_x_and_y("tensor_div", arithmetic.divide_rounded, "`div`, without rounding.")
+floor_div = _of_x_and_y("floor_div", arithmetic.floor_div, "The quotients, rounded down.")
+floor_mod = _of_x_and_y("floor_mod", arithmetic.floor_mod, "The remainders, with the sign of `y`.")
+truncate_div = _of_x_and_y("truncate_div", arithmetic.truncate_div, "The quotients, rounded toward zero.")
+truncate_mod = _of_x_and_y("truncate_mod", arithmetic.modulo, "The remainders, with the sign of `x`.")
+xdivy = _of_x_and_y("xdivy", arithmetic.xdivy, "`x / y`, which is 0 where `x` is.")
+
+
+@known_as("Pow")
+def pow(input: Operand, exponent: Operand) -> Value:
+    """The powers. That of an integer to a negative exponent is rounded toward zero."""
+    return run(arithmetic.power, input, exponent)
+
+
+@operation
+def float_power(input: Operand, exponent: Operand) -> Value:
+    """The powers, in float64."""
+    return pow(cast(input, dtypes.float64), exponent)
+
+
+@operation
+def ldexp(x: Operand, other: Operand) -> Value:
+    """The first operand times 2 to the power of the second."""
+    return mul(x, exp2(other))
+
+
+@operation
+def signbit(input: Operand) -> Value:
+    """Which elements are negative. -0.0 is."""
+    return run(logic.less, input, 0) | run(logic.less, reciprocal(input), 0)
+
+
+@operation
+def copysign(x: Operand, other: Operand) -> Value:
+    """Floats with the sizes of the first operand and the signs of the second."""
+    size = abs(x)
     size = size if size.dtype in dtypes.FLOATS else ops.cast(size, dtypes.float32)
-    return ops.where(_is_negative(other), -size, size)
+    return ops.where(signbit(other), -size, size)
 
 
-def _log_add_exp2(input: Any, other: Any) -> Any:
+@operation
+def logaddexp2(input: Operand, other: Operand) -> Value:
+    """`logaddexp` to base 2."""
     dtype = common_type([input, other, 1.0])
-    scaled = (F.mul(ops.widen(_cast(x, dtype)), math.log(2)) for x in (input, other))
-    return ops.cast(F.logaddexp(*scaled) / math.log(2), dtype)
+    scaled = (mul(ops.widen(cast(x, dtype)), math.log(2)) for x in (input, other))
+    return ops.cast(logaddexp(*scaled) / math.log(2), dtype)
 
 
-F.define(**{name: _unary(op_type) for name, op_type in _UNARY.items()})
-F.define(**{name: _binary(op_type) for name, op_type in _BINARY.items()})
-F.define(
-    sqrt=lambda x: run("Sqrt", x),
-    frac=lambda x: run("Frac", x),
-    inv=lambda x: run("Inv", x),
-    invert=lambda x: run("Invert", x),
-    deg2rad=lambda x: F.mul(x, math.pi / 180),
-    rad2deg=lambda x: F.mul(x, 180 / math.pi),
-    positive=lambda input: as_value(input),
-    isposinf=lambda input: F.isneginf(F.neg(input)),
-    signbit=lambda input: _is_negative(input),
-    round=lambda input, *, decimals=0: run("Round", input, decimals),
-    logit=lambda input, eps=None: run("Logit", input, eps),
-    nan_to_num=lambda input, nan=None, posinf=None, neginf=None: run("NanToNum", input, nan, posinf, neginf),
-    subtract=lambda input, other, *, alpha=1: run("SubExt", input, other, alpha),
-    div=lambda input, other, *, rounding_mode=None: run("DivMod", input, other, rounding_mode),
-    true_divide=lambda dividend, divisor: F.div(dividend, divisor),
-    floor_div=lambda x, y: run("FloorDiv", x, y),
-    floor_mod=lambda x, y: run("FloorMod", x, y),
-    truncate_div=lambda x, y: run("TruncateDiv", x, y),
-    truncate_mod=lambda x, y: run("TruncateMod", x, y),
-    xdivy=lambda x, y: run("Xdivy", x, y),
-    pow=lambda input, exponent: run("Pow", input, exponent),
-    float_power=lambda input, exponent: run("Pow", _cast(input, dtypes.float64), exponent),
-    ldexp=lambda x, other: F.mul(x, F.exp2(other)),
-    copysign=_copy_sign,
-    logaddexp2=_log_add_exp2,
-    heaviside=lambda input, values: run("Heaviside", input, values),
-    isclose=lambda input, other, rtol=1e-5, atol=1e-8, equal_nan=False: run(
-        "IsClose", input, other, rtol, atol, equal_nan
-    ),
-    igamma=lambda input, other: run("Igamma", input, other),
-    igammac=lambda input, other: run("Igammac", input, other),
-    addn=lambda x: run("AddN", x),
-    addcmul=lambda input, tensor1, tensor2, value=1: run("Addcmul", input, tensor1, tensor2, value),
-    addcdiv=lambda input, tensor1, tensor2, value=1: run("Addcdiv", input, tensor1, tensor2, value),
-    lerp=lambda input, end, weight: run("Lerp", input, end, weight),
-    clamp=lambda input, min=None, max=None: run("ClampTensor", input, min, max),
-    where=lambda condition, input, other: run("Select", condition, input, other),
-    masked_fill=lambda input_x, mask, value: run("MaskedFill", input_x, mask, value),
-    cast=_cast,
-    mixed_precision_cast=_cast_floats,
-)
-F.alias(
-    absolute="abs", negative="neg", sgn="sign", arccos="acos", arccosh="acosh", arcsinh="asinh", arctan="atan",
-    arctanh="atanh", arctan2="atan2", multiply="mul", divide="div", equal="eq", not_equal="ne", less="lt",
-    less_equal="le", greater="gt", greater_equal="ge", clip="clamp", select="where", accumulate_n="addn",
-    tensor_add="add", tensor_sub="sub", tensor_mul="mul", tensor_pow="pow", pows="pow", floordiv="floor_divide",
-    floormod="floor_mod",
-)  # fmt: skip
-F.define(arcsin=lambda x: F.asin(x), tensor_div=lambda x, y: F.div(x, y))
+@operation
+def heaviside(input: Operand, values: Operand) -> Value:
+    """1 above zero, 0 below, and `values` at zero."""
+    return run(logic.heaviside, input, values)
+
+
+@known_as("AddN")
+def addn(x: Sequence[Value]) -> Value:
+    """The sum of several tensors."""
+    return run(arithmetic.add_all, x)
+
+
+@known_as("Addcmul")
+def addcmul(input: Operand, tensor1: Operand, tensor2: Operand, value: Operand = 1) -> Value:
+    """`input + value * tensor1 * tensor2`."""
+    return run(arithmetic.add_product, input, tensor1, tensor2, value)
+
+
+@known_as("Addcdiv")
+def addcdiv(input: Operand, tensor1: Operand, tensor2: Operand, value: Operand = 1) -> Value:
+    """`input + value * tensor1 / tensor2`."""
+    return run(arithmetic.add_quotient, input, tensor1, tensor2, value)
+
+
+@operation
+def lerp(input: Operand, end: Operand, weight: Operand) -> Value:
+    """The points that lie the share `weight` of the way from `input` to `end`."""
+    return run(arithmetic.lerp, input, end, weight)
+
+
+@operation
+def clamp(input: Operand, min: Operand | None = None, max: Operand | None = None) -> Value:
+    """Holds the elements within the bounds that are given."""
+    return run(arithmetic.clamp, input, min, max)

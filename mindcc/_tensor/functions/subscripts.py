@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mindcc._tensor.functions.namespace import as_value
+from mindcc._tensor.functions.arguments import as_value
 from mindcc._tensor.operation import operation, unwrap, view
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, dtypes, ops
@@ -36,7 +36,7 @@ def get_item(x: Tensor, key: Any) -> Any:
 
 
 def set_item(x: Tensor, key: Any, value: Any) -> None:
-    x._write(assigned(x._value, _unwrapped(key), value)._value)
+    x._write(unwrap(assigned(x._value, _unwrapped(key), value)))
 
 
 def _check_index(index: object, length: Dim) -> None:

@@ -26,7 +26,7 @@ def scaled_dot_product_attention(
     scale: float | None = None,
     enable_gqa: bool = False,
 ) -> Value:
-    """Over [..., heads, length, features]. Unlike in the layers, True in a mask allows attention."""
+    """Attention. Over [..., heads, length, features]. Unlike in the layers, True in a mask allows attention."""
     for name, x in ("query", query), ("key", key), ("value", value):
         check_least_rank(f"The {name}", x, 2 + enable_gqa)
     if enable_gqa:

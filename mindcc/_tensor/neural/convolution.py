@@ -1,12 +1,13 @@
 """Convolutions. The bias is added by an operation of its own, which under mixed precision promotes."""
 
-from typing import Any
+from collections.abc import Callable
 
 from mindcc._tensor import settings
+from mindcc._tensor.functions.arguments import Axes
 from mindcc._tensor.neural.geometry import Geometry
 from mindcc._tensor.neural.linear import add_bias, check_same_type
 from mindcc._tensor.neural.typed import exact
-from mindcc._tensor.operation import Operation
+from mindcc._tensor.operation import Lifted
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim
@@ -45,22 +46,26 @@ def _transposed(x: Value, weight: Value, geometry: Geometry, groups: int, extras
     return convolve_transposed(x, weight, geometry.over(image), groups, image)
 
 
-CONVOLUTION: dict[int, Operation] = {rank: exact(f"Conv{max(rank, 2)}D")(_convolution) for rank in (1, 2, 3)}
-TRANSPOSED: dict[int, Operation] = {rank: exact(f"Conv{max(rank, 2)}DTranspose")(_transposed) for rank in (1, 2, 3)}
+CONVOLUTION: dict[int, Lifted[..., Value, Tensor]] = {
+    rank: exact(f"Conv{max(rank, 2)}D")(_convolution) for rank in (1, 2, 3)
+}
+TRANSPOSED: dict[int, Lifted[..., Value, Tensor]] = {
+    rank: exact(f"Conv{max(rank, 2)}DTranspose")(_transposed) for rank in (1, 2, 3)
+}
 
 
-def _by_mode(rank: int) -> Operation:
+def _by_mode(rank: int) -> Callable[..., Tensor]:
     def conv(
         input: Tensor,
         weight: Tensor,
         bias: Tensor | None = None,
-        stride: Any = 1,
+        stride: Axes = 1,
         pad_mode: str = "valid",
-        padding: Any = 0,
-        dilation: Any = 1,
+        padding: Axes = 0,
+        dilation: Axes = 1,
         groups: int = 1,
-    ) -> Any:
-        """`weight` is [filters, channels / groups, *window]."""
+    ) -> Tensor:
+        """Convolves a batch. `weight` is [filters, channels / groups, *window]."""
         geometry = Geometry.of(rank, window_sizes(weight, rank), stride, pad_mode, padding, dilation)
         result = CONVOLUTION[rank](input, weight, geometry, groups)
         return result if bias is None else add_bias(result, bias, 1)
@@ -77,13 +82,13 @@ def conv_transpose2d(
     input: Value,
     weight: Value,
     bias: Value | None = None,
-    stride: Any = 1,
-    padding: Any = 0,
-    output_padding: Any = 0,
+    stride: Axes = 1,
+    padding: Axes = 0,
+    output_padding: Axes = 0,
     groups: int = 1,
-    dilation: Any = 1,
+    dilation: Axes = 1,
 ) -> Value:
-    """`weight` is [channels, filters / groups, height, width]."""
+    """The gradient of a convolution by its input. `weight` is [channels, filters / groups, height, width]."""
     geometry = Geometry.of(2, window_sizes(weight, 2), stride, "pad", padding, dilation)
     extras = output_extras(output_padding, geometry)
     result = channel_affine(_transposed(ops.with_rank(input, 4), weight, geometry, groups, extras), None, bias)
@@ -94,23 +99,24 @@ def conv3d_transpose(
     inputs: Tensor,
     weight: Tensor,
     pad_mode: str = "valid",
-    padding: Any = 0,
-    stride: Any = 1,
-    dilation: Any = 1,
+    padding: Axes = 0,
+    stride: Axes = 1,
+    dilation: Axes = 1,
     group: int = 1,
-    output_padding: Any = 0,
-) -> Any:
+    output_padding: Axes = 0,
+) -> Tensor:
+    """The gradient of `conv3d` by its input. `weight` is [channels, filters / groups, *window]."""
     geometry = Geometry.of(3, window_sizes(weight, 3), stride, pad_mode, padding, dilation)
     return TRANSPOSED[3](inputs, weight, geometry, group, output_extras(output_padding, geometry))
 
 
-def window_sizes(weight: Tensor | Value, rank: int) -> tuple[Dim, ...]:
+def window_sizes(weight: Tensor | Value, rank: int) -> tuple[int, ...]:
     if len(weight.shape) != rank + 2:
         settings.reject(f"The weight of a {rank}-D convolution must have {rank + 2} axes, not {list(weight.shape)}.")
-    return weight.shape[2:]
+    return tuple(map(int, weight.shape[2:]))
 
 
-def output_extras(output_padding: Any, geometry: Geometry) -> tuple[int, ...]:
+def output_extras(output_padding: Axes, geometry: Geometry) -> tuple[int, ...]:
     extras, window = settings.wholes("output_padding", output_padding, geometry.rank, least=0), geometry.window
     if any(extras) and geometry.mode != "pad":
         settings.reject(f"`output_padding` needs pad_mode='pad', but the mode is {geometry.mode!r}.")

@@ -27,7 +27,7 @@ def ctc_loss(
     reduction: str = "mean",
     zero_infinity: bool = False,
 ) -> tuple[Value, Value]:
-    """The loss, and the forward variables [batch, time, 2 * labels + 1].
+    """Connectionist temporal classification. The loss, and the forward variables [batch, time, 2 * labels + 1].
 
     `log_probs` is [time, batch, classes] and `targets` [batch, labels]. A mean first divides by `target_lengths`.
     """

@@ -2,8 +2,9 @@
 
 from mindcc._tensor import settings
 from mindcc._tensor.neural.typed import exact, real
-from mindcc._tensor.operation import Operation
+from mindcc._tensor.operation import Lifted, named
 from mindcc._tensor.random import draw
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Shape
 from mindcc.ir.formulas import activations, random
@@ -18,14 +19,12 @@ def dropout(input: Value, p: float = 0.5, training: bool = True, seed: int | Non
     return _drop(input, input.shape, p, training, seed)
 
 
-def _by_channel(rank: int) -> Operation:
+def _by_channel(rank: int) -> Lifted[..., Value, Tensor]:
     def drop(input: Value, p: float = 0.5, training: bool = True) -> Value:
-        """As `dropout`, for whole channels."""
         check_rank(f"The input of dropout{rank}d", input, rank + 1, rank + 2)
         return _drop(input, (*input.shape[:-rank], *[1] * rank), p, training)
 
-    drop.__name__ = f"dropout{rank}d"
-    return exact()(drop)
+    return exact()(named(f"dropout{rank}d", drop, "As `dropout`, for whole channels."))
 
 
 dropout1d, dropout2d, dropout3d = map(_by_channel, (1, 2, 3))

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from mindcc._tensor import settings
+from mindcc._tensor.functions.arguments import Axes, Size
 from mindcc._tensor.neural.geometry import Geometry
 from mindcc._tensor.neural.typed import exact, real
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError
@@ -14,14 +16,20 @@ from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_len
 from mindcc.ir.formulas.padding import Border, pad_border
 from mindcc.ir.operator import axis_index, replace_at
 from mindcc.ir.value import Value
+from mindcc.primitives import layout
 
 _BORDERS: dict[str, Border] = {"reflect": "reflect", "replicate": "edge", "circular": "circular"}
 PAD_MODES = "CONSTANT", "REFLECT", "SYMMETRIC"
 
 
 @exact()
-def pad(input_x: Value, padding: Any, mode: str = "constant", value: Value | float | None = None) -> Value:
-    """`padding` has two widths for each of the last axes, from the very last on. Negative widths crop.
+def pad(
+    input_x: Value,
+    padding: Size | Value | Sequence[Sequence[int]],
+    mode: str = "constant",
+    value: Value | float | None = None,
+) -> Value:
+    """Adds margins. `padding` has two widths for each of the last axes, from the very last on. Negative widths crop.
 
     As in older releases, it may instead have a pair of widths for every axis, from the first on.
     """
@@ -51,7 +59,8 @@ def pad_axes(x: Value, paddings: Any, mode: str) -> Value:
     return pad_border(x, widths, "reflect" if mode == "REFLECT" else "symmetric")
 
 
-def mirror_pad(input_x: Any, paddings: Any, mode: str) -> Any:
+def mirror_pad(input_x: Tensor, paddings: Tensor | Sequence[Sequence[int]], mode: str) -> Tensor:
+    """Mirrors a tensor at its ends, with a pair of widths for each axis. Only "SYMMETRIC" repeats the edge."""
     return pad_axes(input_x, paddings, settings.choice("mode", mode, ("REFLECT", "SYMMETRIC")))
 
 
@@ -59,6 +68,7 @@ def mirror_pad(input_x: Any, paddings: Any, mode: str) -> Any:
 def grid_sample(
     input: Value, grid: Value, mode: str = "bilinear", padding_mode: str = "zeros", align_corners: bool | None = None
 ) -> Value:
+    """Reads images or volumes at the places in `grid`, whose coordinates run from -1 to 1, with x first."""
     check_rank("The input of grid_sample", input, 4, 5)
     interpolation = settings.choice("mode", mode, ("bilinear", "nearest"))
     outside = settings.choice("padding_mode", padding_mode, ("zeros", "border", "reflection"))
@@ -67,14 +77,14 @@ def grid_sample(
 
 @exact()
 def pixel_shuffle(input: Value, upscale_factor: int) -> Value:
+    """Spreads runs of channels over square blocks of pixels."""
     check_least_rank("The input of pixel_shuffle", input, 3)
-    images = ops.reshape(input, (dims.product(input.shape[:-3]), *input.shape[-3:]))
-    result = rearranging.depth_to_space(images, settings.whole("upscale_factor", upscale_factor), True)
-    return ops.reshape(result, (*input.shape[:-3], *result.shape[1:]))
+    return layout.pixel_shuffle(input, settings.whole("upscale_factor", upscale_factor))
 
 
 @exact()
 def pixel_unshuffle(input: Value, downscale_factor: int) -> Value:
+    """The inverse of `pixel_shuffle`."""
     check_least_rank("The input of pixel_unshuffle", input, 3)
     planes = ops.reshape(input, (dims.product(input.shape[:-2]), 1, *input.shape[-2:]))
     result = rearranging.space_to_depth(planes, settings.whole("downscale_factor", downscale_factor))
@@ -83,21 +93,25 @@ def pixel_unshuffle(input: Value, downscale_factor: int) -> Value:
 
 @exact()
 def channel_shuffle(x: Value, groups: int) -> Value:
+    """Deals the channels out, taking one from each group in turn."""
     check_least_rank("The input of channel_shuffle", x, 3)
     check_divides("The number of groups", groups, x.shape[1])
-    return ops.reshape(ops.swap_axes(unflatten(x, 1, (groups, x.shape[1] // groups)), 1, 2), x.shape)
+    return layout.channel_shuffle(x, group=groups)
 
 
 @exact()
-def unfold(input: Value, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1) -> Value:
-    """[batch, channels, height, width] -> [batch, channels * cells of a window, places]"""
+def unfold(input: Value, kernel_size: Axes, dilation: Axes = 1, padding: Axes = 0, stride: Axes = 1) -> Value:
+    """The windows of images, as columns:
+
+    [batch, channels, height, width] -> [batch, channels * cells of a window, places]
+    """
     window = Geometry.of(2, kernel_size, stride, "pad", padding, dilation).window
     return rearranging.flatten(rearranging.unfold(input, window), 1, 2)
 
 
 @exact()
 def fold(
-    input: Value, output_size: Any, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
+    input: Value, output_size: Size | Value, kernel_size: Axes, dilation: Axes = 1, padding: Axes = 0, stride: Axes = 1
 ) -> Value:
     """The reverse of `unfold`, in which what overlaps is summed."""
     check_rank("The input of fold", input, 3)

@@ -1,7 +1,5 @@
 """Dense products, biases and look-ups in tables."""
 
-from typing import Any
-
 from mindcc._tensor import settings
 from mindcc._tensor.neural.typed import exact, promoting
 from mindcc.ir import dims, dtypes, ops
@@ -39,7 +37,7 @@ def add_bias(x: Value, bias: Value | None, axis: int) -> Value:
 
 
 @exact("BiasAdd")
-def bias_add(input_x: Value, bias: Value) -> Any:
+def bias_add(input_x: Value, bias: Value) -> Value:
     """Adds `bias` along axis 1."""
     if input_x.dtype in dtypes.INTEGERS and bias.dtype in dtypes.INTEGERS:
         return input_x + per_channel(bias, input_x)
@@ -90,7 +88,7 @@ def embedding(
 def one_hot(
     indices: Value, depth: Dim, on_value: Value | float = 1, off_value: Value | float = 0, axis: int = -1
 ) -> Value:
-    """An index out of range gives a row of `off_value`."""
+    """Marks each index along a new axis. An index out of range gives a row of `off_value`."""
     fractions = any(isinstance(level, float) for level in (on_value, off_value))
     if not isinstance(on_value, Value) and not isinstance(off_value, Value):
         on_value = ops.scalar(on_value, dtypes.float32 if fractions else dtypes.int64)

@@ -1,7 +1,6 @@
 """Losses of classification and regression."""
 
 import math
-from typing import Any
 
 from mindcc._tensor import settings
 from mindcc._tensor.neural.linear import integers
@@ -25,7 +24,8 @@ def reduced(x: Value, reduction: str, weight: Value | None = None) -> Value:
 
 
 @promoting()
-def mse_loss(input: Value, target: Value, reduction: str = "mean") -> Any:
+def mse_loss(input: Value, target: Value, reduction: str = "mean") -> Value:
+    """The squared differences, reduced."""
     error = input - ops.cast(target, input.dtype)
     return reduced(error * error, reduction)
 
@@ -36,39 +36,46 @@ def rmse_loss(input: Value, target: Value) -> Value:
 
 
 @promoting()
-def l1_loss(input: Value, target: Value, reduction: str = "mean") -> Any:
+def l1_loss(input: Value, target: Value, reduction: str = "mean") -> Value:
+    """The absolute differences, reduced."""
     return reduced(ops.absolute(input - ops.cast(target, input.dtype)), reduction)
 
 
 @promoting("SmoothL1Loss")
-def smooth_l1_loss(input: Value, target: Value, beta: float = 1.0, reduction: str = "none") -> Any:
+def smooth_l1_loss(input: Value, target: Value, beta: float = 1.0, reduction: str = "none") -> Value:
+    """`d * d / (2 * beta)` for a difference `d` below `beta`, and else `abs(d) - beta / 2`; reduced."""
     if settings.number("beta", beta, 0) == 0:
         return l1_loss(input, target, reduction)
     return reduced(losses.smooth_l1(input - ops.cast(target, input.dtype), beta), reduction)
 
 
 @promoting()
-def huber_loss(input: Value, target: Value, reduction: str = "mean", delta: float = 1.0) -> Any:
+def huber_loss(input: Value, target: Value, reduction: str = "mean", delta: float = 1.0) -> Value:
+    """`smooth_l1_loss` with `delta` for `beta`, times `delta`."""
     return smooth_l1_loss(input, target, settings.positive("delta", delta), reduction) * delta
 
 
 @real()
-def binary_cross_entropy(logits: Value, labels: Value, weight: Value | None = None, reduction: str = "mean") -> Any:
-    """Despite their name, `logits` are probabilities."""
+def binary_cross_entropy(logits: Value, labels: Value, weight: Value | None = None, reduction: str = "mean") -> Value:
+    """The cross entropy of labels and predictions. Despite their name, `logits` are probabilities."""
     return reduced(losses.binary_cross_entropy(logits, _alike(labels, logits)), reduction, weight)
 
 
 @real("BCEWithLogitsLoss")
 def binary_cross_entropy_with_logits(
     input: Value, target: Value, weight: Value | None = None, pos_weight: Value | None = None, reduction: str = "mean"
-) -> Any:
+) -> Value:
+    """The binary cross entropy of the sigmoid of `input`. `pos_weight` weighs the positive targets."""
     pos_weight = pos_weight and ops.cast(pos_weight, input.dtype)
     return reduced(losses.binary_cross_entropy_with_logits(input, _alike(target, input), pos_weight), reduction, weight)
 
 
 @promoting("KLDivLoss")
-def kl_div(logits: Value, labels: Value, reduction: str = "mean", *, log_target: bool = False) -> Any:
-    """`logits` are log-probabilities. "batchmean" divides the sum by the length of the first axis."""
+def kl_div(logits: Value, labels: Value, reduction: str = "mean", *, log_target: bool = False) -> Value:
+    """The Kullback-Leibler divergence.
+
+    `logits` are log-probabilities. "batchmean" divides the sum by the length of the first axis.
+    """
     terms = losses.kl_divergence(logits, _alike(labels, logits), log_target)
     if settings.choice("reduction", reduction, (*REDUCTIONS, "batchmean")) == "batchmean":
         return ops.sum(terms) / ops.with_rank(terms, 1).shape[0]
@@ -84,7 +91,7 @@ def nll_loss(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
 ) -> Value:
-    """The classes lie along axis 1."""
+    """Minus the log-probabilities of the labels. The classes lie along axis 1."""
     if inputs.rank == 1:
         batch = ops.expand_dims(inputs, 0), ops.reshape(target, (1,))
         return ops.reshape(nll_loss(*batch, weight, ignore_index, reduction, label_smoothing), ())
@@ -107,8 +114,11 @@ def cross_entropy(
     ignore_index: int | None = -100,
     reduction: str = "mean",
     label_smoothing: float = 0.0,
-) -> Any:
-    """The classes lie along axis 1. `target` holds their indices, or probabilities in the shape of `input`."""
+) -> Value:
+    """`nll_loss` of the `log_softmax`.
+
+    The classes lie along axis 1. `target` holds their indices, or probabilities in the shape of `input`.
+    """
     check_least_rank("The logits", input, 1)
     axis = min(input.rank - 1, 1)
     logarithms = ops.log_softmax(input, axis=axis)
@@ -120,7 +130,7 @@ def cross_entropy(
 
 
 @real()
-def softmax_cross_entropy(logits: Value, labels: Value, sparse: bool, reduction: str) -> Any:
+def softmax_cross_entropy(logits: Value, labels: Value, sparse: bool, reduction: str) -> Value:
     check_rank("The logits", logits, 2)
     if sparse:
         return cross_entropy(logits, labels, None, None, reduction)
@@ -132,7 +142,7 @@ def softmax_cross_entropy(logits: Value, labels: Value, sparse: bool, reduction:
 @promoting()
 def poisson_nll_loss(
     input: Value, target: Value, log_input: bool = True, full: bool = False, eps: float = 1e-8, reduction: str = "mean"
-) -> Any:
+) -> Value:
     target = ops.cast(target, input.dtype)
     terms = ops.exp(input) - target * input if log_input else input - target * ops.log(input + eps)
     if full:
@@ -145,7 +155,8 @@ def poisson_nll_loss(
 @promoting()
 def gaussian_nll_loss(
     x: Value, target: Value, var: Value, full: bool = False, eps: float = 1e-6, reduction: str = "mean"
-) -> Any:
+) -> Value:
+    """Minus the log-density of `target` under normal distributions; with their constant only if `full`."""
     variance = ops.maximum(var, settings.positive("eps", eps))
     terms = (ops.log(variance) + mse_loss(x, target, "none") / variance) * 0.5
     return reduced(terms + math.log(2 * math.pi) / 2 if full else terms, reduction)

@@ -1,7 +1,5 @@
 """Losses that ask for a margin between scores or distances."""
 
-from typing import Any
-
 from mindcc._tensor import settings
 from mindcc._tensor.neural.linear import integers
 from mindcc._tensor.neural.losses import binary_cross_entropy_with_logits, reduced
@@ -14,21 +12,24 @@ from mindcc.ir.value import Value
 
 
 @real("SoftMarginLoss")
-def soft_margin_loss(input: Value, target: Value, reduction: str = "mean") -> Any:
+def soft_margin_loss(input: Value, target: Value, reduction: str = "mean") -> Value:
+    """`log(1 + exp(-input * target))` for targets of 1 and -1, reduced."""
     return reduced(ops.softplus(-input * ops.cast(target, input.dtype)), reduction)
 
 
 @real()
 def multilabel_soft_margin_loss(
     input: Value, target: Value, weight: Value | None = None, reduction: str = "mean"
-) -> Any:
+) -> Value:
+    """The mean over the classes of `binary_cross_entropy_with_logits`, reduced."""
     return reduced(ops.mean(binary_cross_entropy_with_logits(input, target, weight, None, "none"), -1), reduction)
 
 
 @real("MultiMarginLoss")
 def multi_margin_loss(
     input: Value, target: Value, p: int = 1, margin: float = 1, weight: Value | None = None, reduction: str = "mean"
-) -> Any:
+) -> Value:
+    """By how much the other classes' scores come within `margin` of the label's, to the power `p`."""
     check_rank("The scores", input, 2)
     check_shape("The labels", target, input.shape[:1])
     target = valid_labels(integers("The loss", target), input.shape[1])
@@ -41,19 +42,22 @@ def multi_margin_loss(
 @promoting()
 def margin_ranking_loss(
     input1: Value, input2: Value, target: Value, margin: float = 0.0, reduction: str = "mean"
-) -> Any:
+) -> Value:
+    """`max(0, margin - target * (input1 - input2))`, reduced."""
     return reduced(ops.relu((input2 - input1) * ops.cast(target, input1.dtype) + margin), reduction)
 
 
 @real()
-def hinge_embedding_loss(inputs: Value, targets: Value, margin: float = 1.0, reduction: str = "mean") -> Any:
+def hinge_embedding_loss(inputs: Value, targets: Value, margin: float = 1.0, reduction: str = "mean") -> Value:
+    """The input where the target is 1, and what it lacks of `margin` where that is -1; reduced."""
     return reduced(_by_sign(targets, inputs, ops.relu(margin - inputs)), reduction)
 
 
 @promoting()
 def cosine_embedding_loss(
     input1: Value, input2: Value, target: Value, margin: float = 0.0, reduction: str = "mean"
-) -> Any:
+) -> Value:
+    """1 less the cosine where the target is 1, and its excess over `margin` where that is -1; reduced."""
     squares = (ops.sum(input1 * input1, -1) + 1e-12) * (ops.sum(input2 * input2, -1) + 1e-12)
     cosine = ops.sum(input1 * input2, -1) / ops.sqrt(squares)
     return reduced(_by_sign(target, 1 - cosine, ops.relu(cosine - margin)), reduction)
@@ -69,7 +73,9 @@ def triplet_margin_loss(
     eps: float = 1e-6,
     swap: bool = False,
     reduction: str = "mean",
-) -> Any:
+) -> Value:
+    """By how much `negative` is less than `margin` further from `anchor` than `positive` is; reduced."""
+
     def distance(first: Value, second: Value) -> Value:
         return norm(first - second + eps, p, -1, keepdims=False)
 

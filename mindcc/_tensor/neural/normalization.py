@@ -1,9 +1,10 @@
 """Normalisation. Statistics are float32 even where the input is a half float."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from mindcc._tensor import settings
+from mindcc._tensor.functions.arguments import Size
 from mindcc._tensor.neural.typed import exact, real
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
@@ -17,6 +18,7 @@ from mindcc.ir.formulas.reductions import norm
 from mindcc.ir.operator import axis_index, check_dtype
 from mindcc.ir.ops.markers import stop_gradient
 from mindcc.ir.value import Value
+from mindcc.primitives import normalization as primitives
 
 
 def batch_norm(
@@ -28,8 +30,11 @@ def batch_norm(
     training: bool = False,
     momentum: float = 0.1,
     eps: float = 1e-5,
-) -> Any:
-    """In training, the running statistics move by the share `momentum` toward those of the batch."""
+) -> Tensor:
+    """Normalises each channel.
+
+    In training, the running statistics move by the share `momentum` toward those of the batch.
+    """
     return running_norm(input_x, running_mean, running_var, weight, bias, training, momentum, eps)
 
 
@@ -44,7 +49,7 @@ def running_norm(
     epsilon: float,
     axis: int = 1,
     per_instance: bool = False,
-) -> Any:
+) -> Tensor:
     """Batch or instance normalisation, for channels along `axis`."""
     running = [] if mean is None or variance is None else [mean, variance]
     if not (training or running):
@@ -55,7 +60,7 @@ def running_norm(
     result, *latest = _by_batch(x, gamma, beta, epsilon, axis, per_instance)
     for statistic, news in zip(running, latest, strict=False):
         statistic._write(_moved(statistic._value, news._value, momentum))
-    return result
+    return cast(Tensor, result)
 
 
 @real("BatchNorm")
@@ -96,13 +101,14 @@ def _moved(old: Value, latest: Value, momentum: float) -> Value:
 
 @real("LayerNorm")
 def layer_norm(
-    input: Value, normalized_shape: Any, weight: Value | None = None, bias: Value | None = None, eps: float = 1e-5
+    input: Value, normalized_shape: Size, weight: Value | None = None, bias: Value | None = None, eps: float = 1e-5
 ) -> Value:
+    """Brings the last axes, of `normalized_shape`, to mean 0 and variance 1; then scales and shifts."""
     return affine(ops.standardize(input, axes=_last_axes(input, normalized_shape), epsilon=eps), weight, bias)
 
 
 @real("LayerNorm")
-def layer_norm_from(x: Value, gamma: Value, beta: Value, norm_axis: int, params_axis: int, epsilon: float) -> Any:
+def layer_norm_from(x: Value, gamma: Value, beta: Value, norm_axis: int, params_axis: int, epsilon: float) -> Value:
     """Normalises over the axes from `norm_axis` on. `gamma` and `beta` span those from `params_axis` on."""
     norm_axis, params_axis = axis_index(norm_axis, x.rank), axis_index(params_axis, x.rank)
     if x.shape[params_axis:] != gamma.shape:
@@ -121,16 +127,20 @@ def moments_from(x: Value, axis: int) -> tuple[Value, Value]:
 def group_norm(
     input: Value, num_groups: int, weight: Value | None = None, bias: Value | None = None, eps: float = 1e-5
 ) -> Value:
+    """Brings each sample's groups of channels to mean 0 and variance 1; then scales and shifts each channel."""
     _check_channels(input, weight, 1)
     return channel_affine(normalization.group_norm(input, num_groups, eps)[0], weight, bias)
 
 
 @exact()
 def rms_norm(x: Value, gamma: Value, epsilon: float = 1e-6) -> tuple[Value, Value]:
-    """The result, and the reciprocal of the root of the mean square."""
-    wide = ops.widen(x)
-    scale = 1 / ops.sqrt(ops.mean(wide * wide, _last_axes(x, gamma.shape), keepdims=True) + epsilon)
-    return ops.cast(affine(wide * scale, gamma, None), x.dtype), scale
+    """Divides the last axes by their root mean square, and scales them.
+
+    It also gives one over that root.
+    """
+    _last_axes(x, gamma.shape)
+    result, scale = primitives.rms_norm(ops.widen(x), gamma, epsilon)
+    return ops.cast(result, x.dtype), scale
 
 
 @real()
@@ -142,6 +152,7 @@ def lrn(
     beta: float = 0.5,
     norm_region: str = "ACROSS_CHANNELS",
 ) -> Value:
+    """Divides by `(bias + alpha * s) ** beta`, where `s` sums the squares of the channels within `depth_radius`."""
     settings.only("norm_region", norm_region, "ACROSS_CHANNELS")
     radius = settings.whole("depth_radius", depth_radius, 0)
     return normalization.local_response_norm(x, radius, radius, bias, alpha, beta)
@@ -149,6 +160,7 @@ def lrn(
 
 @real("Norm")
 def normalize(input: Value, p: float = 2.0, dim: int = 1, eps: float = 1e-12) -> Value:
+    """Divides the vectors along `dim` by their `p`-norms, which count as at least `eps`."""
     return input / ops.maximum(norm(input, p, dim, keepdims=True), eps)
 
 

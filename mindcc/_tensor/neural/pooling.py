@@ -1,13 +1,16 @@
 """Pooling. An input may lack its batch axis."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from mindcc._tensor import settings
+from mindcc._tensor.functions.arguments import Axes, OneOrMore
 from mindcc._tensor.neural.geometry import Geometry
 from mindcc._tensor.neural.typed import exact, real
+from mindcc._tensor.operation import named
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, ops
-from mindcc.ir.dims import Shape
+from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.formulas import pooling
 from mindcc.ir.formulas.arithmetic import power
 from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
@@ -18,7 +21,7 @@ from mindcc.ir.value import Value
 
 
 @exact()
-def max_pool(x: Value, geometry: Geometry, return_indices: bool = False, channels_last: bool = False) -> Any:
+def max_pool(x: Value, geometry: Geometry, return_indices: bool = False, channels_last: bool = False) -> OneOrMore:
     batch = _batched(x, geometry.rank, channels_last)
     window = geometry.over(batch.shape[2:])
     if return_indices:
@@ -45,12 +48,14 @@ def lp_pool(x: Value, norm_type: float, geometry: Geometry) -> Value:
 
 
 @real()
-def adaptive_avg_pool(x: Value, output_size: Any, rank: int) -> Value:
+def adaptive_avg_pool(x: Value, output_size: int | Sequence[Dim | None], rank: int) -> Value:
     return pooling.adaptive_average_pool(x, _adaptive_image(x, output_size, rank))
 
 
 @exact()
-def adaptive_max_pool(x: Value, output_size: Any, rank: int, return_indices: bool = False) -> Any:
+def adaptive_max_pool(
+    x: Value, output_size: int | Sequence[Dim | None], rank: int, return_indices: bool = False
+) -> OneOrMore:
     maxima, indices = pooling.adaptive_max_pool(x, _adaptive_image(x, output_size, rank))
     return (maxima, indices) if return_indices else maxima
 
@@ -68,57 +73,74 @@ def max_unpool(x: Value, indices: Value, geometry: Geometry, output_size: Shape 
 
 
 def max_pool2d(
-    x: Any,
-    kernel_size: Any,
-    stride: Any = None,
-    padding: Any = 0,
-    dilation: Any = 1,
+    x: Tensor,
+    kernel_size: Axes,
+    stride: Axes | None = None,
+    padding: Axes = 0,
+    dilation: Axes = 1,
     return_indices: bool = False,
     ceil_mode: bool = False,
-) -> Any:
+) -> Tensor | Any:
+    """The greatest element of each window and, if asked, its index in the flattened image."""
     return max_pool(x, Geometry.of(2, kernel_size, stride, "pad", padding, dilation, ceil_mode), return_indices)
 
 
 def max_pool3d(
-    x: Any,
-    kernel_size: Any,
-    stride: Any = None,
-    padding: Any = 0,
-    dilation: Any = 1,
+    x: Tensor,
+    kernel_size: Axes,
+    stride: Axes | None = None,
+    padding: Axes = 0,
+    dilation: Axes = 1,
     ceil_mode: bool = False,
     return_indices: bool = False,
-) -> Any:
+) -> Tensor | Any:
+    """The greatest element of each window and, if asked, its index in the flattened volume."""
     return max_pool(x, Geometry.of(3, kernel_size, stride, "pad", padding, dilation, ceil_mode), return_indices)
 
 
-def _family(rank: int) -> tuple[Any, ...]:
+def _family(rank: int) -> tuple[Callable[..., Tensor], ...]:
     def average(
-        input_x: Any,
-        kernel_size: Any = 1,
-        stride: Any = 1,
-        padding: Any = 0,
+        input_x: Tensor,
+        kernel_size: Axes = 1,
+        stride: Axes = 1,
+        padding: Axes = 0,
         ceil_mode: bool = False,
         count_include_pad: bool = True,
         divisor_override: int | None = 0,
-    ) -> Any:
+    ) -> Tensor:
         geometry = Geometry.of(rank, kernel_size, stride, "pad", padding, 1, ceil_mode)
         return avg_pool(input_x, geometry, count_include_pad, divisor_override)
 
-    def adaptive_average(input: Any, output_size: Any) -> Any:
+    def adaptive_average(input: Tensor, output_size: int | Sequence[Dim | None]) -> Tensor:
         return adaptive_avg_pool(input, output_size, rank)
 
-    def adaptive_max(input: Any, output_size: Any, return_indices: bool = False) -> Any:
+    def adaptive_max(
+        input: Tensor, output_size: int | Sequence[Dim | None], return_indices: bool = False
+    ) -> Tensor | Any:
         return adaptive_max_pool(input, output_size, rank, return_indices)
 
-    def lp(x: Any, norm_type: float, kernel_size: Any, stride: Any = None, ceil_mode: bool = False) -> Any:
+    def lp(
+        x: Tensor, norm_type: float, kernel_size: Axes, stride: Axes | None = None, ceil_mode: bool = False
+    ) -> Tensor:
         return lp_pool(x, norm_type, Geometry.of(rank, kernel_size, stride, "pad", 0, 1, ceil_mode))
 
     def unpool(
-        x: Any, indices: Any, kernel_size: Any, stride: Any = None, padding: Any = 0, output_size: Any = None
-    ) -> Any:
+        x: Tensor,
+        indices: Tensor,
+        kernel_size: Axes,
+        stride: Axes | None = None,
+        padding: Axes = 0,
+        output_size: Shape | None = None,
+    ) -> Tensor:
         return max_unpool(x, indices, Geometry.of(rank, kernel_size, stride or None, "pad", padding, 1), output_size)
 
-    return average, adaptive_average, adaptive_max, lp, unpool
+    return (
+        named(f"avg_pool{rank}d", average, "The mean of each window. The stride is 1 unless it is given."),
+        named(f"adaptive_avg_pool{rank}d", adaptive_average, "The means of the windows that give `output_size`."),
+        named(f"adaptive_max_pool{rank}d", adaptive_max, "The greatest in the windows that give `output_size`."),
+        named(f"lp_pool{rank}d", lp, "The `norm_type`-th root of the sum of such powers in each window."),
+        named(f"max_unpool{rank}d", unpool, "Zeros, but for the elements of `x` at the `indices` of a max pool."),
+    )
 
 
 avg_pool1d, adaptive_avg_pool1d, adaptive_max_pool1d, lp_pool1d, max_unpool1d = _family(1)

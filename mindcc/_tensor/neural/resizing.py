@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mindcc._tensor import settings
+from mindcc._tensor.functions.arguments import Size
 from mindcc._tensor.neural.images import known_sizes
 from mindcc._tensor.neural.typed import exact, real
-from mindcc._tensor.operation import Operation
+from mindcc._tensor.operation import Lifted
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes
 from mindcc.ir.dims import Shape
 from mindcc.ir.dtypes import DType
@@ -21,15 +23,15 @@ _SMOOTH_RANKS = {"linear": 3, "bilinear": 4, "bicubic": 4, "trilinear": 5}
 _Resize = Callable[[Value, Shape, Alignment, Sequence[float] | None], Value]
 
 
-def _interpolation(cubic: _Resize) -> Operation:
+def _interpolation(cubic: _Resize) -> Lifted[..., Value, Tensor]:
     def interpolate(
         input: Value,
-        size: Any = None,
-        scale_factor: Any = None,
+        size: Size | Value | None = None,
+        scale_factor: float | Sequence[float] | None = None,
         mode: str = "nearest",
         align_corners: bool | None = None,
         recompute_scale_factor: bool | None = None,
-    ) -> Any:
+    ) -> Value:
         """Resizes the axes after the channels, to `size` or by `scale_factor`."""
         settings.choice("mode", mode, ("nearest", "nearest-exact", "area", *_SMOOTH_RANKS))
         check_rank(

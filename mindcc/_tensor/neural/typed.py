@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mindcc._tensor import trees
-from mindcc._tensor.operation import Lifting, operation
+from mindcc._tensor.operation import Lifting, lift
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
@@ -62,7 +62,7 @@ def _define(function: Callable[..., Any], kind: str, result_type: Callable[[list
         result = function(*map(widened, args), **{name: widened(x) for name, x in kwargs.items()})
         return trees.map_leaves(lambda x: ops.cast(x, dtype) if x.dtype in dtypes.FLOATS else x, result)
 
-    return operation(call, kind)
+    return lift(call, kind)
 
 
 def _widest_float(values: list[Value]) -> DType:

@@ -11,6 +11,7 @@ from mindcc._tensor.parameter import weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.mint.nn import functional
+from mindcc.mint.nn.functions import geometry_of
 from mindcc.nn.layer.dense import clear_row
 from mindcc.nn.layer.normalization import check_input
 
@@ -32,7 +33,7 @@ class _Convolution(Cell):
         dtype: Any = None,
     ) -> None:
         super().__init__()
-        self._mc_geometry = functional.geometry_of(self._mc_rank, kernel_size, stride, padding, dilation)
+        self._mc_geometry = geometry_of(self._mc_rank, kernel_size, stride, padding, dilation)
         window = self._mc_geometry.window
         self.kernel_size, self.stride, self.dilation = window.sizes, window.strides, window.dilations
         self.in_channels = settings.whole("in_channels", in_channels)

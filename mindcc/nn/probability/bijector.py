@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from mindcc._tensor.functions.functional import F
 from mindcc._tensor.operation import operation
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.nn.probability.parameters import POSITIVE, REAL, Domain, Parameterised
+from mindcc.ops import functional as F
 
 __all__ = ["Bijector", "Exp", "GumbelCDF", "Invert", "PowerTransform", "ScalarAffine", "Softplus"]
 

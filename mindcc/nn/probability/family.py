@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.dtype import numpy_type, public_type
-from mindcc._tensor.functions.functional import F
 from mindcc._tensor.operation import operation
 from mindcc._tensor.random import draw
 from mindcc._tensor.tensor import Tensor
@@ -18,6 +17,7 @@ from mindcc.ir.formulas import random
 from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.value import Value
 from mindcc.nn.probability.parameters import Parameterised
+from mindcc.ops import functional as F
 from mindcc.primitives.promotion import common_type
 
 

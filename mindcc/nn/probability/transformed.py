@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from mindcc._tensor.blame import blamed
-from mindcc._tensor.functions.functional import F
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.custom_gradients import stop_gradient
 from mindcc.ir.errors import ArgumentError
 from mindcc.nn.probability.bijector import Bijector
 from mindcc.nn.probability.family import Distribution
+from mindcc.ops import functional as F
 
 
 class TransformedDistribution(Distribution):

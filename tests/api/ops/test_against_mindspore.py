@@ -10,16 +10,16 @@ from support.real_mindspore import PYTHON
 from support.tensor_cases import LIKE_MINDSPORE, LIKE_NUMPY, LIKE_PYTORCH, assert_same, in_framework
 
 import mindcc as ms
-from mindcc._tensor.functions.functional import F
-from mindcc.mint.functions import MINT
-from mindcc.ops.primitive import PRIMITIVES
+from mindcc._absent import offered
+from mindcc._tensor import functions
 
 pytestmark = pytest.mark.full
 
+PRIMITIVES = [name for name, x in vars(ms.ops).items() if hasattr(x, "_mc_compute")]
 VALUES = [*LIKE_PYTORCH, *LIKE_NUMPY, *LIKE_MINDSPORE]
 SIGNATURES = [
-    *(f"signature_of(ops.{name})" for name in [*F, *PRIMITIVES]),
-    *(f"signature_of(mint.{name})" for name in MINT),
+    *(f"signature_of(ops.{name})" for name in [*offered(vars(functions)), *PRIMITIVES]),
+    *(f"signature_of(mint.{name})" for name in offered(vars(ms.mint))),
 ]
 
 

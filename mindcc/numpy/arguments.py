@@ -1,12 +1,12 @@
-"""The table of `mindcc.numpy`, and how its functions read what NumPy would take for an array."""
+"""How the functions read what NumPy would take for an array."""
 
 import functools
-import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
-from mindcc._tensor.functions.namespace import Namespace, type_or
-from mindcc._tensor.operation import wrap
+from mindcc._tensor.dtype import DTypeLike
+from mindcc._tensor.functions.arguments import type_or
+from mindcc._tensor.operation import Lifted, Lifting, P, lift, view, wrap
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import Array
@@ -14,22 +14,29 @@ from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.formulas.rearranging import flatten
 from mindcc.ir.ops.indexing import peek
 from mindcc.ir.value import Value
-from mindcc.primitives.promotion import common_type
+from mindcc.primitives.promotion import Number, common_type
 
-N = Namespace()
-
-
-def define(count: int, /, **formulas: Callable[..., Any]) -> None:
-    """Enters functions over values, whose first `count` arguments may also be numbers or nested lists."""
-    N.define(**{name: _reading_arrays(formula, count) for name, formula in formulas.items()})
+Data: TypeAlias = Value | Number | Array | Sequence[Any]
+TensorData: TypeAlias = Tensor | Data
+ArrayLike: TypeAlias = Annotated[Value, Data]
+"""For leading parameters: callers may pass any `Data`, and the function gets a value."""
 
 
-def define_views(**formulas: Callable[..., Value]) -> None:
-    N.define_views(**{name: _reading_arrays(formula, 1) for name, formula in formulas.items()})
+def on_arrays_as(kind: str) -> Lifting:
+    """`known_as`, for a function with `ArrayLike` parameters."""
+    return lambda formula: lift(_reading_arrays(formula), kind)
 
 
-def _reading_arrays(formula: Callable[..., Any], count: int) -> Callable[..., Any]:
-    names = list(inspect.signature(formula).parameters)[:count]
+on_arrays = on_arrays_as("")
+
+
+def array_view(formula: Callable[P, Value]) -> Lifted[P, Value, Tensor]:
+    return view(_reading_arrays(formula))
+
+
+def _reading_arrays(formula: Callable[..., Any]) -> Callable[..., Any]:
+    names = [name for name, annotation in formula.__annotations__.items() if annotation is ArrayLike]
+    count = len(names)
 
     @functools.wraps(formula)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -67,17 +74,13 @@ def as_floats(x: Value) -> Value:
     return x if x.dtype in dtypes.FLOATS else ops.cast(x, dtypes.float32)
 
 
-def typed(x: Value, dtype: Any) -> Value:
+def typed(x: Value, dtype: DTypeLike | None) -> Value:
     return ops.cast(x, type_or(dtype, x.dtype))
 
 
 def flat_unless(x: Value, axis: int | None) -> tuple[Value, int]:
     """Without an axis, NumPy works on the flattened array."""
     return (flatten(x), 0) if axis is None else (x, axis)
-
-
-def listed(setting: Any) -> Sequence[Any]:
-    return setting if isinstance(setting, Sequence) else [setting]
 
 
 def known(name: str, x: Value) -> Array:

@@ -1,0 +1,1 @@
+"""MindSpore's primitive classes, by family."""

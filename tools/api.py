@@ -1,0 +1,213 @@
+"""Writes the stubs of the public modules, and docs/reference.md. Run it after changing a public name.
+
+An operation is written over values, but users call it with tensors. Its stub says the same in their terms.
+"""
+
+import builtins
+import importlib
+import inspect
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from types import ModuleType, NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import numpy as np
+
+import mindcc
+from mindcc._model import CompiledModel
+from mindcc._tensor.dtype import DTypeLike
+from mindcc._tensor.methods.attaching import synonyms
+from mindcc._tensor.tensor import METHODS
+from mindcc.ir.dims import Formula
+from mindcc.ir.dtypes import Array, DType
+from mindcc.ir.value import Value
+from mindcc.numpy.arguments import Data, TensorData
+
+ROOT = Path(__file__).parents[1]
+NOTICE = "Written by tools/api.py. Change the functions or that script, not this file."
+IMPORTS = """\
+import builtins
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+from mindcc._tensor.complex import ComplexTensor
+from mindcc._tensor.dtype import DTypeLike, Type
+from mindcc._tensor.random import Generator
+from mindcc._tensor.sparse import COOTensor, CSRTensor
+from mindcc._tensor.tensor import Tensor
+from mindcc.numpy.arguments import TensorData
+"""
+
+# What users call the types that operations see.
+_NAMES = {Value: "Tensor", Formula: "int", DType: "Type", Array: "ndarray", NoneType: "None", None: "None", ...: "..."}
+_UNIONS = {"TensorData": (TensorData, Data), "DTypeLike": (DTypeLike,)}
+
+
+def spelt(annotation: Any) -> str:
+    origin, args = get_origin(annotation), get_args(annotation)
+    if isinstance(annotation, list):
+        return f"[{', '.join(map(spelt, annotation))}]"
+    if isinstance(annotation, str):
+        return annotation
+    if origin is Annotated:
+        return spelt(args[1] if args[1] is Data else args[0])
+    if origin is Literal:
+        return f"Literal[{', '.join(map(repr, args))}]"
+    if origin in (Union, UnionType):
+        return _union(args)
+    if annotation in _NAMES:
+        return _NAMES[annotation]
+    name = getattr(origin or annotation, "__name__", None) or str(annotation)
+    return f"{name}[{', '.join(map(spelt, args))}]" if args else name
+
+
+def _union(choices: tuple[Any, ...]) -> str:
+    for name, unions in _UNIONS.items():
+        for members in map(get_args, unions):
+            if set(members) <= set(choices):
+                choices = (name, *(choice for choice in choices if choice not in members))
+    names = dict.fromkeys(map(spelt, choices))
+    return " | ".join(name for name in names if not (name in ("int", "bool") and "float" in names))
+
+
+def signature(function: Callable[..., Any], is_method: bool = False, others: dict[str, str] | None = None) -> str:
+    """`others` are further keywords, with the parameters that they stand for."""
+    found, others = inspect.signature(function), others or {}
+    parameters = [
+        x.replace(default=...) if x.name in others.values() and x.default is x.empty else x
+        for x in found.parameters.values()
+    ]
+    more = [found.parameters[x].replace(name=name, kind=inspect.Parameter.KEYWORD_ONLY) for name, x in others.items()]
+    parameters = sorted([*parameters, *(x.replace(default=...) for x in more)], key=lambda x: x.kind)
+    words, has_star, is_optional = [], False, False
+    for x in parameters[is_method:]:
+        if x.kind is x.KEYWORD_ONLY and not has_star:
+            words.append("*")
+        has_star |= x.kind >= x.VAR_POSITIONAL
+        is_optional = x.default is not x.empty or (is_optional and x.kind < x.VAR_POSITIONAL)
+        stars = {x.VAR_POSITIONAL: "*", x.VAR_KEYWORD: "**"}.get(x.kind, "")
+        annotation = "" if x.annotation is x.empty else f": {spelt(x.annotation)}"
+        words.append(f"{stars}{x.name}{annotation}" + f" = {_default(x.default)}" * is_optional)
+    result = "" if found.return_annotation is found.empty else f" -> {spelt(found.return_annotation)}"
+    return f"({', '.join(['self'] * is_method + words)}){result}"
+
+
+def _default(value: object) -> str:
+    if isinstance(value, np.dtype | mindcc.Type):
+        return f"mindcc.{np.dtype(mindcc.dtype_to_nptype(value)).name}"
+    return repr(value) if isinstance(value, int | float | str | tuple | None) and value != np.inf else "..."
+
+
+def _definition(name: str, head: str, doc: str | None, hidden: Collection[str]) -> str:
+    """`hidden` are the names of the stub, some of which may hide built-in types."""
+    head = re.sub(r"mindcc\.\w+", "...", head)
+    head = re.sub(
+        r"(?<=[ \[])(\w+)\b(?![:'])", lambda m: "builtins." * (m[1] in hidden and m[1] in vars(builtins)) + m[1], head
+    )
+    return f"def {name}{head}:\n" + textwrap.indent(f'"""{doc}"""' if doc else "...", "    ") + "\n"
+
+
+def _is_spelt_out(x: object) -> bool:
+    """Type checkers cannot read an operation, or a function that another has made."""
+    return inspect.isfunction(x) and (hasattr(x, "__wrapped__") or x.__code__.co_name != x.__name__)
+
+
+def module_stub(module: ModuleType, earlier: dict[object, tuple[str, str]]) -> str:
+    """`earlier` tells in which stub, and under which name, a function stands already."""
+    imports: dict[str, list[str]] = defaultdict(list)
+    definitions = []
+    for name in module.__all__:
+        x = getattr(module, name)
+        if _is_spelt_out(x) and earlier.setdefault(x, (module.__name__, name))[0] == module.__name__:
+            definitions.append(_definition(name, signature(x), inspect.getdoc(x), module.__all__))
+        elif inspect.ismodule(x):
+            imports["."].append(name)
+        elif inspect.isfunction(x) or inspect.isclass(x):
+            home, own = earlier.get(x, (x.__module__, x.__name__))
+            imports[home].append(name if own == name else f"{own} as {name}")
+        else:
+            imports[type(x).__module__] += [type(x).__name__] * (type(x).__module__ not in IMPORTS)
+            definitions.append(f"{name}: {spelt(type(x))}\n")
+    lines = [_packed(f"from {home} import (", sorted(set(names)), ")") for home, names in imports.items() if names]
+    listed = _packed("__all__ = [", [f'"{name}"' for name in module.__all__], "]")
+    return "".join([f"# {NOTICE}\n\n", IMPORTS * bool(definitions), *lines, "\n", listed, "\n", *definitions])
+
+
+def _packed(start: str, words: list[str], end: str) -> str:
+    return f"{start}\n{textwrap.indent(textwrap.fill(', '.join(words), 116), '    ')}\n{end}\n"
+
+
+def methods_stub() -> str:
+    definitions = []
+    for name, x in sorted(METHODS.items()):
+        text = _definition(name, signature(x, True, synonyms(x)), inspect.getdoc(x), METHODS)
+        is_unlike_objects = name in ("__eq__", "__ne__")
+        definitions.append(text.replace(":\n", ":  # type: ignore[override]\n", is_unlike_objects))
+    return f"# {NOTICE}\n\n{IMPORTS}\nclass Methods:\n" + textwrap.indent("".join(definitions), "    ")
+
+
+def public_modules() -> list[ModuleType]:
+    """Those that list their names, with the shortest paths first."""
+    paths = (path.relative_to(ROOT) for path in (ROOT / "mindcc").rglob("*.py") if "__all__ " in path.read_text())
+    names = {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths}
+    return [importlib.import_module(x) for x in sorted(names, key=lambda x: (x.count("."), x)) if "._" not in x]
+
+
+def _summary(x: object) -> str:
+    return " ".join((inspect.getdoc(x) or "").partition("\n\n")[0].split())
+
+
+def _entries(name: str, x: Any) -> Iterator[str]:
+    if not inspect.isclass(x):
+        yield f"- `{name}{signature(x)}` {_summary(x)}" if callable(x) else f"- `{name}`"
+        return
+    arguments = "" if x is CompiledModel else signature(x if "__signature__" in dir(x) else x.__init__)
+    yield f"- `{name}{re.sub(r'self(, )?| -> None$', '', arguments)}` {_summary(x)}"
+    for member, value in sorted(vars(x).items()):
+        is_inherited = any(hasattr(base, member) for base in x.__bases__)
+        if member.startswith("_") or is_inherited or not isinstance(value, property | staticmethod | type(_entries)):
+            continue
+        arguments = "" if isinstance(value, property) else signature(getattr(x, member), inspect.isfunction(value))
+        yield f"  - `{member}{re.sub(r'self(, )?', '', arguments)}` {_summary(getattr(x, member))}"
+
+
+def reference() -> str:
+    lines = ["# Python reference", "", f"<!-- {NOTICE} -->", ""]
+    lines += ["Each public name stands here once in full, under the shortest path that has it.", ""]
+    lines += ["## The result of `mindcc.compile`", "", *_entries("CompiledModel", CompiledModel)]
+    seen: dict[int, str] = {}
+    for module in public_modules():
+        own, known = [], []
+        for name in sorted(
+            module.__all__, key=lambda name: (getattr(getattr(module, name), "__name__", name) != name, name)
+        ):
+            if inspect.ismodule(x := getattr(module, name)):
+                continue
+            first = seen.setdefault(id(x), f"{module.__name__}.{name}") if callable(x) else None
+            if first in (None, f"{module.__name__}.{name}"):
+                own += _entries(name, x)
+            else:
+                known.append(
+                    f"`{name}`" if first.endswith(f".{name}") else f"`{name}` (`{first.removeprefix('mindcc.')}`)"
+                )
+        lines += ["", f"## `{module.__name__}`", "", _summary(module), *[""] * bool(own), *own]
+        lines += ["", textwrap.fill(f"As above: {', '.join(known)}.", 120)] * bool(known)
+    return "\n".join(lines) + "\n"
+
+
+def files() -> dict[Path, str]:
+    gathering = [module for module in public_modules() if "offered(" in inspect.getsource(module)]
+    earlier: dict[object, tuple[str, str]] = {}
+    in_order = sorted(gathering, key=lambda module: module is not mindcc.ops.functional)
+    stubs = {Path(f"{module.__file__}i"): module_stub(module, earlier) for module in in_order}
+    return stubs | {ROOT / "mindcc/_tensor/method_types.pyi": methods_stub(), ROOT / "docs/reference.md": reference()}
+
+
+if __name__ == "__main__":
+    for path, text in files().items():
+        draft = path.with_suffix(".draft")
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
