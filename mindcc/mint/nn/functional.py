@@ -13,7 +13,8 @@ from mindcc._tensor.neural.normalization import normalize
 from mindcc.mint.nn.functions import (
     avg_pool1d, avg_pool2d, avg_pool3d, batch_norm, binary_cross_entropy, binary_cross_entropy_with_logits, conv1d,
     conv2d, conv3d, dropout, dropout2d, elu, flatten, glu, hardtanh, interpolate, kl_div, l1_loss, leaky_relu, linear,
-    log_softmax, max_pool2d, mse_loss, nll_loss, one_hot, pad, relu6, silu, smooth_l1_loss, softmax, threshold, upsample,
+    log_softmax, max_pool2d, mse_loss, nll_loss, one_hot, pad, relu6, silu, smooth_l1_loss, softmax, threshold,
+    upsample,
 )  # fmt: skip
 
 __all__ = offered(globals())
