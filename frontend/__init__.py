@@ -1,1 +1,1 @@
-"""Ways in: each turns a model into a graph."""
+"""Turns MindIR and ONNX files into graphs, and graphs into MindIR."""

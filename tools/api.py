@@ -150,10 +150,10 @@ def methods_stub() -> str:
 
 
 def public_modules() -> list[ModuleType]:
-    """Those that list their names, with the shortest paths first."""
+    """Those that list their names, with the shortest paths first, and `mint` after what it borrows from."""
     paths = (path.relative_to(ROOT) for path in (ROOT / "mindcc").rglob("*.py") if "__all__ " in path.read_text())
     names = {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths}
-    return [importlib.import_module(x) for x in sorted(names, key=lambda x: (x.count("."), x)) if "._" not in x]
+    return [importlib.import_module(x) for x in sorted(names, key=lambda x: (x.count("."), "mint" in x, x)) if "._" not in x]
 
 
 def _summary(x: object) -> str:

@@ -1,4 +1,13 @@
-"""The lowering of quantised tensors, which comes before all else."""
+"""The lowering of quantised tensors, which comes before all else. An integer `q` stands for `(q - zero) * scale`.
+
+1. `qdq` turns float operators between `dequantize` and `quantize` into integer ones, and drops a ReLU that saturation
+   makes needless. `narrow_weights` claims the float products whose weights alone are narrow.
+2. The remaining conversions become float32 steps that no target may fuse, so all round alike. They end up in epilogues.
+3. `integers` selects the kernels, and folds zero points into the bias. `integer_weights` packs the weights for `vdot`
+   (`runtime_c/vec_integer.h`), and splits each pair that could pass the target's `pair_limit`.
+
+What no kernel claims is left to its formula.
+"""
 
 from mindcc.codegen.passes import generic, integers, layout, narrow_weights, qdq
 from mindcc.codegen.quantized_ops import lone_product, saturate

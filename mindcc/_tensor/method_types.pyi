@@ -26,7 +26,7 @@ class Methods:
         """The quotients, rounded down."""
     def __ge__(self, other: Tensor | builtins.float) -> Tensor:
         """Where the first operand is at least the second."""
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: object) -> Tensor:
         """A view, unless the key holds tensors or lists."""
     def __gt__(self, other: Tensor | builtins.float) -> Tensor:
         """Where the first operand is greater than the second."""

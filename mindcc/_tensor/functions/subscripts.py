@@ -28,7 +28,7 @@ class SubscriptError(Error, IndexError):
     """An index is out of range, or of a kind that cannot index."""
 
 
-def get_item(x: Tensor, key: Any) -> Any:
+def get_item(x: Tensor, key: object) -> Tensor:
     """A view, unless the key holds tensors or lists."""
     entries = _unwrapped(key)
     bounds = [bound for entry in entries for bound in (_ends(entry) if isinstance(entry, slice) else [entry])]

@@ -11,6 +11,7 @@ from support.describe_layers import describe
 from support.real_mindspore import PYTHON
 
 import mindcc as ms
+from mindcc._absent import offered
 from mindcc._tensor import neural as functional
 
 pytestmark = pytest.mark.full
@@ -24,7 +25,7 @@ LAYERS = [
 ]
 NAMES = [
     *(f"nn.{name}" for name in LAYERS if name != "get_activation"),
-    *(f"ops.{name}" for name in functional.__all__),
+    *(f"ops.{name}" for name in offered(vars(functional))),
     *(f"mint.nn.{name}" for name in ms.mint.nn.__all__ if name != "functional"),
 ]
 WRONG_IN_MINDSPORE = (
