@@ -85,7 +85,7 @@ class DistributedGradReducer(Reducer):
 class PipelineGradReducer(Reducer):
     """Sums or averages the gradients of a `PipelineCell` over the ranks of a stage, and divides by `scale_sense`."""
 
-    def __init__(self, parameters: Sequence[Parameter], scale_sense: float = 1.0, opt_shard: Any = None) -> None:
+    def __init__(self, parameters: Sequence[Parameter], scale_sense: float = 1.0, opt_shard: None = None) -> None:
         check.only("opt_shard", opt_shard, None)
         ranks = context.replicas()
         super().__init__(

@@ -1,7 +1,7 @@
 """`save_checkpoint`."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ ASYNC_MODES = (False, True, "thread", "process")
 
 
 def save_checkpoint(
-    save_obj: Any,
+    save_obj: Cell | Mapping[str, Any] | Sequence[Parameter | Mapping[str, Any]],
     ckpt_file_name: files.PathLike,
     integrated_save: bool = True,
     async_save: bool | str = False,

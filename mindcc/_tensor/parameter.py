@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mindcc._tensor import scope, settings
 from mindcc._tensor.dtype import DTypeLike, float32, numpy_type
@@ -43,7 +44,7 @@ class Parameter(Tensor):
     _is_replayed = True  # see `replay`
     _spellings = Spellings()
 
-    def __init__(self, default_input: Any, name: str | None = None, requires_grad: bool = True) -> None:
+    def __init__(self, default_input: Tensor | ArrayLike, name: str | None = None, requires_grad: bool = True) -> None:
         super().__init__(default_input)
         if not isinstance(name, str | None) or (name is not None and not name.strip()):
             raise ArgumentError(f"The name of a Parameter must be a string that is not blank, not {name!r}.")
@@ -75,7 +76,7 @@ class Parameter(Tensor):
         """Initializers run when a parameter is made, so there is nothing left to do."""
         return self
 
-    def set_data(self, data: Any, slice_shape: bool = False) -> Self:
+    def set_data(self, data: Tensor | ArrayLike, slice_shape: bool = False) -> Self:
         """Takes over the elements of `data`, in this parameter's type. Only `slice_shape` lets the shape change."""
         value = Tensor(data, self.dtype)._value
         if isinstance(data, int | float) or value.size == self.size == 1:
@@ -88,12 +89,12 @@ class Parameter(Tensor):
             raise ShapeError(f"The parameter {self.name!r} has the shape {self.shape}, but the data has {value.shape}.")
         return self
 
-    def set_dtype(self, dtype: Any) -> Self:
+    def set_dtype(self, dtype: DTypeLike) -> Self:
         """Converts the elements in place. That cannot be done under `jit` or `grad`."""
         self._retype(ops.cast(self._value, numpy_type(dtype)))
         return self
 
-    def clone(self, init: Any = "same") -> Self:
+    def clone(self, init: Init = "same") -> Self:
         """Another parameter of this name, shape and type; `init` is "same", or anything that `initializer` takes."""
         twin = copy.copy(self)
         if not (isinstance(init, str) and init == "same"):
@@ -120,6 +121,10 @@ class Parameter(Tensor):
     __str__ = __repr__
 
 
+IfAskedFor: TypeAlias = Parameter | Any
+"""A layer's parameter that its options may leave None. Users know their options, so they need not test for that."""
+
+
 class ParameterTuple(tuple[Parameter, ...]):
     """A tuple of parameters. As an attribute of a cell, its members become parameters of that cell."""
 
@@ -129,7 +134,7 @@ class ParameterTuple(tuple[Parameter, ...]):
             raise ArgumentError(f"A ParameterTuple holds Parameters only, not a {type(stranger[0]).__name__}.")
         return super().__new__(cls, members)
 
-    def clone(self, prefix: str, init: Any = "same") -> ParameterTuple:
+    def clone(self, prefix: str, init: Init = "same") -> ParameterTuple:
         """A `Parameter.clone` of each member, named `prefix`, a dot and its old name."""
         twins = [member.clone(init) for member in self]
         for twin in twins:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import secrets
-from typing import Any, Self, TypeGuard
+from typing import Self, TypeGuard
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mindcc._tensor import initializers, places, scope
 from mindcc._tensor.parameter import Parameter
@@ -43,7 +44,7 @@ class Generator:
         """16 bytes, which `set_state` takes."""
         return Tensor(self.state._array("The state of a generator").astype("<i8").view(np.uint8))
 
-    def set_state(self, state: Any) -> None:
+    def set_state(self, state: Tensor | ArrayLike) -> None:
         """Goes on from where `get_state` was called."""
         array = np.asarray(state)
         if array.dtype != dtypes.uint8 or array.shape != (_STATE_BYTES,):
@@ -114,7 +115,7 @@ def get_rng_state() -> Tensor:
     return default_generator.get_state()
 
 
-def set_rng_state(state: Any) -> None:
+def set_rng_state(state: Tensor | ArrayLike) -> None:
     """Makes the default generator go on from where `get_rng_state` was called."""
     default_generator.set_state(state)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.control import insist
-from mindcc._tensor.dtype import Type
+from mindcc._tensor.dtype import DTypeLike, Type
 from mindcc._tensor.operation import operation
 from mindcc._tensor.tensor import Tensor
 from mindcc._tensor.trees import Bundle
@@ -26,6 +27,7 @@ class _Sparse(Bundle):
 
     __array_priority__ = 100  # or NumPy would multiply each of its elements by the whole
 
+    _parts: tuple[Tensor, ...]
     _settings: tuple[Any, ...]
 
     def __init__(self, shape: Any, *parts: Any) -> None:
@@ -36,25 +38,24 @@ class _Sparse(Bundle):
         self._parts, self._settings = tuple(x if isinstance(x, Tensor) else Tensor(x) for x in parts), tuple(shape)
 
     @property
-    def indices(self) -> Any:
+    def indices(self) -> Tensor:
         """Where the entries lie: their rows, their columns or both, as the class says."""
         return self._parts[-2]
 
     @property
-    def values(self) -> Any:
+    def values(self) -> Tensor:
         """The stored entries."""
         return self._parts[-1]
 
     @property
-    def shape(self) -> tuple[Any, ...]:
+    def shape(self) -> tuple[int, ...]:
         """The shape of the dense tensor."""
         return self._settings
 
     @property
     def dtype(self) -> Type:
         """The type of the values."""
-        found: Type = self.values.dtype
-        return found
+        return self.values.dtype
 
     @property
     def ndim(self) -> int:
@@ -62,12 +63,12 @@ class _Sparse(Bundle):
         return len(self.shape)
 
     @property
-    def size(self) -> Any:
+    def size(self) -> int:
         """The number of stored elements."""
         return self.values.size
 
     @property
-    def itemsize(self) -> Any:
+    def itemsize(self) -> int:
         """The bytes that one value takes."""
         return self.values.itemsize
 
@@ -75,7 +76,7 @@ class _Sparse(Bundle):
         """The arguments that would make it again."""
         return *self._parts, self.shape
 
-    def astype(self, dtype: Any) -> Self:
+    def astype(self, dtype: DTypeLike) -> Self:
         """The same entries, with values of another type."""
         return self._with(self.values.astype(dtype))
 
@@ -93,7 +94,7 @@ class _Sparse(Bundle):
     def __repr__(self) -> str:
         return f"{type(self).__name__}(shape={list(self.shape)}, dtype={self.dtype}, entries={self.values.shape[0]})"
 
-    def to_dense(self) -> Any:
+    def to_dense(self) -> Tensor:
         """The dense tensor. Entries with the same position add up."""
         return _scattered(self._coordinates(), self.values, self.shape)
 
@@ -113,12 +114,12 @@ class _Sparse(Bundle):
 class RowTensor(_Sparse):
     """A tensor that is zero but for the rows `indices`."""
 
-    def __init__(self, indices: Any, values: Any, dense_shape: Sequence[int]) -> None:
+    def __init__(self, indices: Tensor | ArrayLike, values: Tensor | ArrayLike, dense_shape: Sequence[int]) -> None:
         super().__init__(dense_shape, indices, values)
         _check_entries([self.indices], self.values, self.shape)
 
     @property
-    def dense_shape(self) -> tuple[Any, ...]:
+    def dense_shape(self) -> tuple[int, ...]:
         """The same as `shape`."""
         return self.shape
 
@@ -129,7 +130,7 @@ class RowTensor(_Sparse):
 class COOTensor(_Sparse):
     """A matrix with `values` at the `indices`, which have a row and a column for each."""
 
-    def __init__(self, indices: Any, values: Any, shape: Sequence[int]) -> None:
+    def __init__(self, indices: Tensor | ArrayLike, values: Tensor | ArrayLike, shape: Sequence[int]) -> None:
         super().__init__(shape, indices, values)
         check_length("The shape of a COOTensor", self.shape, 2)
         check_shape("The indices of a COOTensor", self.indices._value, (*self.values.shape[:1], 2))
@@ -157,7 +158,7 @@ class COOTensor(_Sparse):
         single = self.coalesce()
         return single._with(abs(single.values))
 
-    def add(self, other: COOTensor, thresh: Any = 0) -> COOTensor:
+    def add(self, other: COOTensor, thresh: Tensor | float = 0) -> COOTensor:
         """The sum of two matrices, without the entries whose size is below `thresh`."""
         if not isinstance(other, COOTensor) or other.shape != self.shape:
             raise blamed(ShapeError(f"{other!r} cannot be added to {self!r}."))
@@ -177,7 +178,9 @@ class COOTensor(_Sparse):
 class CSRTensor(_Sparse):
     """A matrix whose row `i` has the entries from `indptr[i]` up to `indptr[i + 1]`, in the columns `indices`."""
 
-    def __init__(self, indptr: Any, indices: Any, values: Any, shape: Sequence[int]) -> None:
+    def __init__(
+        self, indptr: Tensor | ArrayLike, indices: Tensor | ArrayLike, values: Tensor | ArrayLike, shape: Sequence[int]
+    ) -> None:
         super().__init__(shape, indptr, indices, values)
         check_length("The shape of a CSRTensor", self.shape, 2)
         check_shape("`indptr`", self.indptr._value, (self.shape[0] + 1,))
@@ -185,7 +188,7 @@ class CSRTensor(_Sparse):
         _check_starts(self.indptr, self.size)
 
     @property
-    def indptr(self) -> Any:
+    def indptr(self) -> Tensor:
         """Where the entries of each row start, and then the number of all."""
         return self._parts[0]
 
@@ -193,20 +196,20 @@ class CSRTensor(_Sparse):
         """The same entries, each with its row and column."""
         return COOTensor._joined((self._coordinates(), self.values), self.shape)
 
-    def mm(self, matrix: Tensor) -> Any:
+    def mm(self, matrix: Tensor) -> Tensor:
         """The product with a dense matrix. Its cost grows with the number of entries, not with the shape."""
         if not isinstance(matrix, Tensor) or matrix.ndim != 2 or matrix.shape[0] != self.shape[1]:
             raise blamed(ShapeError(f"{self!r} needs a dense factor of {self.shape[1]} rows."))
         terms = self.values[:, None] * matrix[self.indices]
-        return _scattered(self._coordinates()[:, :1], terms, (self.shape[0], matrix.shape[1]))
+        return cast(Tensor, _scattered(self._coordinates()[:, :1], terms, (self.shape[0], matrix.shape[1])))
 
-    def mv(self, dense_vector: Tensor) -> Any:
+    def mv(self, dense_vector: Tensor) -> Tensor:
         """The product with a vector, or with a matrix of one column. The result has as many axes."""
         return self.mm(dense_vector[:, None])[:, 0] if dense_vector.ndim == 1 else self.mm(dense_vector)
 
     __matmul__ = mv
 
-    def sum(self, axis: int) -> Any:
+    def sum(self, axis: int) -> Tensor:
         """The sums along `axis`, as a dense matrix in which that has length 1."""
         kept = 1 - axis_index(axis, 2)
         return _scattered(self._coordinates()[:, kept, None], self.values, (self.shape[kept],)).expand_dims(1 - kept)
@@ -215,7 +218,7 @@ class CSRTensor(_Sparse):
         """The absolute values, after the entries with the same position have been added up."""
         return self.to_coo().abs().to_csr()
 
-    def add(self, b: CSRTensor, alpha: Any = 1, beta: Any = 1) -> CSRTensor:
+    def add(self, b: CSRTensor, alpha: Tensor | float = 1, beta: Tensor | float = 1) -> CSRTensor:
         """`alpha * self + beta * b`."""
         if not isinstance(b, CSRTensor):
             raise blamed(ArgumentError(f"A {type(b).__name__} cannot be added to a CSRTensor. Use to_dense()."))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from mindcc._tensor import blame, context, precision, scope, trees
-from mindcc._tensor.dtype import numpy_type
+from mindcc._tensor.dtype import DTypeLike, numpy_type
 from mindcc._tensor.hooks import HookHandle, Hooks
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing import custom_gradients, replay
@@ -17,6 +17,14 @@ from mindcc.ir import dtypes
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ArgumentError, DTypeError, Error, UnsupportedError
 from mindcc.ir.value import origin
+
+Result = TypeVar("Result", covariant=True)
+
+
+class _Constructs(Protocol[Result]):
+    """Lets type checkers take the result of a cell's call from its `construct`."""
+
+    def construct(self, *args: Any, **kwargs: Any) -> Result: ...
 
 
 class Cell(CellTree):
@@ -45,12 +53,13 @@ class Cell(CellTree):
         """What the cell computes. Call the cell rather than this, so that hooks, casts and compilation apply."""
         raise UnsupportedError(f"{type(self).__name__} has no `construct`. Define what it computes there.")
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self: _Constructs[Result], *args: Any, **kwargs: Any) -> Result:
         """Runs `construct` with the cell's hooks and casts: eagerly, or compiled in graph mode."""
-        check_declared(self._mc_declared_inputs, args)
-        if (self._mc_always_compiles or context.is_graph_mode()) and not scope.is_compiling():
-            return self._mc_specialisations.call(_Inlined(self), args, kwargs)
-        return self._mc_run(*args, **kwargs)
+        cell: Any = self
+        check_declared(cell._mc_declared_inputs, args)
+        if (cell._mc_always_compiles or context.is_graph_mode()) and not scope.is_compiling():
+            return cell._mc_specialisations.call(_Inlined(cell), args, kwargs)  # type: ignore[no-any-return]
+        return cell._mc_run(*args, **kwargs)  # type: ignore[no-any-return]
 
     def _mc_run(self, *args: Any, **kwargs: Any) -> Any:
         if scope.is_compiling():
@@ -133,7 +142,7 @@ class Cell(CellTree):
         return self
 
     def set_grad(self, requires_grad: bool = True) -> Self:
-        """Makes a call and then its gradient count as one run in training. Any cell can be differentiated without it."""
+        """Makes a call and then its gradient count as one run in training. Differentiation does not need this."""
         self.requires_grad = requires_grad
         return self
 
@@ -142,7 +151,7 @@ class Cell(CellTree):
         if not isinstance(jit_config, context.JitConfig):
             raise ArgumentError(f"set_jit_config takes a JitConfig, not a {type(jit_config).__name__}.")
 
-    def to_float(self, dst_type: Any) -> Self:
+    def to_float(self, dst_type: DTypeLike) -> Self:
         """This cell and all below it cast their float inputs and parameters to `dst_type`, and nothing back."""
         if (dtype := numpy_type(dst_type)) not in (dtypes.float32, *dtypes.HALVES):
             raise DTypeError(f"to_float takes float16, bfloat16 or float32, not {dst_type}.")
@@ -166,19 +175,19 @@ class Cell(CellTree):
         """Calls the cell compiled, whatever the mode."""
         return self._mc_specialisations.call(_Inlined(self), args, kwargs)
 
-    def register_forward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+    def register_forward_pre_hook(self, hook_fn: Callable[..., object]) -> HookHandle:
         """`hook_fn(cell, inputs)` runs before `construct`, and may return other inputs."""
         return self.__forward_pre_hooks.add(hook_fn, self._mc_restamp)
 
-    def register_forward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+    def register_forward_hook(self, hook_fn: Callable[..., object]) -> HookHandle:
         """`hook_fn(cell, inputs, output)` runs after `construct`, and may return another output."""
         return self.__forward_hooks.add(hook_fn, self._mc_restamp)
 
-    def register_backward_pre_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+    def register_backward_pre_hook(self, hook_fn: Callable[..., object]) -> HookHandle:
         """`hook_fn(cell, grad_output)` runs before the cell is differentiated, and may return another tuple."""
         return self.__backward_pre_hooks.add(hook_fn, self._mc_restamp)
 
-    def register_backward_hook(self, hook_fn: Callable[..., Any]) -> HookHandle:
+    def register_backward_hook(self, hook_fn: Callable[..., object]) -> HookHandle:
         """`hook_fn(cell, grad_input, grad_output)` runs once the cell is differentiated, and may replace the first."""
         return self.__backward_hooks.add(hook_fn, self._mc_restamp)
 

@@ -4,7 +4,7 @@ Each leaves a marker in the graph, which holds a Python function that differenti
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from mindcc._tensor import scope, trees
 from mindcc._tensor.blame import blamed
@@ -21,6 +21,7 @@ from mindcc.ir.ops import markers
 from mindcc.ir.ops.markers import Pullback
 from mindcc.ir.value import Value
 
+T = TypeVar("T")
 Forward = Callable[..., Any]
 
 _RECOMPUTE_OPTIONS = {
@@ -31,11 +32,12 @@ _RECOMPUTE_OPTIONS = {
 }
 
 
-def stop_gradient(value: Any) -> Any:
+def stop_gradient(value: T) -> T:
     """The same tensors, as constants to differentiation."""
-    return trees.map_leaves(
+    stopped = trees.map_leaves(
         lambda x: Tensor._of(markers.stop_gradient(x._value)) if isinstance(x, Tensor) else x, value
     )
+    return cast(T, stopped)
 
 
 class InsertGradientOf:
@@ -62,11 +64,11 @@ class HookBackward:
         return unpacked(_intercepted(inputs, lambda grads: traceable(self.hook_fn)(grads)))
 
 
-def recompute(block: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def recompute(block: Callable[..., T], *args: Any, **kwargs: Any) -> T:
     """Calls `block`. Compiled differentiation then runs it again, rather than keep its intermediate results."""
     check_function(block)
     check_recompute_options({name: kwargs.pop(name) for name in list(kwargs) if name in _RECOMPUTE_OPTIONS})
-    return recomputing(traceable(block))(*args, **kwargs)
+    return cast(T, recomputing(traceable(block))(*args, **kwargs))
 
 
 def check_recompute_options(options: dict[str, Any]) -> None:

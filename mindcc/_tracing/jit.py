@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from types import MethodType
-from typing import Any
+from typing import Any, Literal, ParamSpec, TypedDict, TypeVar, Unpack, cast, overload
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from mindcc._tracing.compiled import Compiled
 from mindcc._tracing.tracing import is_input, trace
 from mindcc.execution.timing import logged
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError, UnsupportedError
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _MOST_SIGNATURES = 64  # each has its own memory and threads
 _MOST_VARIANTS = 4  # of one signature: training and evaluation, say
@@ -128,10 +131,23 @@ class Jitted:
         return Jitted, (self._function, self._declared)
 
 
+class _Options(TypedDict, total=False):
+    input_signature: Tensor | Sequence[Tensor] | None
+    capture_mode: Literal["ast"]
+    jit_level: Literal["O0", "O1"]
+    dynamic: int
+    fullgraph: bool
+    backend: str
+
+
+@overload
+def jit(function: Callable[P, T], **options: Unpack[_Options]) -> Callable[P, T]: ...
+@overload
+def jit(function: None = None, **options: Unpack[_Options]) -> Callable[[Callable[P, T]], Callable[P, T]]: ...
 def jit(
     function: Callable[..., Any] | None = None,
     *,
-    input_signature: Any = None,
+    input_signature: Tensor | Sequence[Tensor] | None = None,
     capture_mode: str = "ast",
     jit_level: str = "O0",
     dynamic: int = 0,
@@ -168,7 +184,7 @@ class _MutableFloat(float):
 _BECOMES_TENSOR = (np.ndarray, _MutableInt, _MutableFloat)
 
 
-def mutable(input_data: Any, dynamic_len: bool = False) -> Any:
+def mutable(input_data: T, dynamic_len: bool = False) -> T:
     """Makes the numbers in `input_data` inputs of a compiled function, so that new values need no compilation.
 
     Tensors are that anyway. A sequence may have any length, with or without `dynamic_len`; each is compiled once.
@@ -179,17 +195,21 @@ def mutable(input_data: Any, dynamic_len: bool = False) -> Any:
             raise ArgumentError(f"mutable takes tensors, numbers and containers of them, not a {type(leaf).__name__}.")
         return _MutableInt(leaf) if type(leaf) is int else _MutableFloat(leaf) if type(leaf) is float else leaf
 
-    return trees.map_leaves(mark, input_data)
+    return cast(T, trees.map_leaves(mark, input_data))
 
 
-def jit_class(cls: type) -> type:
+def jit_class(cls: type[T]) -> type[T]:
     """Compiled code can use the objects of any class, so this only checks that `cls` is one."""
     if not isinstance(cls, type):
         raise ArgumentError(f"jit_class decorates a class, not a {type(cls).__name__}.")
     return cls
 
 
-def lazy_inline(fn: Any = None, attrs: Any = None, policy: Any = None) -> Any:
+@overload
+def lazy_inline(fn: Callable[P, T], attrs: object = None, policy: None = None) -> Callable[P, T]: ...
+@overload
+def lazy_inline(fn: None = None, attrs: object = None, policy: None = None) -> Callable[[T], T]: ...
+def lazy_inline(fn: object = None, attrs: object = None, policy: object = None) -> object:
     """Asks that repeated cells share their code, which kernels with the same text always do."""
     if policy is not None:
         raise UnsupportedError("lazy_inline has no `policy` in mindcc. Leave it out.")

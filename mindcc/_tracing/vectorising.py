@@ -24,7 +24,9 @@ from mindcc.ir.operator import axis_index, replace_at
 from mindcc.ir.value import Type, Value
 
 
-def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
+def vmap(
+    fn: Callable[..., Any], in_axes: int | Sequence[Any] | None = 0, out_axes: int | Sequence[Any] | None = 0
+) -> Callable[..., Any]:
     """`fn` for all slices of its arguments along `in_axes` at once, with the results stacked along `out_axes`.
 
     Either is an axis, None for what is the same in all slices, or a tuple of those with an entry for each tensor.

@@ -1,7 +1,7 @@
 """What the optimizers share: checks of their weights and gradients, and formulas applied to their state."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
@@ -11,6 +11,9 @@ from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, DTypeError, SettingError, ShapeError
 from mindcc.ir.formulas import optimizers as formulas
 from mindcc.ir.value import Value
+
+Trainables: TypeAlias = Iterable[Parameter] | Iterable[Mapping[str, Any]] | list[object]
+"""Parameters, or groups of them. A type checker takes a list of groups with different keys for one of objects."""
 
 
 def listed(given: Any) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from mindcc._tensor import settings as check
 from mindcc._tensor.dtype import bfloat16, float16, float32
 from mindcc._tracing.cell import Cell
-from mindcc.amp.levels import LEVELS, at_level
+from mindcc.amp.levels import LEVELS, Level, at_level
 from mindcc.boost.auto import AutoBoost, is_boosted
 from mindcc.boost.freezing import FreezeOpt
 from mindcc.boost.group_scale import GroupLossScaleManager
@@ -21,7 +21,7 @@ def build_train_network(
     network: Cell,
     optimizer: Cell,
     loss_fn: Callable[..., Any] | None = None,
-    level: str = "O0",
+    level: Level = "O0",
     boost_level: str = "O0",
     **kwargs: Any,
 ) -> TrainOneStepCell:

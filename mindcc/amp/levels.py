@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, TypeVar, cast, get_args
 
 from mindcc._tensor import precision
 from mindcc._tensor import settings as check
@@ -18,7 +18,9 @@ from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ArgumentError, SettingError
 from mindcc.ops.primitive import Primitive
 
-LEVELS = ("O0", "O1", "O2", "O3", "auto")
+Network = TypeVar("Network", bound=Callable[..., Any])
+Level = Literal["O0", "O1", "O2", "O3", "auto"]
+LEVELS = get_args(Level)
 
 
 class MixedPrecision(Cell):
@@ -42,13 +44,13 @@ class MixedPrecision(Cell):
         return self._backbone[index]  # type: ignore[index]
 
 
-def auto_mixed_precision(network: Any, amp_level: str = "O0", dtype: Type = float16) -> Any:
+def auto_mixed_precision(network: Network, amp_level: Level = "O0", dtype: Type = float16) -> Network:
     """`network` at level O0 (as it is), O1 (white list), O2 (all but the black list), O3 (all) or "auto".
 
     O2 and O3 alter the network itself too, for scripts that ignore the result. Only "auto" also takes a function.
     """
     mixed = at_level(network, amp_level, dtype)
-    return mixed if amp_level == "O0" else _in_place(mixed)
+    return cast(Network, mixed if amp_level == "O0" else _in_place(mixed))
 
 
 def at_level(network: Any, amp_level: str, dtype: Type = float16) -> Any:

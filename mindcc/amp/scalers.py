@@ -26,7 +26,7 @@ class LossScaler(ABC):
         """A tensor, or each of a tuple, over the scale."""
 
     @abstractmethod
-    def adjust(self, grads_finite: Any) -> bool:
+    def adjust(self, grads_finite: Tensor | bool) -> bool:
         """Takes the verdict of `all_finite`, and tells whether this scaler's scale ever changes."""
 
 
@@ -46,7 +46,7 @@ class _Scaler(LossScaler):
 class StaticLossScaler(_Scaler):
     """A scaler whose scale stays `scale_value`."""
 
-    def adjust(self, grads_finite: Any) -> bool:
+    def adjust(self, grads_finite: Tensor | bool) -> bool:
         return False
 
 
@@ -60,7 +60,7 @@ class DynamicLossScaler(_Scaler):
         self.counter = variable("counter", 0, dtypes.int32)
         self.__streak = rules.OverflowStreak()
 
-    def adjust(self, grads_finite: Any) -> bool:
+    def adjust(self, grads_finite: Tensor | bool) -> bool:
         overflows, good_steps = ~scalar("grads_finite", grads_finite, dtypes.bool_), self.counter._value + 1
         self.__streak.note(overflows)
         grows = good_steps >= self.scale_window

@@ -1,7 +1,9 @@
 """`AutoBoost`: applies the algorithms of a level and a configuration."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from mindcc._checkpoint.files import PathLike
 from mindcc._parallel import context
 from mindcc._tensor import settings as check
 from mindcc._tracing.cell import Cell
@@ -23,7 +25,7 @@ class AutoBoost:
     `boost_config_dict` is a dict, or the path of a JSON file. `boost_config` tells which algorithms are then on.
     """
 
-    def __init__(self, level: str = "O0", boost_config_dict: Any = "") -> None:
+    def __init__(self, level: str = "O0", boost_config_dict: Mapping[str, Any] | PathLike = "") -> None:
         self.level = level
         self.boost_config, self._settings = config.resolve(level, boost_config_dict)
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from contextvars import ContextVar
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter
@@ -32,7 +32,7 @@ class FreezeOpt(Cell):
         self,
         opt: Cell,
         train_parameter_groups: Sequence[Sequence[Parameter]] | None = None,
-        train_strategy: Any = None,
+        train_strategy: Tensor | ArrayLike | None = None,
     ) -> None:
         super().__init__(auto_prefix=False)
         self.parameters = check.instance("opt", opt, Cell).parameters

@@ -1,7 +1,6 @@
 """The job that this process is a rank of, and named groups of its ranks."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from mindcc._tensor import context, places, random, settings
 from mindcc.execution import machine, mpi
@@ -99,7 +98,7 @@ def get_group_rank_from_world_rank(world_rank_id: int, group: str) -> int:
     return ranks.index(world_rank_id)
 
 
-def create_group(group: str, rank_ids: Sequence[int], options: Any = None) -> None:
+def create_group(group: str, rank_ids: Sequence[int], options: None = None) -> None:
     """Names some ranks, this one among them. Nothing is sent."""
     settings.only("options", options, None)
     if not (isinstance(group, str) and isinstance(rank_ids, list | tuple | range)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from mindcc.dataset import config as seeds
 from mindcc.dataset import stages
 from mindcc.dataset.chunks import Chunk, Row, chunks_of, rows_of
 from mindcc.dataset.config import Key
-from mindcc.dataset.iterator import DatasetIterator, as_tensor
 from mindcc.dataset.stages import Flow
 from mindcc.dataset.transforms import flattened
 from mindcc.ir.dtypes import Array, DType
@@ -82,7 +81,7 @@ class Dataset:
 
     def map(
         self,
-        operations: Any,
+        operations: Callable[..., Any] | Sequence[object],
         input_columns: str | Sequence[str] | None = None,
         output_columns: str | Sequence[str] | None = None,
         num_parallel_workers: int | None = None,
@@ -232,14 +231,14 @@ class Dataset:
         do_copy: bool = True,
     ) -> DatasetIterator:
         """Gives each row as a list of tensors. Each loop over it is one more pass, `num_epochs` of them at most."""
-        order, convert = self.__places(columns or self._mc_names), np.array if output_numpy else as_tensor
+        order, convert = self.__places(columns or self._mc_names), np.array if output_numpy else _as_tensor
         return DatasetIterator(self.__next_pass, num_epochs, lambda row: [convert(row[at]) for at in order])
 
     def create_dict_iterator(
         self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = True
     ) -> DatasetIterator:
         """As `create_tuple_iterator`, with each row as a dict by the names of the columns."""
-        convert = np.array if output_numpy else as_tensor
+        convert = np.array if output_numpy else _as_tensor
         return DatasetIterator(
             self.__next_pass, num_epochs, lambda row: dict(zip(self._mc_names, map(convert, row), strict=True))
         )
@@ -290,6 +289,34 @@ class Dataset:
     def get_init_step(self) -> int:
         """What `set_init_step` has set, or 0."""
         return self.__init_step
+
+
+class DatasetIterator:
+    """The rows of a dataset, as users get them. After it has come to the end of a pass, it starts on the next."""
+
+    def __init__(self, next_pass: Callable[[], Iterator[Row]], num_epochs: int, convert: Callable[[Row], Any]) -> None:
+        self._next_pass, self._convert = next_pass, convert
+        self._passes_left = -1 if num_epochs == -1 else check.whole("num_epochs", num_epochs)
+        self._rows: Iterator[Row] | None = None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Any:
+        if self._rows is None:
+            if not self._passes_left:
+                raise ArgumentError("This iterator has made all its passes. Raise num_epochs, or create another.")
+            self._passes_left -= 1
+            self._rows = self._next_pass()
+        if (row := next(self._rows, None)) is None:
+            self._rows = None
+            raise StopIteration
+        return self._convert(row)
+
+
+def _as_tensor(column: Array) -> Any:
+    """Text stays an array, since tensors hold only numbers."""
+    return Tensor(column) if column.dtype.kind not in "OSU" else column.copy()
 
 
 def _joint_seed(parts: Sequence[Dataset]) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mindcc._tensor import settings as check
-from mindcc._tensor.dtype import numpy_type
+from mindcc._tensor.dtype import DTypeLike, numpy_type
 from mindcc._training.updates import as_array
 from mindcc.dataset import config as seeds
 from mindcc.dataset.chunks import Chunk, as_row, chunks_of, rows_per_chunk, select
@@ -137,7 +137,7 @@ class GeneratorDataset(Source):
         self,
         source: Any,
         column_names: str | Sequence[str] | None = None,
-        column_types: Sequence[Any] | None = None,
+        column_types: Sequence[DTypeLike] | None = None,
         *,
         num_samples: int | None = None,
         num_parallel_workers: int | None = 1,

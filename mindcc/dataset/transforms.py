@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mindcc._absent import refuse_absent
 from mindcc._tensor import settings as check
-from mindcc._tensor.dtype import numpy_type
+from mindcc._tensor.dtype import DTypeLike, numpy_type
 from mindcc._training.updates import as_array
 from mindcc.dataset import config as seeds
 from mindcc.ir.dtypes import Array
@@ -33,7 +34,7 @@ class Transform:
             raise ArgumentError(f"{type(self).__name__} takes one column, not {len(values)}.")
         return self._mc_apply(as_array(values[0])[None], rng)[0, ...].copy()
 
-    def __call__(self, data: Any) -> Array:
+    def __call__(self, data: ArrayLike) -> Array:
         """Transforms one array, outside any dataset."""
         return self._mc_one(data, rng=seeds.generator((seeds.seed_or(seeds.fresh_seed()), next(_direct_calls))))
 
@@ -62,7 +63,7 @@ def flattened(operations: Any) -> list[Callable[..., Any]]:
 class TypeCast(Transform):
     """Converts a column to `data_type`."""
 
-    def __init__(self, data_type: Any) -> None:
+    def __init__(self, data_type: DTypeLike) -> None:
         self.data_type = numpy_type(data_type)
 
     def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mindcc._absent import refuse_absent
 from mindcc._tensor import settings as check
-from mindcc._tensor.dtype import numpy_type
+from mindcc._tensor.dtype import DTypeLike, numpy_type
 from mindcc.dataset.transforms import Transform, TypeCast
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, ShapeError
@@ -81,7 +81,7 @@ class HWC2CHW(Transform):
 class ToTensor(Transform):
     """Divides by 255, and puts the channels first."""
 
-    def __init__(self, output_type: Any = np.float32) -> None:
+    def __init__(self, output_type: DTypeLike = np.float32) -> None:
         self.output_type = numpy_type(output_type)
 
     def _mc_apply(self, rows: Array, rng: np.random.Generator) -> Array:
@@ -126,7 +126,10 @@ class Pad(_Spatial):
     """Pads an image. `padding` is one number, (left and right, top and bottom), or (left, top, right, bottom)."""
 
     def __init__(
-        self, padding: int | Sequence[int], fill_value: Any = 0, padding_mode: Border = Border.CONSTANT
+        self,
+        padding: int | Sequence[int],
+        fill_value: float | Sequence[float] = 0,
+        padding_mode: Border = Border.CONSTANT,
     ) -> None:
         sides = [check.whole("padding", side, 0) for side in check.as_list(padding)]
         self.padding = sides * (4 // check.choice("The length of padding", len(sides), (1, 2, 4)))
@@ -166,7 +169,7 @@ class RandomCrop(_Spatial):
         size: int | Sequence[int],
         padding: int | Sequence[int] | None = None,
         pad_if_needed: bool = False,
-        fill_value: Any = 0,
+        fill_value: float | Sequence[float] = 0,
         padding_mode: Border = Border.CONSTANT,
     ) -> None:
         self.size, self.pad_if_needed = _pair(size), pad_if_needed

@@ -1,12 +1,11 @@
 """A queue of tensors that compiled code can fill and empty."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from mindcc._tensor import settings
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.control import insist
-from mindcc._tensor.dtype import int64
+from mindcc._tensor.dtype import DTypeLike, int64
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
@@ -30,7 +29,7 @@ class TensorsQueue(Cell):
 
     _mc_lives_in_tensors = True  # so it may change under a tensor condition
 
-    def __init__(self, dtype: Any, shapes: Sequence[Sequence[int]], size: int = 0, name: str = "TQ") -> None:
+    def __init__(self, dtype: DTypeLike, shapes: Sequence[Sequence[int]], size: int = 0, name: str = "TQ") -> None:
         super().__init__()
         self.__capacity = settings.whole("size", size)
         if not shapes or not all(isinstance(shape, tuple | list) for shape in shapes):
@@ -77,8 +76,7 @@ class TensorsQueue(Cell):
 
     def size(self) -> Tensor:
         """How many elements it holds, as an int64 scalar."""
-        count: Tensor = self._mc_count.value()
-        return count
+        return self._mc_count.value()
 
     def clear(self) -> bool:
         """Empties it, and returns True."""

@@ -1,6 +1,6 @@
 """`Model`: trains, evaluates and predicts, with one compiled call for each step."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -13,18 +13,17 @@ from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.amp.build import build_train_network
-from mindcc.amp.levels import LEVELS, at_level
+from mindcc.amp.levels import LEVELS, Level, at_level
 from mindcc.dataset.chunks import Row
 from mindcc.dataset.dataset import Dataset
 from mindcc.dataset.feed import Feed, as_tensors
 from mindcc.ir.errors import ArgumentError
 from mindcc.nn import metrics as _metrics
+from mindcc.nn.metrics import Metric
 from mindcc.nn.wrap.losses import WithEvalCell, WithLossCell
 from mindcc.nn.wrap.steps import align_step
 from mindcc.train.callback.audience import Audience
-from mindcc.train.callback.base import Position, RunArguments, RunContext, was_skipped
-from mindcc.train.callback.lockstep import lockstep
-from mindcc.train.callback.progress import progress_bars
+from mindcc.train.callback.base import Callback, Position, RunArguments, RunContext, was_skipped
 from mindcc.train.scoring import Scoring
 from mindcc.train.sink import Sink, compiled_call, steps_per_epoch
 
@@ -42,12 +41,12 @@ class Model:
     def __init__(
         self,
         network: Cell,
-        loss_fn: Any = None,
-        optimizer: Any = None,
-        metrics: Any = None,
+        loss_fn: Callable[..., Any] | None = None,
+        optimizer: Cell | None = None,
+        metrics: Collection[str] | Mapping[str, Metric] | None = None,
         eval_network: Cell | None = None,
         eval_indexes: Sequence[int] | None = None,
-        amp_level: str = "O0",
+        amp_level: Level = "O0",
         boost_level: str = "O0",
         **kwargs: Any,
     ) -> None:
@@ -87,8 +86,8 @@ class Model:
     def train(
         self,
         epoch: int,
-        train_dataset: Any,
-        callbacks: Any = None,
+        train_dataset: Iterable[Any],
+        callbacks: Callback | Sequence[Callback] | None = None,
         dataset_sink_mode: bool = False,
         sink_size: int = -1,
         initial_epoch: int = 0,
@@ -102,10 +101,10 @@ class Model:
     def fit(
         self,
         epoch: int,
-        train_dataset: Any,
-        valid_dataset: Any = None,
+        train_dataset: Iterable[Any],
+        valid_dataset: Iterable[Any] | None = None,
         valid_frequency: int | Sequence[int] = 1,
-        callbacks: Any = None,
+        callbacks: Callback | Sequence[Callback] | None = None,
         dataset_sink_mode: bool = False,
         valid_dataset_sink_mode: bool = False,
         sink_size: int = -1,
@@ -122,7 +121,7 @@ class Model:
         context = self.__training_context(train_dataset, position, epoch, dataset_sink_mode)
         args = context.original_args()
         args.update(valid_dataset=valid_dataset, list_callback=check.as_list(callbacks))
-        with together(), Audience(args.list_callback, [*lockstep(), *progress_bars()]) as audience:
+        with together(), Audience(args.list_callback, trains=True) as audience:
             audience.tell("on_train_begin", context)
             align_step(self._train_network)
             while position.epochs < epoch and not context.get_stop_requested():
@@ -136,18 +135,23 @@ class Model:
             self._mc_passes = position.feed.passes + bool(position.feed.taken)
             audience.tell("on_train_end", context)
 
-    def eval(self, valid_dataset: Any, callbacks: Any = None, dataset_sink_mode: bool = False) -> dict[str, Any]:
+    def eval(
+        self,
+        valid_dataset: Iterable[Any],
+        callbacks: Callback | Sequence[Callback] | None = None,
+        dataset_sink_mode: bool = False,
+    ) -> dict[str, Any]:
         """The result of each metric, by name."""
         if not self._mc_metrics:
             raise ArgumentError('This Model has no metrics to evaluate. Give it some, as in metrics={"accuracy"}.')
-        with Audience(check.as_list(callbacks), progress_bars()) as audience:
+        with Audience(check.as_list(callbacks), trains=False) as audience:
             return self.__evaluate(audience, valid_dataset, dataset_sink_mode)[0]
 
     def predict(self, *predict_data: Any) -> Any:
         """Takes the network out of training, and calls it compiled."""
         return compiled_call(self._network.set_train(False))(*predict_data)
 
-    def __start(self, dataset: Any, steps: int, initial_epoch: int) -> Position:
+    def __start(self, dataset: Iterable[Any], steps: int, initial_epoch: int) -> Position:
         position = Position(Feed(dataset, is_for_loss=self._loss_fn is not None), steps, initial_epoch)
         feed, length = position.feed, position.epoch_length
         if length and isinstance(dataset, Dataset) and (done := dataset.get_init_step()):
@@ -159,7 +163,9 @@ class Model:
             feed.move_to(feed.seed, *divmod(position.epochs * length + position.steps_in_epoch, feed.size))
         return position
 
-    def __training_context(self, dataset: Any, position: Position, last_epoch: int, is_sunk: bool) -> RunContext:
+    def __training_context(
+        self, dataset: Iterable[Any], position: Position, last_epoch: int, is_sunk: bool
+    ) -> RunContext:
         args = RunArguments(
             mode="train",
             epoch_num=last_epoch - position.epochs,

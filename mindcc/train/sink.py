@@ -81,7 +81,7 @@ def _of_step(leaf: Any, at: int) -> Any:
     return Tensor.from_numpy(leaf._array()[at, ...]) if isinstance(leaf, Tensor) else leaf
 
 
-def data_sink(fn: Callable[..., Any], dataset: Any, sink_size: int = 1, **others: Any) -> Callable[[], Any]:
+def data_sink(fn: Callable[..., Any], dataset: Iterable[Any], sink_size: int = 1, **others: Any) -> Callable[[], Any]:
     """A function that runs `fn` on the next `sink_size` batches in one compiled call, and returns the last result.
 
     At the end of the dataset it starts again.
@@ -94,7 +94,9 @@ def data_sink(fn: Callable[..., Any], dataset: Any, sink_size: int = 1, **others
 class DatasetHelper:
     """Each loop over it gives an epoch's batches as tuples of tensors: `sink_size` of them, or else one pass."""
 
-    def __init__(self, dataset: Any, dataset_sink_mode: bool = True, sink_size: int = -1, epoch_num: int = 1) -> None:
+    def __init__(
+        self, dataset: Iterable[Any], dataset_sink_mode: bool = True, sink_size: int = -1, epoch_num: int = 1
+    ) -> None:
         self._dataset, self._feed = dataset, Feed(dataset)
         self._steps = steps_per_epoch(dataset_sink_mode, sink_size)
 

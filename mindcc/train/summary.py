@@ -3,13 +3,15 @@
 import struct
 import time
 import zlib
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mindcc._absent import refuse_absent
 from mindcc._checkpoint.files import PathLike, as_path
 from mindcc._tensor import settings as check
+from mindcc._tensor.tensor import Tensor
 from mindcc._training.updates import as_array
 from mindcc.execution.files import explained
 from mindcc.ir.dtypes import Array
@@ -47,7 +49,9 @@ class SummaryRecord:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def add_value(self, plugin: str, name: str, value: Any) -> None:
+    def add_value(
+        self, plugin: Literal["scalar", "histogram", "tensor", "image"], name: str, value: Tensor | ArrayLike
+    ) -> None:
         """Keeps a "scalar", "histogram", "tensor" or "image" (the first of a channels-first batch) until `record`."""
         encode = _ENCODERS[check.choice("plugin", plugin, _ENCODERS)]
         self._values[check.instance("name", name, str)] = encode(as_array(value).astype(np.float64))

@@ -35,6 +35,26 @@ assert_type(mint.mean(mint.zeros((2, 3), dtype=ms.float16), dim=0), Tensor)
 assert_type(mint.nn.functional.relu(x), Tensor)
 assert_type(mnp.fft.fft(mnp.dot([[1, 2]], x)), Tensor)
 assert_type(nn.Dense(2, 3).weight, ms.Parameter)
+assert_type(nn.Dense(2, 3)(x), Tensor)
+assert_type(nn.MSELoss()(x, x), Tensor)
+assert_type(ms.jit(nn.ReLU())(x), Tensor)
+nn.Dense(2, 3).bias.set_data(x)
+groups = [{"params": nn.Dense(2, 3).trainable_params(), "lr": 0.1}, {"order_params": [ms.Parameter(x)]}]
+nn.Adam(groups, nn.WarmUpLR(0.1, 3))
+
+
+class Own(nn.Cell):
+    def construct(self, first: Tensor, *, count: int = 1) -> tuple[Tensor, int]:
+        return first, count
+
+    @ms.jit(jit_level="O1")
+    def compiled(self, first: Tensor) -> Tensor:
+        return first
+
+
+assert_type(Own()(x, count=2), tuple[Tensor, int])
+assert_type(Own().compiled(x), Tensor)
+Own().compiled(x, x)  # type: ignore[call-arg]
 ops.softmax(x, axes=1)  # type: ignore[call-arg]
 ops.ReduceSum(keepdims=True)  # type: ignore[call-arg]
 ops.sofmax  # type: ignore[attr-defined]

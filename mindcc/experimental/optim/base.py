@@ -1,7 +1,7 @@
 """The base of `experimental.optim`, whose options lie in `param_groups` and may change between steps."""
 
 from collections import UserDict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
 from typing import Any, ClassVar, TypeAlias
@@ -13,7 +13,7 @@ from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training.rules import checked_weights, gradient_values, listed
+from mindcc._training.rules import Trainables, checked_weights, gradient_values, listed
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError, SettingError
@@ -44,12 +44,12 @@ class Optimizer(Cell):
     A subclass updates them in `construct(gradients)`. The gradients of group `i` start at `group_start_id[i]`.
     """
 
-    def __init__(self, params: Iterable[Any], defaults: Mapping[str, Any]) -> None:
+    def __init__(self, params: Trainables, defaults: Mapping[str, Any]) -> None:
         super().__init__(auto_prefix=False)
         self.defaults, self.parameters = dict(defaults), ParameterTuple()
         self.param_groups: list[Group] = []
-        params = listed(params)
-        for group in params if any(isinstance(item, dict) for item in params) else [{"params": params}]:
+        items = listed(params)
+        for group in items if any(isinstance(item, dict) for item in items) else [{"params": items}]:
             self.add_param_group(group)
 
     def add_param_group(self, param_group: dict[str, Any]) -> None:
@@ -94,7 +94,7 @@ class Stepper(Optimizer):
     _mc_step_name: ClassVar[str] = "step_t"  # empty where updates do not depend on the step, and checkpoints lack it
     _mc_decays_gradients: ClassVar[bool] = True
 
-    def __init__(self, params: Iterable[Any], **defaults: Any) -> None:
+    def __init__(self, params: Trainables, **defaults: Any) -> None:
         self.state: dict[Parameter, State] = {}
         self._mc_sharding = Sharding()
         super().__init__(params, defaults)

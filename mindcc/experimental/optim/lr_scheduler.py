@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from mindcc._absent import refuse_absent
 from mindcc._tensor import settings as check
@@ -145,7 +144,12 @@ class CosineAnnealingWarmRestarts(LRScheduler):
 class LambdaLR(LRScheduler):
     """The first rate times `lr_lambda(epoch)`. Each group may have a function of its own."""
 
-    def __init__(self, optimizer: Optimizer, lr_lambda: Any, last_epoch: int = -1) -> None:
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        lr_lambda: Callable[[int], float] | Sequence[Callable[[int], float]],
+        last_epoch: int = -1,
+    ) -> None:
         self.lr_lambdas = Rates(optimizer)._mc_for_each_group("lr_lambda", lr_lambda)
         super().__init__(optimizer, last_epoch)
 

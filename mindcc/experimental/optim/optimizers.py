@@ -1,9 +1,11 @@
 """The optimizers of `experimental.optim`. Their formulas are PyTorch's, and no name exempts a weight from decay."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from mindcc._tensor.tensor import Tensor
 from mindcc._training import rules
+from mindcc._training.rules import Trainables
 from mindcc._training.updates import read, write
 from mindcc.experimental.optim.base import Group, State, Stepper
 from mindcc.ir import ops
@@ -18,8 +20,8 @@ class SGD(Stepper):
 
     def __init__(
         self,
-        params: Iterable[Any],
-        lr: float,
+        params: Trainables,
+        lr: float | Tensor,
         momentum: float = 0,
         dampening: float = 0,
         weight_decay: float = 0.0,
@@ -51,8 +53,8 @@ class Adam(Stepper):
 
     def __init__(
         self,
-        params: Iterable[Any],
-        lr: float = 1e-3,
+        params: Trainables,
+        lr: float | Tensor = 1e-3,
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 0.0,
@@ -82,8 +84,8 @@ class AdamW(Adam):
 
     def __init__(
         self,
-        params: Iterable[Any],
-        lr: float = 1e-3,
+        params: Trainables,
+        lr: float | Tensor = 1e-3,
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 0.01,
@@ -102,8 +104,8 @@ class Adamax(Stepper):
 
     def __init__(
         self,
-        params: Iterable[Any],
-        lr: float = 2e-3,
+        params: Trainables,
+        lr: float | Tensor = 2e-3,
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 0.0,
@@ -127,8 +129,8 @@ class RAdam(Stepper):
 
     def __init__(
         self,
-        params: Iterable[Any],
-        lr: float = 1e-3,
+        params: Trainables,
+        lr: float | Tensor = 1e-3,
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 0.0,
@@ -153,8 +155,8 @@ class Adagrad(Stepper):
 
     def __init__(
         self,
-        params: Iterable[Any],
-        lr: float = 1e-2,
+        params: Trainables,
+        lr: float | Tensor = 1e-2,
         lr_decay: float = 0.0,
         weight_decay: float = 0.0,
         initial_accumulator_value: float = 0.0,
@@ -181,8 +183,8 @@ class Adadelta(Stepper):
 
     def __init__(
         self,
-        params: Iterable[Any],
-        lr: float = 1.0,
+        params: Trainables,
+        lr: float | Tensor = 1.0,
         rho: float = 0.9,
         eps: float = 1e-6,
         weight_decay: float = 0.0,
@@ -206,8 +208,8 @@ class RMSprop(Stepper):
 
     def __init__(
         self,
-        params: Iterable[Any],
-        lr: float = 1e-2,
+        params: Trainables,
+        lr: float | Tensor = 1e-2,
         alpha: float = 0.99,
         eps: float = 1e-8,
         weight_decay: float = 0.0,

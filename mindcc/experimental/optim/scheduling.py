@@ -88,7 +88,7 @@ class LRScheduler(Rates):
         if self.__start not in (-1, state["start"]):
             self.step(self.__start + 1)
 
-    def get_lr(self) -> Sequence[Any]:
+    def get_lr(self) -> Sequence[float | Tensor]:
         """The rate of each group for the epoch `last_epoch`."""
         raise UnsupportedError(f"{type(self).__name__} must define get_lr.")
 
@@ -98,7 +98,7 @@ class LRScheduler(Rates):
         self.last_epoch = self.last_epoch + 1 if epoch is None else epoch
         self._mc_set(self.get_lr() if epoch is None else self._mc_from_start())
 
-    def _mc_from_start(self) -> Sequence[Any]:
+    def _mc_from_start(self) -> Sequence[float | Tensor]:
         return self.get_lr()
 
 
@@ -168,7 +168,7 @@ class ReduceLROnPlateau(Rates):
         own = {name: getattr(self, name) for name in ("best", "wait", "cooldown_counter", "last_epoch")}
         return super().get_resume_state() | own
 
-    def step(self, metrics: Any) -> None:
+    def step(self, metrics: Tensor | float) -> None:
         """Ends an epoch whose result was `metrics`."""
         _refuse_tracing()
         self.last_epoch, self.wait = self.last_epoch + 1, self.wait + 1

@@ -1,9 +1,8 @@
 """The layers without parameters whose arguments differ from those in `mindcc.nn`."""
 
-from typing import Any
-
 from mindcc._tensor import settings
 from mindcc._tensor.neural import activations, images, pooling
+from mindcc._tensor.settings import Sizes
 from mindcc._tensor.tensor import Tensor
 from mindcc.mint.nn import functional
 from mindcc.nn.layer import reshaping
@@ -79,7 +78,7 @@ class LogSoftmax(Applied, function=functional.log_softmax):
 class Unfold(Applied, function=images.unfold):
     """The windows of images, as [batch, channels * cells of a window, places]."""
 
-    def __init__(self, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1) -> None:
+    def __init__(self, kernel_size: Sizes, dilation: Sizes = 1, padding: Sizes = 0, stride: Sizes = 1) -> None:
         super().__init__(kernel_size=kernel_size, dilation=dilation, padding=padding, stride=stride)
 
 
@@ -87,7 +86,7 @@ class Fold(Applied, function=images.fold):
     """The reverse of `Unfold`, in which what overlaps is summed."""
 
     def __init__(
-        self, output_size: Any, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
+        self, output_size: Sizes, kernel_size: Sizes, dilation: Sizes = 1, padding: Sizes = 0, stride: Sizes = 1
     ) -> None:
         super().__init__(
             output_size=output_size, kernel_size=kernel_size, dilation=dilation, padding=padding, stride=stride
@@ -99,10 +98,10 @@ class MaxPool2d(Indexing, function=pooling.max_pool2d):
 
     def __init__(
         self,
-        kernel_size: Any = 1,
-        stride: Any = None,
-        padding: Any = 0,
-        dilation: Any = 1,
+        kernel_size: Sizes = 1,
+        stride: Sizes | None = None,
+        padding: Sizes = 0,
+        dilation: Sizes = 1,
         return_indices: bool = False,
         ceil_mode: bool = False,
     ) -> None:
@@ -119,9 +118,9 @@ class MaxPool2d(Indexing, function=pooling.max_pool2d):
 class _AvgPool(Applied):
     def __init__(
         self,
-        kernel_size: Any,
-        stride: Any = None,
-        padding: Any = 0,
+        kernel_size: Sizes,
+        stride: Sizes | None = None,
+        padding: Sizes = 0,
         ceil_mode: bool = False,
         count_include_pad: bool = True,
         divisor_override: int | None = None,
@@ -156,7 +155,7 @@ class _Dropout(Applied):
     def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
         super().__init__(p=settings.share("p", p), inplace=inplace)
 
-    def construct(self, input: Tensor) -> Any:
+    def construct(self, input: Tensor) -> Tensor:
         return type(self)._mc_function(input, self.p, self.training, self.inplace)
 
 
@@ -169,7 +168,7 @@ class Dropout2d(_Dropout, function=functional.dropout2d):
 
 
 class _Loss(Configured):
-    def construct(self, input: Tensor, target: Tensor) -> Any:
+    def construct(self, input: Tensor, target: Tensor) -> Tensor:
         return self._mc_apply(input, target)
 
 

@@ -1,36 +1,35 @@
 """The layers that have parameters."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
 
 from mindcc._tensor import settings
-from mindcc._tensor.dtype import int64
+from mindcc._tensor.dtype import DTypeLike, int64
 from mindcc._tensor.initializers import Normal, fans
 from mindcc._tensor.neural import activations, convolution, images, linear, normalization
-from mindcc._tensor.parameter import weights
+from mindcc._tensor.parameter import IfAskedFor, weights
+from mindcc._tensor.settings import Sizes
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.mint.nn import functional
 from mindcc.mint.nn.functions import geometry_of
+from mindcc.nn.layer.applied import Variant
 from mindcc.nn.layer.dense import clear_row
 from mindcc.nn.layer.normalization import check_input
 
 
-class _Convolution(Cell):
-    _mc_rank: ClassVar[int]
-
+class _Convolution(Variant):
     def __init__(
         self,
         in_channels: int,
         out_channels: int,
-        kernel_size: Any,
-        stride: Any = 1,
-        padding: Any = 0,
-        dilation: Any = 1,
+        kernel_size: Sizes,
+        stride: Sizes = 1,
+        padding: Sizes = 0,
+        dilation: Sizes = 1,
         groups: int = 1,
         bias: bool = True,
         padding_mode: str = "zeros",
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         super().__init__()
         self._mc_geometry = geometry_of(self._mc_rank, kernel_size, stride, padding, dilation)
@@ -44,9 +43,9 @@ class _Convolution(Cell):
         filters = settings.divisible("out_channels", out_channels, "groups", groups)
         shape = *((in_channels, filters) if isinstance(self, ConvTranspose2d) else (out_channels, depth)), *window.sizes
         self.weight = weights(None, shape, dtype, fans(shape)[0])
-        self.bias = weights(None, (out_channels,), dtype, fans(shape)[0]) if bias else None
+        self.bias: IfAskedFor = weights(None, (out_channels,), dtype, fans(shape)[0]) if bias else None
 
-    def construct(self, input: Tensor) -> Any:
+    def construct(self, input: Tensor) -> Tensor:
         padding = self.padding
         if self.padding_mode != "zeros":
             pairs = self._mc_geometry.over(input.shape[-self._mc_rank :]).padding
@@ -55,56 +54,49 @@ class _Convolution(Cell):
         return convolve(input, self.weight, self.bias, self.stride, padding, self.dilation, self.groups)
 
 
-class Conv1d(_Convolution):
+class Conv1d(_Convolution, rank=1):
     """`Conv2d` along the last axis only."""
 
-    _mc_rank = 1
 
-
-class Conv2d(_Convolution):
+class Conv2d(_Convolution, rank=2):
     """Convolves [channels, height, width], or a batch of such. `padding` is widths, "same" or "valid"."""
 
-    _mc_rank = 2
 
-
-class Conv3d(_Convolution):
+class Conv3d(_Convolution, rank=3):
     """`Conv2d` over the last three axes."""
 
-    _mc_rank = 3
 
-
-class ConvTranspose2d(_Convolution):
+class ConvTranspose2d(_Convolution, rank=2):
     """The transpose of `Conv2d`. The weight is [inputs, outputs / groups, height, width]."""
-
-    _mc_rank = 2
 
     def __init__(
         self,
         in_channels: int,
         out_channels: int,
-        kernel_size: Any,
-        stride: Any = 1,
-        padding: Any = 0,
-        output_padding: Any = 0,
+        kernel_size: Sizes,
+        stride: Sizes = 1,
+        padding: Sizes = 0,
+        output_padding: Sizes = 0,
         groups: int = 1,
         bias: bool = True,
-        dilation: Any = 1,
+        dilation: Sizes = 1,
         padding_mode: str = "zeros",
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         settings.only("padding_mode", padding_mode, "zeros")
         super().__init__(in_channels, out_channels, kernel_size, stride, padding, dilation, groups, bias, dtype=dtype)
         self.output_padding = convolution.output_extras(output_padding, self._mc_geometry)
 
-    def construct(self, input: Tensor) -> Any:
+    def construct(self, input: Tensor) -> Tensor:
         options = self.stride, self.padding, self.output_padding, self.groups, self.dilation
         return convolution.conv_transpose2d(input, self.weight, self.bias, *options)
 
 
-class _BatchNorm(Cell):
+class _BatchNorm(Variant):
     """`momentum` is the share of the new statistic."""
 
-    _mc_ranks: ClassVar[tuple[int, ...]]
+    weight: IfAskedFor
+    bias: IfAskedFor
 
     def __init__(
         self,
@@ -113,7 +105,7 @@ class _BatchNorm(Cell):
         momentum: float = 0.1,
         affine: bool = True,
         track_running_stats: bool = True,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         super().__init__()
         self.num_features, self.eps = settings.whole("num_features", num_features), settings.number("eps", eps, 0)
@@ -125,7 +117,7 @@ class _BatchNorm(Cell):
         )
         self.num_batches_tracked = weights(0, (), int64, trainable=False) if track_running_stats else None
 
-    def construct(self, input: Tensor) -> Any:
+    def construct(self, input: Tensor) -> Tensor:
         check_input(self, input, *self._mc_ranks)
         parameters, count = (self.running_mean, self.running_var, self.weight, self.bias), self.num_batches_tracked
         result = normalization.batch_norm(input, *parameters, self.training or count is None, self.momentum, self.eps)
@@ -134,25 +126,19 @@ class _BatchNorm(Cell):
         return result
 
 
-class BatchNorm1d(_BatchNorm):
+class BatchNorm1d(_BatchNorm, ranks=(2, 3)):
     """`BatchNorm2d` for [batch, channels] or [batch, channels, width]."""
 
-    _mc_ranks = 2, 3
 
-
-class BatchNorm2d(_BatchNorm):
+class BatchNorm2d(_BatchNorm, ranks=(4,)):
     """Normalises each channel: in training by the batch's statistics, and otherwise by their running means.
 
     Unlike in `nn.BatchNorm2d`, `momentum` is the share of the new statistic.
     """
 
-    _mc_ranks = (4,)
 
-
-class BatchNorm3d(_BatchNorm):
+class BatchNorm3d(_BatchNorm, ranks=(5,)):
     """`BatchNorm2d` for [batch, channels, depth, height, width]."""
-
-    _mc_ranks = (5,)
 
 
 class LayerNorm(Cell):
@@ -160,19 +146,19 @@ class LayerNorm(Cell):
 
     def __init__(
         self,
-        normalized_shape: Any,
+        normalized_shape: Sizes,
         eps: float = 1e-5,
         elementwise_affine: bool = True,
         bias: bool = True,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         super().__init__()
         shape = tuple(normalized_shape) if isinstance(normalized_shape, Sequence) else (normalized_shape,)
         self.normalized_shape, self.eps, self.elementwise_affine = shape, eps, elementwise_affine
-        self.weight = weights(1, shape, dtype) if elementwise_affine else None
-        self.bias = weights(0, shape, dtype) if elementwise_affine and bias else None
+        self.weight: IfAskedFor = weights(1, shape, dtype) if elementwise_affine else None
+        self.bias: IfAskedFor = weights(0, shape, dtype) if elementwise_affine and bias else None
 
-    def construct(self, input: Tensor) -> Any:
+    def construct(self, input: Tensor) -> Tensor:
         return normalization.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
 
 
@@ -180,25 +166,25 @@ class GroupNorm(Cell):
     """Normalises each of `num_groups` runs of channels in each image, then scales and shifts each channel."""
 
     def __init__(
-        self, num_groups: int, num_channels: int, eps: float = 1e-5, affine: bool = True, dtype: Any = None
+        self, num_groups: int, num_channels: int, eps: float = 1e-5, affine: bool = True, dtype: DTypeLike | None = None
     ) -> None:
         super().__init__()
         settings.divisible("num_channels", num_channels, "num_groups", settings.whole("num_groups", num_groups))
         self.num_groups, self.num_channels, self.eps, self.affine = num_groups, num_channels, eps, affine
         self.weight, self.bias = (weights(x, (num_channels,), dtype, trainable=affine) for x in (1, 0))
 
-    def construct(self, input: Tensor) -> Any:
+    def construct(self, input: Tensor) -> Tensor:
         return normalization.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
 
 
 class PReLU(Cell):
     """A leaky ReLU whose slopes, one or one for each channel, are trained."""
 
-    def __init__(self, num_parameters: int = 1, init: float = 0.25, dtype: Any = None) -> None:
+    def __init__(self, num_parameters: int = 1, init: float = 0.25, dtype: DTypeLike | None = None) -> None:
         super().__init__()
         self.weight = weights(init, (settings.whole("num_parameters", num_parameters),), dtype)
 
-    def construct(self, input: Tensor) -> Any:
+    def construct(self, input: Tensor) -> Tensor:
         return activations.prelu(input, self.weight)
 
 
@@ -216,7 +202,7 @@ class Embedding(Cell):
         sparse: bool = False,
         _weight: Tensor | None = None,
         _freeze: bool = False,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         super().__init__()
         settings.only("max_norm", max_norm, None)
@@ -228,5 +214,5 @@ class Embedding(Cell):
         if padding_idx is not None and _weight is None:
             clear_row(self.weight, padding_idx)
 
-    def construct(self, input: Tensor) -> Any:
+    def construct(self, input: Tensor) -> Tensor:
         return linear.embedding(input, self.weight, self.padding_idx)

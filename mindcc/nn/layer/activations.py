@@ -1,15 +1,15 @@
 """Activations as cells."""
 
-from typing import Any
-
 import numpy as np
 
 from mindcc._tensor import settings
 from mindcc._tensor.dtype import float32
+from mindcc._tensor.initializers import Init
 from mindcc._tensor.neural import activations, dropping
 from mindcc._tensor.parameter import weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
+from mindcc.ir.dtypes import Array
 from mindcc.ir.formulas.checks import check_rank
 from mindcc.nn.layer.applied import Applied, Plain
 
@@ -149,14 +149,14 @@ class GELU(Applied):
     def __init__(self, approximate: bool = True) -> None:
         super().__init__(approximate=settings.flag("approximate", approximate))
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         return activations.gelu(x, "tanh" if self.approximate else "none")
 
 
 class Softmax2d(Plain):
     """A softmax over the channels of images [channels, height, width], or of a batch of them."""
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         check_rank("The input of Softmax2d", x._value, 3, 4)
         return activations.softmax(x, -3)
 
@@ -164,13 +164,13 @@ class Softmax2d(Plain):
 class PReLU(Cell):
     """A leaky ReLU whose slopes `w`, one or one for each channel, are trained."""
 
-    def __init__(self, channel: int = 1, w: Any = 0.25) -> None:
+    def __init__(self, channel: int = 1, w: Init | list[float] | Array = 0.25) -> None:
         super().__init__()
         init = Tensor(w, float32) if isinstance(w, list | np.ndarray) else w
         self.w = weights(init, (settings.whole("channel", channel),), float32)
         self.w.name = "a"  # until a parent names it by its path
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         return activations.prelu(x, self.w)
 
 

@@ -1,20 +1,27 @@
-"""The base of the cells that only call a function."""
+"""The bases of layers that differ only in a few constants, such as the function that they call."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 
 
-class Configured(Cell):
+class Variant(Cell):
+    """The keywords of a subclass become its constants: `class Conv2d(_Convolution, rank=2)` sets `_mc_rank`."""
+
+    _mc_function: ClassVar[Callable[..., Tensor]]
+    _mc_rank: ClassVar[int]  # the number of axes that it works over
+    _mc_ranks: ClassVar[tuple[int, ...]]  # that its input may have
+
+    def __init_subclass__(cls, **constants: Any) -> None:
+        super().__init_subclass__()
+        for name, constant in constants.items():
+            setattr(cls, f"_mc_{name}", staticmethod(constant) if name == "function" else constant)
+
+
+class Configured(Variant):
     """`_mc_apply` calls the class's `function` with the inputs and then the `options`, which become attributes."""
-
-    _mc_function: ClassVar[Callable[..., Any]]
-
-    def __init_subclass__(cls, function: Callable[..., Any] | None = None) -> None:
-        if function is not None:
-            cls._mc_function = staticmethod(function)
 
     def __init__(self, **options: Any) -> None:
         super().__init__()
@@ -22,7 +29,7 @@ class Configured(Cell):
         for name, setting in options.items():
             setattr(self, name, setting)
 
-    def _mc_apply(self, *inputs: Any) -> Any:
+    def _mc_apply(self, *inputs: object) -> Tensor:
         return type(self)._mc_function(*inputs, *(getattr(self, name) for name in self.__options))
 
     def extend_repr(self) -> str:
@@ -33,7 +40,7 @@ class Applied(Configured):
     """One with a single input."""
 
     def construct(self, x: Tensor) -> Tensor:
-        return cast(Tensor, self._mc_apply(x))
+        return self._mc_apply(x)
 
 
 class Indexing(Configured):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mindcc._tensor import settings
-from mindcc._tensor.dtype import float32
+from mindcc._tensor.dtype import DTypeLike, float32
 from mindcc._tensor.neural import attention, linear
 from mindcc._tensor.parameter import weights
 from mindcc._tensor.tensor import Tensor
@@ -29,7 +29,7 @@ class MultiheadAttention(Cell):
         kdim: int | None = None,
         vdim: int | None = None,
         batch_first: bool = False,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__()
         self.embed_dim, self.num_heads = settings.whole("embed_dim", embed_dim), settings.whole("num_heads", num_heads)
@@ -58,7 +58,7 @@ class MultiheadAttention(Cell):
         need_weights: bool = True,
         attn_mask: Tensor | None = None,
         average_attn_weights: bool = True,
-    ) -> tuple[Any, ...]:
+    ) -> tuple[Tensor, ...]:
         """A tuple of the output and, only with `need_weights`, the weights."""
         check_input(self, query, 2, 3)
         for x in key, value:

@@ -1,11 +1,13 @@
 """Dense layers and embeddings."""
 
+from collections.abc import Callable
 from typing import Any
 
 from mindcc._tensor import settings
-from mindcc._tensor.dtype import float32
+from mindcc._tensor.dtype import DTypeLike, float32
+from mindcc._tensor.initializers import Init
 from mindcc._tensor.neural import linear, normalization
-from mindcc._tensor.parameter import weights
+from mindcc._tensor.parameter import IfAskedFor, Parameter, weights
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.ir.ops.markers import watch
@@ -19,21 +21,21 @@ class Dense(Cell):
         self,
         in_channels: int,
         out_channels: int,
-        weight_init: Any = None,
-        bias_init: Any = None,
+        weight_init: Init | None = None,
+        bias_init: Init | None = None,
         has_bias: bool = True,
-        activation: Any = None,
-        dtype: Any = float32,
+        activation: str | Callable[..., Any] | None = None,
+        dtype: DTypeLike | None = float32,
     ) -> None:
         super().__init__()
         self.in_channels = settings.whole("in_channels", in_channels)
         self.out_channels = settings.whole("out_channels", out_channels)
         self.has_bias = settings.flag("has_bias", has_bias)
         self.weight = weights(weight_init, (out_channels, in_channels), dtype, in_channels)
-        self.bias = weights(bias_init, (out_channels,), dtype, in_channels) if has_bias else None
+        self.bias: IfAskedFor = weights(bias_init, (out_channels,), dtype, in_channels) if has_bias else None
         self.activation = activation if callable(activation) else get_activation(activation)
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         x = linear.project(x, self.weight)
         x = x if self.bias is None else linear.add_bias(x, self.bias, -1)
         return x if self.activation is None else self.activation(x)
@@ -50,9 +52,9 @@ class Linear(Dense):
         in_features: int,
         out_features: int,
         bias: bool = True,
-        weight_init: Any = None,
-        bias_init: Any = None,
-        dtype: Any = None,
+        weight_init: Init | None = None,
+        bias_init: Init | None = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         super().__init__(in_features, out_features, weight_init, bias_init, bias, dtype=dtype)
         self.in_features, self.out_features = in_features, out_features
@@ -66,10 +68,10 @@ class BiDense(Cell):
         in1_channels: int,
         in2_channels: int,
         out_channels: int,
-        weight_init: Any = None,
-        bias_init: Any = None,
+        weight_init: Init | None = None,
+        bias_init: Init | None = None,
         has_bias: bool = True,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__()
         self.in1_channels = settings.whole("in1_channels", in1_channels)
@@ -77,9 +79,9 @@ class BiDense(Cell):
         self.out_channels = settings.whole("out_channels", out_channels)
         self.has_bias = settings.flag("has_bias", has_bias)
         self.weight = weights(weight_init, (out_channels, in1_channels, in2_channels), dtype, in1_channels)
-        self.bias = weights(bias_init, (out_channels,), dtype, in1_channels) if has_bias else None
+        self.bias: IfAskedFor = weights(bias_init, (out_channels,), dtype, in1_channels) if has_bias else None
 
-    def construct(self, input1: Tensor, input2: Tensor) -> Any:
+    def construct(self, input1: Tensor, input2: Tensor) -> Tensor:
         return linear.bidense(input1, input2, self.weight, self.bias)
 
 
@@ -94,8 +96,8 @@ class Embedding(Cell):
         vocab_size: int,
         embedding_size: int,
         use_one_hot: bool = False,
-        embedding_table: Any = "normal",
-        dtype: Any = float32,
+        embedding_table: Init = "normal",
+        dtype: DTypeLike = float32,
         padding_idx: int | None = None,
     ) -> None:
         super().__init__()
@@ -106,7 +108,7 @@ class Embedding(Cell):
         if padding_idx is not None:
             clear_row(self.embedding_table, padding_idx)
 
-    def construct(self, ids: Tensor) -> Any:
+    def construct(self, ids: Tensor) -> Tensor:
         return linear.embedding(ids, self.embedding_table)
 
     def extend_repr(self) -> str:
@@ -120,13 +122,13 @@ class EmbeddingLookup(Cell):
         self,
         vocab_size: int,
         embedding_size: int,
-        param_init: Any = "normal",
+        param_init: Init = "normal",
         target: str = "CPU",
         slice_mode: str = "batch_slice",
-        manual_shapes: Any = None,
+        manual_shapes: None = None,
         max_norm: float | None = None,
         sparse: bool = True,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
     ) -> None:
         """Both targets mean the one device that runs the model."""
         super().__init__()
@@ -139,13 +141,13 @@ class EmbeddingLookup(Cell):
         self.embedding_table = weights(param_init, (vocab_size, embedding_size), dtype)
         self.embedding_table._has_row_gradient = settings.flag("sparse", sparse)
 
-    def construct(self, indices: Tensor) -> Any:
+    def construct(self, indices: Tensor) -> Tensor:
         # Watched, the indices keep the gradient a graph, from which its rows can be read, even in an eager call.
         rows = linear.embedding(Tensor._of(watch(Tensor(indices)._value)), self.embedding_table)
         return rows if self.max_norm is None else normalization.clip_by_norm(rows, self.max_norm, -1)
 
 
-def clear_row(table: Any, padding_idx: int) -> None:
+def clear_row(table: Parameter, padding_idx: int) -> None:
     rows = table.asnumpy()
     settings.number("padding_idx", padding_idx, -len(rows), len(rows) - 1)
     rows[padding_idx] = 0

@@ -1,9 +1,7 @@
 """Dropout layers. They act only in training."""
 
-from typing import Any
-
 from mindcc._tensor import settings
-from mindcc._tensor.dtype import float32
+from mindcc._tensor.dtype import DTypeLike, float32
 from mindcc._tensor.neural import dropping
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
@@ -16,13 +14,13 @@ class Dropout(Cell):
     Pass the share to drop as `p`. The result has the input's type.
     """
 
-    def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: Any = float32) -> None:
+    def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: DTypeLike = float32) -> None:
         super().__init__()
         settings.only("dtype", dtype, float32)
         self.keep_prob = settings.share("keep_prob", keep_prob) if p is None else keep_prob
         self.p = p if p is None else settings.share("p", p)
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         return dropping.dropout(x, 1 - self.keep_prob if self.p is None else self.p, self.training)
 
     def extend_repr(self) -> str:
@@ -33,7 +31,7 @@ class _ChannelDropout(Applied):
     def __init__(self, p: float = 0.5) -> None:
         super().__init__(p=settings.share("p", p))
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         return type(self)._mc_function(x, self.p, self.training)
 
 

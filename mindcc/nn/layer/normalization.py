@@ -1,24 +1,24 @@
 """Normalisation layers."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, Literal
 
 from mindcc._tensor import settings
-from mindcc._tensor.dtype import float32
+from mindcc._tensor.dtype import DTypeLike, float32
+from mindcc._tensor.initializers import Init
 from mindcc._tensor.neural import images, normalization
 from mindcc._tensor.parameter import weights
+from mindcc._tensor.settings import Sizes
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.formulas.checks import check_rank
-from mindcc.nn.layer.applied import Applied, Configured
+from mindcc.nn.layer.applied import Applied, Configured, Variant
 
 
-class _RunningNorm(Cell):
-    _mc_ranks: ClassVar[tuple[int, ...]]
-
+class _RunningNorm(Variant):
     def __init__(
-        self, num_features: int, eps: float, momentum: float, affine: bool, inits: Sequence[Any], dtype: Any
+        self, num_features: int, eps: float, momentum: float, affine: bool, inits: Sequence[Init], dtype: DTypeLike
     ) -> None:
         super().__init__()
         self.num_features, self.affine = settings.whole("num_features", num_features), settings.flag("affine", affine)
@@ -40,20 +40,20 @@ class _BatchNorm(_RunningNorm):
         eps: float = 1e-5,
         momentum: float = 0.9,
         affine: bool = True,
-        gamma_init: Any = "ones",
-        beta_init: Any = "zeros",
-        moving_mean_init: Any = "zeros",
-        moving_var_init: Any = "ones",
+        gamma_init: Init = "ones",
+        beta_init: Init = "zeros",
+        moving_mean_init: Init = "zeros",
+        moving_var_init: Init = "ones",
         use_batch_statistics: bool | None = None,
-        data_format: str = "NCHW",
-        dtype: Any = float32,
+        data_format: Literal["NCHW", "NHWC"] = "NCHW",
+        dtype: DTypeLike = float32,
     ) -> None:
         inits = moving_mean_init, moving_var_init, gamma_init, beta_init
         super().__init__(num_features, eps, momentum, affine, inits, dtype)
         self.use_batch_statistics = settings.choice("use_batch_statistics", use_batch_statistics, (None, True, False))
         self.format = settings.choice("data_format", data_format, ("NCHW", "NHWC"))
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         check_input(self, x, *self._mc_ranks)
         training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         parameters = self.moving_mean, self.moving_variance, self.gamma, self.beta
@@ -61,19 +61,15 @@ class _BatchNorm(_RunningNorm):
         return normalization.running_norm(x, *parameters, training, 1 - self.momentum, self.eps, axis)
 
 
-class BatchNorm1d(_BatchNorm):
+class BatchNorm1d(_BatchNorm, ranks=(2, 3)):
     """`BatchNorm2d` for [batch, channels] or [batch, channels, width]."""
 
-    _mc_ranks = 2, 3
 
-
-class BatchNorm2d(_BatchNorm):
+class BatchNorm2d(_BatchNorm, ranks=(4,)):
     """Normalises each channel: in training by the batch's statistics, and otherwise by their running means.
 
     Unlike in PyTorch, `momentum` is the share of the old statistic. `use_batch_statistics` overrides the training flag.
     """
-
-    _mc_ranks = (4,)
 
 
 class BatchNorm3d(Cell):
@@ -85,18 +81,18 @@ class BatchNorm3d(Cell):
         eps: float = 1e-5,
         momentum: float = 0.9,
         affine: bool = True,
-        gamma_init: Any = "ones",
-        beta_init: Any = "zeros",
-        moving_mean_init: Any = "zeros",
-        moving_var_init: Any = "ones",
+        gamma_init: Init = "ones",
+        beta_init: Init = "zeros",
+        moving_mean_init: Init = "zeros",
+        moving_var_init: Init = "ones",
         use_batch_statistics: bool | None = None,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__()
         inits = gamma_init, beta_init, moving_mean_init, moving_var_init
         self.bn2d = BatchNorm2d(num_features, eps, momentum, affine, *inits, use_batch_statistics, dtype=dtype)
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         check_input(self, x, 5)
         return images.unflatten(self.bn2d(images.flatten(x, 2, 3)), 2, x.shape[2:4])
 
@@ -110,13 +106,13 @@ class _InstanceNorm(_RunningNorm):
         eps: float = 1e-5,
         momentum: float = 0.1,
         affine: bool = True,
-        gamma_init: Any = "ones",
-        beta_init: Any = "zeros",
-        dtype: Any = float32,
+        gamma_init: Init = "ones",
+        beta_init: Init = "zeros",
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__(num_features, eps, momentum, affine, ("zeros", "ones", gamma_init, beta_init), dtype)
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         check_input(self, x, *self._mc_ranks)
         mean, variance = (self.moving_mean, self.moving_variance) if self.training else (None, None)
         return normalization.running_norm(
@@ -124,22 +120,16 @@ class _InstanceNorm(_RunningNorm):
         )
 
 
-class InstanceNorm1d(_InstanceNorm):
+class InstanceNorm1d(_InstanceNorm, ranks=(3,)):
     """`InstanceNorm2d` for [batch, channels, width]."""
 
-    _mc_ranks = (3,)
 
-
-class InstanceNorm2d(_InstanceNorm):
+class InstanceNorm2d(_InstanceNorm, ranks=(4,)):
     """Normalises each channel of each image by its own statistics, in evaluation too. Training tracks their means."""
 
-    _mc_ranks = (4,)
 
-
-class InstanceNorm3d(_InstanceNorm):
+class InstanceNorm3d(_InstanceNorm, ranks=(5,)):
     """`InstanceNorm2d` for [batch, channels, depth, height, width]."""
-
-    _mc_ranks = (5,)
 
 
 class LayerNorm(Cell):
@@ -153,10 +143,10 @@ class LayerNorm(Cell):
         normalized_shape: Sequence[int],
         begin_norm_axis: int = -1,
         begin_params_axis: int = -1,
-        gamma_init: Any = "ones",
-        beta_init: Any = "zeros",
+        gamma_init: Init = "ones",
+        beta_init: Init = "zeros",
         epsilon: float = 1e-7,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__()
         if not isinstance(normalized_shape, tuple | list):
@@ -165,11 +155,11 @@ class LayerNorm(Cell):
         self.begin_norm_axis, self.begin_params_axis = begin_norm_axis, begin_params_axis
         self.gamma, self.beta = (weights(init, normalized_shape, dtype) for init in (gamma_init, beta_init))
 
-    def construct(self, input_x: Tensor) -> Any:
+    def construct(self, input_x: Tensor) -> Tensor:
         axes = self.begin_norm_axis, self.begin_params_axis
         return normalization.layer_norm_from(input_x, self.gamma, self.beta, *axes, self.epsilon)
 
-    def layer_norm(self, x: Tensor, gamma: Tensor, beta: Tensor) -> tuple[Any, ...]:
+    def layer_norm(self, x: Tensor, gamma: Tensor, beta: Tensor) -> tuple[Tensor, ...]:
         """The result, the mean and the variance. Subclasses written for MindSpore call this."""
         result = normalization.layer_norm_from(
             x, gamma, beta, self.begin_norm_axis, self.begin_params_axis, self.epsilon
@@ -189,9 +179,9 @@ class GroupNorm(Cell):
         num_channels: int,
         eps: float = 1e-5,
         affine: bool = True,
-        gamma_init: Any = "ones",
-        beta_init: Any = "zeros",
-        dtype: Any = float32,
+        gamma_init: Init = "ones",
+        beta_init: Init = "zeros",
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__()
         self.num_groups = settings.whole("num_groups", num_groups)
@@ -200,7 +190,7 @@ class GroupNorm(Cell):
         self.eps, self.affine = settings.number("eps", eps, 0), settings.flag("affine", affine)
         self.gamma, self.beta = (weights(x, (num_channels,), dtype, trainable=affine) for x in (gamma_init, beta_init))
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         return normalization.group_norm(x, self.num_groups, self.gamma, self.beta, self.eps)
 
     def extend_repr(self) -> str:
@@ -224,10 +214,10 @@ class LRN(Applied, function=normalization.lrn):
 class ClipByNorm(Configured, function=normalization.clip_by_norm):
     """Scales a tensor down where its Euclidean norm over `axis`, by default all axes, exceeds `clip_norm`."""
 
-    def __init__(self, axis: Any = None) -> None:
+    def __init__(self, axis: Sizes | None = None) -> None:
         super().__init__(axis=None if axis == () else axis)
 
-    def construct(self, x: Tensor, clip_norm: Any) -> Any:
+    def construct(self, x: Tensor, clip_norm: Tensor | float) -> Tensor:
         return self._mc_apply(x, clip_norm)
 
 

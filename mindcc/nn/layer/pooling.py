@@ -1,25 +1,24 @@
 """Pooling layers. Unlike in PyTorch, the stride is 1 unless it is given."""
 
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, Literal
 
 from mindcc._tensor import settings
 from mindcc._tensor.neural import pooling
 from mindcc._tensor.neural.geometry import Geometry
+from mindcc._tensor.settings import Sizes
 from mindcc._tensor.tensor import Tensor
-from mindcc._tracing.cell import Cell
-from mindcc.nn.layer.applied import Applied, Indexing
+from mindcc.nn.layer.applied import Applied, Indexing, Variant
 
 
-class _Pool(Cell):
-    _mc_rank: ClassVar[int]
-
+class _Pool(Variant):
     def __init__(
         self,
-        kernel_size: Any,
-        stride: Any,
+        kernel_size: Sizes,
+        stride: Sizes | None,
         pad_mode: str,
-        padding: Any,
-        dilation: Any = 1,
+        padding: Sizes,
+        dilation: Sizes = 1,
         ceil_mode: bool = False,
         data_format: str = "NCHW",
     ) -> None:
@@ -35,14 +34,14 @@ class _Pool(Cell):
 class _MaxPool(_Pool):
     def __init__(
         self,
-        kernel_size: Any = 1,
-        stride: Any = 1,
+        kernel_size: Sizes = 1,
+        stride: Sizes = 1,
         pad_mode: str = "valid",
-        padding: Any = 0,
-        dilation: Any = 1,
+        padding: Sizes = 0,
+        dilation: Sizes = 1,
         return_indices: bool = False,
         ceil_mode: bool = False,
-        data_format: str = "NCHW",
+        data_format: Literal["NCHW", "NHWC"] = "NCHW",
     ) -> None:
         super().__init__(kernel_size, stride, pad_mode, padding, dilation, ceil_mode, data_format)
         self.return_indices = settings.flag("return_indices", return_indices)
@@ -57,117 +56,97 @@ class _AvgPool(_Pool):
 
     def __init__(
         self,
-        kernel_size: Any = 1,
-        stride: Any = 1,
+        kernel_size: Sizes = 1,
+        stride: Sizes = 1,
         pad_mode: str = "valid",
-        padding: Any = 0,
+        padding: Sizes = 0,
         ceil_mode: bool = False,
         count_include_pad: bool = True,
         divisor_override: int | None = None,
-        data_format: str = "NCHW",
+        data_format: Literal["NCHW", "NHWC"] = "NCHW",
     ) -> None:
         super().__init__(kernel_size, stride, pad_mode, padding, 1, ceil_mode, data_format)
         self.count_include_pad, self.divisor_override = count_include_pad, divisor_override
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         counts_padding = self.count_include_pad and (self._mc_geometry.mode == "pad" or self._mc_rank == 3)
         return pooling.avg_pool(x, self._mc_geometry, counts_padding, self.divisor_override, self.format == "NHWC")
 
 
 class _LPPool(_Pool):
-    def __init__(self, norm_type: float, kernel_size: Any, stride: Any = None, ceil_mode: bool = False) -> None:
+    def __init__(
+        self, norm_type: float, kernel_size: Sizes, stride: Sizes | None = None, ceil_mode: bool = False
+    ) -> None:
         super().__init__(kernel_size, stride, "pad", 0, 1, ceil_mode)
         self.norm_type = settings.positive("norm_type", norm_type)
 
-    def construct(self, x: Tensor) -> Any:
+    def construct(self, x: Tensor) -> Tensor:
         return pooling.lp_pool(x, self.norm_type, self._mc_geometry)
 
 
 class _MaxUnpool(_Pool):
-    def __init__(self, kernel_size: Any, stride: Any = None, padding: Any = 0) -> None:
+    def __init__(self, kernel_size: Sizes, stride: Sizes | None = None, padding: Sizes = 0) -> None:
         super().__init__(kernel_size, stride or None, "pad", padding)
 
-    def construct(self, x: Tensor, indices: Tensor, output_size: Any = None) -> Any:
+    def construct(self, x: Tensor, indices: Tensor, output_size: Sequence[int] | None = None) -> Tensor:
         return pooling.max_unpool(x, indices, self._mc_geometry, output_size)
 
 
 class _AdaptiveAvgPool(Applied):
-    def __init__(self, output_size: Any) -> None:
+    def __init__(self, output_size: int | Sequence[int | None]) -> None:
         super().__init__(output_size=output_size)
 
 
 class _AdaptiveMaxPool(Indexing):
-    def __init__(self, output_size: Any, return_indices: bool = False) -> None:
+    def __init__(self, output_size: int | Sequence[int | None], return_indices: bool = False) -> None:
         super().__init__(output_size=output_size, return_indices=return_indices)
 
 
-class MaxPool1d(_MaxPool):
+class MaxPool1d(_MaxPool, rank=1):
     """`MaxPool2d` along the last axis only."""
 
-    _mc_rank = 1
 
-
-class MaxPool2d(_MaxPool):
+class MaxPool2d(_MaxPool, rank=2):
     """The greatest element of each window. Unlike in PyTorch, the stride is 1 unless it is given.
 
     `padding` and `ceil_mode` need `pad_mode="pad"`.
     """
 
-    _mc_rank = 2
 
-
-class MaxPool3d(_MaxPool):
+class MaxPool3d(_MaxPool, rank=3):
     """`MaxPool2d` over the last three axes."""
 
-    _mc_rank = 3
 
-
-class AvgPool1d(_AvgPool):
+class AvgPool1d(_AvgPool, rank=1):
     """`AvgPool2d` along the last axis only."""
 
-    _mc_rank = 1
 
-
-class AvgPool2d(_AvgPool):
+class AvgPool2d(_AvgPool, rank=2):
     """The mean of each window, without the padding of the mode "same". The stride is 1 unless it is given."""
 
-    _mc_rank = 2
 
-
-class AvgPool3d(_AvgPool):
+class AvgPool3d(_AvgPool, rank=3):
     """`AvgPool2d` over the last three axes, where `count_include_pad` also counts the padding of the mode "same"."""
 
-    _mc_rank = 3
 
-
-class LPPool1d(_LPPool):
+class LPPool1d(_LPPool, rank=1):
     """`sum(x ** norm_type) ** (1 / norm_type)` over each window of the last axis. By default they do not overlap."""
 
-    _mc_rank = 1
 
-
-class LPPool2d(_LPPool):
+class LPPool2d(_LPPool, rank=2):
     """`LPPool1d` over the last two axes."""
 
-    _mc_rank = 2
 
-
-class MaxUnpool1d(_MaxUnpool):
+class MaxUnpool1d(_MaxUnpool, rank=1):
     """`MaxUnpool2d` along the last axis only."""
 
-    _mc_rank = 1
 
-
-class MaxUnpool2d(_MaxUnpool):
+class MaxUnpool2d(_MaxUnpool, rank=2):
     """Puts maxima back at the `indices` that pooling gave, in an image of zeros."""
 
-    _mc_rank = 2
 
-
-class MaxUnpool3d(_MaxUnpool):
+class MaxUnpool3d(_MaxUnpool, rank=3):
     """`MaxUnpool2d` over the last three axes."""
-
-    _mc_rank = 3
 
 
 class AdaptiveAvgPool1d(_AdaptiveAvgPool, function=pooling.adaptive_avg_pool1d):

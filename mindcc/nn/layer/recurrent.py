@@ -1,9 +1,10 @@
 """Recurrent layers, their single steps, and layers applied at each step of a sequence."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 from mindcc._tensor import settings
-from mindcc._tensor.dtype import float32
+from mindcc._tensor.dtype import DTypeLike, float32
 from mindcc._tensor.neural import images, recurrent
 from mindcc._tensor.operation import operation
 from mindcc._tensor.parameter import Parameter, ParameterTuple, weights
@@ -12,12 +13,17 @@ from mindcc._tracing.cell import Cell
 from mindcc.ir import ops
 from mindcc.ir.formulas import rearranging
 from mindcc.ir.operator import axis_index
+from mindcc.nn.layer.applied import Variant
+
+State = Tensor | Sequence[Tensor]
 
 _NAMES = "weight_ih", "weight_hh", "bias_ih", "bias_hh"
-_move_axis, _stack, _unstack = operation(ops.move_axis), operation(ops.stack), operation(rearranging.unstack)
+_move_axis: Callable[..., Tensor] = operation(ops.move_axis)
+_stack: Callable[..., Tensor] = operation(ops.stack)
+_unstack = operation(rearranging.unstack)
 
 
-class _Recurrent(Cell):
+class _Recurrent(Variant):
     _mc_kind: recurrent.Kind
 
     def __init__(self, input_size: int, hidden_size: int, has_bias: bool) -> None:
@@ -26,7 +32,7 @@ class _Recurrent(Cell):
         self.hidden_size = settings.whole("hidden_size", hidden_size)
         self.has_bias = settings.flag("has_bias", has_bias)
 
-    def _mc_new_layer(self, features: int, suffix: str, dtype: Any) -> list[Parameter]:
+    def _mc_new_layer(self, features: int, suffix: str, dtype: DTypeLike) -> list[Parameter]:
         gates = self._mc_kind.gates * self.hidden_size
         shapes = [(gates, features), (gates, self.hidden_size), *[(gates,)] * (2 * self.has_bias)]
         layer = [weights(None, shape, dtype, self.hidden_size) for shape in shapes]
@@ -50,7 +56,7 @@ class _Stack(_Recurrent):
         batch_first: bool = False,
         dropout: float = 0.0,
         bidirectional: bool = False,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__(input_size, hidden_size, has_bias)
         self.num_layers, self.dropout = settings.whole("num_layers", num_layers), settings.share("dropout", dropout)
@@ -67,28 +73,23 @@ class _Stack(_Recurrent):
             ParameterTuple(layer[at] for layer in layers if at < len(layer)) for at in range(4)
         )
 
-    def construct(self, x: Tensor, hx: Any = None, seq_length: Tensor | None = None) -> Any:
+    def construct(self, x: Tensor, hx: State | None = None, seq_length: Tensor | None = None) -> tuple[Tensor, Any]:
         """The last layer's outputs, and the last states of all layers. They start from `hx`, or from zeros.
 
         From its `seq_length` on, a sequence keeps its states and gives zeros.
         """
         layers = [tuple(getattr(self, name) for name in names) for names in self.__layers]
         dropout = self.dropout if self.training else 0
-        return recurrent.run_layers(
-            x, hx, seq_length, layers, self._mc_kind, 1 + self.bidirectional, self.batch_first, dropout
-        )
+        options = self._mc_kind, 1 + self.bidirectional, self.batch_first, dropout
+        return cast(tuple[Tensor, Any], recurrent.run_layers(x, hx, seq_length, layers, *options))
 
 
-class LSTM(_Stack):
+class LSTM(_Stack, kind=recurrent.LSTM):
     """Layers of long short-term memory over [time, batch, features]. The state is a pair: hidden, then cell."""
 
-    _mc_kind = recurrent.LSTM
 
-
-class GRU(_Stack):
+class GRU(_Stack, kind=recurrent.GRU):
     """Layers of gated recurrent units over [time, batch, features]."""
-
-    _mc_kind = recurrent.GRU
 
 
 class RNN(_Stack):
@@ -100,35 +101,36 @@ class RNN(_Stack):
 
 
 class _Step(_Recurrent):
-    def __init__(self, input_size: int, hidden_size: int, has_bias: bool = True, dtype: Any = float32) -> None:
+    def __init__(self, input_size: int, hidden_size: int, has_bias: bool = True, dtype: DTypeLike = float32) -> None:
         super().__init__(input_size, hidden_size, has_bias)
         self.bias_ih = self.bias_hh = None
         for parameter in self._mc_new_layer(input_size, "", dtype):
             setattr(self, parameter.name, parameter)
 
-    def construct(self, x: Tensor, hx: Any = None) -> Any:
+    def construct(self, x: Tensor, hx: State | None = None) -> Any:
         """The state after `x`, which is [batch, features]. It starts from `hx`, or from zeros."""
         layer = tuple(getattr(self, name) for name in _NAMES[: 4 if self.has_bias else 2])
         return recurrent.run_step(x, hx, layer, self._mc_kind)
 
 
-class LSTMCell(_Step):
+class LSTMCell(_Step, kind=recurrent.LSTM):
     """One step of one `LSTM` layer."""
 
-    _mc_kind = recurrent.LSTM
 
-
-class GRUCell(_Step):
+class GRUCell(_Step, kind=recurrent.GRU):
     """One step of one `GRU` layer."""
-
-    _mc_kind = recurrent.GRU
 
 
 class RNNCell(_Step):
     """One step of one `RNN` layer."""
 
     def __init__(
-        self, input_size: int, hidden_size: int, has_bias: bool = True, nonlinearity: str = "tanh", dtype: Any = float32
+        self,
+        input_size: int,
+        hidden_size: int,
+        has_bias: bool = True,
+        nonlinearity: str = "tanh",
+        dtype: DTypeLike = float32,
     ) -> None:
         self._mc_kind = _simple(nonlinearity)
         super().__init__(input_size, hidden_size, has_bias, dtype)
@@ -137,11 +139,11 @@ class RNNCell(_Step):
 class TimeDistributed(Cell):
     """Applies `layer` at each position of `time_axis`: in turn, or at once with that axis merged into another."""
 
-    def __init__(self, layer: Any, time_axis: int, reshape_with_axis: int | None = None) -> None:
+    def __init__(self, layer: Callable[..., Any], time_axis: int, reshape_with_axis: int | None = None) -> None:
         super().__init__()
         self.layer, self.time_axis, self.reshape_with_axis = layer, time_axis, reshape_with_axis
 
-    def construct(self, inputs: Tensor) -> Any:
+    def construct(self, inputs: Tensor) -> Tensor:
         time = axis_index(self.time_axis, inputs.ndim)
         if self.reshape_with_axis is None:
             return _stack([self.layer(step) for step in _unstack(inputs, time)], time)

@@ -2,14 +2,15 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from mindcc._tensor import settings
-from mindcc._tensor.dtype import float32
+from mindcc._tensor.dtype import DTypeLike, float32
 from mindcc._tensor.initializers import initializer
 from mindcc._tensor.neural import activations
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
+from mindcc.nn.layer.applied import Variant
 from mindcc.nn.layer.attention import MultiheadAttention
 from mindcc.nn.layer.containers import CellList
 from mindcc.nn.layer.dense import Dense
@@ -19,7 +20,7 @@ from mindcc.nn.layer.normalization import LayerNorm
 Mask = Tensor | None
 
 
-class _Layer(Cell):
+class _Layer(Variant):
     _mc_attentions: ClassVar[tuple[str, ...]]
 
     def __init__(
@@ -28,11 +29,11 @@ class _Layer(Cell):
         nhead: int,
         dim_feedforward: int = 2048,
         dropout: float = 0.1,
-        activation: Any = "relu",
+        activation: str | Callable[..., Any] = "relu",
         layer_norm_eps: float = 1e-5,
         batch_first: bool = False,
         norm_first: bool = False,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__()
         self.d_model, self.nhead, self.batch_first, self.norm_first = d_model, nhead, batch_first, norm_first
@@ -49,33 +50,29 @@ class _Layer(Cell):
             activation if callable(activation) else settings.choice("activation", activation, ("relu", "gelu"))
         )
 
-    def _mc_residual(self, x: Any, block: Callable[[Any], Any], norm: Cell, dropout: Cell) -> Any:
+    def _mc_residual(self, x: Tensor, block: Callable[[Tensor], Tensor], norm: LayerNorm, dropout: Dropout) -> Tensor:
         return x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))
 
-    def _mc_self_attention(self, x: Any, mask: Mask, padding: Mask) -> Any:
+    def _mc_self_attention(self, x: Tensor, mask: Mask, padding: Mask) -> Tensor:
         return self._mc_residual(
             x, lambda h: self.self_attn(h, h, h, padding, False, mask)[0], self.norm1, self.dropout1
         )
 
-    def _mc_feed_forward(self, x: Any) -> Any:
+    def _mc_feed_forward(self, x: Tensor) -> Tensor:
         activation = getattr(activations, self.activation) if isinstance(self.activation, str) else self.activation
         return self.dense2(self.dropout(activation(self.dense1(x))))
 
 
-class TransformerEncoderLayer(_Layer):
+class TransformerEncoderLayer(_Layer, attentions=("self_attn",)):
     """Self-attention and two dense layers, as two residual blocks. The norms come last, unless `norm_first`."""
 
-    _mc_attentions = ("self_attn",)
-
-    def construct(self, src: Tensor, src_mask: Mask = None, src_key_padding_mask: Mask = None) -> Any:
+    def construct(self, src: Tensor, src_mask: Mask = None, src_key_padding_mask: Mask = None) -> Tensor:
         x = self._mc_self_attention(src, src_mask, src_key_padding_mask)
         return self._mc_residual(x, self._mc_feed_forward, self.norm2, self.dropout2)
 
 
-class TransformerDecoderLayer(_Layer):
+class TransformerDecoderLayer(_Layer, attentions=("self_attn", "multihead_attn")):
     """A `TransformerEncoderLayer` with a further block in the middle, which attends to `memory`."""
-
-    _mc_attentions = "self_attn", "multihead_attn"
 
     def construct(
         self,
@@ -85,7 +82,7 @@ class TransformerDecoderLayer(_Layer):
         memory_mask: Mask = None,
         tgt_key_padding_mask: Mask = None,
         memory_key_padding_mask: Mask = None,
-    ) -> Any:
+    ) -> Tensor:
         def recall(x: Any) -> Any:
             return self.multihead_attn(x, memory, memory, memory_key_padding_mask, False, memory_mask)[0]
 
@@ -102,7 +99,7 @@ class _Stack(Cell):
         self.num_layers = settings.whole("num_layers", num_layers, 0)
         self.layers, self.norm = CellList([copy.deepcopy(layer) for _ in range(num_layers)]), norm
 
-    def _mc_through(self, x: Any, *context: Any) -> Any:
+    def _mc_through(self, x: Tensor, *context: Any) -> Tensor:
         for layer in self.layers:
             x = layer(x, *context)
         return x if self.norm is None else self.norm(x)
@@ -114,7 +111,7 @@ class TransformerEncoder(_Stack):
     def __init__(self, encoder_layer: Cell, num_layers: int, norm: Cell | None = None) -> None:
         super().__init__(encoder_layer, num_layers, norm)
 
-    def construct(self, src: Tensor, src_mask: Mask = None, src_key_padding_mask: Mask = None) -> Any:
+    def construct(self, src: Tensor, src_mask: Mask = None, src_key_padding_mask: Mask = None) -> Tensor:
         return self._mc_through(src, src_mask, src_key_padding_mask)
 
 
@@ -132,7 +129,7 @@ class TransformerDecoder(_Stack):
         memory_mask: Mask = None,
         tgt_key_padding_mask: Mask = None,
         memory_key_padding_mask: Mask = None,
-    ) -> Any:
+    ) -> Tensor:
         return self._mc_through(tgt, memory, tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask)
 
 
@@ -147,13 +144,13 @@ class Transformer(Cell):
         num_decoder_layers: int = 6,
         dim_feedforward: int = 2048,
         dropout: float = 0.1,
-        activation: Any = "relu",
+        activation: str | Callable[..., Any] = "relu",
         custom_encoder: Cell | None = None,
         custom_decoder: Cell | None = None,
         layer_norm_eps: float = 1e-5,
         batch_first: bool = False,
         norm_first: bool = False,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
     ) -> None:
         super().__init__()
         self.d_model, self.nhead, self.batch_first = d_model, nhead, batch_first
@@ -180,6 +177,7 @@ class Transformer(Cell):
         src_key_padding_mask: Mask = None,
         tgt_key_padding_mask: Mask = None,
         memory_key_padding_mask: Mask = None,
-    ) -> Any:
+    ) -> Tensor:
         memory = self.encoder(src, src_mask, src_key_padding_mask)
-        return self.decoder(tgt, memory, tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask)
+        masks = tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask
+        return cast(Tensor, self.decoder(tgt, memory, *masks))

@@ -1,6 +1,6 @@
 """Losses as cells."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from mindcc._tensor import settings
 from mindcc._tensor.neural import ctc, losses, margins
@@ -27,7 +27,7 @@ class LossBase(Cell):
         """All axes of `x`."""
         return tuple(range(x.ndim))
 
-    def get_loss(self, x: Tensor, weights: Any = 1.0) -> Any:
+    def get_loss(self, x: Tensor, weights: Tensor | float = 1.0) -> Tensor:
         """The reduction of `x * weights`."""
         return losses.reduced(x, self.reduction, weights if isinstance(weights, Tensor) else Tensor(weights))
 
@@ -35,21 +35,21 @@ class LossBase(Cell):
 class MSELoss(LossBase):
     """`(logits - labels) ** 2`."""
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.mse_loss(logits, labels, self.reduction)
 
 
 class L1Loss(LossBase):
     """`abs(logits - labels)`."""
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.l1_loss(logits, labels, self.reduction)
 
 
 class MAELoss(LossBase):
     """`abs(logits - label)`, the same as `L1Loss`."""
 
-    def construct(self, logits: Tensor, label: Tensor) -> Any:
+    def construct(self, logits: Tensor, label: Tensor) -> Tensor:
         return losses.l1_loss(logits, label, self.reduction)
 
 
@@ -60,7 +60,7 @@ class SmoothL1Loss(LossBase):
         super().__init__(reduction)
         self.beta = beta
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.smooth_l1_loss(logits, labels, self.beta, self.reduction)
 
 
@@ -71,7 +71,7 @@ class HuberLoss(LossBase):
         super().__init__(reduction)
         self.delta = delta
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.huber_loss(logits, labels, self.reduction, self.delta)
 
 
@@ -82,7 +82,7 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         super().__init__(reduction)
         self.sparse = sparse
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.softmax_cross_entropy(logits, labels, self.sparse, self.reduction)
 
 
@@ -99,7 +99,7 @@ class CrossEntropyLoss(LossBase):
         super().__init__(reduction)
         self.weight, self.ignore_index, self.label_smoothing = weight, ignore_index, label_smoothing
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.cross_entropy(
             logits, labels, self.weight, self.ignore_index, self.reduction, self.label_smoothing
         )
@@ -112,7 +112,7 @@ class NLLLoss(LossBase):
         super().__init__(reduction)
         self.weight, self.ignore_index = weight, ignore_index
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.nll_loss(logits, labels, self.weight, self.ignore_index, self.reduction)
 
 
@@ -123,7 +123,7 @@ class BCELoss(LossBase):
         super().__init__(reduction)
         self.weight = weight
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.binary_cross_entropy(logits, labels, self.weight, self.reduction)
 
 
@@ -134,7 +134,7 @@ class BCEWithLogitsLoss(LossBase):
         super().__init__(reduction)
         self.weight, self.pos_weight = weight, pos_weight
 
-    def construct(self, input: Tensor, target: Tensor) -> Any:
+    def construct(self, input: Tensor, target: Tensor) -> Tensor:
         return losses.binary_cross_entropy_with_logits(input, target, self.weight, self.pos_weight, self.reduction)
 
 
@@ -145,7 +145,7 @@ class PoissonNLLLoss(LossBase):
         super().__init__(reduction)
         self.log_input, self.full, self.eps = log_input, full, eps
 
-    def construct(self, input: Tensor, target: Tensor) -> Any:
+    def construct(self, input: Tensor, target: Tensor) -> Tensor:
         return losses.poisson_nll_loss(input, target, self.log_input, self.full, self.eps, self.reduction)
 
 
@@ -156,7 +156,7 @@ class GaussianNLLLoss(LossBase):
         super().__init__(reduction)
         self.full, self.eps = full, eps
 
-    def construct(self, logits: Tensor, labels: Tensor, var: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor, var: Tensor) -> Tensor:
         return losses.gaussian_nll_loss(logits, labels, var, self.full, self.eps, self.reduction)
 
 
@@ -167,14 +167,14 @@ class DiceLoss(LossBase):
         super().__init__()
         self.smooth = smooth
 
-    def construct(self, logits: Tensor, label: Tensor) -> Any:
+    def construct(self, logits: Tensor, label: Tensor) -> Tensor:
         return losses.dice_loss(logits, label, self.smooth)
 
 
 class SoftMarginLoss(LossBase):
     """`log(1 + exp(-logits * labels))`, for labels of 1 and -1."""
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return margins.soft_margin_loss(logits, labels, self.reduction)
 
 
@@ -185,7 +185,7 @@ class MultiLabelSoftMarginLoss(LossBase):
         super().__init__(reduction)
         self.weight = weight
 
-    def construct(self, x: Tensor, target: Tensor) -> Any:
+    def construct(self, x: Tensor, target: Tensor) -> Tensor:
         return margins.multilabel_soft_margin_loss(x, target, self.weight, self.reduction)
 
 
@@ -196,7 +196,7 @@ class MultiMarginLoss(LossBase):
         super().__init__(reduction)
         self.p, self.margin, self.weight = p, margin, weight
 
-    def construct(self, x: Tensor, target: Tensor) -> Any:
+    def construct(self, x: Tensor, target: Tensor) -> Tensor:
         return margins.multi_margin_loss(x, target, self.p, self.margin, self.weight, self.reduction)
 
 
@@ -207,7 +207,7 @@ class MarginRankingLoss(LossBase):
         super().__init__(reduction)
         self.margin = margin
 
-    def construct(self, input1: Tensor, input2: Tensor, target: Tensor) -> Any:
+    def construct(self, input1: Tensor, input2: Tensor, target: Tensor) -> Tensor:
         return margins.margin_ranking_loss(input1, input2, target, self.margin, self.reduction)
 
 
@@ -218,7 +218,7 @@ class HingeEmbeddingLoss(LossBase):
         super().__init__(reduction)
         self.margin = margin
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return margins.hinge_embedding_loss(logits, labels, self.margin, self.reduction)
 
 
@@ -229,7 +229,7 @@ class CosineEmbeddingLoss(LossBase):
         super().__init__(reduction)
         self.margin = margin
 
-    def construct(self, logits_x1: Tensor, logits_x2: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits_x1: Tensor, logits_x2: Tensor, labels: Tensor) -> Tensor:
         return margins.cosine_embedding_loss(logits_x1, logits_x2, labels, self.margin, self.reduction)
 
 
@@ -242,7 +242,7 @@ class TripletMarginLoss(LossBase):
         super().__init__(reduction)
         self.p, self.swap, self.eps, self.margin = p, swap, eps, margin
 
-    def construct(self, x: Tensor, positive: Tensor, negative: Tensor, margin: Any = None) -> Any:
+    def construct(self, x: Tensor, positive: Tensor, negative: Tensor, margin: Tensor | float | None = None) -> Tensor:
         margin = self.margin if margin is None else margin
         return margins.triplet_margin_loss(x, positive, negative, margin, self.p, self.eps, self.swap, self.reduction)
 
@@ -254,7 +254,13 @@ class CTCLoss(LossBase):
         super().__init__(reduction)
         self.blank, self.zero_infinity = blank, zero_infinity
 
-    def construct(self, log_probs: Tensor, targets: Tensor, input_lengths: Any, target_lengths: Any) -> Any:
+    def construct(
+        self,
+        log_probs: Tensor,
+        targets: Tensor,
+        input_lengths: Tensor | Sequence[int],
+        target_lengths: Tensor | Sequence[int],
+    ) -> Tensor:
         options = self.blank, self.reduction, self.zero_infinity
         return ctc.ctc_loss(log_probs, targets, input_lengths, target_lengths, *options)[0]
 
@@ -265,7 +271,7 @@ class RMSELoss(LossBase):
     def __init__(self) -> None:
         super().__init__()
 
-    def construct(self, logits: Tensor, label: Tensor) -> Any:
+    def construct(self, logits: Tensor, label: Tensor) -> Tensor:
         return losses.rmse_loss(logits, label)
 
 
@@ -276,5 +282,5 @@ class KLDivLoss(LossBase):
         super().__init__()
         self.reduction = settings.choice("reduction", reduction, (*losses.REDUCTIONS, "batchmean"))
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Any:
+    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return losses.kl_div(logits, labels, self.reduction)

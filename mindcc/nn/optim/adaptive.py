@@ -1,17 +1,17 @@
 """Optimizers that scale each element's step by the size of its earlier gradients."""
 
-from typing import Any
-
 import numpy as np
 
 from mindcc._tensor import settings as check
 from mindcc._training import rules
+from mindcc._training.rules import Trainables
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import ops
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.formulas import optimizers as formulas
 from mindcc.ir.value import Value
 from mindcc.nn.optim.base import Stepper
+from mindcc.nn.optim.groups import Decay, Rate
 
 
 class _TwoMoments(Stepper):
@@ -34,14 +34,14 @@ class Adam(_TwoMoments):
 
     def __init__(
         self,
-        params: Any,
-        learning_rate: Any = 1e-3,
+        params: Trainables,
+        learning_rate: Rate = 1e-3,
         beta1: float = 0.9,
         beta2: float = 0.999,
         eps: float = 1e-8,
         use_locking: bool = False,
         use_nesterov: bool = False,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
         loss_scale: float = 1.0,
         use_amsgrad: bool = False,
         *,
@@ -78,12 +78,12 @@ class AdamWeightDecay(_TwoMoments):
 
     def __init__(
         self,
-        params: Any,
-        learning_rate: Any = 1e-3,
+        params: Trainables,
+        learning_rate: Rate = 1e-3,
         beta1: float = 0.9,
         beta2: float = 0.999,
         eps: float = 1e-6,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay)
         self._mc_set_up(beta1, beta2, eps, "adam_m", "adam_v")
@@ -101,12 +101,12 @@ class Lamb(_TwoMoments):
 
     def __init__(
         self,
-        params: Any,
-        learning_rate: Any,
+        params: Trainables,
+        learning_rate: Rate,
         beta1: float = 0.9,
         beta2: float = 0.999,
         eps: float = 1e-6,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay)
         self._mc_set_up(beta1, beta2, eps, "lamb_m", "lamb_v")
@@ -128,12 +128,12 @@ class AdaMax(_TwoMoments):
 
     def __init__(
         self,
-        params: Any,
-        learning_rate: Any = 0.001,
+        params: Trainables,
+        learning_rate: Rate = 0.001,
         beta1: float = 0.9,
         beta2: float = 0.999,
         eps: float = 1e-8,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
         loss_scale: float = 1.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
@@ -153,15 +153,15 @@ class RMSProp(Stepper):
 
     def __init__(
         self,
-        params: Any,
-        learning_rate: Any = 0.1,
+        params: Trainables,
+        learning_rate: Rate = 0.1,
         decay: float = 0.9,
         momentum: float = 0.0,
         epsilon: float = 1e-10,
         use_locking: bool = False,
         centered: bool = False,
         loss_scale: float = 1.0,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.decay, self.momentum = check.share("decay", decay), check.finite("momentum", momentum)
@@ -184,12 +184,12 @@ class Adagrad(Stepper):
 
     def __init__(
         self,
-        params: Any,
+        params: Trainables,
         accum: float = 0.1,
-        learning_rate: Any = 0.001,
+        learning_rate: Rate = 0.001,
         update_slots: bool = True,
         loss_scale: float = 1.0,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.update_slots = check.flag("update_slots", update_slots)
@@ -207,12 +207,12 @@ class Adadelta(Stepper):
 
     def __init__(
         self,
-        params: Any,
-        learning_rate: Any = 1.0,
+        params: Trainables,
+        learning_rate: Rate = 1.0,
         rho: float = 0.9,
         epsilon: float = 1e-6,
         loss_scale: float = 1.0,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.rho, self.epsilon = check.share("rho", rho), check.finite_positive("epsilon", epsilon)

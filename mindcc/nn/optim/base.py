@@ -12,13 +12,14 @@ from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.sparse import densified
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._training.rules import gradient_values, listed
+from mindcc._training.rules import Trainables, gradient_values, listed
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.formulas.arithmetic import scaled
 from mindcc.ir.value import Value
 from mindcc.nn.optim import groups
+from mindcc.nn.optim.groups import Decay, Rate
 from mindcc.nn.optim.schedules import RateList
 from mindcc.ops.composite import HyperMap, Map
 
@@ -31,7 +32,9 @@ class Optimizer(Cell):
     A subclass does that in `construct`, and advances `global_step` there.
     """
 
-    def __init__(self, learning_rate: Any, parameters: Any, weight_decay: Any = 0.0, loss_scale: float = 1.0) -> None:
+    def __init__(
+        self, learning_rate: Rate, parameters: Trainables, weight_decay: Decay = 0.0, loss_scale: float = 1.0
+    ) -> None:
         super().__init__(auto_prefix=False)
         parameters = listed(parameters)
         self.is_group = any(isinstance(item, dict) for item in parameters)
@@ -96,7 +99,7 @@ class Optimizer(Cell):
         """Weights are never joined into one buffer here, so neither are gradients."""
         return gradients
 
-    def assignadd(self, variable: Tensor, value: Any) -> Tensor:
+    def assignadd(self, variable: Tensor, value: Tensor | int) -> Tensor:
         """Adds `value` to `variable` in place, as a subclass does to `global_step`."""
         write(variable, variable._value + Tensor(value, variable.dtype)._value)
         return variable
@@ -126,7 +129,9 @@ class Stepper(Optimizer):
 
     _mc_decays_gradients = True  # or else the directions
 
-    def __init__(self, learning_rate: Any, parameters: Any, weight_decay: Any = 0.0, loss_scale: float = 1.0) -> None:
+    def __init__(
+        self, learning_rate: Rate, parameters: Trainables, weight_decay: Decay = 0.0, loss_scale: float = 1.0
+    ) -> None:
         super().__init__(learning_rate, parameters, weight_decay, loss_scale)
         self._mc_sharding = Sharding()
         self._mc_starts: dict[str, float] = {}  # of each kind of state

@@ -1,16 +1,16 @@
 """Gradient descent, with and without momentum."""
 
-from typing import Any
-
 from mindcc._tensor import settings as check
 from mindcc._tensor.control import insist
 from mindcc._training import rules
+from mindcc._training.rules import Trainables
 from mindcc._training.updates import scalar, variable
 from mindcc.ir import ops
 from mindcc.ir.errors import Fault
 from mindcc.ir.formulas import optimizers as formulas
 from mindcc.ir.value import Value
 from mindcc.nn.optim.base import Stepper
+from mindcc.nn.optim.groups import Decay, Rate
 
 
 class Momentum(Stepper):
@@ -18,10 +18,10 @@ class Momentum(Stepper):
 
     def __init__(
         self,
-        params: Any,
-        learning_rate: Any,
+        params: Trainables,
+        learning_rate: Rate,
         momentum: float,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
         loss_scale: float = 1.0,
         use_nesterov: bool = False,
     ) -> None:
@@ -40,11 +40,11 @@ class SGD(Stepper):
 
     def __init__(
         self,
-        params: Any,
-        learning_rate: Any = 0.1,
+        params: Trainables,
+        learning_rate: Rate = 0.1,
         momentum: float = 0.0,
         dampening: float = 0.0,
-        weight_decay: Any = 0.0,
+        weight_decay: Decay = 0.0,
         nesterov: bool = False,
         loss_scale: float = 1.0,
     ) -> None:

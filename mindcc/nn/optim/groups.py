@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from mindcc._training.rules import checked_weights
 from mindcc._training.updates import variable
 from mindcc.ir.errors import ArgumentError, SettingError
 from mindcc.nn.optim.schedules import RateList
+
+Rate: TypeAlias = float | Iterable[float] | Tensor | Cell
+Decay: TypeAlias = float | Cell
 
 _KEYS = ("params", "lr", "weight_decay", "grad_centralization")
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from mindcc._tensor import settings as check
 from mindcc._tensor.control import insist
@@ -30,12 +29,12 @@ class RateList(LearningRateSchedule):
     def length(self) -> int:
         return len(self.learning_rate)
 
-    def check_step(self, global_step: Any) -> None:
+    def check_step(self, global_step: Tensor | int) -> None:
         step = scalar("global_step", global_step, dtypes.int64)
         message = f"The list of learning rates has ended, after {self.length()} steps. Give it one rate for every step."
         insist((step >= 0) & (step < self.length()), Fault("training", message))
 
-    def construct(self, global_step: Any) -> Tensor:
+    def construct(self, global_step: Tensor | int) -> Tensor:
         self.check_step(global_step)
         return Tensor._of(ops.take(self.learning_rate._value, scalar("global_step", global_step, dtypes.int64), 0))
 
@@ -43,7 +42,7 @@ class RateList(LearningRateSchedule):
 class Curve(LearningRateSchedule):
     """A rate that is a formula of the step."""
 
-    def construct(self, global_step: Any) -> Tensor:
+    def construct(self, global_step: Tensor | int) -> Tensor:
         """The rate after `global_step` steps, in float32."""
         return Tensor._of(self._mc_at(Tensor(global_step, dtypes.float32)._value))
 

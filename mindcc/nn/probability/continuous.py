@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from mindcc._tensor.dtype import float32
+from numpy.typing import ArrayLike
+
+from mindcc._tensor.dtype import DTypeLike, float32
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import ops
 from mindcc.ir.formulas.arithmetic import is_finite, x_log_y
 from mindcc.ir.formulas.special import beta_tails, digamma, gamma_tails, log_beta, log_gamma
@@ -25,7 +28,12 @@ class Uniform(Distribution):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"low": REAL, "high": REAL}
 
     def __init__(
-        self, low: Any = None, high: Any = None, seed: int | None = None, dtype: Any = float32, name: str = "Uniform"
+        self,
+        low: Tensor | ArrayLike | None = None,
+        high: Tensor | ArrayLike | None = None,
+        seed: int | None = None,
+        dtype: DTypeLike = float32,
+        name: str = "Uniform",
     ) -> None:
         super().__init__(seed, dtype, name, low, high)
 
@@ -73,7 +81,11 @@ class Exponential(_NotNegative):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"rate": POSITIVE}
 
     def __init__(
-        self, rate: Any = None, seed: int | None = None, dtype: Any = float32, name: str = "Exponential"
+        self,
+        rate: Tensor | ArrayLike | None = None,
+        seed: int | None = None,
+        dtype: DTypeLike = float32,
+        name: str = "Exponential",
     ) -> None:
         super().__init__(seed, dtype, name, rate)
 
@@ -113,10 +125,10 @@ class Gamma(_NotNegative):
 
     def __init__(
         self,
-        concentration: Any = None,
-        rate: Any = None,
+        concentration: Tensor | ArrayLike | None = None,
+        rate: Tensor | ArrayLike | None = None,
         seed: int | None = None,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
         name: str = "Gamma",
     ) -> None:
         super().__init__(seed, dtype, name, concentration, rate)
@@ -155,10 +167,10 @@ class Beta(Distribution):
 
     def __init__(
         self,
-        concentration1: Any = None,
-        concentration0: Any = None,
+        concentration1: Tensor | ArrayLike | None = None,
+        concentration0: Tensor | ArrayLike | None = None,
         seed: int | None = None,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
         name: str = "Beta",
     ) -> None:
         super().__init__(seed, dtype, name, concentration1, concentration0)
@@ -206,11 +218,11 @@ class StudentT(Distribution):
 
     def __init__(
         self,
-        df: Any = None,
-        mean: Any = None,
-        sd: Any = None,
+        df: Tensor | ArrayLike | None = None,
+        mean: Tensor | ArrayLike | None = None,
+        sd: Tensor | ArrayLike | None = None,
         seed: int | None = None,
-        dtype: Any = float32,
+        dtype: DTypeLike = float32,
         name: str = "StudentT",
     ) -> None:
         super().__init__(seed, dtype, name, df, mean, sd)

@@ -1,9 +1,12 @@
 """The families over whole numbers from 0 on."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from mindcc._tensor.dtype import float32, int32
+from numpy.typing import ArrayLike
+
+from mindcc._tensor.dtype import DTypeLike, float32, int32
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.formulas.arithmetic import is_finite, x_log_y
 from mindcc.ir.formulas.checks import check_least_rank
@@ -40,7 +43,9 @@ class _Counts(Distribution):
 class _WithProbs(_Counts):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"probs": CHANCE}
 
-    def __init__(self, probs: Any = None, seed: int | None = None, dtype: Any = int32, name: str = "") -> None:
+    def __init__(
+        self, probs: Tensor | ArrayLike | None = None, seed: int | None = None, dtype: DTypeLike = int32, name: str = ""
+    ) -> None:
         super().__init__(seed, dtype, name or self.get_dist_type(), probs)
 
 
@@ -162,7 +167,13 @@ class Poisson(_Counts):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"rate": POSITIVE}
     _mc_needs_double = True
 
-    def __init__(self, rate: Any = None, seed: int | None = None, dtype: Any = float32, name: str = "Poisson") -> None:
+    def __init__(
+        self,
+        rate: Tensor | ArrayLike | None = None,
+        seed: int | None = None,
+        dtype: DTypeLike = float32,
+        name: str = "Poisson",
+    ) -> None:
         super().__init__(seed, dtype, name, rate)
 
     def _mc_log_density(self, k: Value, rate: Value) -> Value:

@@ -5,8 +5,10 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from numpy.typing import ArrayLike
+
 from mindcc._tensor.blame import blamed
-from mindcc._tensor.dtype import numpy_type, public_type
+from mindcc._tensor.dtype import DTypeLike, numpy_type, public_type
 from mindcc._tensor.operation import operation
 from mindcc._tensor.random import draw
 from mindcc._tensor.tensor import Tensor
@@ -61,7 +63,7 @@ class Distribution(Parameterised):
     _mc_needs_double: ClassVar[bool] = False  # its formulas are small differences of large terms
     _mc_parameter_rank: ClassVar[int] = 0  # the last axes of the parameters that are no batch
 
-    def __init__(self, seed: int | None, dtype: Any, name: str, *parameters: Any) -> None:
+    def __init__(self, seed: int | None, dtype: DTypeLike, name: str, *parameters: Any) -> None:
         super().__init__()
         if seed is not None and (type(seed) is not int or seed < 0):
             raise ArgumentError(f"The seed of {name} must be None or an integer that is not negative, not {seed!r}.")
@@ -81,7 +83,7 @@ class Distribution(Parameterised):
         """The parameters, checked: those given here, or else the constructor's."""
         return self._mc_parameters_from(parameters, named)
 
-    def log_prob(self, value: Any, *parameters: Any, **named: Any) -> Any:
+    def log_prob(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
         """The logarithm of the density or the mass, which is minus infinity outside the support."""
 
         def log_prob(x: Value, *given: Value) -> Value:
@@ -94,57 +96,57 @@ class Distribution(Parameterised):
 
         return self._mc_apply(log_prob, [value], self._mc_parameters_from(parameters, named))
 
-    def prob(self, value: Any, *parameters: Any, **named: Any) -> Any:
+    def prob(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
         """The density or the mass at `value`."""
         return F.exp(self.log_prob(value, *parameters, **named))
 
-    def cdf(self, value: Any, *parameters: Any, **named: Any) -> Any:
+    def cdf(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
         """The probability of a draw that is at most `value`."""
         return self._mc_tail(value, parameters, named, is_upper=False, as_log=False)
 
-    def log_cdf(self, value: Any, *parameters: Any, **named: Any) -> Any:
+    def log_cdf(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
         """The logarithm of `cdf`."""
         return self._mc_tail(value, parameters, named, is_upper=False, as_log=True)
 
-    def survival_function(self, value: Any, *parameters: Any, **named: Any) -> Any:
+    def survival_function(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
         """The probability of a draw above `value`."""
         return self._mc_tail(value, parameters, named, is_upper=True, as_log=False)
 
-    def log_survival(self, value: Any, *parameters: Any, **named: Any) -> Any:
+    def log_survival(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
         """The logarithm of `survival_function`."""
         return self._mc_tail(value, parameters, named, is_upper=True, as_log=True)
 
-    def mean(self, *parameters: Any, **named: Any) -> Any:
+    def mean(self, *parameters: Any, **named: Any) -> Tensor:
         """The expected value, in the shape of the batch."""
         return self._mc_statistic("mean", parameters, named)
 
-    def var(self, *parameters: Any, **named: Any) -> Any:
+    def var(self, *parameters: Any, **named: Any) -> Tensor:
         """The variance, in the shape of the batch."""
         return self._mc_statistic("var", parameters, named)
 
-    def sd(self, *parameters: Any, **named: Any) -> Any:
+    def sd(self, *parameters: Any, **named: Any) -> Tensor:
         """The standard deviation, in the shape of the batch."""
         return F.sqrt(self.var(*parameters, **named))
 
-    def mode(self, *parameters: Any, **named: Any) -> Any:
+    def mode(self, *parameters: Any, **named: Any) -> Tensor:
         """The likeliest value, in the shape of the batch."""
         return self._mc_statistic("mode", parameters, named)
 
-    def entropy(self, *parameters: Any, **named: Any) -> Any:
+    def entropy(self, *parameters: Any, **named: Any) -> Tensor:
         """The expected value of `-log_prob`, in the shape of the batch."""
         return self._mc_statistic("entropy", parameters, named)
 
-    def kl_loss(self, dist: str, *parameters: Any, **named: Any) -> Any:
+    def kl_loss(self, dist: str, *parameters: Any, **named: Any) -> Tensor:
         """The divergence of this one from the member of its family `dist` whose parameters come first."""
         theirs, ours = self._mc_both(dist, parameters, named)
         count, divergence = len(ours), self._mc_formula("divergence")
         return self._mc_apply(lambda *given: divergence(given[:count], given[count:]), [], [*ours, *theirs], "kl_loss")
 
-    def cross_entropy(self, dist: str, *parameters: Any, **named: Any) -> Any:
+    def cross_entropy(self, dist: str, *parameters: Any, **named: Any) -> Tensor:
         """`kl_loss` plus the entropy of this one."""
         return self.kl_loss(dist, *parameters, **named) + self.entropy(*self._mc_both(dist, parameters, named)[1])
 
-    def sample(self, shape: Sequence[int] = (), *parameters: Any, **named: Any) -> Any:
+    def sample(self, shape: Sequence[int] = (), *parameters: Any, **named: Any) -> Tensor:
         """Draws of `shape` followed by the shape of the batch. Those of continuous families have gradients."""
 
         def sample(*given: Value) -> Value:
@@ -153,7 +155,7 @@ class Distribution(Parameterised):
 
         return self._mc_apply(sample, [], self._mc_parameters_from(parameters, named), keeps_type=True)
 
-    def _mc_tail(self, value: Any, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Any:
+    def _mc_tail(self, value: Tensor | ArrayLike, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Tensor:
         def cdf(x: Value, *given: Value) -> Value:
             x, inner = ops.floor(x) if self._mc_is_discrete else x, self._mc_formula("inner_point")(*given)
             is_inside = self._mc_formula("supports")(x, *given)
@@ -167,7 +169,7 @@ class Distribution(Parameterised):
 
         return self._mc_apply(cdf, [value], self._mc_parameters_from(parameters, named))
 
-    def _mc_statistic(self, name: str, parameters: Any, named: Any) -> Any:
+    def _mc_statistic(self, name: str, parameters: Any, named: Any) -> Tensor:
         formula = self._mc_formula(name)
         given = self._mc_parameters_from(parameters, named)
         return self._mc_apply(lambda *given: ops.broadcast(formula(*given), self.__batch(given)), [], given, name)
@@ -179,7 +181,7 @@ class Distribution(Parameterised):
         parameters: Sequence[Tensor],
         name: str = "",
         keeps_type: bool = False,
-    ) -> Any:
+    ) -> Tensor:
         """`formula` of the points and the parameters, all in one float type."""
 
         @functools.wraps(formula)

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from mindcc._tensor.dtype import float32
+from mindcc._tensor.dtype import DTypeLike, float32
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir import ops
 from mindcc.ir.formulas.arithmetic import is_finite
 from mindcc.ir.formulas.special import log_gamma, log_normal_cdf
@@ -28,7 +30,12 @@ class _Located(Distribution):
     _mc_standard_entropy: float
 
     def __init__(
-        self, loc: Any = None, scale: Any = None, seed: int | None = None, dtype: Any = float32, name: str = ""
+        self,
+        loc: Tensor | ArrayLike | None = None,
+        scale: Tensor | ArrayLike | None = None,
+        seed: int | None = None,
+        dtype: DTypeLike = float32,
+        name: str = "",
     ) -> None:
         super().__init__(seed, dtype, name or self.get_dist_type(), loc, scale)
 
@@ -68,7 +75,12 @@ class _WithMeanAndSd(_Located):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"mean": REAL, "sd": POSITIVE}
 
     def __init__(
-        self, mean: Any = None, sd: Any = None, seed: int | None = None, dtype: Any = float32, name: str = ""
+        self,
+        mean: Tensor | ArrayLike | None = None,
+        sd: Tensor | ArrayLike | None = None,
+        seed: int | None = None,
+        dtype: DTypeLike = float32,
+        name: str = "",
     ) -> None:
         super().__init__(mean, sd, seed, dtype, name)
 

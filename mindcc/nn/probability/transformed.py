@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.custom_gradients import stop_gradient
@@ -36,22 +38,22 @@ class TransformedDistribution(Distribution):
     def get_dist_args(self, *parameters: Any, **named: Any) -> tuple[Tensor, ...]:
         return self.distribution.get_dist_args(*parameters, **named)
 
-    def log_prob(self, value: Any, *parameters: Any, **named: Any) -> Any:
+    def log_prob(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
         y, is_outside, _ = self.__within_image(value)
         inside = self.distribution.log_prob(self.bijector.inverse(y), *parameters, **named)
         return F.where(is_outside, -math.inf, inside + self.bijector.inverse_log_jacobian(y))
 
-    def sample(self, shape: Sequence[int] = (), *parameters: Any, **named: Any) -> Any:
+    def sample(self, shape: Sequence[int] = (), *parameters: Any, **named: Any) -> Tensor:
         return self.bijector.forward(self.distribution.sample(shape, *parameters, **named))
 
-    def kl_loss(self, dist: str, *parameters: Any, **named: Any) -> Any:
+    def kl_loss(self, dist: str, *parameters: Any, **named: Any) -> Tensor:
         """From the member of the family `dist` that the same bijector has transformed, which changes no divergence."""
         return self.distribution.kl_loss(dist, *parameters, **named)
 
     def _mc_both(self, dist: str, parameters: Any, named: Any) -> list[tuple[Tensor, ...]]:
         return self.distribution._mc_both(dist, parameters, named)
 
-    def _mc_tail(self, value: Any, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Any:
+    def _mc_tail(self, value: Tensor | ArrayLike, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Tensor:
         y, is_outside, is_below = self.__within_image(value)
         x = self.bijector.inverse(y)
         same, other = (
@@ -62,7 +64,7 @@ class TransformedDistribution(Distribution):
             is_outside, F.log(outside) if as_log else outside, F.where(self.bijector._mc_rises(), same, other)
         )
 
-    def _mc_statistic(self, name: str, parameters: Any, named: Any) -> Any:
+    def _mc_statistic(self, name: str, parameters: Any, named: Any) -> Tensor:
         if not self.bijector.is_constant_jacobian:
             raise blamed(self._mc_lacks(name))
         found = self.distribution._mc_statistic(name, parameters, named)
@@ -71,7 +73,7 @@ class TransformedDistribution(Distribution):
             return found * F.exp(2 * log_slope) if name == "var" else found + log_slope
         return self.bijector.forward(found)
 
-    def __within_image(self, value: Any) -> tuple[Any, Any, Any]:
+    def __within_image(self, value: Tensor | ArrayLike) -> tuple[Any, Any, Any]:
         """`value`, moved into the bijector's image for the sake of gradients; where it was outside; and where below."""
         y = value if isinstance(value, Tensor) else Tensor(value, self._mc_precision)
         is_outside, inner = ~F.isfinite(self.bijector.inverse(y)) & ~F.isnan(y), self.bijector._mc_point_of_image()

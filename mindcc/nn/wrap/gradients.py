@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import reduce
-from typing import Any
+from typing import Any, cast
+
+from numpy.typing import ArrayLike
 
 from mindcc._tensor import settings as check
 from mindcc._tensor import trees
@@ -70,14 +72,20 @@ def before_casts(output: Value) -> Value:
 class WithGradCell(Cell):
     """Returns the gradients of the trainable parameters. With `loss_fn`, it takes the data and the label."""
 
-    def __init__(self, network: Cell, loss_fn: Callable[..., Any] | None = None, sens: Any = None) -> None:
+    def __init__(
+        self,
+        network: Cell,
+        loss_fn: Callable[..., Any] | None = None,
+        sens: Tensor | float | Sequence[Tensor] | None = None,
+    ) -> None:
         super().__init__(auto_prefix=False)
         self.network, self.loss_fn, self.sens = check.instance("network", network, Cell), loss_fn, sens
         self.weights = ParameterTuple(network.trainable_params())
         self.network_with_loss = (network if loss_fn is None else WithLossCell(network, loss_fn)).set_train()
 
-    def construct(self, *inputs: Any) -> Any:
-        return differentiate(self.network_with_loss, inputs, 1 if self.sens is None else self.sens, self.weights)[1]
+    def construct(self, *inputs: Any) -> tuple[Tensor, ...]:
+        sens = 1 if self.sens is None else self.sens
+        return cast(tuple[Tensor, ...], differentiate(self.network_with_loss, inputs, sens, self.weights)[1])
 
 
 class ForwardValueAndGrad(Cell):
@@ -119,6 +127,6 @@ class ParameterUpdate(Cell):
         super().__init__(auto_prefix=False)
         self._param = check.instance("param", param, Parameter)
 
-    def construct(self, x: Any) -> Any:
+    def construct(self, x: Tensor | ArrayLike) -> Any:
         self._param.set_data(x)
         return x

@@ -23,7 +23,7 @@ class FixedLossScaleUpdateCell(Cell):
         """The scale."""
         return self.loss_scale_value
 
-    def construct(self, loss_scale: Tensor, overflow: Any) -> Any:
+    def construct(self, loss_scale: Tensor, overflow: Tensor | bool) -> Any:
         return overflow
 
 
@@ -42,7 +42,7 @@ class DynamicLossScaleUpdateCell(Cell):
         """The scale to start from."""
         return self.loss_scale_value
 
-    def construct(self, loss_scale: Tensor, overflow: Any) -> Any:
+    def construct(self, loss_scale: Tensor, overflow: Tensor | bool) -> Any:
         overflows = scalar("overflow", overflow, dtypes.bool_)
         step, mark = self.cur_iter._value, self.last_overflow_iter._value
         grows = step - mark >= self.scale_window
@@ -59,7 +59,7 @@ class LossScaleManager(Resumable):
         """The present scale."""
         raise UnsupportedError(f"{type(self).__name__} must define get_loss_scale.")
 
-    def update_loss_scale(self, overflow: Any) -> None:
+    def update_loss_scale(self, overflow: Tensor | bool) -> None:
         """Learns whether a step has overflowed. `Model.train` calls it after each."""
 
     def get_drop_overflow_update(self) -> bool:
@@ -100,7 +100,7 @@ class DynamicLossScaleManager(LossScaleManager):
     def get_loss_scale(self) -> float:
         return self.loss_scale
 
-    def update_loss_scale(self, overflow: Any) -> None:
+    def update_loss_scale(self, overflow: Tensor | bool) -> None:
         self._mc_good_steps, self.__overflows = (0, self.__overflows + 1) if overflow else (self._mc_good_steps + 1, 0)
         grown = self.loss_scale * self.scale_factor
         if self.__overflows:

@@ -141,15 +141,15 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
             check.finite_positive("sens", float(scale.data))
         write(self.scale_sense, scale)
 
-    def start_overflow_check(self, pre_cond: Any, compute_input: Any) -> tuple[Tensor, Any]:
+    def start_overflow_check(self, pre_cond: object, compute_input: Any) -> tuple[Tensor, Any]:
         """There are no status flags to clear on a CPU, so this returns False and `compute_input`."""
         return Tensor(False), compute_input
 
-    def get_overflow_status(self, status: Any, compute_output: Sequence[Tensor]) -> Tensor:
+    def get_overflow_status(self, status: object, compute_output: Sequence[Tensor]) -> Tensor:
         """Whether any gradient on any rank is not finite. Every step, a subclass's too, forms that verdict here."""
         return Tensor._of(on_any_rank(~rules.all_finite(compute_output)._value))
 
-    def process_loss_scale(self, overflow: Tensor) -> Any:
+    def process_loss_scale(self, overflow: Tensor) -> Tensor:
         """Lets the update cell move the scale, and raises after too many overflows in a row. Returns `overflow`."""
         if self.loss_scaling_manager is not None:
             overflow = self.loss_scaling_manager(self.scale_sense, overflow)
