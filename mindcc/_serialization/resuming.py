@@ -17,7 +17,7 @@ from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._training.resumable import State
 from mindcc.experimental.optim import base as experimental
-from mindcc.experimental.optim import scheduling
+from mindcc.experimental.optim import lr_scheduler
 from mindcc.ir.dtypes import Array
 from mindcc.nn.optim import base
 
@@ -75,7 +75,7 @@ def restore_state(step: Cell, state: State) -> None:
     run = run_of(step)
     run.state, run.was_loaded = state.get("run", {}), True
     for at, optimizer in enumerate(_optimizers(step)):
-        scheduling.restore(optimizer, state.get("schedulers", {}).get(at, {}))
+        lr_scheduler.restore(optimizer, state.get("schedulers", {}).get(at, {}))
 
 
 def host_entries(cell: Cell) -> dict[str, Array]:
@@ -94,7 +94,7 @@ def _packed_state(cell: Cell) -> dict[str, Array]:
     if not is_step(cell):
         return {}
     run = run_of(cell)
-    schedulers = {at: states for at, x in enumerate(_optimizers(cell)) if (states := scheduling.states_for(x))}
+    schedulers = {at: states for at, x in enumerate(_optimizers(cell)) if (states := lr_scheduler.states_for(x))}
     parts = {"run": run.ask() if run.ask else run.state, "schedulers": schedulers}
     return {STATE: packing.pack(parts)} if any(parts.values()) else {}
 

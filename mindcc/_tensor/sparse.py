@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -201,7 +201,7 @@ class CSRTensor(_Sparse):
         if not isinstance(matrix, Tensor) or matrix.ndim != 2 or matrix.shape[0] != self.shape[1]:
             raise blamed(ShapeError(f"{self!r} needs a dense factor of {self.shape[1]} rows."))
         terms = self.values[:, None] * matrix[self.indices]
-        return cast(Tensor, _scattered(self._coordinates()[:, :1], terms, (self.shape[0], matrix.shape[1])))
+        return _scattered(self._coordinates()[:, :1], terms, (self.shape[0], matrix.shape[1]))
 
     def mv(self, dense_vector: Tensor) -> Tensor:
         """The product with a vector, or with a matrix of one column. The result has as many axes."""

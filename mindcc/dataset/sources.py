@@ -85,11 +85,8 @@ class Source(Dataset):
             return super()._mc_subset(places)
         is_sample = self.__shuffles and (self._mc_limit is not None or self._mc_shards > 1)
         part = copy.copy(self)
-        part._mc_sampler, part._mc_size, part._mc_passes = (
-            self.__order((self._mc_seed,), is_sample)[places],
-            None,
-            itertools.count(),
-        )
+        part._mc_sampler = self.__order((self._mc_seed,), is_sample)[places]
+        part._mc_size, part._mc_passes = None, itertools.count()
         part._mc_shards, part._mc_shard, part._mc_limit = 1, 0, None
         return part
 

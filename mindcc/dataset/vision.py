@@ -9,6 +9,7 @@ import numpy as np
 from mindcc._absent import refuse_absent
 from mindcc._tensor import settings as check
 from mindcc._tensor.dtype import DTypeLike, numpy_type
+from mindcc._tensor.settings import Sizes
 from mindcc.dataset.transforms import Transform, TypeCast
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, ShapeError
@@ -107,7 +108,7 @@ class _Spatial(Transform):
 class Resize(_Spatial):
     """Resizes to (height, width); or, given one number, so that the shorter side has that. It does not antialias."""
 
-    def __init__(self, size: int | Sequence[int], interpolation: Inter = Inter.BILINEAR) -> None:
+    def __init__(self, size: Sizes, interpolation: Inter = Inter.BILINEAR) -> None:
         self.size, self.__keeps_ratio = _pair(size), len(check.as_list(size)) == 1
         self.interpolation = check.choice("interpolation", interpolation, list(Inter))
 
@@ -126,10 +127,7 @@ class Pad(_Spatial):
     """Pads an image. `padding` is one number, (left and right, top and bottom), or (left, top, right, bottom)."""
 
     def __init__(
-        self,
-        padding: int | Sequence[int],
-        fill_value: float | Sequence[float] = 0,
-        padding_mode: Border = Border.CONSTANT,
+        self, padding: Sizes, fill_value: float | Sequence[float] = 0, padding_mode: Border = Border.CONSTANT
     ) -> None:
         sides = [check.whole("padding", side, 0) for side in check.as_list(padding)]
         self.padding = sides * (4 // check.choice("The length of padding", len(sides), (1, 2, 4)))
@@ -150,7 +148,7 @@ class Pad(_Spatial):
 class CenterCrop(_Spatial):
     """The middle of an image. One that is too small is padded with zeros."""
 
-    def __init__(self, size: int | Sequence[int]) -> None:
+    def __init__(self, size: Sizes) -> None:
         self.size = _pair(size)
 
     def _mc_change(self, images: Array, rng: np.random.Generator) -> Array:
@@ -166,8 +164,8 @@ class RandomCrop(_Spatial):
 
     def __init__(
         self,
-        size: int | Sequence[int],
-        padding: int | Sequence[int] | None = None,
+        size: Sizes,
+        padding: Sizes | None = None,
         pad_if_needed: bool = False,
         fill_value: float | Sequence[float] = 0,
         padding_mode: Border = Border.CONSTANT,
@@ -217,7 +215,7 @@ def _checked(transform: Transform, rows: Array) -> Array:
     return rows
 
 
-def _pair(size: int | Sequence[int]) -> tuple[int, int]:
+def _pair(size: Sizes) -> tuple[int, int]:
     sides = [check.whole("size", side) for side in check.as_list(size)]
     check.choice("The length of size", len(sides), (1, 2))
     return sides[0], sides[-1]

@@ -8,7 +8,6 @@ from mindcc.nn.layer.activations import (
     ReLU, ReLU6, RReLU, SeLU, Sigmoid, SiLU, Softmax, Softmax2d, Softmin, SoftShrink, Softsign, Tanh, Tanhshrink,
     Threshold, get_activation,
 )  # fmt: skip
-from mindcc.nn.layer.attention import MultiheadAttention
 from mindcc.nn.layer.containers import CellDict, CellList, SequentialCell
 from mindcc.nn.layer.convolution import Conv1d, Conv1dTranspose, Conv2d, Conv2dTranspose, Conv3d, Conv3dTranspose
 from mindcc.nn.layer.dense import BiDense, Dense, Embedding, EmbeddingLookup, Linear
@@ -36,23 +35,20 @@ from mindcc.nn.layer.reshaping import (
     ReplicationPad3d, Unflatten, Unfold, Upsample, ZeroPad2d,
 )  # fmt: skip
 from mindcc.nn.layer.transformer import (
-    Transformer, TransformerDecoder, TransformerDecoderLayer, TransformerEncoder, TransformerEncoderLayer,
+    MultiheadAttention, Transformer, TransformerDecoder, TransformerDecoderLayer, TransformerEncoder,
+    TransformerEncoderLayer,
 )  # fmt: skip
 from mindcc.nn import cell, loss, probability, reinforcement
 from mindcc.nn.metrics import (
     F1, MAE, MSE, Accuracy, ConfusionMatrix, Fbeta, Loss, Metric, Perplexity, Precision, Recall,
     Top1CategoricalAccuracy, Top5CategoricalAccuracy, TopKCategoricalAccuracy, get_metric_fn, rearrange_inputs,
 )  # fmt: skip
-from mindcc.nn.optim.adaptive import Adadelta, Adagrad, Adam, AdaMax, AdamWeightDecay, Lamb, RMSProp
 from mindcc.nn.optim.base import Optimizer
-from mindcc.nn.optim.descent import SGD, Momentum
-from mindcc.nn.optim.rate_lists import (
-    cosine_decay_lr, exponential_decay_lr, inverse_decay_lr, natural_exp_decay_lr, piecewise_constant_lr,
-    polynomial_decay_lr, warmup_lr,
-)  # fmt: skip
+from mindcc.nn.optim.optimizers import SGD, Adadelta, Adagrad, Adam, AdaMax, AdamWeightDecay, Lamb, Momentum, RMSProp
 from mindcc.nn.optim.schedules import (
     CosineDecayLR, ExponentialDecayLR, InverseDecayLR, LearningRateSchedule, NaturalExpDecayLR, PolynomialDecayLR,
-    WarmUpLR,
+    WarmUpLR, cosine_decay_lr, exponential_decay_lr, inverse_decay_lr, natural_exp_decay_lr, piecewise_constant_lr,
+    polynomial_decay_lr, warmup_lr,
 )  # fmt: skip
 from mindcc._parallel.reducing import DistributedGradReducer, PipelineGradReducer
 from mindcc.nn.wrap.loss_scale import DynamicLossScaleUpdateCell, FixedLossScaleUpdateCell

@@ -30,6 +30,8 @@ from mindcc.train.sink import Sink, compiled_call, steps_per_epoch
 __all__ = ["Model"]
 refuse_absent(__name__)
 
+Callbacks = Callback | Sequence[Callback] | None
+
 
 class Model:
     """A network with its loss, optimizer and metrics. A batch is the arguments of the loss cell: data, then label.
@@ -87,7 +89,7 @@ class Model:
         self,
         epoch: int,
         train_dataset: Iterable[Any],
-        callbacks: Callback | Sequence[Callback] | None = None,
+        callbacks: Callbacks = None,
         dataset_sink_mode: bool = False,
         sink_size: int = -1,
         initial_epoch: int = 0,
@@ -104,7 +106,7 @@ class Model:
         train_dataset: Iterable[Any],
         valid_dataset: Iterable[Any] | None = None,
         valid_frequency: int | Sequence[int] = 1,
-        callbacks: Callback | Sequence[Callback] | None = None,
+        callbacks: Callbacks = None,
         dataset_sink_mode: bool = False,
         valid_dataset_sink_mode: bool = False,
         sink_size: int = -1,
@@ -136,10 +138,7 @@ class Model:
             audience.tell("on_train_end", context)
 
     def eval(
-        self,
-        valid_dataset: Iterable[Any],
-        callbacks: Callback | Sequence[Callback] | None = None,
-        dataset_sink_mode: bool = False,
+        self, valid_dataset: Iterable[Any], callbacks: Callbacks = None, dataset_sink_mode: bool = False
     ) -> dict[str, Any]:
         """The result of each metric, by name."""
         if not self._mc_metrics:
@@ -163,9 +162,7 @@ class Model:
             feed.move_to(feed.seed, *divmod(position.epochs * length + position.steps_in_epoch, feed.size))
         return position
 
-    def __training_context(
-        self, dataset: Iterable[Any], position: Position, last_epoch: int, is_sunk: bool
-    ) -> RunContext:
+    def __training_context(self, dataset: object, position: Position, last_epoch: int, is_sunk: bool) -> RunContext:
         args = RunArguments(
             mode="train",
             epoch_num=last_epoch - position.epochs,

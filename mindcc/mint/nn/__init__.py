@@ -9,13 +9,11 @@ from mindcc.nn.layer.activations import SeLU as SELU
 from mindcc.nn.layer.activations import SoftShrink as Softshrink
 from mindcc.nn.layer.dense import Linear
 from mindcc.nn.loss.loss import BCELoss, CosineEmbeddingLoss, CrossEntropyLoss, NLLLoss, SoftMarginLoss
-from mindcc.mint.nn.plain import (
-    ELU, GELU, GLU, AvgPool1d, AvgPool2d, AvgPool3d, BCEWithLogitsLoss, Dropout, Dropout2d, Fold, Hardtanh, KLDivLoss,
-    L1Loss, LogSoftmax, MaxPool2d, MSELoss, ReLU, ReLU6, SiLU, SmoothL1Loss, Softmax, Threshold, Unfold, Upsample,
-)  # fmt: skip
-from mindcc.mint.nn.weighted import (
-    BatchNorm1d, BatchNorm2d, BatchNorm3d, Conv1d, Conv2d, Conv3d, ConvTranspose2d, Embedding, GroupNorm, LayerNorm,
-    PReLU,
+from mindcc.mint.nn.layers import (
+    ELU, GELU, GLU, AvgPool1d, AvgPool2d, AvgPool3d, BatchNorm1d, BatchNorm2d, BatchNorm3d, BCEWithLogitsLoss, Conv1d,
+    Conv2d, Conv3d, ConvTranspose2d, Dropout, Dropout2d, Embedding, Fold, GroupNorm, Hardtanh, KLDivLoss, L1Loss,
+    LayerNorm, LogSoftmax, MaxPool2d, MSELoss, PReLU, ReLU, ReLU6, SiLU, SmoothL1Loss, Softmax, Threshold, Unfold,
+    Upsample,
 )  # fmt: skip
 from mindcc.nn.layer.pooling import (
     AdaptiveAvgPool1d, AdaptiveAvgPool2d, AdaptiveAvgPool3d, AdaptiveMaxPool1d, AdaptiveMaxPool2d, MaxUnpool2d,

@@ -1,9 +1,8 @@
 """Losses as cells."""
 
-from collections.abc import Sequence
-
 from mindcc._tensor import settings
 from mindcc._tensor.neural import ctc, losses, margins
+from mindcc._tensor.settings import Sizes
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 
@@ -255,11 +254,7 @@ class CTCLoss(LossBase):
         self.blank, self.zero_infinity = blank, zero_infinity
 
     def construct(
-        self,
-        log_probs: Tensor,
-        targets: Tensor,
-        input_lengths: Tensor | Sequence[int],
-        target_lengths: Tensor | Sequence[int],
+        self, log_probs: Tensor, targets: Tensor, input_lengths: Tensor | Sizes, target_lengths: Tensor | Sizes
     ) -> Tensor:
         options = self.blank, self.reduction, self.zero_infinity
         return ctc.ctc_loss(log_probs, targets, input_lengths, target_lengths, *options)[0]

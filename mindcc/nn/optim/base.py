@@ -129,10 +129,8 @@ class Stepper(Optimizer):
 
     _mc_decays_gradients = True  # or else the directions
 
-    def __init__(
-        self, learning_rate: Rate, parameters: Trainables, weight_decay: Decay = 0.0, loss_scale: float = 1.0
-    ) -> None:
-        super().__init__(learning_rate, parameters, weight_decay, loss_scale)
+    def __init__(self, *options: Any) -> None:
+        super().__init__(*options)
         self._mc_sharding = Sharding()
         self._mc_starts: dict[str, float] = {}  # of each kind of state
 

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-from numpy.typing import ArrayLike
-
 from mindcc._tensor.operation import operation
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, UnsupportedError
-from mindcc.nn.probability.parameters import POSITIVE, REAL, Domain, Parameterised
+from mindcc.nn.probability.parameters import POSITIVE, REAL, Domain, Numbers, Parameterised
 from mindcc.ops import functional as F
 
 __all__ = ["Bijector", "Exp", "GumbelCDF", "Invert", "PowerTransform", "ScalarAffine", "Softplus"]
@@ -28,19 +26,19 @@ class Bijector(Parameterised):
         super().__init__()
         self.is_constant_jacobian, self.name = is_constant_jacobian, name or self.cls_name
 
-    def forward(self, value: Tensor | ArrayLike) -> Tensor:
+    def forward(self, value: Numbers) -> Tensor:
         """The function at `value`."""
         return self._mc_map(_floats(value))
 
-    def inverse(self, value: Tensor | ArrayLike) -> Tensor:
+    def inverse(self, value: Numbers) -> Tensor:
         """What the function maps to `value`."""
         return self._mc_unmap(_floats(value))
 
-    def forward_log_jacobian(self, value: Tensor | ArrayLike) -> Tensor:
+    def forward_log_jacobian(self, value: Numbers) -> Tensor:
         """The logarithm of the absolute slope of `forward` at `value`."""
         return self._mc_log_slope(_floats(value))
 
-    def inverse_log_jacobian(self, value: Tensor | ArrayLike) -> Tensor:
+    def inverse_log_jacobian(self, value: Numbers) -> Tensor:
         """The logarithm of the absolute slope of `inverse` at `value`."""
         return self._mc_inverse_log_slope(_floats(value))
 
@@ -59,7 +57,7 @@ class Bijector(Parameterised):
         return self.forward(0.5)
 
 
-def _floats(value: Tensor | ArrayLike) -> Tensor:
+def _floats(value: Numbers) -> Tensor:
     x = value if isinstance(value, Tensor) else Tensor(value)
     return x if F.is_floating_point(x) else x.float()
 
@@ -103,9 +101,7 @@ class ScalarAffine(Bijector):
     scale: Tensor
     shift: Tensor
 
-    def __init__(
-        self, scale: Tensor | ArrayLike = 1.0, shift: Tensor | ArrayLike = 0.0, name: str = "ScalarAffine"
-    ) -> None:
+    def __init__(self, scale: Numbers = 1.0, shift: Numbers = 0.0, name: str = "ScalarAffine") -> None:
         super().__init__(is_constant_jacobian=True, name=name)
         self._mc_keep(dtypes.float64, scale, shift)
 
@@ -128,7 +124,7 @@ class Softplus(Bijector):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"sharpness": _NOT_ZERO}
     sharpness: Tensor
 
-    def __init__(self, sharpness: Tensor | ArrayLike = 1.0, name: str = "Softplus") -> None:
+    def __init__(self, sharpness: Numbers = 1.0, name: str = "Softplus") -> None:
         super().__init__(name=name)
         self._mc_keep(dtypes.float64, sharpness)
 
@@ -149,7 +145,7 @@ class GumbelCDF(Bijector):
     loc: Tensor
     scale: Tensor
 
-    def __init__(self, loc: Tensor | ArrayLike = 0.0, scale: Tensor | ArrayLike = 1.0, name: str = "GumbelCDF") -> None:
+    def __init__(self, loc: Numbers = 0.0, scale: Numbers = 1.0, name: str = "GumbelCDF") -> None:
         super().__init__(name=name)
         self._mc_keep(dtypes.float64, loc, scale)
 

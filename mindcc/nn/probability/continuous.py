@@ -4,17 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from numpy.typing import ArrayLike
-
 from mindcc._tensor.dtype import DTypeLike, float32
-from mindcc._tensor.tensor import Tensor
 from mindcc.ir import ops
 from mindcc.ir.formulas.arithmetic import is_finite, x_log_y
 from mindcc.ir.formulas.special import beta_tails, digamma, gamma_tails, log_beta, log_gamma
 from mindcc.ir.value import Value
 from mindcc.nn.probability.family import Distribution, Noise
 from mindcc.nn.probability.located import Pair
-from mindcc.nn.probability.parameters import POSITIVE, REAL, Domain, require
+from mindcc.nn.probability.parameters import POSITIVE, REAL, Domain, Given, require
 from mindcc.nn.probability.variates import log_gamma_variate
 
 
@@ -29,8 +26,8 @@ class Uniform(Distribution):
 
     def __init__(
         self,
-        low: Tensor | ArrayLike | None = None,
-        high: Tensor | ArrayLike | None = None,
+        low: Given = None,
+        high: Given = None,
         seed: int | None = None,
         dtype: DTypeLike = float32,
         name: str = "Uniform",
@@ -81,11 +78,7 @@ class Exponential(_NotNegative):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"rate": POSITIVE}
 
     def __init__(
-        self,
-        rate: Tensor | ArrayLike | None = None,
-        seed: int | None = None,
-        dtype: DTypeLike = float32,
-        name: str = "Exponential",
+        self, rate: Given = None, seed: int | None = None, dtype: DTypeLike = float32, name: str = "Exponential"
     ) -> None:
         super().__init__(seed, dtype, name, rate)
 
@@ -125,8 +118,8 @@ class Gamma(_NotNegative):
 
     def __init__(
         self,
-        concentration: Tensor | ArrayLike | None = None,
-        rate: Tensor | ArrayLike | None = None,
+        concentration: Given = None,
+        rate: Given = None,
         seed: int | None = None,
         dtype: DTypeLike = float32,
         name: str = "Gamma",
@@ -167,8 +160,8 @@ class Beta(Distribution):
 
     def __init__(
         self,
-        concentration1: Tensor | ArrayLike | None = None,
-        concentration0: Tensor | ArrayLike | None = None,
+        concentration1: Given = None,
+        concentration0: Given = None,
         seed: int | None = None,
         dtype: DTypeLike = float32,
         name: str = "Beta",
@@ -218,9 +211,9 @@ class StudentT(Distribution):
 
     def __init__(
         self,
-        df: Tensor | ArrayLike | None = None,
-        mean: Tensor | ArrayLike | None = None,
-        sd: Tensor | ArrayLike | None = None,
+        df: Given = None,
+        mean: Given = None,
+        sd: Given = None,
         seed: int | None = None,
         dtype: DTypeLike = float32,
         name: str = "StudentT",

@@ -3,10 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from numpy.typing import ArrayLike
-
 from mindcc._tensor.dtype import DTypeLike, float32, int32
-from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.formulas.arithmetic import is_finite, x_log_y
 from mindcc.ir.formulas.checks import check_least_rank
@@ -16,7 +13,7 @@ from mindcc.ir.value import Value
 from mindcc.nn.probability import variates
 from mindcc.nn.probability.family import Distribution, Noise
 from mindcc.nn.probability.located import Pair
-from mindcc.nn.probability.parameters import CHANCE, POSITIVE, Domain, require
+from mindcc.nn.probability.parameters import CHANCE, POSITIVE, Domain, Given, require
 
 _SLACK = 1e-2  # of a sum of probabilities, which may be half floats
 
@@ -43,9 +40,7 @@ class _Counts(Distribution):
 class _WithProbs(_Counts):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"probs": CHANCE}
 
-    def __init__(
-        self, probs: Tensor | ArrayLike | None = None, seed: int | None = None, dtype: DTypeLike = int32, name: str = ""
-    ) -> None:
+    def __init__(self, probs: Given = None, seed: int | None = None, dtype: DTypeLike = int32, name: str = "") -> None:
         super().__init__(seed, dtype, name or self.get_dist_type(), probs)
 
 
@@ -168,11 +163,7 @@ class Poisson(_Counts):
     _mc_needs_double = True
 
     def __init__(
-        self,
-        rate: Tensor | ArrayLike | None = None,
-        seed: int | None = None,
-        dtype: DTypeLike = float32,
-        name: str = "Poisson",
+        self, rate: Given = None, seed: int | None = None, dtype: DTypeLike = float32, name: str = "Poisson"
     ) -> None:
         super().__init__(seed, dtype, name, rate)
 

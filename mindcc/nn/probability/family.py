@@ -5,8 +5,6 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from numpy.typing import ArrayLike
-
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.dtype import DTypeLike, numpy_type, public_type
 from mindcc._tensor.operation import operation
@@ -18,7 +16,7 @@ from mindcc.ir.errors import ArgumentError, DTypeError, SettingError, Unsupporte
 from mindcc.ir.formulas import random
 from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.value import Value
-from mindcc.nn.probability.parameters import Parameterised
+from mindcc.nn.probability.parameters import Numbers, Parameterised
 from mindcc.ops import functional as F
 from mindcc.primitives.promotion import common_type
 
@@ -83,7 +81,7 @@ class Distribution(Parameterised):
         """The parameters, checked: those given here, or else the constructor's."""
         return self._mc_parameters_from(parameters, named)
 
-    def log_prob(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
+    def log_prob(self, value: Numbers, *parameters: Any, **named: Any) -> Tensor:
         """The logarithm of the density or the mass, which is minus infinity outside the support."""
 
         def log_prob(x: Value, *given: Value) -> Value:
@@ -96,23 +94,23 @@ class Distribution(Parameterised):
 
         return self._mc_apply(log_prob, [value], self._mc_parameters_from(parameters, named))
 
-    def prob(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
+    def prob(self, value: Numbers, *parameters: Any, **named: Any) -> Tensor:
         """The density or the mass at `value`."""
         return F.exp(self.log_prob(value, *parameters, **named))
 
-    def cdf(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
+    def cdf(self, value: Numbers, *parameters: Any, **named: Any) -> Tensor:
         """The probability of a draw that is at most `value`."""
         return self._mc_tail(value, parameters, named, is_upper=False, as_log=False)
 
-    def log_cdf(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
+    def log_cdf(self, value: Numbers, *parameters: Any, **named: Any) -> Tensor:
         """The logarithm of `cdf`."""
         return self._mc_tail(value, parameters, named, is_upper=False, as_log=True)
 
-    def survival_function(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
+    def survival_function(self, value: Numbers, *parameters: Any, **named: Any) -> Tensor:
         """The probability of a draw above `value`."""
         return self._mc_tail(value, parameters, named, is_upper=True, as_log=False)
 
-    def log_survival(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
+    def log_survival(self, value: Numbers, *parameters: Any, **named: Any) -> Tensor:
         """The logarithm of `survival_function`."""
         return self._mc_tail(value, parameters, named, is_upper=True, as_log=True)
 
@@ -155,7 +153,7 @@ class Distribution(Parameterised):
 
         return self._mc_apply(sample, [], self._mc_parameters_from(parameters, named), keeps_type=True)
 
-    def _mc_tail(self, value: Tensor | ArrayLike, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Tensor:
+    def _mc_tail(self, value: Numbers, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Tensor:
         def cdf(x: Value, *given: Value) -> Value:
             x, inner = ops.floor(x) if self._mc_is_discrete else x, self._mc_formula("inner_point")(*given)
             is_inside = self._mc_formula("supports")(x, *given)

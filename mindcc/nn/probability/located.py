@@ -5,16 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mindcc._tensor.dtype import DTypeLike, float32
-from mindcc._tensor.tensor import Tensor
 from mindcc.ir import ops
 from mindcc.ir.formulas.arithmetic import is_finite
 from mindcc.ir.formulas.special import log_gamma, log_normal_cdf
 from mindcc.ir.value import Value
 from mindcc.nn.probability.family import Distribution, Noise
-from mindcc.nn.probability.parameters import POSITIVE, REAL, Domain
+from mindcc.nn.probability.parameters import POSITIVE, REAL, Domain, Given
 
 Pair = tuple[Value, Value]
 
@@ -31,8 +29,8 @@ class _Located(Distribution):
 
     def __init__(
         self,
-        loc: Tensor | ArrayLike | None = None,
-        scale: Tensor | ArrayLike | None = None,
+        loc: Given = None,
+        scale: Given = None,
         seed: int | None = None,
         dtype: DTypeLike = float32,
         name: str = "",
@@ -75,12 +73,7 @@ class _WithMeanAndSd(_Located):
     _mc_domains: ClassVar[Mapping[str, Domain]] = {"mean": REAL, "sd": POSITIVE}
 
     def __init__(
-        self,
-        mean: Tensor | ArrayLike | None = None,
-        sd: Tensor | ArrayLike | None = None,
-        seed: int | None = None,
-        dtype: DTypeLike = float32,
-        name: str = "",
+        self, mean: Given = None, sd: Given = None, seed: int | None = None, dtype: DTypeLike = float32, name: str = ""
     ) -> None:
         super().__init__(mean, sd, seed, dtype, name)
 

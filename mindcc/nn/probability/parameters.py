@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
+
+from numpy.typing import ArrayLike
 
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.control import insist
@@ -12,6 +14,9 @@ from mindcc.ir import dtypes, eager, ops
 from mindcc.ir.errors import ArgumentError, Fault
 from mindcc.ir.formulas.arithmetic import is_nan
 from mindcc.ir.value import Value
+
+Numbers: TypeAlias = Tensor | ArrayLike
+Given: TypeAlias = Numbers | None  # or left to each call
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.custom_gradients import stop_gradient
 from mindcc.ir.errors import ArgumentError
 from mindcc.nn.probability.bijector import Bijector
 from mindcc.nn.probability.family import Distribution
+from mindcc.nn.probability.parameters import Numbers
 from mindcc.ops import functional as F
 
 
@@ -38,7 +37,7 @@ class TransformedDistribution(Distribution):
     def get_dist_args(self, *parameters: Any, **named: Any) -> tuple[Tensor, ...]:
         return self.distribution.get_dist_args(*parameters, **named)
 
-    def log_prob(self, value: Tensor | ArrayLike, *parameters: Any, **named: Any) -> Tensor:
+    def log_prob(self, value: Numbers, *parameters: Any, **named: Any) -> Tensor:
         y, is_outside, _ = self.__within_image(value)
         inside = self.distribution.log_prob(self.bijector.inverse(y), *parameters, **named)
         return F.where(is_outside, -math.inf, inside + self.bijector.inverse_log_jacobian(y))
@@ -53,7 +52,7 @@ class TransformedDistribution(Distribution):
     def _mc_both(self, dist: str, parameters: Any, named: Any) -> list[tuple[Tensor, ...]]:
         return self.distribution._mc_both(dist, parameters, named)
 
-    def _mc_tail(self, value: Tensor | ArrayLike, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Tensor:
+    def _mc_tail(self, value: Numbers, parameters: Any, named: Any, is_upper: bool, as_log: bool) -> Tensor:
         y, is_outside, is_below = self.__within_image(value)
         x = self.bijector.inverse(y)
         same, other = (
@@ -73,7 +72,7 @@ class TransformedDistribution(Distribution):
             return found * F.exp(2 * log_slope) if name == "var" else found + log_slope
         return self.bijector.forward(found)
 
-    def __within_image(self, value: Tensor | ArrayLike) -> tuple[Any, Any, Any]:
+    def __within_image(self, value: Numbers) -> tuple[Any, Any, Any]:
         """`value`, moved into the bijector's image for the sake of gradients; where it was outside; and where below."""
         y = value if isinstance(value, Tensor) else Tensor(value, self._mc_precision)
         is_outside, inner = ~F.isfinite(self.bijector.inverse(y)) & ~F.isnan(y), self.bijector._mc_point_of_image()

@@ -199,11 +199,8 @@ class ModelCheckpoint(Callback):
         files.in_turn(write, bool(self.__config.async_save))
 
     def __let_go(self) -> list[Path]:
-        kept, most, minutes = (
-            self.__kept,
-            self.__config.keep_checkpoint_max,
-            self.__config.keep_checkpoint_per_n_minutes,
-        )
+        kept, config = self.__kept, self.__config
+        most, minutes = config.keep_checkpoint_max, config.keep_checkpoint_per_n_minutes
         if most:
             return [kept.pop(0)[0] for _ in range(len(kept) - most)]
         return [kept.pop(-2)[0]] if len(kept) > 2 and kept[-2][1] - kept[-3][1] < 60 * minutes else []
