@@ -153,7 +153,9 @@ def public_modules() -> list[ModuleType]:
     """Those that list their names, with the shortest paths first, and `mint` after what it borrows from."""
     paths = (path.relative_to(ROOT) for path in (ROOT / "mindcc").rglob("*.py") if "__all__ " in path.read_text())
     names = {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths}
-    return [importlib.import_module(x) for x in sorted(names, key=lambda x: (x.count("."), "mint" in x, x)) if "._" not in x]
+    return [
+        importlib.import_module(x) for x in sorted(names, key=lambda x: (x.count("."), "mint" in x, x)) if "._" not in x
+    ]
 
 
 def _summary(x: object) -> str:
@@ -190,9 +192,7 @@ def reference() -> str:
             if first in (None, f"{module.__name__}.{name}"):
                 own += _entries(name, x)
             else:
-                known.append(
-                    f"`{name}`" if first.endswith(f".{name}") else f"`{name}` (`{first.removeprefix('mindcc.')}`)"
-                )
+                known.append(f"`{name}`" + f" (`{first.removeprefix('mindcc.')}`)" * (not first.endswith(f".{name}")))
         lines += ["", f"## `{module.__name__}`", "", _summary(module), *[""] * bool(own), *own]
         lines += ["", textwrap.fill(f"As above: {', '.join(known)}.", 120)] * bool(known)
     return "\n".join(lines) + "\n"
