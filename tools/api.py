@@ -124,10 +124,10 @@ def module_stub(module: ModuleType, earlier: dict[object, tuple[str, str]]) -> s
         if _is_spelt_out(x) and earlier.setdefault(x, (module.__name__, name))[0] == module.__name__:
             definitions.append(_definition(name, signature(x), inspect.getdoc(x), module.__all__))
         elif inspect.ismodule(x):
-            imports["."].append(name)
+            imports["."].append(f"{name} as {name}")
         elif inspect.isfunction(x) or inspect.isclass(x):
             home, own = earlier.get(x, (x.__module__, x.__name__))
-            imports[home].append(name if own == name else f"{own} as {name}")
+            imports[home].append(f"{own} as {name}")
         else:
             imports[type(x).__module__] += [type(x).__name__] * (type(x).__module__ not in IMPORTS)
             definitions.append(f"{name}: {spelt(type(x))}\n")
@@ -137,7 +137,8 @@ def module_stub(module: ModuleType, earlier: dict[object, tuple[str, str]]) -> s
 
 
 def _packed(start: str, words: list[str], end: str) -> str:
-    return f"{start}\n{textwrap.indent(textwrap.fill(', '.join(words), 116), '    ')}\n{end}\n"
+    lines = textwrap.wrap(", ".join(word.replace(" ", "~") for word in words), 116)
+    return "\n    ".join([start, *lines]).replace("~", " ") + f"\n{end}\n"
 
 
 def methods_stub() -> str:
@@ -151,7 +152,7 @@ def methods_stub() -> str:
 
 def public_modules() -> list[ModuleType]:
     """Those that list their names, with the shortest paths first, and `mint` after what it borrows from."""
-    paths = (path.relative_to(ROOT) for path in (ROOT / "mindcc").rglob("*.py") if "__all__ " in path.read_text())
+    paths = (path.relative_to(ROOT) for path in (ROOT / "mindcc").rglob("*.py") if "__all__" in path.read_text())
     names = {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths}
     return [
         importlib.import_module(x) for x in sorted(names, key=lambda x: (x.count("."), "mint" in x, x)) if "._" not in x

@@ -11,25 +11,36 @@ from mindcc._tensor.sparse import COOTensor, CSRTensor
 from mindcc._tensor.tensor import Tensor
 from mindcc.numpy.arguments import TensorData
 from mindcc.ops.functional import (
-    abs, acos, acos as arccos, acosh, acosh as arccosh, addbmm, addcdiv, addcmul, addmm, addmv, arange, arcsin, arcsinh,
-    arcsinh as asinh, arctan, arctan as atan, arctan2, arctan2 as atan2, arctanh, arctanh as atanh, argmax, asin,
-    baddbmm, bitwise_and, bitwise_or, bitwise_xor, broadcast_to, cdist, ceil, clamp, clamp as clip, cos, cosh, cross,
-    cumprod, div, div as divide, dstack, einsum, eq, erf, erfc, exp, exp2, expm1, eye, flip, float_power, floor,
-    floor_divide, fmod, full, full_like, ge, ge as greater_equal, greater, greater as gt, hstack, isclose, isfinite,
-    isinf, isneginf, le, le as less_equal, lerp, less, less as lt, log, log10, log1p, log2, logaddexp, logaddexp2,
-    logical_and, logical_not, logical_or, logical_xor, logsumexp, masked_select, matmul, maximum, minimum, mm, mul,
-    nan_to_num, ne, ne as not_equal, neg, neg as negative, nonzero, ones_like, outer, pow, ravel, reciprocal, remainder,
-    reshape, roll, round, rsqrt, searchsorted, sgn as sign, sigmoid, sin, sinc, sinh, square, sum, swapaxes, t, take,
-    tan, tanh, tile, tril, triu, trunc, trunc as fix, unbind, unique_consecutive, unsqueeze, xlogy, zeros_like
+    abs as abs, acos as acos, acos as arccos, acosh as acosh, acosh as arccosh, addbmm as addbmm, addcdiv as addcdiv,
+    addcmul as addcmul, addmm as addmm, addmv as addmv, arange as arange, arcsin as arcsin, arcsinh as arcsinh,
+    arcsinh as asinh, arctan as arctan, arctan as atan, arctan2 as arctan2, arctan2 as atan2, arctanh as arctanh,
+    arctanh as atanh, argmax as argmax, asin as asin, baddbmm as baddbmm, bitwise_and as bitwise_and,
+    bitwise_or as bitwise_or, bitwise_xor as bitwise_xor, broadcast_to as broadcast_to, cdist as cdist, ceil as ceil,
+    clamp as clamp, clamp as clip, cos as cos, cosh as cosh, cross as cross, cumprod as cumprod, div as div,
+    div as divide, dstack as dstack, einsum as einsum, eq as eq, erf as erf, erfc as erfc, exp as exp, exp2 as exp2,
+    expm1 as expm1, eye as eye, flip as flip, float_power as float_power, floor as floor, floor_divide as floor_divide,
+    fmod as fmod, full as full, full_like as full_like, ge as ge, ge as greater_equal, greater as greater,
+    greater as gt, hstack as hstack, isclose as isclose, isfinite as isfinite, isinf as isinf, isneginf as isneginf,
+    le as le, le as less_equal, lerp as lerp, less as less, less as lt, log as log, log10 as log10, log1p as log1p,
+    log2 as log2, logaddexp as logaddexp, logaddexp2 as logaddexp2, logical_and as logical_and,
+    logical_not as logical_not, logical_or as logical_or, logical_xor as logical_xor, logsumexp as logsumexp,
+    masked_select as masked_select, matmul as matmul, maximum as maximum, minimum as minimum, mm as mm, mul as mul,
+    nan_to_num as nan_to_num, ne as ne, ne as not_equal, neg as neg, neg as negative, nonzero as nonzero,
+    ones_like as ones_like, outer as outer, pow as pow, ravel as ravel, reciprocal as reciprocal,
+    remainder as remainder, reshape as reshape, roll as roll, round as round, rsqrt as rsqrt,
+    searchsorted as searchsorted, sgn as sign, sigmoid as sigmoid, sin as sin, sinc as sinc, sinh as sinh,
+    square as square, sum as sum, swapaxes as swapaxes, t as t, take as take, tan as tan, tanh as tanh, tile as tile,
+    tril as tril, triu as triu, trunc as fix, trunc as trunc, unbind as unbind,
+    unique_consecutive as unique_consecutive, unsqueeze as unsqueeze, xlogy as xlogy, zeros_like as zeros_like
 )
 from mindcc._tensor.functions.pytorch import (
-    allclose
+    allclose as allclose
 )
 from mindcc.mint.functions import (
-    equal
+    equal as equal
 )
 from . import (
-    nn, optim
+    nn as nn, optim as optim
 )
 
 __all__ = [

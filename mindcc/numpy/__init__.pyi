@@ -11,16 +11,17 @@ from mindcc._tensor.sparse import COOTensor, CSRTensor
 from mindcc._tensor.tensor import Tensor
 from mindcc.numpy.arguments import TensorData
 from mindcc.numpy.arrays import (
-    apply_along_axis, apply_over_axes, array_str, ndim, piecewise, shape, size
+    apply_along_axis as apply_along_axis, apply_over_axes as apply_over_axes, array_str as array_str, ndim as ndim,
+    piecewise as piecewise, shape as shape, size as size
 )
 from mindcc.numpy.creation import (
-    Grid, array, asarray, copy
+    Grid, array as array, asarray as asarray, copy as copy
 )
 from mindcc.numpy.elementwise import (
-    isscalar
+    isscalar as isscalar
 )
 from . import (
-    fft
+    fft as fft
 )
 
 __all__ = [

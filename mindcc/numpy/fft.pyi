@@ -11,7 +11,7 @@ from mindcc._tensor.sparse import COOTensor, CSRTensor
 from mindcc._tensor.tensor import Tensor
 from mindcc.numpy.arguments import TensorData
 from mindcc.numpy.fourier import (
-    fftshift, ifftshift
+    fftshift as fftshift, ifftshift as ifftshift
 )
 
 __all__ = [

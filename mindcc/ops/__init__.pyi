@@ -1,128 +1,213 @@
 # Written by tools/api.py. Change the functions or that script, not this file.
 
 from mindcc.ops.classes.elementwise import (
-    ACos, Abs, Acosh, Add, AddN, Addcdiv, Addcmul, Angle, Asin, Asinh, Atan, Atan2, Atanh, BitwiseAnd, BitwiseOr,
-    BitwiseXor, Cast, Ceil, Complex, ComplexAbs, Conj, Cos, Cosh, Digamma, Div, DivNoNan, Equal, Erf, Erfc, Exp, Expm1,
-    Floor, FloorDiv, FloorMod, Greater, GreaterEqual, Igamma, Igammac, Imag, Inv, Invert, IsClose, IsFinite, IsInf,
-    IsNan, Lerp, Less, LessEqual, Lgamma, Log, Log1p, LogicalAnd, LogicalNot, LogicalOr, LogicalXor, MaskedFill,
-    Maximum, Minimum, Mod, Mul, MulNoNan, Neg, NotEqual, Pow, Real, RealDiv, Reciprocal, Rint, Round, Rsqrt, Select,
-    Sign, Sin, Sinh, Sqrt, Square, SquaredDifference, Sub, Tan, Trunc, TruncateDiv, TruncateMod, Xdivy, Xlogy
+    ACos as ACos, Abs as Abs, Acosh as Acosh, Add as Add, AddN as AddN, Addcdiv as Addcdiv, Addcmul as Addcmul,
+    Angle as Angle, Asin as Asin, Asinh as Asinh, Atan as Atan, Atan2 as Atan2, Atanh as Atanh,
+    BitwiseAnd as BitwiseAnd, BitwiseOr as BitwiseOr, BitwiseXor as BitwiseXor, Cast as Cast, Ceil as Ceil,
+    Complex as Complex, ComplexAbs as ComplexAbs, Conj as Conj, Cos as Cos, Cosh as Cosh, Digamma as Digamma,
+    Div as Div, DivNoNan as DivNoNan, Equal as Equal, Erf as Erf, Erfc as Erfc, Exp as Exp, Expm1 as Expm1,
+    Floor as Floor, FloorDiv as FloorDiv, FloorMod as FloorMod, Greater as Greater, GreaterEqual as GreaterEqual,
+    Igamma as Igamma, Igammac as Igammac, Imag as Imag, Inv as Inv, Invert as Invert, IsClose as IsClose,
+    IsFinite as IsFinite, IsInf as IsInf, IsNan as IsNan, Lerp as Lerp, Less as Less, LessEqual as LessEqual,
+    Lgamma as Lgamma, Log as Log, Log1p as Log1p, LogicalAnd as LogicalAnd, LogicalNot as LogicalNot,
+    LogicalOr as LogicalOr, LogicalXor as LogicalXor, MaskedFill as MaskedFill, Maximum as Maximum, Minimum as Minimum,
+    Mod as Mod, Mul as Mul, MulNoNan as MulNoNan, Neg as Neg, NotEqual as NotEqual, Pow as Pow, Real as Real,
+    RealDiv as RealDiv, Reciprocal as Reciprocal, Rint as Rint, Round as Round, Rsqrt as Rsqrt, Select as Select,
+    Sign as Sign, Sin as Sin, Sinh as Sinh, Sqrt as Sqrt, Square as Square, SquaredDifference as SquaredDifference,
+    Sub as Sub, Tan as Tan, Trunc as Trunc, TruncateDiv as TruncateDiv, TruncateMod as TruncateMod, Xdivy as Xdivy,
+    Xlogy as Xlogy
 )
 from mindcc.ops.classes.effects import (
-    Adam, AdamWeightDecay, ApplyGradientDescent, ApplyMomentum, Assign, AssignAdd, AssignSub, Depend, Partial, Print,
-    SGD, ScatterAdd, ScatterMax, ScatterMin, ScatterMul, ScatterNdAdd, ScatterNdSub, ScatterNdUpdate, ScatterSub,
-    ScatterUpdate, StopGradient
+    Adam as Adam, AdamWeightDecay as AdamWeightDecay, ApplyGradientDescent as ApplyGradientDescent,
+    ApplyMomentum as ApplyMomentum, Assign as Assign, AssignAdd as AssignAdd, AssignSub as AssignSub, Depend as Depend,
+    Partial as Partial, Print as Print, SGD as SGD, ScatterAdd as ScatterAdd, ScatterMax as ScatterMax,
+    ScatterMin as ScatterMin, ScatterMul as ScatterMul, ScatterNdAdd as ScatterNdAdd, ScatterNdSub as ScatterNdSub,
+    ScatterNdUpdate as ScatterNdUpdate, ScatterSub as ScatterSub, ScatterUpdate as ScatterUpdate,
+    StopGradient as StopGradient
 )
 from mindcc.ops.classes.neural import (
-    AdaptiveAvgPool2D, AdaptiveAvgPool3D, AvgPool, BCEWithLogitsLoss, BatchNorm, BiasAdd, BinaryCrossEntropy, CeLU,
-    Conv2D, Conv2DBackpropInput, Conv2DTranspose, Conv3D, Conv3DTranspose, Dense, DepthToSpace, Dropout, Elu, FastGeLU,
-    GeLU, HShrink, HSigmoid, HSwish, KLDivLoss, L2Loss, L2Normalize, LRN, LayerNorm, LogSoftmax, MaxPool, Mish, NLLLoss,
-    PReLU, ReLU, ReLU6, ResizeBicubic, ResizeBilinear, ResizeBilinearV2, ResizeNearestNeighbor, SeLU, Sigmoid,
-    SigmoidCrossEntropyWithLogits, SmoothL1Loss, SoftShrink, Softmax, SoftmaxCrossEntropyWithLogits, Softplus, Softsign,
-    SpaceToDepth, SparseSoftmaxCrossEntropyWithLogits, Tanh
+    AdaptiveAvgPool2D as AdaptiveAvgPool2D, AdaptiveAvgPool3D as AdaptiveAvgPool3D, AvgPool as AvgPool,
+    BCEWithLogitsLoss as BCEWithLogitsLoss, BatchNorm as BatchNorm, BiasAdd as BiasAdd,
+    BinaryCrossEntropy as BinaryCrossEntropy, CeLU as CeLU, Conv2D as Conv2D,
+    Conv2DBackpropInput as Conv2DBackpropInput, Conv2DTranspose as Conv2DTranspose, Conv3D as Conv3D,
+    Conv3DTranspose as Conv3DTranspose, Dense as Dense, DepthToSpace as DepthToSpace, Dropout as Dropout, Elu as Elu,
+    FastGeLU as FastGeLU, GeLU as GeLU, HShrink as HShrink, HSigmoid as HSigmoid, HSwish as HSwish,
+    KLDivLoss as KLDivLoss, L2Loss as L2Loss, L2Normalize as L2Normalize, LRN as LRN, LayerNorm as LayerNorm,
+    LogSoftmax as LogSoftmax, MaxPool as MaxPool, Mish as Mish, NLLLoss as NLLLoss, PReLU as PReLU, ReLU as ReLU,
+    ReLU6 as ReLU6, ResizeBicubic as ResizeBicubic, ResizeBilinear as ResizeBilinear,
+    ResizeBilinearV2 as ResizeBilinearV2, ResizeNearestNeighbor as ResizeNearestNeighbor, SeLU as SeLU,
+    Sigmoid as Sigmoid, SigmoidCrossEntropyWithLogits as SigmoidCrossEntropyWithLogits, SmoothL1Loss as SmoothL1Loss,
+    SoftShrink as SoftShrink, Softmax as Softmax, SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
+    Softplus as Softplus, Softsign as Softsign, SpaceToDepth as SpaceToDepth,
+    SparseSoftmaxCrossEntropyWithLogits as SparseSoftmaxCrossEntropyWithLogits, Tanh as Tanh
 )
 from mindcc.ops.collectives import (
-    AllGather, AllReduce, Broadcast, ReduceOp, ReduceScatter
+    AllGather as AllGather, AllReduce as AllReduce, Broadcast as Broadcast, ReduceOp as ReduceOp,
+    ReduceScatter as ReduceScatter
 )
 from mindcc.ops.classes.arrays import (
-    ArgMaxWithValue, ArgMinWithValue, Argmax, Argmin, BatchMatMul, BroadcastTo, Concat, CumProd, CumSum, DType, Diag,
-    Einsum, EmbeddingLookup, ExpandDims, Eye, Fill, FillV2, Flatten, Gather, GatherD, GatherNd, Ger, Identity, LinSpace,
-    LpNorm, MaskedSelect, MatMul, Meshgrid, MirrorPad, NonZero, OneHot, Ones, OnesLike, Pad, Range, Rank, ReduceAll,
-    ReduceAny, ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum, Reshape, ReverseSequence, ReverseV2, Roll,
-    ScalarToTensor, ScatterNd, SearchSorted, Shape, Size, Slice, Sort, Split, Squeeze, Stack, StandardNormal,
-    StridedSlice, TensorScatterAdd, TensorScatterMax, TensorScatterMin, TensorScatterMul, TensorScatterSub,
-    TensorScatterUpdate, TensorShape, Tile, TopK, Transpose, Tril, Triu, TupleToArray, UniformInt, UniformReal, Unique,
-    UnsortedSegmentMax, UnsortedSegmentMin, UnsortedSegmentProd, UnsortedSegmentSum, Unstack, Zeros, ZerosLike
+    ArgMaxWithValue as ArgMaxWithValue, ArgMinWithValue as ArgMinWithValue, Argmax as Argmax, Argmin as Argmin,
+    BatchMatMul as BatchMatMul, BroadcastTo as BroadcastTo, Concat as Concat, CumProd as CumProd, CumSum as CumSum,
+    DType as DType, Diag as Diag, Einsum as Einsum, EmbeddingLookup as EmbeddingLookup, ExpandDims as ExpandDims,
+    Eye as Eye, Fill as Fill, FillV2 as FillV2, Flatten as Flatten, Gather as Gather, GatherD as GatherD,
+    GatherNd as GatherNd, Ger as Ger, Identity as Identity, LinSpace as LinSpace, LpNorm as LpNorm,
+    MaskedSelect as MaskedSelect, MatMul as MatMul, Meshgrid as Meshgrid, MirrorPad as MirrorPad, NonZero as NonZero,
+    OneHot as OneHot, Ones as Ones, OnesLike as OnesLike, Pad as Pad, Range as Range, Rank as Rank,
+    ReduceAll as ReduceAll, ReduceAny as ReduceAny, ReduceMax as ReduceMax, ReduceMean as ReduceMean,
+    ReduceMin as ReduceMin, ReduceProd as ReduceProd, ReduceSum as ReduceSum, Reshape as Reshape,
+    ReverseSequence as ReverseSequence, ReverseV2 as ReverseV2, Roll as Roll, ScalarToTensor as ScalarToTensor,
+    ScatterNd as ScatterNd, SearchSorted as SearchSorted, Shape as Shape, Size as Size, Slice as Slice, Sort as Sort,
+    Split as Split, Squeeze as Squeeze, Stack as Stack, StandardNormal as StandardNormal, StridedSlice as StridedSlice,
+    TensorScatterAdd as TensorScatterAdd, TensorScatterMax as TensorScatterMax, TensorScatterMin as TensorScatterMin,
+    TensorScatterMul as TensorScatterMul, TensorScatterSub as TensorScatterSub,
+    TensorScatterUpdate as TensorScatterUpdate, TensorShape as TensorShape, Tile as Tile, TopK as TopK,
+    Transpose as Transpose, Tril as Tril, Triu as Triu, TupleToArray as TupleToArray, UniformInt as UniformInt,
+    UniformReal as UniformReal, Unique as Unique, UnsortedSegmentMax as UnsortedSegmentMax,
+    UnsortedSegmentMin as UnsortedSegmentMin, UnsortedSegmentProd as UnsortedSegmentProd,
+    UnsortedSegmentSum as UnsortedSegmentSum, Unstack as Unstack, Zeros as Zeros, ZerosLike as ZerosLike
 )
 from mindcc._tracing.gradients import (
-    GradOperation, get_grad, grad, jvp, value_and_grad, vjp
+    GradOperation as GradOperation, get_grad as get_grad, grad as grad, jvp as jvp, value_and_grad as value_and_grad,
+    vjp as vjp
 )
 from mindcc._tracing.custom_gradients import (
-    HookBackward, InsertGradientOf, stop_gradient
+    HookBackward as HookBackward, InsertGradientOf as InsertGradientOf, stop_gradient as stop_gradient
 )
 from mindcc.ops.composite import (
-    HyperMap, Map, MultitypeFuncGraph
+    HyperMap as HyperMap, Map as Map, MultitypeFuncGraph as MultitypeFuncGraph
 )
 from mindcc.ops.primitive import (
-    Primitive
+    Primitive as Primitive
 )
 from mindcc.ops.functional import (
-    abs, abs as absolute, accumulate_n, accumulate_n as addn, acos, acos as arccos, acosh, acosh as arccosh,
-    adaptive_avg_pool1d, adaptive_avg_pool2d, adaptive_avg_pool3d, adaptive_max_pool1d, adaptive_max_pool2d,
-    adaptive_max_pool3d, add, add as tensor_add, addbmm, addcdiv, addcmul, addmm, addmv, all, amax, amin, aminmax,
-    angle, any, arange, arcsin, arcsinh, arcsinh as asinh, arctan, arctan as atan, arctan2, arctan2 as atan2, arctanh,
-    arctanh as atanh, argmax, argmin, argsort, argwhere, asin, assign, assign_add, assign_sub, atleast_1d, atleast_2d,
-    atleast_3d, avg_pool1d, avg_pool2d, avg_pool3d, baddbmm, batch_dot, bernoulli, bias_add, bidense,
-    binary_cross_entropy, binary_cross_entropy_with_logits, bincount, bitwise_and, bitwise_left_shift, bitwise_or,
-    bitwise_right_shift, bitwise_xor, bmm, broadcast_to, bucketize, cast, cat, cat as concat, cdist, ceil, celu,
-    channel_shuffle, chunk, clamp, clamp as clip, clip_by_global_norm, clip_by_norm, clip_by_value, column_stack,
-    complex, conj, conv1d, conv2d, conv3d, conv_transpose2d, copysign, cos, cosh, cosine_embedding_loss,
-    cosine_similarity, count_nonzero, cross, cross_entropy, ctc_loss, cummax, cummin, cumprod, cumsum, deepcopy,
-    deg2rad, dense, diag, diag_embed, diagflat, diagonal, diff, digamma, dist, div, div as divide, dot, dropout,
-    dropout1d, dropout2d, dropout3d, dsplit, dstack, dyn_shape, einsum, elu, embedding, eq, eq as equal, erf, erfc, exp,
-    exp2, expand_dims, expm1, eye, fast_gelu, fill, flatten, flip, fliplr, flipud, float_power, floor, floor_div,
-    floor_divide, floor_divide as floordiv, floor_mod, floor_mod as floormod, fmax, fmin, fmod, fold, frac, full,
-    full_like, gather, gather_d, gather_elements, gather_nd, gaussian_nll_loss, ge, ge as greater_equal, gelu, ger, glu,
-    greater, greater as gt, grid_sample, group_norm, gumbel_softmax, hamming_window, hann_window, hardshrink,
-    hardsigmoid, hardswish, hardtanh, heaviside, hinge_embedding_loss, histc, hsplit, hstack, huber_loss, hypot,
-    identity, igamma, igammac, imag, index_add, index_fill, index_select, inner, interpolate, interpolate as upsample,
-    inv, invert, isclose, isfinite, isinf, isnan, isneginf, isposinf, kl_div, kron, l1_loss, layer_norm, ldexp, le, le
-    as less_equal, leaky_relu, lerp, less, less as lt, lgamma, linspace, log, log10, log1p, log2, log_softmax,
-    logaddexp, logaddexp2, logical_and, logical_not, logical_or, logical_xor, logit, logsigmoid, logspace, logsumexp,
-    lp_pool1d, lp_pool2d, lrn, margin_ranking_loss, masked_fill, masked_select, matmul, matrix_band_part, matrix_norm,
-    matrix_power, max, max_unpool1d, max_unpool2d, max_unpool3d, maximum, mean, median, meshgrid, min, minimum, mish,
-    mixed_precision_cast, mm, moveaxis, moveaxis as movedim, mse_loss, msort, mul, mul as multiply, mul as tensor_mul,
-    multi_margin_loss, multilabel_soft_margin_loss, multinomial, mv, nan_to_num, nanmean, nansum, narrow, ne, ne as
-    not_equal, neg, neg as negative, nll_loss, nonzero, norm, normal, one_hot, ones, ones_like, outer, pad, permute,
-    pixel_shuffle, pixel_unshuffle, polar, positive, pow, pow as pows, pow as tensor_pow, prelu, prod, quantile,
-    rad2deg, rand, rand_like, randint, randint_like, randn, randn_like, random_categorical, randperm, range, ravel,
-    real, reciprocal, reduce_max, reduce_mean, reduce_min, reduce_sum, relu6, remainder, renorm, repeat_elements,
-    repeat_interleave, reshape, reverse, reverse_sequence, rms_norm, roll, rot90, round, rrelu, rsqrt, scalar_to_tensor,
-    scatter, scatter_add, scatter_max, scatter_min, scatter_mul, scatter_nd, scatter_nd_add, scatter_nd_max,
-    scatter_nd_min, scatter_nd_mul, scatter_nd_sub, scatter_nd_update, scatter_update, searchsorted, select, select as
-    where, select_scatter, selu, sequence_mask, sgn, sgn as sign, shuffle, sigmoid, signbit, silu, sin, sinc, sinh,
-    slice, slice_scatter, smooth_l1_loss, soft_margin_loss, softmax, softmin, softplus, softshrink, softsign, sort,
-    split, sqrt, square, squeeze, stack, standard_normal, std, std_mean, strided_slice, sub, sub as tensor_sub,
-    subtract, sum, swapaxes, swapdims, swiglu, t, take, tan, tanh, tanhshrink, tensor_div, tensor_dot,
-    tensor_scatter_add, tensor_scatter_elements, tensor_scatter_max, tensor_scatter_min, tensor_scatter_mul,
-    tensor_scatter_sub, tensor_scatter_update, tensor_split, threshold, tile, top_k, topk, trace, transpose, trapz,
-    tril, tril_indices, triplet_margin_loss, triu, triu_indices, true_divide, trunc, truncate_div, truncate_mod,
-    tuple_to_array, unbind, unfold, uniform, unique, unique_consecutive, unsorted_segment_max, unsorted_segment_min,
-    unsorted_segment_prod, unsorted_segment_sum, unsqueeze, unstack, var, var_mean, vecdot, vector_norm, vsplit, vstack,
-    xdivy, xlogy, zeros, zeros_like
+    abs as abs, abs as absolute, accumulate_n as accumulate_n, accumulate_n as addn, acos as acos, acos as arccos,
+    acosh as acosh, acosh as arccosh, adaptive_avg_pool1d as adaptive_avg_pool1d,
+    adaptive_avg_pool2d as adaptive_avg_pool2d, adaptive_avg_pool3d as adaptive_avg_pool3d,
+    adaptive_max_pool1d as adaptive_max_pool1d, adaptive_max_pool2d as adaptive_max_pool2d,
+    adaptive_max_pool3d as adaptive_max_pool3d, add as add, add as tensor_add, addbmm as addbmm, addcdiv as addcdiv,
+    addcmul as addcmul, addmm as addmm, addmv as addmv, all as all, amax as amax, amin as amin, aminmax as aminmax,
+    angle as angle, any as any, arange as arange, arcsin as arcsin, arcsinh as arcsinh, arcsinh as asinh,
+    arctan as arctan, arctan as atan, arctan2 as arctan2, arctan2 as atan2, arctanh as arctanh, arctanh as atanh,
+    argmax as argmax, argmin as argmin, argsort as argsort, argwhere as argwhere, asin as asin, assign as assign,
+    assign_add as assign_add, assign_sub as assign_sub, atleast_1d as atleast_1d, atleast_2d as atleast_2d,
+    atleast_3d as atleast_3d, avg_pool1d as avg_pool1d, avg_pool2d as avg_pool2d, avg_pool3d as avg_pool3d,
+    baddbmm as baddbmm, batch_dot as batch_dot, bernoulli as bernoulli, bias_add as bias_add, bidense as bidense,
+    binary_cross_entropy as binary_cross_entropy, binary_cross_entropy_with_logits as binary_cross_entropy_with_logits,
+    bincount as bincount, bitwise_and as bitwise_and, bitwise_left_shift as bitwise_left_shift,
+    bitwise_or as bitwise_or, bitwise_right_shift as bitwise_right_shift, bitwise_xor as bitwise_xor, bmm as bmm,
+    broadcast_to as broadcast_to, bucketize as bucketize, cast as cast, cat as cat, cat as concat, cdist as cdist,
+    ceil as ceil, celu as celu, channel_shuffle as channel_shuffle, chunk as chunk, clamp as clamp, clamp as clip,
+    clip_by_global_norm as clip_by_global_norm, clip_by_norm as clip_by_norm, clip_by_value as clip_by_value,
+    column_stack as column_stack, complex as complex, conj as conj, conv1d as conv1d, conv2d as conv2d,
+    conv3d as conv3d, conv_transpose2d as conv_transpose2d, copysign as copysign, cos as cos, cosh as cosh,
+    cosine_embedding_loss as cosine_embedding_loss, cosine_similarity as cosine_similarity,
+    count_nonzero as count_nonzero, cross as cross, cross_entropy as cross_entropy, ctc_loss as ctc_loss,
+    cummax as cummax, cummin as cummin, cumprod as cumprod, cumsum as cumsum, deepcopy as deepcopy, deg2rad as deg2rad,
+    dense as dense, diag as diag, diag_embed as diag_embed, diagflat as diagflat, diagonal as diagonal, diff as diff,
+    digamma as digamma, dist as dist, div as div, div as divide, dot as dot, dropout as dropout, dropout1d as dropout1d,
+    dropout2d as dropout2d, dropout3d as dropout3d, dsplit as dsplit, dstack as dstack, dyn_shape as dyn_shape,
+    einsum as einsum, elu as elu, embedding as embedding, eq as eq, eq as equal, erf as erf, erfc as erfc, exp as exp,
+    exp2 as exp2, expand_dims as expand_dims, expm1 as expm1, eye as eye, fast_gelu as fast_gelu, fill as fill,
+    flatten as flatten, flip as flip, fliplr as fliplr, flipud as flipud, float_power as float_power, floor as floor,
+    floor_div as floor_div, floor_divide as floor_divide, floor_divide as floordiv, floor_mod as floor_mod,
+    floor_mod as floormod, fmax as fmax, fmin as fmin, fmod as fmod, fold as fold, frac as frac, full as full,
+    full_like as full_like, gather as gather, gather_d as gather_d, gather_elements as gather_elements,
+    gather_nd as gather_nd, gaussian_nll_loss as gaussian_nll_loss, ge as ge, ge as greater_equal, gelu as gelu,
+    ger as ger, glu as glu, greater as greater, greater as gt, grid_sample as grid_sample, group_norm as group_norm,
+    gumbel_softmax as gumbel_softmax, hamming_window as hamming_window, hann_window as hann_window,
+    hardshrink as hardshrink, hardsigmoid as hardsigmoid, hardswish as hardswish, hardtanh as hardtanh,
+    heaviside as heaviside, hinge_embedding_loss as hinge_embedding_loss, histc as histc, hsplit as hsplit,
+    hstack as hstack, huber_loss as huber_loss, hypot as hypot, identity as identity, igamma as igamma,
+    igammac as igammac, imag as imag, index_add as index_add, index_fill as index_fill, index_select as index_select,
+    inner as inner, interpolate as interpolate, interpolate as upsample, inv as inv, invert as invert,
+    isclose as isclose, isfinite as isfinite, isinf as isinf, isnan as isnan, isneginf as isneginf,
+    isposinf as isposinf, kl_div as kl_div, kron as kron, l1_loss as l1_loss, layer_norm as layer_norm, ldexp as ldexp,
+    le as le, le as less_equal, leaky_relu as leaky_relu, lerp as lerp, less as less, less as lt, lgamma as lgamma,
+    linspace as linspace, log as log, log10 as log10, log1p as log1p, log2 as log2, log_softmax as log_softmax,
+    logaddexp as logaddexp, logaddexp2 as logaddexp2, logical_and as logical_and, logical_not as logical_not,
+    logical_or as logical_or, logical_xor as logical_xor, logit as logit, logsigmoid as logsigmoid,
+    logspace as logspace, logsumexp as logsumexp, lp_pool1d as lp_pool1d, lp_pool2d as lp_pool2d, lrn as lrn,
+    margin_ranking_loss as margin_ranking_loss, masked_fill as masked_fill, masked_select as masked_select,
+    matmul as matmul, matrix_band_part as matrix_band_part, matrix_norm as matrix_norm, matrix_power as matrix_power,
+    max as max, max_unpool1d as max_unpool1d, max_unpool2d as max_unpool2d, max_unpool3d as max_unpool3d,
+    maximum as maximum, mean as mean, median as median, meshgrid as meshgrid, min as min, minimum as minimum,
+    mish as mish, mixed_precision_cast as mixed_precision_cast, mm as mm, moveaxis as moveaxis, moveaxis as movedim,
+    mse_loss as mse_loss, msort as msort, mul as mul, mul as multiply, mul as tensor_mul,
+    multi_margin_loss as multi_margin_loss, multilabel_soft_margin_loss as multilabel_soft_margin_loss,
+    multinomial as multinomial, mv as mv, nan_to_num as nan_to_num, nanmean as nanmean, nansum as nansum,
+    narrow as narrow, ne as ne, ne as not_equal, neg as neg, neg as negative, nll_loss as nll_loss, nonzero as nonzero,
+    norm as norm, normal as normal, one_hot as one_hot, ones as ones, ones_like as ones_like, outer as outer,
+    pad as pad, permute as permute, pixel_shuffle as pixel_shuffle, pixel_unshuffle as pixel_unshuffle, polar as polar,
+    positive as positive, pow as pow, pow as pows, pow as tensor_pow, prelu as prelu, prod as prod,
+    quantile as quantile, rad2deg as rad2deg, rand as rand, rand_like as rand_like, randint as randint,
+    randint_like as randint_like, randn as randn, randn_like as randn_like, random_categorical as random_categorical,
+    randperm as randperm, range as range, ravel as ravel, real as real, reciprocal as reciprocal,
+    reduce_max as reduce_max, reduce_mean as reduce_mean, reduce_min as reduce_min, reduce_sum as reduce_sum,
+    relu6 as relu6, remainder as remainder, renorm as renorm, repeat_elements as repeat_elements,
+    repeat_interleave as repeat_interleave, reshape as reshape, reverse as reverse,
+    reverse_sequence as reverse_sequence, rms_norm as rms_norm, roll as roll, rot90 as rot90, round as round,
+    rrelu as rrelu, rsqrt as rsqrt, scalar_to_tensor as scalar_to_tensor, scatter as scatter,
+    scatter_add as scatter_add, scatter_max as scatter_max, scatter_min as scatter_min, scatter_mul as scatter_mul,
+    scatter_nd as scatter_nd, scatter_nd_add as scatter_nd_add, scatter_nd_max as scatter_nd_max,
+    scatter_nd_min as scatter_nd_min, scatter_nd_mul as scatter_nd_mul, scatter_nd_sub as scatter_nd_sub,
+    scatter_nd_update as scatter_nd_update, scatter_update as scatter_update, searchsorted as searchsorted,
+    select as select, select as where, select_scatter as select_scatter, selu as selu, sequence_mask as sequence_mask,
+    sgn as sgn, sgn as sign, shuffle as shuffle, sigmoid as sigmoid, signbit as signbit, silu as silu, sin as sin,
+    sinc as sinc, sinh as sinh, slice as slice, slice_scatter as slice_scatter, smooth_l1_loss as smooth_l1_loss,
+    soft_margin_loss as soft_margin_loss, softmax as softmax, softmin as softmin, softplus as softplus,
+    softshrink as softshrink, softsign as softsign, sort as sort, split as split, sqrt as sqrt, square as square,
+    squeeze as squeeze, stack as stack, standard_normal as standard_normal, std as std, std_mean as std_mean,
+    strided_slice as strided_slice, sub as sub, sub as tensor_sub, subtract as subtract, sum as sum,
+    swapaxes as swapaxes, swapdims as swapdims, swiglu as swiglu, t as t, take as take, tan as tan, tanh as tanh,
+    tanhshrink as tanhshrink, tensor_div as tensor_div, tensor_dot as tensor_dot,
+    tensor_scatter_add as tensor_scatter_add, tensor_scatter_elements as tensor_scatter_elements,
+    tensor_scatter_max as tensor_scatter_max, tensor_scatter_min as tensor_scatter_min,
+    tensor_scatter_mul as tensor_scatter_mul, tensor_scatter_sub as tensor_scatter_sub,
+    tensor_scatter_update as tensor_scatter_update, tensor_split as tensor_split, threshold as threshold, tile as tile,
+    top_k as top_k, topk as topk, trace as trace, transpose as transpose, trapz as trapz, tril as tril,
+    tril_indices as tril_indices, triplet_margin_loss as triplet_margin_loss, triu as triu,
+    triu_indices as triu_indices, true_divide as true_divide, trunc as trunc, truncate_div as truncate_div,
+    truncate_mod as truncate_mod, tuple_to_array as tuple_to_array, unbind as unbind, unfold as unfold,
+    uniform as uniform, unique as unique, unique_consecutive as unique_consecutive,
+    unsorted_segment_max as unsorted_segment_max, unsorted_segment_min as unsorted_segment_min,
+    unsorted_segment_prod as unsorted_segment_prod, unsorted_segment_sum as unsorted_segment_sum,
+    unsqueeze as unsqueeze, unstack as unstack, var as var, var_mean as var_mean, vecdot as vecdot,
+    vector_norm as vector_norm, vsplit as vsplit, vstack as vstack, xdivy as xdivy, xlogy as xlogy, zeros as zeros,
+    zeros_like as zeros_like
 )
 from mindcc._tensor.neural.normalization import (
-    batch_norm
+    batch_norm as batch_norm
 )
 from mindcc.ops.calling import (
-    constexpr, partial
+    constexpr as constexpr, partial as partial
 )
 from mindcc._tensor.neural.convolution import (
-    conv3d_transpose
+    conv3d_transpose as conv3d_transpose
 )
 from mindcc._tensor.functions.effects import (
-    depend, print_
+    depend as depend, print_ as print_
 )
 from mindcc._tensor.functions.layout import (
-    dtype, is_floating_point, is_tensor, numel, rank, shape, size
+    dtype as dtype, is_floating_point as is_floating_point, is_tensor as is_tensor, numel as numel, rank as rank,
+    shape as shape, size as size
 )
 from mindcc._tensor.functions.complex_numbers import (
-    is_complex
+    is_complex as is_complex
 )
 from mindcc._tracing.vectorising import (
-    jacfwd, jacrev, vmap
+    jacfwd as jacfwd, jacrev as jacrev, vmap as vmap
 )
 from mindcc._tensor.neural.pooling import (
-    max_pool2d, max_pool3d
+    max_pool2d as max_pool2d, max_pool3d as max_pool3d
 )
 from mindcc._tensor.neural.images import (
-    mirror_pad
+    mirror_pad as mirror_pad
 )
 from mindcc._tensor.neural.activations import (
-    relu
+    relu as relu
 )
 from . import (
-    composite, functional, operations
+    composite as composite, functional as functional, operations as operations
 )
 
 __all__ = [

@@ -11,40 +11,42 @@ from mindcc._tensor.sparse import COOTensor, CSRTensor
 from mindcc._tensor.tensor import Tensor
 from mindcc.numpy.arguments import TensorData
 from mindcc._tracing.gradients import (
-    GradOperation, get_grad, grad, jvp, value_and_grad, vjp
+    GradOperation as GradOperation, get_grad as get_grad, grad as grad, jvp as jvp, value_and_grad as value_and_grad,
+    vjp as vjp
 )
 from mindcc._tracing.custom_gradients import (
-    HookBackward, InsertGradientOf, stop_gradient
+    HookBackward as HookBackward, InsertGradientOf as InsertGradientOf, stop_gradient as stop_gradient
 )
 from mindcc._tensor.neural.normalization import (
-    batch_norm
+    batch_norm as batch_norm
 )
 from mindcc.ops.calling import (
-    constexpr, partial
+    constexpr as constexpr, partial as partial
 )
 from mindcc._tensor.neural.convolution import (
-    conv3d_transpose
+    conv3d_transpose as conv3d_transpose
 )
 from mindcc._tensor.functions.effects import (
-    depend, print_
+    depend as depend, print_ as print_
 )
 from mindcc._tensor.functions.layout import (
-    dtype, is_floating_point, is_tensor, numel, rank, shape, size
+    dtype as dtype, is_floating_point as is_floating_point, is_tensor as is_tensor, numel as numel, rank as rank,
+    shape as shape, size as size
 )
 from mindcc._tensor.functions.complex_numbers import (
-    is_complex
+    is_complex as is_complex
 )
 from mindcc._tracing.vectorising import (
-    jacfwd, jacrev, vmap
+    jacfwd as jacfwd, jacrev as jacrev, vmap as vmap
 )
 from mindcc._tensor.neural.pooling import (
-    max_pool2d, max_pool3d
+    max_pool2d as max_pool2d, max_pool3d as max_pool3d
 )
 from mindcc._tensor.neural.images import (
-    mirror_pad
+    mirror_pad as mirror_pad
 )
 from mindcc._tensor.neural.activations import (
-    relu
+    relu as relu
 )
 
 __all__ = [

@@ -1,44 +1,76 @@
 # Written by tools/api.py. Change the functions or that script, not this file.
 
 from mindcc.ops.classes.elementwise import (
-    ACos, Abs, Acosh, Add, AddN, Addcdiv, Addcmul, Angle, Asin, Asinh, Atan, Atan2, Atanh, BitwiseAnd, BitwiseOr,
-    BitwiseXor, Cast, Ceil, Complex, ComplexAbs, Conj, Cos, Cosh, Digamma, Div, DivNoNan, Equal, Erf, Erfc, Exp, Expm1,
-    Floor, FloorDiv, FloorMod, Greater, GreaterEqual, Igamma, Igammac, Imag, Inv, Invert, IsClose, IsFinite, IsInf,
-    IsNan, Lerp, Less, LessEqual, Lgamma, Log, Log1p, LogicalAnd, LogicalNot, LogicalOr, LogicalXor, MaskedFill,
-    Maximum, Minimum, Mod, Mul, MulNoNan, Neg, NotEqual, Pow, Real, RealDiv, Reciprocal, Rint, Round, Rsqrt, Select,
-    Sign, Sin, Sinh, Sqrt, Square, SquaredDifference, Sub, Tan, Trunc, TruncateDiv, TruncateMod, Xdivy, Xlogy
+    ACos as ACos, Abs as Abs, Acosh as Acosh, Add as Add, AddN as AddN, Addcdiv as Addcdiv, Addcmul as Addcmul,
+    Angle as Angle, Asin as Asin, Asinh as Asinh, Atan as Atan, Atan2 as Atan2, Atanh as Atanh,
+    BitwiseAnd as BitwiseAnd, BitwiseOr as BitwiseOr, BitwiseXor as BitwiseXor, Cast as Cast, Ceil as Ceil,
+    Complex as Complex, ComplexAbs as ComplexAbs, Conj as Conj, Cos as Cos, Cosh as Cosh, Digamma as Digamma,
+    Div as Div, DivNoNan as DivNoNan, Equal as Equal, Erf as Erf, Erfc as Erfc, Exp as Exp, Expm1 as Expm1,
+    Floor as Floor, FloorDiv as FloorDiv, FloorMod as FloorMod, Greater as Greater, GreaterEqual as GreaterEqual,
+    Igamma as Igamma, Igammac as Igammac, Imag as Imag, Inv as Inv, Invert as Invert, IsClose as IsClose,
+    IsFinite as IsFinite, IsInf as IsInf, IsNan as IsNan, Lerp as Lerp, Less as Less, LessEqual as LessEqual,
+    Lgamma as Lgamma, Log as Log, Log1p as Log1p, LogicalAnd as LogicalAnd, LogicalNot as LogicalNot,
+    LogicalOr as LogicalOr, LogicalXor as LogicalXor, MaskedFill as MaskedFill, Maximum as Maximum, Minimum as Minimum,
+    Mod as Mod, Mul as Mul, MulNoNan as MulNoNan, Neg as Neg, NotEqual as NotEqual, Pow as Pow, Real as Real,
+    RealDiv as RealDiv, Reciprocal as Reciprocal, Rint as Rint, Round as Round, Rsqrt as Rsqrt, Select as Select,
+    Sign as Sign, Sin as Sin, Sinh as Sinh, Sqrt as Sqrt, Square as Square, SquaredDifference as SquaredDifference,
+    Sub as Sub, Tan as Tan, Trunc as Trunc, TruncateDiv as TruncateDiv, TruncateMod as TruncateMod, Xdivy as Xdivy,
+    Xlogy as Xlogy
 )
 from mindcc.ops.classes.effects import (
-    Adam, AdamWeightDecay, ApplyGradientDescent, ApplyMomentum, Assign, AssignAdd, AssignSub, Depend, Partial, Print,
-    SGD, ScatterAdd, ScatterMax, ScatterMin, ScatterMul, ScatterNdAdd, ScatterNdSub, ScatterNdUpdate, ScatterSub,
-    ScatterUpdate, StopGradient
+    Adam as Adam, AdamWeightDecay as AdamWeightDecay, ApplyGradientDescent as ApplyGradientDescent,
+    ApplyMomentum as ApplyMomentum, Assign as Assign, AssignAdd as AssignAdd, AssignSub as AssignSub, Depend as Depend,
+    Partial as Partial, Print as Print, SGD as SGD, ScatterAdd as ScatterAdd, ScatterMax as ScatterMax,
+    ScatterMin as ScatterMin, ScatterMul as ScatterMul, ScatterNdAdd as ScatterNdAdd, ScatterNdSub as ScatterNdSub,
+    ScatterNdUpdate as ScatterNdUpdate, ScatterSub as ScatterSub, ScatterUpdate as ScatterUpdate,
+    StopGradient as StopGradient
 )
 from mindcc.ops.classes.neural import (
-    AdaptiveAvgPool2D, AdaptiveAvgPool3D, AvgPool, BCEWithLogitsLoss, BatchNorm, BiasAdd, BinaryCrossEntropy, CeLU,
-    Conv2D, Conv2DBackpropInput, Conv2DTranspose, Conv3D, Conv3DTranspose, Dense, DepthToSpace, Dropout, Elu, FastGeLU,
-    GeLU, HShrink, HSigmoid, HSwish, KLDivLoss, L2Loss, L2Normalize, LRN, LayerNorm, LogSoftmax, MaxPool, Mish, NLLLoss,
-    PReLU, ReLU, ReLU6, ResizeBicubic, ResizeBilinear, ResizeBilinearV2, ResizeNearestNeighbor, SeLU, Sigmoid,
-    SigmoidCrossEntropyWithLogits, SmoothL1Loss, SoftShrink, Softmax, SoftmaxCrossEntropyWithLogits, Softplus, Softsign,
-    SpaceToDepth, SparseSoftmaxCrossEntropyWithLogits, Tanh
+    AdaptiveAvgPool2D as AdaptiveAvgPool2D, AdaptiveAvgPool3D as AdaptiveAvgPool3D, AvgPool as AvgPool,
+    BCEWithLogitsLoss as BCEWithLogitsLoss, BatchNorm as BatchNorm, BiasAdd as BiasAdd,
+    BinaryCrossEntropy as BinaryCrossEntropy, CeLU as CeLU, Conv2D as Conv2D,
+    Conv2DBackpropInput as Conv2DBackpropInput, Conv2DTranspose as Conv2DTranspose, Conv3D as Conv3D,
+    Conv3DTranspose as Conv3DTranspose, Dense as Dense, DepthToSpace as DepthToSpace, Dropout as Dropout, Elu as Elu,
+    FastGeLU as FastGeLU, GeLU as GeLU, HShrink as HShrink, HSigmoid as HSigmoid, HSwish as HSwish,
+    KLDivLoss as KLDivLoss, L2Loss as L2Loss, L2Normalize as L2Normalize, LRN as LRN, LayerNorm as LayerNorm,
+    LogSoftmax as LogSoftmax, MaxPool as MaxPool, Mish as Mish, NLLLoss as NLLLoss, PReLU as PReLU, ReLU as ReLU,
+    ReLU6 as ReLU6, ResizeBicubic as ResizeBicubic, ResizeBilinear as ResizeBilinear,
+    ResizeBilinearV2 as ResizeBilinearV2, ResizeNearestNeighbor as ResizeNearestNeighbor, SeLU as SeLU,
+    Sigmoid as Sigmoid, SigmoidCrossEntropyWithLogits as SigmoidCrossEntropyWithLogits, SmoothL1Loss as SmoothL1Loss,
+    SoftShrink as SoftShrink, Softmax as Softmax, SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
+    Softplus as Softplus, Softsign as Softsign, SpaceToDepth as SpaceToDepth,
+    SparseSoftmaxCrossEntropyWithLogits as SparseSoftmaxCrossEntropyWithLogits, Tanh as Tanh
 )
 from mindcc.ops.collectives import (
-    AllGather, AllReduce, Broadcast, ReduceOp, ReduceScatter
+    AllGather as AllGather, AllReduce as AllReduce, Broadcast as Broadcast, ReduceOp as ReduceOp,
+    ReduceScatter as ReduceScatter
 )
 from mindcc.ops.classes.arrays import (
-    ArgMaxWithValue, ArgMinWithValue, Argmax, Argmin, BatchMatMul, BroadcastTo, Concat, CumProd, CumSum, DType, Diag,
-    Einsum, EmbeddingLookup, ExpandDims, Eye, Fill, FillV2, Flatten, Gather, GatherD, GatherNd, Ger, Identity, LinSpace,
-    LpNorm, MaskedSelect, MatMul, Meshgrid, MirrorPad, NonZero, OneHot, Ones, OnesLike, Pad, Range, Rank, ReduceAll,
-    ReduceAny, ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum, Reshape, ReverseSequence, ReverseV2, Roll,
-    ScalarToTensor, ScatterNd, SearchSorted, Shape, Size, Slice, Sort, Split, Squeeze, Stack, StandardNormal,
-    StridedSlice, TensorScatterAdd, TensorScatterMax, TensorScatterMin, TensorScatterMul, TensorScatterSub,
-    TensorScatterUpdate, TensorShape, Tile, TopK, Transpose, Tril, Triu, TupleToArray, UniformInt, UniformReal, Unique,
-    UnsortedSegmentMax, UnsortedSegmentMin, UnsortedSegmentProd, UnsortedSegmentSum, Unstack, Zeros, ZerosLike
+    ArgMaxWithValue as ArgMaxWithValue, ArgMinWithValue as ArgMinWithValue, Argmax as Argmax, Argmin as Argmin,
+    BatchMatMul as BatchMatMul, BroadcastTo as BroadcastTo, Concat as Concat, CumProd as CumProd, CumSum as CumSum,
+    DType as DType, Diag as Diag, Einsum as Einsum, EmbeddingLookup as EmbeddingLookup, ExpandDims as ExpandDims,
+    Eye as Eye, Fill as Fill, FillV2 as FillV2, Flatten as Flatten, Gather as Gather, GatherD as GatherD,
+    GatherNd as GatherNd, Ger as Ger, Identity as Identity, LinSpace as LinSpace, LpNorm as LpNorm,
+    MaskedSelect as MaskedSelect, MatMul as MatMul, Meshgrid as Meshgrid, MirrorPad as MirrorPad, NonZero as NonZero,
+    OneHot as OneHot, Ones as Ones, OnesLike as OnesLike, Pad as Pad, Range as Range, Rank as Rank,
+    ReduceAll as ReduceAll, ReduceAny as ReduceAny, ReduceMax as ReduceMax, ReduceMean as ReduceMean,
+    ReduceMin as ReduceMin, ReduceProd as ReduceProd, ReduceSum as ReduceSum, Reshape as Reshape,
+    ReverseSequence as ReverseSequence, ReverseV2 as ReverseV2, Roll as Roll, ScalarToTensor as ScalarToTensor,
+    ScatterNd as ScatterNd, SearchSorted as SearchSorted, Shape as Shape, Size as Size, Slice as Slice, Sort as Sort,
+    Split as Split, Squeeze as Squeeze, Stack as Stack, StandardNormal as StandardNormal, StridedSlice as StridedSlice,
+    TensorScatterAdd as TensorScatterAdd, TensorScatterMax as TensorScatterMax, TensorScatterMin as TensorScatterMin,
+    TensorScatterMul as TensorScatterMul, TensorScatterSub as TensorScatterSub,
+    TensorScatterUpdate as TensorScatterUpdate, TensorShape as TensorShape, Tile as Tile, TopK as TopK,
+    Transpose as Transpose, Tril as Tril, Triu as Triu, TupleToArray as TupleToArray, UniformInt as UniformInt,
+    UniformReal as UniformReal, Unique as Unique, UnsortedSegmentMax as UnsortedSegmentMax,
+    UnsortedSegmentMin as UnsortedSegmentMin, UnsortedSegmentProd as UnsortedSegmentProd,
+    UnsortedSegmentSum as UnsortedSegmentSum, Unstack as Unstack, Zeros as Zeros, ZerosLike as ZerosLike
 )
 from mindcc._tracing.custom_gradients import (
-    HookBackward, InsertGradientOf
+    HookBackward as HookBackward, InsertGradientOf as InsertGradientOf
 )
 from mindcc.ops.primitive import (
-    Primitive
+    Primitive as Primitive
 )
 
 __all__ = [

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import jedi
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -72,6 +73,12 @@ def test_the_stubs_and_the_reference_are_current():
 def test_every_function_and_class_has_a_docstring_of_its_own(module):
     offered = {name: getattr(module, name) for name in module.__all__}
     assert not [name for name, x in offered.items() if (inspect.isclass(x) or inspect.isroutine(x)) and not x.__doc__]
+
+
+@pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)
+def test_an_editor_completes_every_name(module):
+    script = jedi.Script(f"import {module.__name__} as module\nmodule.", project=jedi.Project(ROOT))
+    assert {name for name in module.__all__ if name[0] != "_"} <= {found.name for found in script.complete()}
 
 
 def test_every_method_of_a_tensor_has_a_docstring():

@@ -11,17 +11,25 @@ from mindcc._tensor.sparse import COOTensor, CSRTensor
 from mindcc._tensor.tensor import Tensor
 from mindcc.numpy.arguments import TensorData
 from mindcc.ops.functional import (
-    adaptive_avg_pool1d, adaptive_avg_pool2d, adaptive_avg_pool3d, adaptive_max_pool1d, adaptive_max_pool2d,
-    conv_transpose2d, cosine_embedding_loss, cross_entropy, dense as linear, embedding, fold, gelu, grid_sample,
-    group_norm, hardshrink, hardsigmoid, hardswish, layer_norm, logsigmoid, max_unpool2d, mish, pixel_shuffle, prelu,
-    selu, sigmoid, soft_margin_loss, softplus, softshrink, tanh, unfold
+    adaptive_avg_pool1d as adaptive_avg_pool1d, adaptive_avg_pool2d as adaptive_avg_pool2d,
+    adaptive_avg_pool3d as adaptive_avg_pool3d, adaptive_max_pool1d as adaptive_max_pool1d,
+    adaptive_max_pool2d as adaptive_max_pool2d, conv_transpose2d as conv_transpose2d,
+    cosine_embedding_loss as cosine_embedding_loss, cross_entropy as cross_entropy, dense as linear,
+    embedding as embedding, fold as fold, gelu as gelu, grid_sample as grid_sample, group_norm as group_norm,
+    hardshrink as hardshrink, hardsigmoid as hardsigmoid, hardswish as hardswish, layer_norm as layer_norm,
+    logsigmoid as logsigmoid, max_unpool2d as max_unpool2d, mish as mish, pixel_shuffle as pixel_shuffle,
+    prelu as prelu, selu as selu, sigmoid as sigmoid, soft_margin_loss as soft_margin_loss, softplus as softplus,
+    softshrink as softshrink, tanh as tanh, unfold as unfold
 )
 from mindcc.mint.nn.functions import (
-    batch_norm, binary_cross_entropy, binary_cross_entropy_with_logits, dropout, dropout2d, elu, flatten, glu, hardtanh,
-    kl_div, leaky_relu, log_softmax, max_pool2d, nll_loss, one_hot, pad, relu6, silu, smooth_l1_loss, softmax, threshold
+    batch_norm as batch_norm, binary_cross_entropy as binary_cross_entropy,
+    binary_cross_entropy_with_logits as binary_cross_entropy_with_logits, dropout as dropout, dropout2d as dropout2d,
+    elu as elu, flatten as flatten, glu as glu, hardtanh as hardtanh, kl_div as kl_div, leaky_relu as leaky_relu,
+    log_softmax as log_softmax, max_pool2d as max_pool2d, nll_loss as nll_loss, one_hot as one_hot, pad as pad,
+    relu6 as relu6, silu as silu, smooth_l1_loss as smooth_l1_loss, softmax as softmax, threshold as threshold
 )
 from mindcc._tensor.neural.activations import (
-    relu
+    relu as relu
 )
 
 __all__ = [
