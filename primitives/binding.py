@@ -64,9 +64,9 @@ def bind(
             found = given if given is ABSENT else read(parameter, given)
         except Error as error:
             raise type(error)(f"`{parameter.name}` of {subject}: {error}") from None
-        if found is ABSENT and parameter.default is ABSENT and not parameter.is_optional:
+        if found is ABSENT and parameter.default is ABSENT:
             raise ModelError(f"{subject} lacks its `{parameter.name}`. Export the model again.")
-        return found if found is not ABSENT else None if parameter.default is ABSENT else parameter.default
+        return parameter.default if found is ABSENT else found
 
     most = sum(parameter.is_input for parameter in parameters)
     if any(given is not ABSENT for given in inputs[most:]) and not any(p.is_variadic for p in parameters):

@@ -13,7 +13,7 @@ import numpy as np
 
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import DType
-from mindcc.ir.errors import ArgumentError, ModelError
+from mindcc.ir.errors import ArgumentError, DTypeError, ModelError
 from mindcc.ir.formulas.checks import check_shape
 from mindcc.ir.value import Value
 from mindcc.primitives.arguments import Promotion, mark_of, read, to_value
@@ -70,6 +70,12 @@ class Translation:
             return overwrite(target if isinstance(target, Storage) else Storage(to_value(target)), to_value(result))
         return _in_declared_type(result, declared, narrowing)
 
+    def from_python(self, inputs: tuple[object, ...], settings: Mapping[str, object], declared: Declared = None) -> Any:
+        try:
+            return self(as_datum(inputs), {name: as_datum(setting) for name, setting in settings.items()}, declared)
+        except ModelError as error:
+            raise ArgumentError(str(error).removesuffix(" Export the model again.")) from None
+
     @property
     def _is_in_place(self) -> bool:
         return self.op_type.startswith("Inplace")
@@ -112,24 +118,18 @@ def translates(*op_types: str) -> Callable[[Entry], Entry]:
     return register
 
 
-def translation_of(function: Callable[..., object]) -> Translation:
-    return _BY_FUNCTION[function]
-
-
 def run(function: Callable[..., Result], /, *inputs: object, declared: Declared = None, **settings: object) -> Result:
     """Calls an entry from Python. As for a node, its arguments are read by their annotations, and operands promoted."""
-    attributes = {name: as_datum(setting) for name, setting in settings.items()}
-    try:
-        return cast(Result, _BY_FUNCTION[function](as_datum(inputs), attributes, declared))
-    except ModelError as error:
-        raise ArgumentError(str(error).removesuffix(" Export the model again.")) from None
+    return cast(Result, _BY_FUNCTION[function].from_python(inputs, settings, declared))
 
 
 def as_datum(argument: Any) -> Any:
     if isinstance(argument, tuple | list | range):
         return tuple([as_datum(part) for part in argument])
     if isinstance(argument, np.dtype | type):
-        return (dtypes.float32 if argument is float else np.dtype(argument)).name
+        if (dtype := dtypes.float32 if argument is float else np.dtype(argument)) not in dtypes.ALL:
+            raise DTypeError(f"Tensors of {dtype} cannot be used here. Use bool, an integer or a float type.")
+        return dtype.name
     return argument
 
 

@@ -341,7 +341,7 @@ class Methods:
     def hardshrink(self, lambd: builtins.float = 0.5) -> Tensor:
         """Sets to 0 what lies within `lambd` of it."""
     def heaviside(self, values: Tensor | builtins.float) -> Tensor:
-        """1 above zero, 0 below, and `values` at zero."""
+        """1 above zero, 0 below, and the second operand at zero."""
     def histc(self, bins: builtins.int = 100, min: builtins.float = 0.0, max: builtins.float = 0.0) -> Tensor:
         """Counts the elements in equal bins from `min` to `max` or, if those are equal, from least to greatest."""
     def hsplit(self, indices_or_sections: builtins.int | Sequence[builtins.int]) -> tuple[Tensor, ...]:

@@ -196,7 +196,7 @@ def diff(a: TensorData, n: int = 1, axis: int = -1, prepend: TensorData | None =
 def digitize(x: TensorData, bins: TensorData, right: bool = False) -> Tensor:
     """The number of the bin that each element lies in, for edges that rise or fall."""
 def divide(x1: TensorData, x2: TensorData, dtype: DTypeLike | None = None) -> Tensor:
-    """The quotients. Unless they are to be rounded, integers give float32."""
+    """The quotients. Integers give float32."""
 def divmod(x1: TensorData, x2: TensorData, dtype: DTypeLike | None = None) -> tuple[Tensor, Tensor]:
     """`floor_divide` and `remainder`."""
 def dot(a: TensorData, b: TensorData) -> Tensor:
@@ -273,7 +273,7 @@ def hamming(M: int) -> Tensor:
 def hanning(M: int) -> Tensor:
     """Von Hann's symmetric window of `M` points."""
 def heaviside(x1: TensorData, x2: TensorData, dtype: DTypeLike | None = None) -> Tensor:
-    """1 above zero, 0 below, and `values` at zero."""
+    """1 above zero, 0 below, and the second operand at zero."""
 def histogram(a: TensorData, bins: TensorData = 10, range: Sequence[Any] | None = None, weights: TensorData | None = None, density: bool = False) -> tuple[Tensor, Tensor]:
     """The counts in so many equal bins, or between the edges given; and the edges."""
 def histogram2d(x: TensorData, y: TensorData, bins: TensorData = 10, range: Sequence[Any] | None = None, weights: TensorData | None = None, density: bool = False) -> tuple[Tensor, ...]:
@@ -480,7 +480,7 @@ def result_type(*arrays_and_dtypes: DTypeLike | TensorData) -> Type:
 def right_shift(x1: TensorData, x2: TensorData, dtype: DTypeLike | None = None) -> Tensor:
     """Moves bits toward the low end, and keeps the sign."""
 def rint(x: TensorData, dtype: DTypeLike | None = None) -> Tensor:
-    """Rounds to `decimals` places. Ties go to even."""
+    """Rounds to whole numbers. Ties go to even."""
 def roll(a: TensorData, shift: int | Sequence[int], axis: int | Sequence[int] | None = None) -> Tensor:
     """Moves elements along axes, and round from the end to the start. Without `axis`, as if the array were flat."""
 def rollaxis(x: TensorData, axis: int, start: int = 0) -> Tensor:
@@ -522,7 +522,7 @@ def stack(arrays: TensorData, axis: int = 0) -> Tensor:
 def std(x: TensorData, axis: int | Sequence[int] | None = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
     """The roots of `var`."""
 def subtract(x1: TensorData, x2: TensorData, dtype: DTypeLike | None = None) -> Tensor:
-    """The first operand less `alpha` times the second."""
+    """The first operand less the second."""
 def sum(a: TensorData, axis: int | Sequence[int] | None = None, dtype: DTypeLike | None = None, keepdims: bool = False, initial: Tensor | float | None = None) -> Tensor:
     """The sums along axes, or of all."""
 def swapaxes(x: TensorData, axis1: int, axis2: int) -> Tensor:
@@ -562,7 +562,7 @@ def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[Tensor, ...]
 def triu_indices_from(arr: TensorData, k: int = 0) -> tuple[Tensor, ...]:
     """`triu_indices` for the last two axes of an array."""
 def true_divide(x1: TensorData, x2: TensorData, dtype: DTypeLike | None = None) -> Tensor:
-    """The quotients. Unless they are to be rounded, integers give float32."""
+    """The quotients. Integers give float32."""
 def trunc(x: TensorData, dtype: DTypeLike | None = None) -> Tensor:
     """Rounds toward zero."""
 uint16: Type

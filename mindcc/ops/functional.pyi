@@ -453,7 +453,7 @@ def hardswish(input: Tensor) -> Tensor:
 def hardtanh(input: Tensor, min_val: float = -1.0, max_val: float = 1.0) -> Tensor:
     """Holds the elements between `min_val` and `max_val`."""
 def heaviside(input: Tensor | float, values: Tensor | float) -> Tensor:
-    """1 above zero, 0 below, and `values` at zero."""
+    """1 above zero, 0 below, and the second operand at zero."""
 def hinge_embedding_loss(inputs: Tensor, targets: Tensor, margin: float = 1.0, reduction: str = 'mean') -> Tensor:
     """The input where the target is 1, and what it lacks of `margin` where that is -1; reduced."""
 def histc(input: Tensor, bins: int = 100, min: float = 0.0, max: float = 0.0) -> Tensor:
@@ -921,7 +921,7 @@ def truncate_div(x: Tensor | float, y: Tensor | float) -> Tensor:
 def truncate_mod(x: Tensor | float, y: Tensor | float) -> Tensor:
     """The remainders, with the sign of `x`."""
 def tuple_to_array(input_x: Sequence[float]) -> Tensor:
-    """Numbers as a vector of float32, or of int32 if all are whole."""
+    """Numbers as a vector of float32, or of int32 if all are integers."""
 def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     """The slices along an axis, without that axis."""
 def unfold(input: Tensor, kernel_size: int | Sequence[int], dilation: int | Sequence[int] = 1, padding: int | Sequence[int] = 0, stride: int | Sequence[int] = 1) -> Tensor:

@@ -12,7 +12,7 @@ from mindcc.ir.errors import ArgumentError, ShapeError, UnsupportedError
 from mindcc.ir.value import Value
 from mindcc.primitives import convolution
 from mindcc.primitives.data import Storage
-from mindcc.primitives.table import run, translation_of
+from mindcc.primitives.table import Translation
 
 
 @dataclass_transform(eq_default=False)
@@ -81,7 +81,7 @@ def joined_seed(first: int, second: int) -> int | None:
 
 def _lifted(op_type: str, entry: Operation) -> Operation:
     def compute(*inputs: Any, **settings: Any) -> Any:
-        result = run(entry, *inputs, **settings)
+        result = translation.from_python(inputs, settings)
         if entry in (convolution.conv, convolution.conv3d_transposed):
             _check_filters(op_type, inputs[1], settings)
         return result
@@ -100,7 +100,8 @@ def _lifted(op_type: str, entry: Operation) -> Operation:
             inputs[at]._write(ops.cast(new._value, own[at].dtype))
         return result
 
-    writes = translation_of(entry).writes
+    translation = Translation(op_type, entry)
+    writes = translation.writes
     compute.__name__ = compute_and_write.__name__ = op_type
     return call if writes else cast(Operation, lift(compute, op_type))
 

@@ -5,7 +5,7 @@ parameters, `opset` is the model's version, and `wanted` tells which outputs the
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -26,9 +26,11 @@ class Translation:
     function: Callable[..., Value | Sequence[Value]]
     widens: bool
 
-    @property
+    @cached_property
     def parameters(self) -> Mapping[str, Parameter]:
-        return parameters_of(self.function)
+        """A node may leave out any optional input, even before others."""
+        found = parameters_of(self.function).items()
+        return {name: replace(x, default=None) if x.is_optional and x.default is ABSENT else x for name, x in found}
 
     @cached_property
     def fixed_inputs(self) -> set[int]:

@@ -108,7 +108,7 @@ def scalar_to_tensor(input_x: Number, dtype: DTypeLike = dtypes.float32) -> Valu
 
 @operation
 def tuple_to_array(input_x: Sequence[Number]) -> Value:
-    """Numbers as a vector of float32, or of int32 if all are whole."""
+    """Numbers as a vector of float32, or of int32 if all are integers."""
     x = as_value(input_x)
     return x if x.dtype in dtypes.FLOATS else ops.cast(x, dtypes.int32)
 

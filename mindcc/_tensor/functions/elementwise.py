@@ -238,7 +238,7 @@ def logaddexp2(input: Operand, other: Operand) -> Value:
 
 @operation
 def heaviside(input: Operand, values: Operand) -> Value:
-    """1 above zero, 0 below, and `values` at zero."""
+    """1 above zero, 0 below, and the second operand at zero."""
     return run(logic.heaviside, input, values)
 
 

@@ -21,6 +21,7 @@ from mindcc.ir import ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.formulas.arithmetic import clip, remainder
+from mindcc.ir.formulas.checks import check_length
 from mindcc.ir.formulas.rearranging import flatten as merged
 from mindcc.ir.formulas.rearranging import length_of
 from mindcc.ir.operator import axis_index, replace_at
@@ -134,11 +135,10 @@ max, min, std, var = _extreme(F.max, F.amax), _extreme(F.min, F.amin), _spread(F
 @operation
 def repeat(x: Value, *repeats: Any, axis: int | None = None) -> Value:
     """`tile` or, with `axis`, `repeat_interleave`."""
-    return (
-        F.tile(x, gathered(repeats))
-        if axis is None
-        else F.repeat_interleave(x, repeats[0] if len(repeats) == 1 else repeats, axis)
-    )
+    if axis is None:
+        return F.tile(x, gathered(repeats))
+    check_length("With `axis`, the arguments of repeat", repeats, 1)
+    return F.repeat_interleave(x, repeats[0], axis)
 
 
 @operation

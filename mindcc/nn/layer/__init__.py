@@ -1,1 +1,1 @@
-"""Layers, losses and initializers."""
+"""The layers of `nn`."""

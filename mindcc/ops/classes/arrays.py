@@ -39,7 +39,7 @@ class Identity(Single, runs=layout.identity):
 
 
 class TupleToArray(Single, calls=F.tuple_to_array):
-    """Numbers as a vector of float32, or of int32 if all are whole."""
+    """Numbers as a vector of float32, or of int32 if all are integers."""
 
 
 class ScalarToTensor(Single, calls=F.scalar_to_tensor):
