@@ -88,6 +88,12 @@ def given(code: str, type: str = "int64_t", /, **constants: object) -> str:
     return code
 
 
+def taking(body: str, *parameters: str) -> str:
+    """The body of a function, which says of each of its `parameters` that it does not need that this is no mistake."""
+    needed = set(_NAME.findall(body))
+    return "".join(f"  (void){name};\n" for name in _NAME.findall(" ".join(parameters)) if name not in needed) + body
+
+
 def comment(text: object) -> str:
     """Text that cannot end, nest in or splice the `/* */` comment that it stands in."""
     printable = "".join(letter if letter.isprintable() else "?" for letter in str(text))

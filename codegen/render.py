@@ -24,5 +24,5 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters.update(comment=c_syntax.comment, given=c_syntax.given, string=c_syntax.string)
+    environment.filters.update({name: getattr(c_syntax, name) for name in ("comment", "given", "string", "taking")})
     return environment

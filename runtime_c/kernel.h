@@ -21,11 +21,6 @@ MC_UNALIGNED("vmovdqa32", "vmovdqu32");
 MC_UNALIGNED("vmovdqa64", "vmovdqu64");
 #endif
 
-/* Each function of a kernel takes all its tensors and sizes, whichever it needs. */
-#if defined(__GNUC__)
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#endif
-
 enum { MC_LINE_FLOATS = 16 };
 
 /* `v` with `fill` in all but its first `lanes` lanes. */

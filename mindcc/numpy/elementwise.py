@@ -9,7 +9,7 @@ import numpy as np
 from mindcc._tensor import functions as F
 from mindcc._tensor.dtype import DTypeLike, Type, numpy_type, public_type
 from mindcc._tensor.functions.arguments import type_or
-from mindcc._tensor.operation import Lifted, Pair, known_as, like, named, operation
+from mindcc._tensor.operation import Lifted, Pair, known_as, like, operation
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.errors import ShapeError
@@ -60,10 +60,8 @@ real, imag, conj, angle = map(_unary, (F.real, F.imag, F.conj, F.angle))
 isfinite, isinf, isnan = map(_unary, (F.isfinite, F.isinf, F.isnan))
 isneginf, isposinf, logical_not = map(_unary, (F.isneginf, F.isposinf, F.logical_not))
 invert = _unary(F.invert)
-rint = _unary(named("rint", lambda x: F.round(x), "Rounds to whole numbers. Ties go to even."))
 
 add, subtract, multiply = map(_binary, (F.add, F.sub, F.multiply))
-divide = _binary(named("divide", lambda a, b: F.div(a, b), "The quotients. Integers give float32."))
 floor_divide, remainder, fmod = map(_binary, (F.floor_divide, F.remainder, F.fmod))
 maximum, minimum, fmax, fmin = map(_binary, (F.maximum, F.minimum, F.fmax, F.fmin))
 arctan2, hypot, copysign, heaviside = map(_binary, (F.arctan2, F.hypot, F.copysign, F.heaviside))
@@ -74,6 +72,18 @@ greater, greater_equal = map(_binary, (F.greater, F.greater_equal))
 logical_and, logical_or, logical_xor = map(_binary, (F.logical_and, F.logical_or, F.logical_xor))
 bitwise_and, bitwise_or, bitwise_xor = map(_binary, (F.bitwise_and, F.bitwise_or, F.bitwise_xor))
 power, left_shift, right_shift = map(_binary, (F.pow, F.bitwise_left_shift, F.bitwise_right_shift))
+
+
+@_unary
+def rint(x: Value) -> Value:
+    """Rounds to whole numbers. Ties go to even."""
+    return F.round(x)
+
+
+@_binary
+def divide(x1: Operand, x2: Operand) -> Value:
+    """The quotients. Integers give float32."""
+    return F.div(x1, x2)
 
 
 @_unary
