@@ -57,20 +57,20 @@ def bind(
     attributes: Mapping[str, Any],
     read: Callable[[Parameter, Any], Any],
 ) -> dict[str, Any]:
-    """The arguments by name. `read` makes one of what the node has; either may be `ABSENT`. Errors name `subject`."""
+    """The arguments by name. `read` makes one of the node's; either may be `ABSENT`. Errors name any `subject`."""
 
     def argument(parameter: Parameter, given: Any) -> Any:
         try:
             found = given if given is ABSENT else read(parameter, given)
         except Error as error:
-            raise type(error)(f"`{parameter.name}` of {subject}: {error}") from None
+            raise type(error)(f"`{parameter.name}`{subject and ' of '}{subject}: {error}") from None
         if found is ABSENT and parameter.default is ABSENT:
-            raise ModelError(f"{subject} lacks its `{parameter.name}`. Export the model again.")
+            raise ModelError(f"{subject or 'It'} lacks its `{parameter.name}`. Export the model again.")
         return parameter.default if found is ABSENT else found
 
     most = sum(parameter.is_input for parameter in parameters)
     if any(given is not ABSENT for given in inputs[most:]) and not any(p.is_variadic for p in parameters):
-        raise ModelError(f"{subject} takes at most {most} inputs, but has {len(inputs)}.")
+        raise ModelError(f"{subject or 'It'} takes at most {most} inputs, but has {len(inputs)}.")
     arguments = {}
     for at, parameter in enumerate(parameters):
         if parameter.is_variadic:

@@ -47,7 +47,7 @@ class Translation:
         given = [(ops.widen(x) if self.widens else x) if x else ABSENT for x in inputs]
         context = {"opset": opset, "wanted": wanted}
         own = [parameter for name, parameter in self.parameters.items() if name not in context]
-        result = call(self.function, bind(self.op_type, own, given, attributes, read) | context)
+        result = call(self.function, bind("", own, given, attributes, read) | context)
         results = [result] if isinstance(result, Value) else result
         return [ops.cast(x, half) if half and x.dtype == dtypes.float32 else x for x in results]
 
