@@ -71,8 +71,9 @@ def main():
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--peers", type=lambda text: text.split(","), default=FRAMEWORKS[1:])
     parser.add_argument("--mindspore-python", default=".venv-mindspore/bin/python")
+    parser.add_argument("--default-mode", action="store_true", help="a loop of value_and_grad and the optimizer")
     args = parser.parse_args()
-    args.frameworks = ["mindcc", *args.peers]
+    args.frameworks = ["mindcc.default" if args.default_mode else "mindcc", *args.peers]
     print(f"{'ms':10}", *(f"{name:>13}" for name in (*args.frameworks, "speed-up", "first step, s")))
     ratios = []
     for name in args.names:

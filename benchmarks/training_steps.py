@@ -109,14 +109,23 @@ def cell_network(ms, name):
 
 
 def cell_step(framework, name, x, labels, threads, device="CPU"):
-    ms = importlib.import_module(framework)
-    ms.set_context(mode=ms.GRAPH_MODE, device_target=device, runtime_num_threads=threads)
+    """`mindcc.default` is the loop of the tutorials, in the default mode."""
+    ms = importlib.import_module(framework.removesuffix(".default"))
+    mode = ms.PYNATIVE_MODE if framework.endswith(".default") else ms.GRAPH_MODE
+    ms.set_context(mode=mode, device_target=device, runtime_num_threads=threads)
     nn, net = ms.nn, cell_network(ms, name)
     loss = nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")
     step = nn.TrainOneStepCell(nn.WithLossCell(net, loss), nn.Momentum(net.trainable_params(), RATE, MOMENTUM))
     step.set_train()
     x, labels = ms.Tensor(x), ms.Tensor(labels.astype(np.int32))
-    return lambda: float(step(x, labels).asnumpy())
+    gradients_of = ms.value_and_grad(step.network, None, step.weights)
+
+    def by_hand(x, labels):
+        value, gradients = gradients_of(x, labels)
+        step.optimizer(gradients)
+        return value
+
+    return lambda: float((step if mode == ms.GRAPH_MODE else by_hand)(x, labels).asnumpy())
 
 
 def torch_network(name):

@@ -18,6 +18,7 @@ from mindcc.execution import machine, memory
 from mindcc.execution.backend import Backend
 from mindcc.execution.cache import Cache, Record
 from mindcc.execution.executable import NAME, Executable
+from mindcc.execution.progress import progress
 from mindcc.execution.timing import log, logged
 from mindcc.ir.errors import ArgumentError, BuildError
 
@@ -81,7 +82,7 @@ def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Projec
     from mindcc.codegen.generate import generate
     from mindcc.codegen.project.write import write_project
 
-    with logged("Generated C for %s from %d values", options.target.name, len(graph.values)):
+    with logged("Generated C for %s from %d values", options.target.name, len(graph.values)), progress("Generating C"):
         return write_project(graph, generate(graph, options), options, folder, form)
 
 

@@ -56,6 +56,8 @@ def compute(value: Value, arrays: list[Any], sizes: Sizes) -> Any:
         inputs = [parameter(Type(array.dtype, array.shape)) for array in arrays]
         return evaluate(Graph.of(inputs, [value.op.function(*inputs, **attrs)]), arrays)[0]
     assert isinstance(value.op, Primitive)
+    if value.type.parts and value.op.evaluate:
+        return value.op.evaluate(*arrays, **attrs)
     return run(value.op, value.dtype, arrays, attrs)
 
 

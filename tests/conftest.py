@@ -25,6 +25,22 @@ def forget_custom_operators():
 
 
 @pytest.fixture
+def graph_mode():
+    from mindcc import GRAPH_MODE, PYNATIVE_MODE, set_context
+
+    set_context(mode=GRAPH_MODE)
+    yield
+    set_context(mode=PYNATIVE_MODE)
+
+
+@pytest.fixture(params=["default mode", "graph mode"])
+def is_graph_mode(request):
+    if request.param == "graph mode":
+        request.getfixturevalue("graph_mode")
+    return request.param == "graph mode"
+
+
+@pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("MINDCC_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"

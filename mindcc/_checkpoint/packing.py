@@ -16,7 +16,7 @@ from mindcc.ir.errors import ArgumentError
 
 _TYPES = {dtype.name: dtype for dtype in dtypes.ALL}
 _ARRAY_KINDS: dict[str, Callable[[Array], Any]] = {
-    "tensor": Tensor.from_numpy,
+    "tensor": Tensor._over,
     "array": np.asarray,
     "scalar": lambda x: x[()],
 }

@@ -59,7 +59,7 @@ class GraphCell(Cell):
         frozen = graph._model.frozen() if isinstance(graph._model, mindir.Model) else ()
         for name, array in graph._model.weights.items():
             is_trainable = array.dtype in dtypes.FLOATS and name not in frozen and not _STATISTIC.search(name)
-            self._params[name] = Parameter(Tensor.from_numpy(array), name or None, is_trainable)
+            self._params[name] = Parameter(Tensor._over(array), name or None, is_trainable)
         if params_init is not None:
             self.__initialise(params_init)
 

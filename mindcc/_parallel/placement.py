@@ -38,9 +38,9 @@ def integrated(named: Named) -> Named:
     own = [(name, _whole(thing)) for name, thing in local(named)]
     if not (staged := {name for name, thing in named if stage_of(thing) is not None}):
         return own
-    arrays = {name: thing.asnumpy() for name, thing in own if name in staged}
+    arrays = {name: thing._array() for name, thing in own if name in staged}
     stages = job().from_each("joining of the stages' parameters", arrays, context.pipeline())
-    others = {name: Tensor.from_numpy(x) for stage in stages for name, x in stage.items() if name not in arrays}
+    others = {name: Tensor._over(x) for stage in stages for name, x in stage.items() if name not in arrays}
     return [*own, *others.items()]
 
 

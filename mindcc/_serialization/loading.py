@@ -143,7 +143,7 @@ def _chosen(entries: Entries, dropped: Any, kept: Any, choose: Callable[[str], b
 def _deliver(entries: Entries, net: Cell | None, strict: bool) -> Loaded:
     loaded: Loaded = {}
     for name, value in entries.items():
-        loaded[name] = item = value if isinstance(value, str) else Parameter(Tensor.from_numpy(value))
+        loaded[name] = item = value if isinstance(value, str) else Parameter(Tensor._over(value))
         if isinstance(item, Parameter):
             item.name = name
     if net is not None:

@@ -27,7 +27,7 @@ def merge_sliced_parameter(
     first, *_ = slices = [check.instance("A slice", x, Parameter) for x in sliced_parameters]
     if stranger := [x.name for x in slices if x.name != first.name]:
         raise SettingError(f"The slices must have one name, but there are {first.name!r} and {stranger[0]!r}.")
-    arrays = [x.asnumpy() for x in slices]
+    arrays = [x._array() for x in slices]
     if not strategy:
         whole = _stacked(first.name, arrays)
     elif first.name in check.instance("strategy", strategy, dict):
@@ -67,7 +67,7 @@ def load_distributed_checkpoint(
             raise MismatchError(f"The checkpoints are of different steps: {[x.item() for x in slices]}.")
         layout = Layout.of(name, strategy[name]) if name in strategy else None
         if slices and layout and (layout.shards > 1 or len(layout.pieces()) > 1):
-            entries[name] = Tensor.from_numpy(_merged(name, slices, layout))
+            entries[name] = Tensor._over(_merged(name, slices, layout))
         elif slices:
             is_short = slices[0].size < sizes.get(name, 0)
             entries[name] = Tensor(_stacked(name, slices) if is_short else own.get(name, slices[0]))

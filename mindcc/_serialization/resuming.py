@@ -80,11 +80,11 @@ def restore_state(step: Cell, state: State) -> None:
 
 def host_entries(cell: Cell) -> dict[str, Array]:
     """Those that callbacks change between two steps."""
-    return {name: rate.asnumpy() for name, rate in _rates(cell).items()} | _packed_state(cell)
+    return {name: rate._array() for name, rate in _rates(cell).items()} | _packed_state(cell)
 
 
 def restore_host(step: Cell, entries: Mapping[str, Array]) -> None:
-    tensors = {name: Tensor.from_numpy(x) for name, x in entries.items()}
+    tensors = {name: Tensor._over(x) for name, x in entries.items()}
     for name, rate in _rates(step).items():
         rate.set_data(tensors[name])
     restore_state(step, state_in(tensors))

@@ -95,4 +95,4 @@ def _stored(name: str, value: Any) -> Array | str:
         raise ArgumentError(f"{name!r} is a {type(value).__name__}. Checkpoints hold tensors, numbers and strings.")
     if isinstance(value, float) and abs(value) > float(np.finfo(np.float32).max) and math.isfinite(value):
         return np.array(value)
-    return (value if isinstance(value, Tensor) else Tensor(value)).asnumpy()
+    return (value if isinstance(value, Tensor) else Tensor(value))._array()

@@ -9,6 +9,7 @@ from typing import Any
 
 from mindcc._tensor import scope
 from mindcc.ir.errors import ArgumentError, UnsupportedError
+from mindcc.ir.ops.collectives import Collective
 
 GRAPH_MODE, PYNATIVE_MODE = 0, 1
 STRICT, COMPATIBLE, LAX = 0, 1, 2
@@ -115,6 +116,12 @@ def eager() -> Iterator[None]:
 
 def may_compile() -> bool:
     return not _forced_eager.get()
+
+
+def may_record() -> bool:
+    """Ranks must exchange in one order, whenever each needs a value; so they, like a GPU, compile whole steps."""
+    is_default = settings.mode == PYNATIVE_MODE and settings.device_target == "CPU"
+    return is_default and not _forced_eager.get() and Collective.transport is None
 
 
 def is_graph_mode() -> bool:

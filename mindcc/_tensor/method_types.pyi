@@ -203,7 +203,7 @@ class Methods:
     def ceil_(self) -> Tensor:
         """`ceil`, in place."""
     def chunk(self, chunks: builtins.int, axis: builtins.int = 0, *, dim: builtins.int = ...) -> tuple[Tensor, ...]:
-        """At most `chunks` pieces of one length, of which the last may be shorter."""
+        """At most `chunks` views of one length, of which the last may be shorter."""
     def clamp(self, min: Tensor | builtins.float | None = None, max: Tensor | builtins.float | None = None) -> Tensor:
         """Holds the elements within the bounds that are given."""
     def clamp_(self, min: Tensor | builtins.float | None = None, max: Tensor | builtins.float | None = None) -> Tensor:
@@ -619,7 +619,7 @@ class Methods:
     def sort(self, axis: builtins.int = -1, descending: builtins.bool = False, stable: builtins.bool = False, *, dim: builtins.int = ...) -> tuple[Tensor, Tensor]:
         """The elements in order along an axis, and their positions. The sort is stable either way."""
     def split(self, split_size_or_sections: builtins.int | Sequence[builtins.int] = ..., axis: builtins.int = 0, *, dim: builtins.int = ..., split_size: builtins.int | Sequence[builtins.int] = ...) -> tuple[Tensor, ...]:
-        """Pieces of one length, of which the last may be shorter, or of the lengths listed."""
+        """Views of one length, of which the last may be shorter, or of the lengths listed."""
     def sqrt(self) -> Tensor:
         """The square roots."""
     def sqrt_(self) -> Tensor:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import copy
+import weakref
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +13,13 @@ from numpy.typing import ArrayLike
 from mindcc._tensor import scope, settings
 from mindcc._tensor.dtype import DTypeLike, float32, numpy_type
 from mindcc._tensor.initializers import Init, Uniform, initializer
+from mindcc._tensor.recording import record
+from mindcc._tensor.recording.calls import held
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import ops
+from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, ShapeError, UnsupportedError
-from mindcc.ir.value import Value
+from mindcc.ir.value import Type, Value
 
 UNNAMED = "Parameter"
 
@@ -46,6 +50,8 @@ class Parameter(Tensor):
 
     def __init__(self, default_input: Tensor | ArrayLike, name: str | None = None, requires_grad: bool = True) -> None:
         super().__init__(default_input)
+        if self._stored and not scope.current():
+            self._array()  # no parameter begins as pending
         if not isinstance(name, str | None) or (name is not None and not name.strip()):
             raise ArgumentError(f"The name of a Parameter must be a string that is not blank, not {name!r}.")
         self.name = name or UNNAMED
@@ -102,8 +108,27 @@ class Parameter(Tensor):
         return twin
 
     def _store(self, value: Value) -> None:
+        record.take_over([self])
         self._edits, self._as_of = self._edits + 1, self._now()
-        super()._store(value)
+        if value.data is not None or scope.current() or not isinstance(self._buffer, np.ndarray | None):
+            record.forget_write(self)
+            return super()._store(value)
+        self._look_again()
+        stored, self._stored = self._stored, value
+        self._thaw()
+        return record.defer_write(self, stored)
+
+    def _lazily(self) -> Value:
+        """A leaf that never folds, so that what is computed from a parameter is recorded."""
+        self._look_again()
+        stored = self._stored
+        if self._lease or (stored and stored.data is None) or not isinstance(self._buffer, np.ndarray | None):
+            return self._own_value()
+        if not (leaf := self._live_leaf()):
+            array = cast(Array, self._own_value().data) if self._buffer is None else self._buffer
+            leaf = held(type=stored.type if stored else Type(array.dtype, array.shape), array=array)
+            self._leaf = weakref.ref(leaf)
+        return leaf
 
     def _now(self) -> int:
         return 0 if self._clock is None else int(np.asarray(self._clock._own_value().data))
@@ -111,7 +136,10 @@ class Parameter(Tensor):
     def _retype(self, value: Value) -> None:
         if scope.current():
             raise UnsupportedError(f"The shape and type of {self.name!r} cannot change under jit or grad.")
-        self._buffer, self._stored = None, Tensor._of(value)._value
+        array = Tensor._of(value)._array()
+        record.settle()
+        self._release_leaf()
+        self._buffer, self._lease, self._is_lent, self._stored = None, None, False, ops.constant(array)
         self._restamp()
 
     def __repr__(self) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -33,12 +34,12 @@ class Scope:
 
     stops_gradients = False  # as `no_grad` does
     runs_once = False  # unlike a branch or the body of a loop
+    records = False  # its operations become nodes of the record
     differentiates = False  # as a tape does
     lane: Value | None = None  # of `vmap`: the number of the slice
 
     def __init__(self) -> None:
         self.parent = current()
-        self.root: Scope = self.parent.root if self.parent else self
         self.since = next_serial()
         self.writes: dict[Tensor, Value] = {}
         self.sharing: Sharing = self.parent.sharing if self.parent else Sharing(self.since)
@@ -46,6 +47,10 @@ class Scope:
         self.bindings: Bindings | None = None  # of a root that compiles
         self.reports: list[Report] = []  # likewise
         self.wants_compilation = False  # of an eager root: code that should run compiled was called inside it
+
+    @property
+    def root(self) -> Scope:
+        return self.parent.root if self.parent else self
 
     def __enter__(self) -> Self:
         self._tokens = _current.set(self), peek.set(eager.concrete), faults.users_line.set(users_line)
@@ -63,7 +68,7 @@ class Scope:
 
     def read_outer(self, tensor: Tensor) -> Value:
         """What an older tensor holds as far as this scope has not written it."""
-        return self.parent.read(tensor) if self.parent else tensor._own_value()
+        return self.parent.read(tensor) if self.parent else tensor._lazily() if self.records else tensor._own_value()
 
     def write(self, tensor: Tensor, value: Value) -> None:
         if tensor._mc_born > self.since:
@@ -91,6 +96,16 @@ postponed: ContextVar[list[tuple[Tensor, Value]] | None] = ContextVar("postponed
 
 epoch = 0
 """Goes up whenever any stamp changes. While it stands still, compiled functions need not look at stamps."""
+
+
+@contextmanager
+def apart() -> Iterator[None]:
+    """Inside it, no scope is open."""
+    token = _current.set(None)
+    try:
+        yield
+    finally:
+        _current.reset(token)
 
 
 def enclosing() -> Iterator[Scope]:

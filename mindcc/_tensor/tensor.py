@@ -5,17 +5,20 @@ from __future__ import annotations
 import dis
 import inspect
 import operator
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 
 from mindcc import _absent as absent
-from mindcc._tensor import conversion, scope
+from mindcc._tensor import context, conversion, scope, storage
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.dtype import DTypeLike, Type, is_complex, numpy_type, public_type
 from mindcc._tensor.exported_gradients import note_hook
 from mindcc._tensor.hooks import HookHandle, Hooks
+from mindcc._tensor.recording import record
+from mindcc._tensor.recording.calls import release
 from mindcc.ir import dims, dtypes, eager, ops
 from mindcc.ir.dims import Formula
 from mindcc.ir.dtypes import Array, DType
@@ -58,6 +61,9 @@ class Tensor(Methods):
 
     _stored: Value | None = None  # None once compiled code has written `_buffer`
     _buffer: Array | DeviceArray | None = None  # the elements, where compiled code works on them in place
+    _is_lent = False  # compiled code has the address of `_buffer`
+    _lease: storage.Lease | None = None  # NumPy shares `_buffer`, or has since it was last looked at
+    _leaf: weakref.ref[Value] | None = None  # what stands for its elements in the record
     _view: tuple[Tensor, Selection] | None = None
     _selected_from: Value | None = None  # of a view: what its base held when `_stored` was selected
     _declared: tuple[tuple[int | None, ...] | None, DType] | None = None
@@ -98,7 +104,7 @@ class Tensor(Methods):
         if input_data is not None:
             if shape is not None or init is not None:
                 raise ArgumentError("A Tensor takes either data, or `shape` and `init`.")
-            self._stored = _settled(_from_data(input_data, wanted))
+            self._keep(_from_data(input_data, wanted))
         elif init is not None and shape is not None:
             self._stored = conversion.initialised(shape, wanted or dtypes.float32, init)
         elif wanted is not None and init is None:
@@ -111,13 +117,29 @@ class Tensor(Methods):
     @classmethod
     def _of(cls, value: Value) -> Self:
         tensor = object.__new__(cls)
-        tensor._mc_born, tensor._stored = next_serial(), _settled(value)
+        tensor._mc_born = next_serial()
+        tensor._keep(value)
         return tensor
 
-    def _select(self, selection: Selection) -> Tensor:
+    @classmethod
+    def _over(cls, array: Array) -> Self:
+        """Without a copy, for an array that nobody will write."""
+        return cls._of(ops.constant(array))
+
+    def _keep(self, value: Value) -> None:
+        """Outside any scope, a tensor holds a constant or a pending value."""
+        if value.data is not None or scope.current():
+            self._stored = value
+        elif _can_wait(value):
+            self._stored = value
+            record.defer(self)
+        else:
+            self._stored = _computed(value)
+
+    def _select(self, selection: Selection, selected: Value | None = None) -> Tensor:
         """A view: it follows writes to this tensor, and passes its own on."""
         base, earlier = self._view or (self, None)
-        view = Tensor._of(selection(self._value))
+        view = Tensor._of(selected or selection(self._value))
         if (active := scope.current()) and active.stops_gradients:
             return view  # a view would be selected again outside, and so regain its gradient
         view._view = base, selection if earlier is None else lambda value: selection(earlier(value))
@@ -130,7 +152,8 @@ class Tensor(Methods):
         if self._view:
             base, selection = self._view
             if (whole := base._value) is not self._selected_from:
-                self._stored, self._selected_from = _settled(selection(whole)), whole
+                self._selected_from = whole
+                self._keep(selection(whole))
             self._was_read = True
             return self._own_value()
         active = scope.current()
@@ -153,22 +176,66 @@ class Tensor(Methods):
             active.sharing.note_write(self._mc_born)
             active.write(self, value)
         else:
-            self._store(_settled(value))
+            self._store(value if value.data is not None or _can_wait(value) else _computed(value))
+
+    def _operand(self) -> Value:
+        """`_value`, for an operation that is recorded."""
+        return self._value if self._view or scope.current() or not context.may_record() else self._lazily()
+
+    def _lazily(self) -> Value:
+        return self._own_value()
 
     def _own_value(self) -> Value:
+        if self._lease:
+            self._look_again()
         if self._stored is None:
             if self._buffer is None:
                 raise blamed(ArgumentError("This Tensor only declares a shape, and has no elements. Give it data."))
             self._stored = ops.constant(np.array(self._buffer))
         return self._stored
 
+    def _look_again(self) -> None:
+        """NumPy's writes move no version, so shared elements are compared. A buffer goes when its last user does."""
+        if not self._lease or (self._stored and self._stored.data is None):
+            return
+        buffer, is_over = cast(Array, self._buffer), self._lease() is None
+        if self._stored is None or not storage.have_same_bytes(cast(Array, self._stored.data), buffer):
+            self._stored = ops.constant(buffer.copy())
+            self._thaw()
+        if is_over:
+            self._lease, self._buffer = None, buffer if self._is_lent else None
+
     def _store(self, value: Value) -> None:
-        self._stored = value
+        self._look_again()
+        if value.data is None and self._buffer is not None:
+            if not scope.current():
+                record.settle(value)
+            elif (array := eager.concrete(value)) is not None and not self._is_lent:
+                self._buffer[...], self._buffer, self._lease = array, None, None
+            else:
+                self._buffer = self._lease = None
+        self._keep(value)
+        self._commit()
+
+    def _commit(self) -> None:
+        """Brings the buffer, and compiled code, up to what is stored."""
+        assert self._stored
+        if self._leaf:
+            self._release_leaf()
         if self._buffer is not None and (postponed := scope.postponed.get()) is not None:
-            postponed.append((self, value))
+            postponed.append((self, self._stored))
         elif self._buffer is not None:
-            self._buffer[...] = value.data
+            self._buffer[...] = self._stored.data
         self._thaw()
+
+    def _live_leaf(self) -> Value | None:
+        leaf = self._leaf and self._leaf()
+        return leaf if leaf and leaf.data is None else None
+
+    def _release_leaf(self) -> None:
+        if leaf := self._live_leaf():
+            release(leaf)
+        self._leaf = None
 
     def _thaw(self) -> None:
         if self._is_frozen:
@@ -185,9 +252,15 @@ class Tensor(Methods):
 
     def _array(self, use: str = "Reading the elements of a tensor") -> Array:
         """The elements, not to be written. `use` is for the error, should they be unknown."""
-        if (array := eager.concrete(self._value)) is None:
+        if (array := self._known()) is None:
             raise blamed(_unknown(use))
         return array
+
+    def _known(self) -> Array | None:
+        """The elements, unless only compiled code will have them."""
+        if (value := self._value).data is None and not scope.current() and record.is_recorded(value):
+            record.settle(value)
+        return eager.concrete(value)
 
     @property
     def _typed(self) -> Value | Array | DeviceArray:
@@ -238,10 +311,13 @@ class Tensor(Methods):
 
     @staticmethod
     def from_numpy(array: Array) -> Tensor:
-        """A tensor that shares the memory of `array`, until it is written."""
+        """A tensor that shares the memory of `array`, if that is dense and can be written, and else a copy."""
         if not isinstance(array, np.ndarray):
             raise ArgumentError(f"from_numpy takes an array, not a {type(array).__name__}. Use Tensor(data).")
-        return Tensor._of(ops.constant(array))
+        tensor = Tensor(array)
+        if array.flags.carray and array.dtype.isnative and isinstance(tensor, Tensor):
+            tensor._buffer, tensor._lease = np.asarray(array), lambda: True
+        return tensor
 
     def register_hook(self, hook: Callable[[Tensor], Tensor | None]) -> HookHandle:
         """`hook(gradient)` runs when this tensor's gradient is complete, and may return another."""
@@ -261,8 +337,27 @@ class Tensor(Methods):
         return self._gradient_hooks.add(hook, self._restamp)
 
     def asnumpy(self) -> Array:
-        """A copy of the elements."""
-        return self._array().copy()
+        """The elements, in memory that the tensor shares: a write to either shows in both. Copy it to keep it."""
+        array = self._array()
+        base, selection = self._view or (self, None)
+        if scope.current() or not isinstance(base._buffer, np.ndarray | None) or not array.size:
+            return array.copy()
+        if selection is None:
+            return self._shared()
+        whole = base._shared()
+        part = selection(ops.constant(whole)).data
+        return part if part is not None and part.flags.writeable and np.may_share_memory(part, whole) else array.copy()
+
+    def _shared(self) -> Array:
+        record.take_over([self])
+        array = self._array()
+        self._release_leaf()
+        if self._buffer is None:
+            self._buffer = np.array(array, order="C")
+        shared, self._lease = storage.lease(cast(Array, self._buffer), self._lease)
+        if self._is_frozen:
+            storage.exposed.append(weakref.ref(self))
+        return shared
 
     numpy = asnumpy
 
@@ -285,13 +380,13 @@ class Tensor(Methods):
 
     def __dlpack__(self, **options: Any) -> Any:
         """Exports a copy, since the receiver could write to it."""
-        return self.asnumpy().__dlpack__(**options)
+        return self._array().copy().__dlpack__(**options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return 1, 0  # the host
 
     def __bool__(self) -> bool:
-        if self.size == 1 and eager.concrete(self._value) is None:
+        if self.size == 1 and self._known() is None:
             raise blamed(UnsupportedError(_UNCAPTURED))
         return bool(self._only("A truth value"))
 
@@ -315,11 +410,11 @@ class Tensor(Methods):
         return (self[at] for at in range(len(self)))
 
     def __str__(self) -> str:
-        array = None if self._declared else eager.concrete(self._value)
+        array = None if self._declared else self._known()
         return repr(self) if array is None else str(array)
 
     def __repr__(self) -> str:
-        array = None if self._declared else eager.concrete(self._value)
+        array = None if self._declared else self._known()
         text = UNKNOWN if array is None else np.array2string(array, separator=", ")
         gap = "\n" if "\n" in text else " "
         return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value={gap}{text})"
@@ -358,7 +453,7 @@ def tensor(
 
 
 def from_dlpack(source: Any) -> Tensor:
-    """A tensor that shares the memory of any array with `__dlpack__`, until it is written."""
+    """A tensor that shares the memory of any array with `__dlpack__`, as `Tensor.from_numpy` does."""
     return Tensor.from_numpy(np.from_dlpack(source))
 
 
@@ -371,10 +466,11 @@ def _as_fraction(size: Formula) -> Tensor:
 dims.as_fraction = _as_fraction
 
 
-def _settled(value: Value) -> Value:
-    """Outside any scope, a tensor holds a constant."""
-    if value.data is not None or scope.current():
-        return value
+def _can_wait(value: Value) -> bool:
+    return context.may_record() and record.is_recorded(value)
+
+
+def _computed(value: Value) -> Value:
     if (array := eager.concrete(value)) is None:
         raise blamed(
             UnsupportedError("This tensor escaped from compiled code, and has no elements. Return it instead.")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from mindcc._tensor import blame, context, precision, scope, trees
 from mindcc._tensor.dtype import DTypeLike, numpy_type
 from mindcc._tensor.hooks import HookHandle, Hooks
+from mindcc._tensor.recording import record
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing import custom_gradients, replay
 from mindcc._tracing.cell_tree import CellTree
@@ -36,6 +38,7 @@ class Cell(CellTree):
     """
 
     _mc_always_compiles: ClassVar[bool] = False  # in either mode
+    _mc_is_step: ClassVar[bool] = False  # it is compiled in either mode, but from its record where there can be one
     _mc_training: bool = False
     __recomputes: bool = False
     _mc_casting: precision.Casting | None = None
@@ -57,9 +60,21 @@ class Cell(CellTree):
         """Runs `construct` with the cell's hooks and casts: eagerly, or compiled in graph mode."""
         cell: Any = self
         check_declared(cell._mc_declared_inputs, args)
-        if (cell._mc_always_compiles or context.is_graph_mode()) and not scope.is_compiling():
-            return cell._mc_specialisations.call(_Inlined(cell), args, kwargs)  # type: ignore[no-any-return]
-        return cell._mc_run(*args, **kwargs)  # type: ignore[no-any-return]
+        if scope.is_compiling():
+            return cell._mc_run(*args, **kwargs)  # type: ignore[no-any-return]
+        return cell._mc_call(args, kwargs)  # type: ignore[no-any-return]
+
+    def _mc_call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if self._mc_always_compiles or context.is_graph_mode():
+            return self._mc_specialisations.call(_Inlined(self), args, kwargs)
+        if self._mc_is_step:
+            return self._mc_step(*args, **kwargs)
+        if not (scope.current() or blame.layer.get()) and context.may_record():
+            record.begin(self)
+        return self._mc_run(*args, **kwargs)
+
+    def _mc_step(self, *args: Any, **kwargs: Any) -> Any:
+        return self._mc_specialisations.step(_Inlined(self), args, kwargs)
 
     def _mc_run(self, *args: Any, **kwargs: Any) -> Any:
         if scope.is_compiling():
@@ -106,6 +121,12 @@ class Cell(CellTree):
                 hooks = self.__backward_pre_hooks, self.__backward_hooks
                 forward = custom_gradients.with_backward_hooks(forward, self, *hooks)
         return forward(*args, **kwargs)
+
+    def _mc_is_all_ours(self) -> bool:
+        """Whether a call of this cell, its children aside, runs no code of the user's."""
+        is_patched = any(inspect.isroutine(member) for member in vars(self).values())
+        has_hooks = self.__forward_pre_hooks or self.__forward_hooks
+        return type(self).__module__.startswith("mindcc.") and not (is_patched or has_hooks)
 
     def _mc_stamp(self) -> object:
         return self._mc_version, self._mc_training

@@ -202,7 +202,9 @@ def _holds_unknowns(value: Any) -> bool:
 
 
 def is_same_setting(old: object, new: object) -> bool:
-    return type(old) is type(new) and isinstance(new, int | float | str | None) and repr(old) == repr(new)
+    if type(old) is not type(new) or not isinstance(new, int | float | str | bytes | None):
+        return False
+    return repr(old) == repr(new) if isinstance(new, float) else old == new
 
 
 def _check_member(name: str, member: object, kind: type) -> None:

@@ -5,18 +5,16 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
-from mindcc._tensor import scope, trees
+from mindcc._tensor import scope, storage, trees
 from mindcc._tensor.context import settings
 from mindcc._tensor.control import refusal
 from mindcc._tensor.parameter import Parameter
+from mindcc._tensor.recording import record
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.tracing import Output, Traced
 from mindcc.execution import machine
-from mindcc.execution.cuda.array import DeviceArray
 from mindcc.execution.executable import Executable
-from mindcc.execution.traced import compile_borrowing, lendable_copies
+from mindcc.execution.traced import compile_borrowing
 from mindcc.ir import ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph, walk
@@ -29,6 +27,7 @@ _MOST_THAWS = 1
 
 class Compiled:
     def __init__(self, traced: Traced) -> None:
+        record.take_over(traced.state)
         read_only, changing = set(traced.read_only), set(traced.differentiated)
         frozen = {tensor for tensor in read_only - changing if _is_steady(tensor)}
         self._written = [tensor for tensor in traced.state if tensor not in read_only]
@@ -41,8 +40,8 @@ class Compiled:
             extra = [traced.passed]
         graph = replace(traced, reports=()).graph(frozen, extra)
         self._executable = _compile(graph)
-        lent = [tensor for tensor in traced.state if tensor not in frozen]
-        moved = _give_buffers(lent)
+        self._lent = lent = [tensor for tensor in traced.state if tensor not in frozen]
+        moved = storage.give_buffers(lent)
         self._executable.lend([tensor._buffer for tensor in lent])
         for tensor in self._written:
             tensor._thaw()
@@ -55,6 +54,8 @@ class Compiled:
         self._checked_at, self._was_current = -1, False
 
     def is_current(self) -> bool:
+        if storage.exposed:
+            storage.look_at_exposed()
         if self._checked_at != scope.epoch:
             self._checked_at = scope.epoch
             self._was_current = all(subject._mc_stamp() == stamp for subject, stamp in self._stamps.items())
@@ -63,16 +64,10 @@ class Compiled:
     def __call__(self, inputs: Sequence[Tensor]) -> Any:
         if self._written or self._written_inputs:
             self._check_overlap(inputs)
-        postponed: list[tuple[Tensor, Value]] = []
-        token = scope.postponed.set(postponed)
-        try:
+        record.settle()
+        record.take_over(self._lent)
+        with storage.writing_in_place(self._written):
             arrays = _several(self._executable.call([tensor._array() for tensor in inputs]))
-        finally:  # an interrupt may arrive after the state is written
-            scope.postponed.reset(token)
-            for tensor in self._written:
-                tensor._stored = None
-            for tensor, value in postponed:
-                tensor._store(value)
         if self._reports:
             reported = iter(arrays[self._output_count :])
             for count, deliver in self._reports:
@@ -119,18 +114,6 @@ def _compile(graph: Graph) -> Executable:
 def _is_steady(tensor: Tensor) -> bool:
     is_weight = isinstance(tensor, Parameter) and not tensor._is_volatile
     return is_weight and tensor._buffer is None and tensor._thaws <= _MOST_THAWS
-
-
-def _give_buffers(tensors: Sequence[Tensor]) -> list[Tensor]:
-    """Returns those that had theirs on another device. Code that works on the old one is out of date."""
-    target = machine.resolve_target(settings.target)
-    lacking = [x for x in tensors if not isinstance(x._buffer, DeviceArray if target.has_own_memory else np.ndarray)]
-    moved = [tensor for tensor in lacking if tensor._buffer is not None]
-    for tensor, buffer in zip(lacking, lendable_copies([tensor._array() for tensor in lacking], target), strict=True):
-        tensor._buffer, tensor._stored = buffer, None
-    for tensor in moved:
-        tensor._restamp()
-    return moved
 
 
 def _several(result: Array | tuple[Array, ...]) -> tuple[Array, ...]:

@@ -51,7 +51,7 @@ class _Gradient:
         replay.rewind(self.fn, (inputs, {name: x for name, x in kwargs.items() if name != "sens"}))
         if (isinstance(self.fn, Jitted) or context.is_graph_mode()) and context.may_compile() and not scope.current():
             return self.specialisations.call(self, args, kwargs)
-        tape = Tape(_listed(self.weights))
+        tape = Tape(_listed(self.weights), may_record=True)
         return tape.run(lambda: self._differentiate(tape, list(args), kwargs))
 
     def _differentiate(self, tape: Tape, args: list[Any], kwargs: dict[str, Any]) -> Any:

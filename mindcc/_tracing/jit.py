@@ -16,10 +16,12 @@ import numpy as np
 from mindcc._tensor import context, precision, scope, trees
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.dtype import numpy_type
+from mindcc._tensor.recording import record
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing import capture
 from mindcc._tracing.compiled import Compiled
 from mindcc._tracing.tracing import is_input, trace
+from mindcc.execution.progress import progress
 from mindcc.execution.timing import logged
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError, UnsupportedError
 
@@ -51,15 +53,26 @@ class Specialisations:
         compiled, inputs = self.find(function, args, kwargs)
         return compiled(inputs)
 
+    def step(self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        """`call`, for code that is compiled without `jit`. In the default mode it keeps the meaning of Python."""
+        if scope.current() or context.is_graph_mode() or not context.may_compile():
+            return self.call(function, args, kwargs)
+        if context.may_record():
+            args, kwargs = trees.map_leaves(_as_argument, (args, kwargs))
+            with record.step(self):
+                return function(*args, **kwargs)
+        compiled, inputs = self.find(function, args, kwargs, repeats_effects=True)
+        return compiled(inputs)
+
     def find(
-        self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
+        self, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any], repeats_effects: bool = False
     ) -> tuple[Compiled, list[Tensor]]:
         if not kwargs and _PLAIN.issuperset(map(type, args)):
             leaves, structure = args, _flat_structure(len(args))
         else:
             leaves, structure = trees.flatten((args, kwargs))
             if any(isinstance(leaf, _BECOMES_TENSOR) for leaf in leaves):
-                leaves = [Tensor(leaf) if isinstance(leaf, _BECOMES_TENSOR) else leaf for leaf in leaves]
+                leaves = list(map(_as_argument, leaves))
                 leaves, structure = trees.flatten(trees.unflatten(structure, leaves))  # a complex one has two parts
         inputs: dict[Tensor, int] = {}
         signature = [
@@ -79,10 +92,12 @@ class Specialisations:
             if found is None:
                 subject = getattr(function, "__qualname__", None) or type(owner or function).__name__
                 reason = "again, as something that it uses has changed" if known else "for new arguments"
-                with logged("Traced %s(%s) %s,", subject, ", ".join(str(x._value.type) for x in inputs), reason):
+                types = ", ".join(str(x._value.type) for x in inputs)
+                with logged("Traced %s(%s) %s,", subject, types, reason), progress("Tracing"):
                     traced = trace(function, *trees.unflatten(structure, leaves))
                 found = Compiled(traced)
-                self._known[key] = _Variants((found, *known[: _MOST_VARIANTS - 1]), owner, next(_uses))
+                if not (repeats_effects and traced.bindings.had_effects):
+                    self._known[key] = _Variants((found, *known[: _MOST_VARIANTS - 1]), owner, next(_uses))
             if len(self._known) > _MOST_SIGNATURES:
                 del self._known[min(self._known, key=lambda key: self._known[key].last_use)]
         return found, list(inputs)
@@ -182,6 +197,10 @@ class _MutableFloat(float):
 
 
 _BECOMES_TENSOR = (np.ndarray, _MutableInt, _MutableFloat)
+
+
+def _as_argument(leaf: object) -> object:
+    return Tensor(leaf) if isinstance(leaf, _BECOMES_TENSOR) else leaf
 
 
 def mutable(input_data: T, dynamic_len: bool = False) -> T:

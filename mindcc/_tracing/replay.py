@@ -10,6 +10,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from mindcc._tensor import scope, trees
+from mindcc._tensor.recording import record
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.tape import Passage, Tape, values_of
 from mindcc.ir.value import Value
@@ -30,6 +31,7 @@ def remembering(cell: object, inputs: Any, run: Callable[[], Any]) -> Any:
     if any(isinstance(active, Tape) for active in scope.enclosing()):
         return run()
     given, passage = trees.leaves(values_of(inputs)), Passage()
+    passage.records = record.is_on()
     before: dict[Tensor, Value] = {}
 
     def body() -> Any:

@@ -13,6 +13,7 @@ from mindcc._tensor.blame import blamed
 from mindcc._tensor.hooks import Hooks
 from mindcc._tensor.operation import wrap
 from mindcc._tensor.parameter import Parameter
+from mindcc._tensor.recording import derivatives, record
 from mindcc._tensor.scope import Scope
 from mindcc._tensor.sparse import as_rows
 from mindcc._tensor.tensor import Tensor
@@ -33,11 +34,15 @@ class Passage(Scope):
 
     def run(self, body: Callable[[], Any]) -> Any:
         """What `body` returns, with a new tensor for each tensor or value in it."""
+        if self.parent is None and not self.records:
+            record.settle()
         with self:
             leaves, structure = trees.flatten(values_of(body()))
         leaves += self.writes.values()
         pending = list(dict.fromkeys(x for x in leaves if isinstance(x, Value) and not x.is_constant))
-        if pending and self.parent is None and self.wants_compilation and context.may_compile():
+        if self.records and self.wants_compilation:
+            record.ask_for_compilation()
+        elif pending and self.parent is None and self.wants_compilation and context.may_compile():
             known = dict(zip(pending, compute_compiled(pending), strict=True))
             leaves = [known.get(x, x) if isinstance(x, Value) else x for x in leaves]
         for tensor, value in zip(self.writes, leaves[len(leaves) - len(self.writes) :], strict=True):
@@ -50,12 +55,20 @@ class Tape(Passage):
 
     differentiates = True
 
-    def __init__(self, weights: Iterable[Parameter] = ()) -> None:
+    def __init__(self, weights: Iterable[Parameter] = (), may_record: bool = False) -> None:
+        """With `may_record`, the outermost tape adds to the record. Its graph must not be needed after it closes."""
+        self.records = may_record and record.is_on() and not any(x.differentiates for x in scope.enclosing())
+        if self.records and not scope.current():
+            record.begin()
+        elif not scope.current():
+            record.settle()
         super().__init__()
         self.wants_compilation = context.is_graph_mode()
         # A weight that is written on the way becomes a new variable, and gets the gradients of all.
-        self.variables: dict[Tensor, list[Value]] = {w: [watch(w._value)] for w in weights if w.requires_grad}
-        self.weights = frozenset(self.variables)
+        self.variables: dict[Tensor, list[Value]] = {
+            w: [watch(w._operand() if self.records else w._value)] for w in weights if w.requires_grad
+        }
+        self.weights = frozenset(w for w in self.variables if isinstance(w, Parameter))
         self.originals: dict[Tensor, Tensor] = {}
         self.hooks: defaultdict[Value, list[Hooks]] = defaultdict(list)
 
@@ -103,7 +116,10 @@ class Tape(Passage):
         wrt = [value for values in self.variables.values() for value in values]
         hooks = {value: partial(_after_hooks, lists) for value, lists in self.hooks.items()}
         try:
-            shares = dict(zip(wrt, autodiff.backward(outputs, cotangents, wrt, hooks), strict=True))
+            if self.records and not hooks and not any(weight._has_row_gradient for weight in self.weights):
+                shares = dict(zip(wrt, derivatives.backward(outputs, cotangents, wrt, self.since), strict=True))
+            else:
+                shares = dict(zip(wrt, autodiff.backward(outputs, cotangents, wrt, hooks), strict=True))
         except Error as error:
             blamed(error)
             raise
@@ -123,6 +139,10 @@ class Tape(Passage):
 
 class _Detached(Passage):
     stops_gradients = True
+
+    def __init__(self) -> None:
+        self.records = record.is_on()
+        super().__init__()
 
     def read_outer(self, tensor: Tensor) -> Value:
         return stop_gradient(super().read_outer(tensor))

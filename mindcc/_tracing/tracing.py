@@ -10,12 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from mindcc._tensor import trees
+from mindcc._tensor import scope, trees
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.parameter import Parameter
+from mindcc._tensor.recording import record
 from mindcc._tensor.reports import Report
-from mindcc._tensor.scope import Scope, Stamped
+from mindcc._tensor.scope import Stamped
 from mindcc._tensor.tensor import Tensor
+from mindcc._tensor.trace import Trace
 from mindcc._tracing import capture
 from mindcc._tracing.bindings import Bindings
 from mindcc.ir import dims, ops
@@ -84,32 +86,6 @@ class Traced:
         return [tensor for tensor, (before, _) in self.state.items() if before in watched]
 
 
-class _Trace(Scope):
-    is_compiling = True
-
-    def __init__(self, variables: Collection[Tensor]) -> None:
-        super().__init__()
-        self.variables = variables
-        self.before: dict[Tensor, Value] = {}
-        self.stamps: dict[Stamped, Hashable] = {}
-
-    def read_outer(self, tensor: Tensor) -> Value:
-        self.depend_on(tensor)
-        if not (isinstance(tensor, Parameter) or tensor._buffer is not None or tensor in self.variables):
-            tensor._is_frozen = True
-            return tensor._own_value()
-        if tensor not in self.before:
-            typed = tensor._own_value() if tensor._buffer is None else tensor._buffer
-            name = tensor.name if isinstance(tensor, Parameter) else f"tensor{len(self.before)}"
-            self.before[tensor] = ops.parameter(Type(typed.dtype, typed.shape), name)
-            self.before[tensor].serial = self.since  # it is older than any branch or loop that is first to read it
-        return self.before[tensor]
-
-    def depend_on(self, subject: Stamped) -> None:
-        if subject not in self.stamps and getattr(subject, "_mc_born", 0) < self.since:
-            self.stamps[subject] = subject._mc_stamp()
-
-
 def trace(
     function: Callable[..., Any],
     args: Sequence[Any],
@@ -117,15 +93,16 @@ def trace(
     type_of: Callable[[Tensor], Type] = lambda tensor: tensor._value.type,
 ) -> Traced:
     """Only the types of the tensors among the arguments matter; `type_of` may give them symbolic sizes."""
+    if not scope.current():
+        record.settle()
     arguments = (tuple(args), dict(kwargs or {}))
     names, (leaves, structure) = input_names(function, *arguments), trees.flatten(arguments)
     types = {tensor: type_of(tensor) for tensor in names}
     variables: set[Tensor] = set()
     while True:
-        with _Trace(variables) as recording:
+        with Trace(variables) as recording:
             bindings = recording.bindings = Bindings()
-            for thing in (function, getattr(function, "__self__", None), *leaves):
-                bindings.note_object(thing)
+            bindings.note((function, getattr(function, "__self__", None), *leaves))
             passed = recording.passed = Tensor(True)
             inputs = [ops.parameter(types[tensor], name) for tensor, name in names.items()]
             inner = dict(zip(names, map(Tensor._of, inputs), strict=True))

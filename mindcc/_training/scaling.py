@@ -8,10 +8,12 @@ import numpy as np
 from mindcc._tensor import settings as check
 from mindcc._tensor import trees
 from mindcc._tensor.control import insist
+from mindcc._tensor.operation import as_one_node
 from mindcc._tensor.tensor import Tensor
 from mindcc._training.updates import variable, write
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, Fault
+from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
 LEAST_SCALE, GREATEST_SCALE = 1.0, float(np.finfo(np.float32).max)
@@ -25,10 +27,14 @@ TOO_MANY_OVERFLOWS = (
 
 def all_finite(inputs: Any) -> Tensor:
     """Whether no element of the tensors in `inputs` is infinite or NaN, as a boolean scalar."""
-    floats = [ops.widen(x._value) for x in tensors_in(inputs) if x._typed.dtype in dtypes.FLOATS]
-    # x - x is 0 for a finite x and NaN otherwise, and a sum is the cheapest reduction.
-    traces = (ops.cast(ops.sum(x - x), dtypes.float32) for x in floats)
-    return Tensor._of(ops.equal(reduce(ops.add, traces, ops.scalar(0, dtypes.float32)), 0))
+    return Tensor._of(_are_finite([x._value for x in tensors_in(inputs) if x._typed.dtype in dtypes.FLOATS]))
+
+
+@as_one_node
+def _are_finite(floats: list[Value]) -> Value:
+    """x - x is 0 for a finite x and NaN otherwise, and a sum is the cheapest reduction."""
+    traces = (ops.cast(ops.sum(x - x), dtypes.float32) for x in map(ops.widen, floats))
+    return ops.equal(reduce(ops.add, traces, ops.scalar(0, dtypes.float32)), 0)
 
 
 def tensors_in(inputs: Any) -> list[Tensor]:
@@ -42,6 +48,12 @@ def unscaled(value: Value, scale: Value) -> Value:
     """In at least float32. It divides, because the reciprocal of the greatest scales would be flushed to zero."""
     value = ops.widen(value)
     return value / ops.cast(scale, value.dtype)
+
+
+@as_one_node
+def all_unscaled(gradients: list[Value], scale: Value, verdict: Value) -> list[Value]:
+    """No part of an update may be fused into the kernel of its gradient, for it could not then be done in place."""
+    return [unscaled(opaque(gradient, verdict), scale) for gradient in gradients]
 
 
 def next_scale(scale: Value, factor: float, overflows: Value, grows: Value) -> Value:
@@ -61,6 +73,6 @@ class OverflowStreak:
         self._count = variable("overflows_in_a_row", 0, dtypes.int32)
 
     def note(self, overflows: Value) -> None:
-        count = ops.where(overflows, self._count._value + 1, 0)
+        count = ops.where(overflows, self._count._operand() + 1, 0)
         insist(count <= MOST_OVERFLOWS, Fault("training", TOO_MANY_OVERFLOWS))
         write(self._count, count)

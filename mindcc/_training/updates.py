@@ -33,7 +33,7 @@ def companion(prefix: str, weight: Parameter, initial: float = 0, shards: int = 
 
 
 def read(tensor: Tensor) -> Value:
-    return ops.widen(tensor._value)
+    return ops.widen(tensor._operand())
 
 
 def as_array(value: object) -> Array:
@@ -49,7 +49,7 @@ def write(tensor: Tensor, value: Value) -> Value:
 
 def scalar(name: str, given: Any, dtype: DType = dtypes.float32) -> Value:
     """A number, or a tensor of one element."""
-    value = given._value if isinstance(given, Tensor) else Tensor(given, dtype)._value
+    value = given._operand() if isinstance(given, Tensor) else Tensor(given, dtype)._value
     if value.size != 1:
         raise ShapeError(f"{name} must have one element, but is {value.type}.")
     return ops.cast(ops.reshape(value, ()), dtype)

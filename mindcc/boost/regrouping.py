@@ -49,7 +49,7 @@ def regrouped(
             setattr(twin, name, states.get(id(old)) or states.setdefault(id(old), ParameterTuple(fresh)))
         elif isinstance(old, Parameter):
             if prefix and old not in rates and name != "momentum":
-                new = variable(prefix + old.name, old.asnumpy(), old._typed.dtype)
+                new = variable(prefix + old.name, old._array(), old._typed.dtype)
             setattr(twin, name, new)
     flags = zip(models, twin.grad_centralization_flags, strict=True)
     twin.grad_centralization_flags = tuple(flag or weight in centralized for weight, flag in flags)

@@ -34,7 +34,7 @@ class _Boosted(TrainOneStepCell):
     def __call__(self, *inputs: Any) -> Any:
         """Each subset of grad_freeze gets code of its own, without the gradients that it does not need."""
         if isinstance(self.optimizer, FreezeOpt) and not scope.current():
-            return self._mc_specialisations.call(self.__for_subset, (self.optimizer._mc_upcoming(), *inputs), {})
+            return self._mc_specialisations.step(self.__for_subset, (self.optimizer._mc_upcoming(), *inputs), {})
         return super().__call__(*inputs)
 
     def __for_subset(self, subset: int, *inputs: Any) -> Any:

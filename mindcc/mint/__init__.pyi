@@ -89,7 +89,7 @@ def bmm(input: Tensor, mat2: Tensor) -> Tensor:
 def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     """Joins tensors along an axis that they have."""
 def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
-    """At most `chunks` pieces of one length, of which the last may be shorter."""
+    """At most `chunks` views of one length, of which the last may be shorter."""
 def clone(input: Tensor) -> Tensor:
     """A copy."""
 def concat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
@@ -183,7 +183,7 @@ def softmax(input: Tensor, dim: int, *, dtype: DTypeLike | None = None) -> Tenso
 def sort(input: Tensor, *, dim: int = -1, descending: bool = False, stable: bool = False) -> tuple[Tensor, Tensor]:
     """The elements in order along an axis, and their positions. The sort is stable either way."""
 def split(tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0) -> tuple[Tensor, ...]:
-    """Pieces of one length, of which the last may be shorter, or of the lengths listed."""
+    """Views of one length, of which the last may be shorter, or of the lengths listed."""
 def sqrt(input: Tensor) -> Tensor:
     """The square roots."""
 def squeeze(input: Tensor, dim: int | Sequence[int] | None = None) -> Tensor:

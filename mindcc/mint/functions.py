@@ -16,7 +16,7 @@ from mindcc._tensor.functions.sampling import (
     draw_permutation,
     draw_uniform,
 )
-from mindcc._tensor.operation import known_as, operation, view
+from mindcc._tensor.operation import known_as, operation, view, views
 from mindcc._tensor.random import Generator
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes
@@ -178,15 +178,15 @@ def stack(tensors: Sequence[Value], dim: int = 0) -> Value:
     return F.stack(tensors, dim)
 
 
-@operation
+@views
 def split(tensor: Value, split_size_or_sections: Size, dim: int = 0) -> tuple[Value, ...]:
-    """Pieces of one length, of which the last may be shorter, or of the lengths listed."""
+    """Views of one length, of which the last may be shorter, or of the lengths listed."""
     return F.split(tensor, split_size_or_sections, dim)
 
 
-@operation
+@views
 def chunk(input: Value, chunks: int, dim: int = 0) -> tuple[Value, ...]:
-    """At most `chunks` pieces of one length, of which the last may be shorter."""
+    """At most `chunks` views of one length, of which the last may be shorter."""
     return F.chunk(input, chunks, dim)
 
 

@@ -249,7 +249,7 @@ def celu(x: Tensor, alpha: float = 1.0) -> Tensor:
 def channel_shuffle(x: Tensor, groups: int) -> Tensor:
     """Deals the channels out, taking one from each group in turn."""
 def chunk(input: Tensor, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
-    """At most `chunks` pieces of one length, of which the last may be shorter."""
+    """At most `chunks` views of one length, of which the last may be shorter."""
 def clamp(input: Tensor | float, min: Tensor | float | None = None, max: Tensor | float | None = None) -> Tensor:
     """Holds the elements within the bounds that are given."""
 def clip(input: Tensor | float, min: Tensor | float | None = None, max: Tensor | float | None = None) -> Tensor:
@@ -821,7 +821,7 @@ def softsign(x: Tensor) -> Tensor:
 def sort(input_x: Tensor, axis: int = -1, descending: bool = False) -> tuple[Tensor, Tensor]:
     """The elements in order along an axis, and their int32 positions. The sort is stable."""
 def split(tensor: Tensor, split_size_or_sections: int | Sequence[int], axis: int = 0) -> tuple[Tensor, ...]:
-    """Pieces of one length, of which the last may be shorter, or of the lengths listed."""
+    """Views of one length, of which the last may be shorter, or of the lengths listed."""
 def sqrt(x: Tensor | float) -> Tensor:
     """The square roots."""
 def square(input: Tensor | float) -> Tensor:

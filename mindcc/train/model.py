@@ -207,7 +207,7 @@ class Model:
         if args.dataset_sink_mode:
             audience.tell("on_train_step_begin", context)
             for batch, result in self.__sunk(cell.set_train(), position.rest_of_epoch()):
-                count_step([Tensor.from_numpy(column) for column in batch])
+                count_step([Tensor._over(column) for column in batch])
                 take_result(result)
             audience.tell("on_train_step_end", context)
         else:

@@ -1,4 +1,4 @@
-"""Data sinking: many steps in one C call, as a `scan` over their stacked batches."""
+"""Data sinking: in graph mode or under `jit`, many steps in one C call, as a `scan` over their stacked batches."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.compiled import Compiled
-from mindcc._tracing.jit import Jitted
+from mindcc._tracing.jit import Jitted, Specialisations
 from mindcc._tracing.tracing import Traced, trace
 from mindcc.dataset.chunks import Row, alike, stacked
 from mindcc.dataset.feed import Feed, as_tensors
@@ -22,27 +22,28 @@ _MOST_STEPS, _MOST_BYTES = 4096, 64 << 20  # of one call: its inputs and outputs
 
 
 def compiled_call(step: Callable[..., Any]) -> Callable[..., Any]:
-    """`step`, compiled in either mode."""
+    """`step`, compiled in either mode. In the default one, its Python still runs at each call."""
     if isinstance(step, Cell):
-        return step if step._mc_always_compiles else step.compile_and_run
-    return step if isinstance(step, Jitted) else Jitted(step)
+        return step if step._mc_is_step or step._mc_always_compiles else step._mc_step
+    own = Specialisations()
+    return step if isinstance(step, Jitted) else lambda *args: own.step(step, args, {})
 
 
 class Sink:
     """Runs `step` on batch after batch. One compilation serves any number of batches of one kind."""
 
     def __init__(self, step: Callable[..., Any]) -> None:
-        self._step = step
+        self._step, self._single = step, compiled_call(step)
         self._known: dict[Hashable, tuple[Compiled, int]] = {}
 
     def run(self, batches: Iterable[Row]) -> Iterator[tuple[Row, Any]]:
         """Yields each batch with its result, once the call that it belongs to has ended."""
-        if not context.may_compile():
-            yield from ((batch, self._step(*as_tensors(batch))) for batch in batches)
+        if not (context.may_compile() and (context.is_graph_mode() or isinstance(self._step, Jitted))):
+            yield from ((batch, self._single(*as_tensors(batch))) for batch in batches)
             return
         for group in alike(batches, lambda batch: self._loop_for(batch)[1]):
             compiled, _ = self._loop_for(group[0])
-            leaves, structure = trees.flatten(compiled([Tensor.from_numpy(column) for column in stacked(group)]))
+            leaves, structure = trees.flatten(compiled([Tensor._over(column) for column in stacked(group)]))
             for at, batch in enumerate(group):
                 yield batch, trees.unflatten(structure, [_of_step(leaf, at) for leaf in leaves])
 
@@ -78,7 +79,7 @@ def _looped(traced: Traced, steps: dims.Dim) -> Traced:
 
 
 def _of_step(leaf: Any, at: int) -> Any:
-    return Tensor.from_numpy(leaf._array()[at, ...]) if isinstance(leaf, Tensor) else leaf
+    return Tensor._over(leaf._array()[at, ...]) if isinstance(leaf, Tensor) else leaf
 
 
 def data_sink(fn: Callable[..., Any], dataset: Iterable[Any], sink_size: int = 1, **others: Any) -> Callable[[], Any]:

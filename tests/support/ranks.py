@@ -62,7 +62,7 @@ def batch(step, shard=0, shards=1):
 
 
 def weights(cell):
-    return {x.name: x.asnumpy() for x in cell.get_parameters()}
+    return {x.name: x.asnumpy().copy() for x in cell.get_parameters()}
 
 
 def assert_close(found, expected, tolerance=2e-5):

@@ -6,7 +6,9 @@ import numpy as np
 
 import mindcc as ms
 from mindcc import nn
+from mindcc._tensor.recording import programs
 from mindcc._tracing import compiled, jit
+from mindcc.execution import traced
 
 
 def seeded(net):
@@ -34,7 +36,7 @@ def with_loss(net):
 
 
 def snapshot(cell):
-    return {parameter.name: parameter.asnumpy() for parameter in cell.get_parameters()}
+    return {parameter.name: parameter.asnumpy().copy() for parameter in cell.get_parameters()}
 
 
 def bits(cell):
@@ -56,11 +58,12 @@ class Watch:
 
     def __init__(self, monkeypatch):
         self.graphs, self.traces, self.calls = [], 0, 0
-        compile_graph, trace = compiled._compile, jit.trace
+        compile_graph, trace = traced.compile_borrowing, jit.trace
+        monkeypatch.setattr(programs, "_known", programs.Recent(64))
 
-        def counting_compile(graph):
+        def counting_compile(graph, *options):
             self.graphs.append(graph)
-            executable = compile_graph(graph)
+            executable = compile_graph(graph, *options)
             call = executable.call
 
             def counting_call(values):
@@ -74,5 +77,6 @@ class Watch:
             self.traces += 1
             return trace(*args)
 
-        monkeypatch.setattr(compiled, "_compile", counting_compile)
+        for module in (compiled, traced):
+            monkeypatch.setattr(module, "compile_borrowing", counting_compile)
         monkeypatch.setattr(jit, "trace", counting_trace)

@@ -18,7 +18,7 @@ def test_the_landscape_of_a_linear_fit(tmp_path):
         landscape.gen_landscapes_with_multi_process(parts)
     wishes = {"collect_landscape": {"landscape_size": 4, "num_samples": 8}}
     model.train(4, batches, SummaryCollector(tmp_path, collect_specified_data=wishes))
-    trained = net.weight.asnumpy()
+    trained = net.weight.asnumpy().copy()
     landscape.gen_landscapes_with_multi_process(parts)
 
     found = np.load(tmp_path / "landscape.npz")

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 import torch
+from support.training_cases import Watch
 from support.trainings import BATCH, batches, blobs, eventful_data, eventful_model, plain_model, state_of
 
 import mindcc as ms
@@ -46,12 +47,13 @@ def test_against_pytorch(is_sunk):
     assert model.eval(batches(), dataset_sink_mode=is_sunk) == pytest.approx(expected, rel=1e-5)
 
 
-def test_a_step_is_one_call_of_the_same_code(c_calls):
+def test_a_step_is_one_call_of_the_same_code(is_graph_mode, monkeypatch):
+    watch = Watch(monkeypatch)
     plain_model().fit(2, batches(), batches(8), callbacks=ms.LearningRateScheduler(lambda rate, step: rate / 2))
-    assert (len(c_calls), len(set(c_calls))) == (2 * (3 + 2), 2)
+    assert (watch.calls, len(watch.graphs)) == (2 * (3 + 2), 2)
 
 
-def test_a_sunk_epoch_is_one_call(c_calls):
+def test_a_sunk_epoch_is_one_call(c_calls, graph_mode):
     sunk, plain, steps = plain_model(), plain_model(), []
     note = ms.LambdaCallback(on_train_step_end=lambda run: steps.append(run.original_args().cur_step_num))
     sunk.train(3, batches(shuffle=True), note, dataset_sink_mode=True, sink_size=5)
@@ -65,13 +67,13 @@ def test_sinking_carries_every_kind_of_state():
     for is_sunk in (False, True):
         model = eventful_model(0)
         model.train(2, eventful_data(), dataset_sink_mode=is_sunk)
-        ends.append([x.asnumpy() for x in (*model.train_network.get_parameters(), ms.default_generator.state)])
+        ends.append([x.asnumpy().copy() for x in (*model.train_network.get_parameters(), ms.default_generator.state)])
         assert model.train_network.optimizer.global_step.tolist() == [8]
     for plain, sunk in zip(*ends, strict=True):
         np.testing.assert_allclose(sunk, plain, atol=1e-6)
 
 
-def test_data_sink(c_calls):
+def test_data_sink(c_calls, graph_mode):
     total, scale = ms.Parameter(0.0, "total"), ms.Parameter(1.0, "scale")
 
     def add(x):

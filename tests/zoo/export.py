@@ -42,7 +42,7 @@ ARCHITECTURES = {
 def randomise(net, rng):
     """The library's own initial values, such as a scale of 0 on a residual branch, would hide whole layers."""
     for param in net.trainable_params():
-        values = param.asnumpy()
+        values = param.asnumpy().copy()
         if param.name.endswith("temperature"):  # mindcv's XCiT scales sums over all tokens by this alone
             values = rng.uniform(0.005, 0.01, param.shape)
         elif param.name.endswith("gamma") or (values.size > 1 and np.all(values == 1)):

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from mindcc._tensor.functions.arguments import Axes, OneOrMore, Size, as_value
-from mindcc._tensor.operation import Lifted, known_as, named, operation
+from mindcc._tensor.operation import Lifted, known_as, named, operation, views
 from mindcc.ir import ops
 from mindcc.ir.formulas.checks import check_divides, check_positive
 from mindcc.ir.formulas.rearranging import length_of
@@ -66,16 +66,16 @@ def column_stack(tensors: Sequence[Value]) -> Value:
     return cat([ops.reshape(x, (x.size, 1)) if x.rank < 2 else x for x in tensors], 1)
 
 
-@operation
+@views
 def split(tensor: Value, split_size_or_sections: Size, axis: int = 0) -> tuple[Value, ...]:
-    """Pieces of one length, of which the last may be shorter, or of the lengths listed."""
+    """Views of one length, of which the last may be shorter, or of the lengths listed."""
     by_lengths = isinstance(split_size_or_sections, Sequence)
     return run(layout.split if by_lengths else layout.split_by, tensor, split_size_or_sections, axis)
 
 
-@operation
+@views
 def chunk(input: Value, chunks: int, axis: int = 0) -> tuple[Value, ...]:
-    """At most `chunks` pieces of one length, of which the last may be shorter."""
+    """At most `chunks` views of one length, of which the last may be shorter."""
     return run(layout.chunk, input, chunks, axis)
 
 
@@ -109,7 +109,7 @@ def unstack(input_x: Value, axis: int = 0) -> tuple[Value, ...]:
     return run(layout.unstack, input_x, axis)
 
 
-@operation
+@views
 def unbind(input: Value, dim: int = 0) -> tuple[Value, ...]:
     """The slices along an axis, without that axis."""
     return unstack(input, dim)

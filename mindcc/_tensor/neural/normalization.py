@@ -6,6 +6,7 @@ from typing import Any, cast
 from mindcc._tensor import settings
 from mindcc._tensor.functions.arguments import Size
 from mindcc._tensor.neural.typed import exact, real
+from mindcc._tensor.operation import as_one_node
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ShapeError
@@ -54,12 +55,12 @@ def running_norm(
     running = [] if mean is None or variance is None else [mean, variance]
     if not (training or running):
         settings.reject("Outside training, a batch norm needs its running mean and variance.")
-    uncast = [Tensor._of(statistic._value) for statistic in running]  # `to_float` rounds only parameters
     if not training:
+        uncast = [Tensor._of(statistic._operand()) for statistic in running]  # `to_float` rounds only parameters
         return _by_statistics(x, *uncast, gamma, beta, epsilon, axis)
     result, *latest = _by_batch(x, gamma, beta, epsilon, axis, per_instance)
     for statistic, news in zip(running, latest, strict=False):
-        statistic._write(_moved(statistic._value, news._value, momentum))
+        statistic._write(_moved(statistic._operand(), news._value, momentum))
     return cast(Tensor, result)
 
 
@@ -91,6 +92,7 @@ def _by_batch(
     return ops.move_axis(ops.cast(result, x.dtype), -1, axis), mean, variance
 
 
+@as_one_node
 def _moved(old: Value, latest: Value, momentum: float) -> Value:
     """A statistic that is not finite would spoil the running one for good, so it is left out."""
     _check_channels(ops.expand_dims(latest, 0), old, 1)

@@ -2,7 +2,7 @@
 
 | Module | Its job |
 |---|---|
-| `source`, `rewriting` | From code to a syntax tree, which is made to call the modules below, and back |
+| `rewriting` | Makes a function's syntax tree call the modules below |
 | `flow`, `loops`, `expressions` | Those calls: as in Python where it knows the condition, else all sides run |
 | `fork`, `turns`, `merging` | Making a `cond` or a loop of that, and tensors of the variables that differ |
 | `effects` | Refusing changes to Python's objects under a tensor condition |
@@ -15,8 +15,9 @@ from types import CellType, CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 from mindcc._tensor import scope
+from mindcc._tracing import source
 from mindcc._tracing.bindings import contents
-from mindcc._tracing.capture import effects, expressions, flow, loops, source
+from mindcc._tracing.capture import effects, expressions, flow, loops
 from mindcc._tracing.capture.rewriting import RUNTIME, rewritten
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims
@@ -33,13 +34,19 @@ def converted(function: Callable[..., Any]) -> Callable[..., Any]:
         return _converted_function(function)
     if isinstance(function, MethodType):
         inner = converted(function.__func__)
-        return function if inner is function.__func__ else MethodType(inner, function.__self__)
+        return function if inner is function.__func__ else _bound(inner, function.__self__)
     if type(function) is functools.partial:
         return functools.partial(converted(function.func), *function.args, **function.keywords)
     call = inspect.getattr_static(type(function), "__call__", None)
     if isinstance(call, FunctionType) and (inner := _converted_function(call)) is not call:
-        return MethodType(inner, function)
+        return _bound(inner, function)
     return function
+
+
+def _bound(function: Callable[..., Any], owner: object) -> MethodType:
+    if bindings := scope.bindings():
+        bindings.note_called(owner)
+    return MethodType(function, owner)
 
 
 def _converted_function(function: FunctionType) -> FunctionType:
@@ -47,7 +54,7 @@ def _converted_function(function: FunctionType) -> FunctionType:
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     if not source.is_library(function.__globals__.get("__name__")):
         if bindings := scope.bindings():
-            bindings.note_function(function, source.global_names(function.__code__))
+            bindings.note_function(function)
         code, cells[RUNTIME] = _converted_code(function), _RUNTIME
     elif (wrapped := getattr(function, "__wrapped__", None)) and (inner := converted(wrapped)) is not wrapped:
         # A library's decorator around a function of the user's.

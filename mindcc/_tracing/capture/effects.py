@@ -11,8 +11,8 @@ import numpy as np
 from mindcc._tensor import control
 from mindcc._tensor.blame import users_frame
 from mindcc._tensor.tensor import UNKNOWN, Tensor
-from mindcc._tracing.capture.source import is_library
 from mindcc._tracing.cell_tree import CellTree
+from mindcc._tracing.source import is_library
 
 Subject = TypeVar("Subject")
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from types import CodeType
 from typing import Any, TypeVar
 
-from mindcc._tracing.capture.source import Definition
+from mindcc._tracing.source import Definition
 
 RUNTIME, _ACTIVATION = "<capture>", "<activation>"
 

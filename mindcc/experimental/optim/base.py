@@ -12,7 +12,7 @@ from mindcc._parallel.sharding import Sharding
 from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.tensor import Tensor
-from mindcc._tracing.cell import Cell
+from mindcc._training.recorded import Updater
 from mindcc._training.rules import Trainables, checked_weights, gradient_values, listed
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import dtypes
@@ -36,7 +36,7 @@ class Group(UserDict[str, Any]):
             self._changed()
 
 
-class Optimizer(Cell):
+class Optimizer(Updater):
     """The base of the optimizers whose options lie in `param_groups`, and may change between steps.
 
     `params` are parameters, or dicts with "params" and any of the options in `defaults`.
@@ -45,7 +45,7 @@ class Optimizer(Cell):
     """
 
     def __init__(self, params: Trainables, defaults: Mapping[str, Any]) -> None:
-        super().__init__(auto_prefix=False)
+        super().__init__()
         self.defaults, self.parameters = dict(defaults), ParameterTuple()
         self.param_groups: list[Group] = []
         items = listed(params)

@@ -148,7 +148,7 @@ class EmbeddingLookup(Cell):
 
 
 def clear_row(table: Parameter, padding_idx: int) -> None:
-    rows = table.asnumpy()
+    rows = table._array().copy()
     settings.number("padding_idx", padding_idx, -len(rows), len(rows) - 1)
     rows[padding_idx] = 0
     table.set_data(rows)

@@ -12,6 +12,7 @@ from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.sparse import densified
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
+from mindcc._training.recorded import Updater
 from mindcc._training.rules import Trainables, gradient_values, listed
 from mindcc._training.updates import read, scalar, variable, write
 from mindcc.ir import dtypes, ops
@@ -26,7 +27,7 @@ from mindcc.ops.composite import HyperMap, Map
 _CENTRALIZED_WIDTH = 16  # MindSpore centralizes only gradients whose second axis is a multiple of it
 
 
-class Optimizer(Cell):
+class Optimizer(Updater):
     """A cell that is called with one gradient for each of its `parameters`, and updates those.
 
     A subclass does that in `construct`, and advances `global_step` there.
@@ -35,7 +36,7 @@ class Optimizer(Cell):
     def __init__(
         self, learning_rate: Rate, parameters: Trainables, weight_decay: Decay = 0.0, loss_scale: float = 1.0
     ) -> None:
-        super().__init__(auto_prefix=False)
+        super().__init__()
         parameters = listed(parameters)
         self.is_group = any(isinstance(item, dict) for item in parameters)
         default = groups.Treatment(groups.as_rate(learning_rate, "learning_rate"), groups.as_decay(weight_decay))

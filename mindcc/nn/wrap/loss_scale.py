@@ -44,7 +44,7 @@ class DynamicLossScaleUpdateCell(Cell):
 
     def construct(self, loss_scale: Tensor, overflow: Tensor | bool) -> Any:
         overflows = scalar("overflow", overflow, dtypes.bool_)
-        step, mark = self.cur_iter._value, self.last_overflow_iter._value
+        step, mark = self.cur_iter._operand(), self.last_overflow_iter._operand()
         grows = step - mark >= self.scale_window
         write(loss_scale, rules.next_scale(scalar("The loss scale", loss_scale), self.scale_factor, overflows, grows))
         write(self.last_overflow_iter, ops.where(overflows | grows, step, mark))

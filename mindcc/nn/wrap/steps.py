@@ -1,4 +1,4 @@
-"""A whole training step as one cell, which is one call of compiled code in either mode."""
+"""A whole training step as one cell, which runs as compiled code in either mode."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from mindcc._parallel.aligning import align
 from mindcc._parallel.reducing import DistributedGradReducer, average, on_any_rank
 from mindcc._tensor import random, scope
 from mindcc._tensor import settings as check
+from mindcc._tensor.operation import unwrap, wrap
 from mindcc._tensor.parameter import ParameterTuple
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
@@ -18,7 +19,6 @@ from mindcc._training.updates import only_if, scalar, variable, write
 from mindcc.experimental.optim import base as experimental
 from mindcc.ir import dtypes
 from mindcc.ir.errors import ArgumentError, SettingError
-from mindcc.ir.ops.markers import opaque
 from mindcc.nn.wrap.gradients import differentiate
 from mindcc.ops.composite import HyperMap
 
@@ -45,7 +45,7 @@ class TrainOneStepCell(Cell):
     `grad`, `grad_no_sens` and `hyper_map` are there for subclasses.
     """
 
-    _mc_always_compiles = True
+    _mc_is_step = True
 
     def __init__(
         self, network: Callable[..., Any], optimizer: Cell, sens: float | None = None, return_grad: bool = False
@@ -72,7 +72,7 @@ class TrainOneStepCell(Cell):
         self.grad_no_sens, self.hyper_map = GradOperation(get_by_list=True), HyperMap()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """Takes one step, as one call of compiled code in either mode."""
+        """Takes one step, as compiled code in either mode."""
         if not (self in _begun or scope.current()):
             _begun.add(self)
             align_step(self)
@@ -116,7 +116,7 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
             )
         elif isinstance(scale_sense, Tensor):
             self.loss_scaling_manager = None
-            self.scale_sense = variable("scale_sense", scale_sense.asnumpy())
+            self.scale_sense = variable("scale_sense", scale_sense._array())
             self.set_sense_scale(scale_sense)
         else:
             advice = "For a manager, pass its get_update_cell()."
@@ -127,11 +127,10 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         scale, used = scalar("scale_sense", self.scale_sense), self.scale_sense.value()
         loss, gradients = differentiate(self.network, inputs, Tensor._of(scale), self.weights)
         gradients = self.grad_reducer(gradients)
-        overflow = self.process_loss_scale(self.get_overflow_status(None, gradients))
-        is_sound = ~scalar("overflow", overflow, dtypes.bool_)
-        # No part of an update may be fused into the kernel of its gradient, for it could not then be done in place.
-        gradients = tuple(Tensor._of(rules.unscaled(opaque(x._value, is_sound), scale)) for x in gradients)
-        only_if(is_sound, lambda: self._mc_update(gradients, loss, inputs))
+        overflow = self.get_overflow_status(None, gradients)
+        gradients = wrap(rules.all_unscaled(unwrap(list(gradients)), scale, scalar("overflow", overflow, dtypes.bool_)))
+        overflow = self.process_loss_scale(overflow)
+        only_if(~scalar("overflow", overflow, dtypes.bool_), lambda: self._mc_update(tuple(gradients), loss, inputs))
         return loss, overflow, used
 
     def set_sense_scale(self, sens: Tensor) -> None:

@@ -38,7 +38,7 @@ def test_compiled_as_eager(seed, tmp_path):
     compiled = ms.jit(function)
     for x, n in cases(seed):
         p.set_data(0)
-        expected = function(ms.Tensor(x), ms.Tensor(n)), p.asnumpy()
+        expected = function(ms.Tensor(x), ms.Tensor(n)), p.asnumpy().copy()
         p.set_data(0)
         assert_same((compiled(ms.Tensor(x), ms.Tensor(n)), p), expected)
 

@@ -1,5 +1,7 @@
 """`bprop`, backward hooks and recomputation."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
@@ -116,8 +118,12 @@ def test_a_hook_that_would_miss_a_use_is_refused(is_recomputed, wrap):
         column.register_hook(lambda grad: grad * 7)
         return used
 
-    with pytest.raises(ms.Error, match="would miss the earlier uses"):
-        wrap(ms.grad(lambda x: ms.recompute(function, x) if is_recomputed else function(x)))(ms.Tensor(X))
+    gradient = ms.grad(lambda x: ms.recompute(function, x) if is_recomputed else function(x))
+    mode = ms.eager() if wrap(gradient) is gradient else nullcontext()
+    with mode, pytest.raises(ms.Error, match="would miss the earlier uses"):
+        wrap(gradient)(ms.Tensor(X))
+    if not is_recomputed:  # a record keeps each use apart
+        assert gradient(ms.Tensor(X)).tolist() == [7, 7]
 
 
 def test_a_backward_hook_runs_even_if_no_input_needs_a_gradient():

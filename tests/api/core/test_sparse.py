@@ -83,7 +83,7 @@ def test_training_is_the_same_with_sparse_gradients():
         nn.TrainOneStepCell(layer, optimizer)(ids)
         tied = lambda ids, layer=layer: (layer(ids) @ layer.embedding_table.T).sum()  # noqa: E731
         optimizer(ms.grad(tied, None, optimizer.parameters)(ids))
-        tables.append(layer.embedding_table.asnumpy())
+        tables.append(layer.embedding_table.asnumpy().copy())
     np.testing.assert_allclose(*tables, 1e-6)
     assert (tables[0] != 1).all()
 

@@ -73,7 +73,7 @@ def test_training_compiled_against_eager_and_against_float32(make, shape, dtype,
     compiled = train(level, True)
     assert_close(compiled, train(level, False), unit, unit)
     assert_close(compiled, train("O0", False), 4 * unit, 4 * unit)
-    (graph,) = watch.graphs
+    graph, _update = watch.graphs
     products = {x.dtype for x in graph.values if x.op in (ir.matmul, ir.conv, ir.conv_weight_grad)}
     assert products == {dtypes.float32 if level == "O0" else np.dtype(ms.dtype_to_nptype(dtype))}
     pairs = [x for x in graph.values if x.op is ir.cast and x.args[0].op is ir.cast]

@@ -19,7 +19,7 @@ def test_all_finite_sees_each_element_and_is_not_fooled_by_large_ones(is_compile
         assert check(*good).tolist() is True
         for at, tensor in enumerate(good):
             for place, poison in ((0, np.inf), (tensor.size // 2, -np.inf), (-1, np.nan)):
-                bad = tensor.asnumpy()
+                bad = tensor.asnumpy().copy()
                 bad[place] = poison
                 assert check(*good[:at], ms.Tensor(bad), *good[at + 1 :]).tolist() is False
     assert amp.all_finite(())

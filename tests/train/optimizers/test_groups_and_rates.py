@@ -16,7 +16,7 @@ def ones(name, *shape):
 
 
 def moves(optimizer, gradient=1.0):
-    before = [weight.asnumpy() for weight in optimizer.parameters]
+    before = [weight.asnumpy().copy() for weight in optimizer.parameters]
     optimizer([ops.ones_like(weight) * gradient for weight in optimizer.parameters])
     return [float((old - new.asnumpy()).mean()) for old, new in zip(before, optimizer.parameters, strict=True)]
 

@@ -185,7 +185,7 @@ def questions_about_all_stages():
         configure(pipeline_stages=stages) if stages > 1 else configure()
         optimizer = nn.SGD((net := Net()).trainable_params(), 1.0)
         compiled(own_step(net, optimizer, clip, in_stages(stages)))(*batch(0))
-        return {x.name: x.asnumpy() for x in net.trainable_params()}
+        return {x.name: x.asnumpy().copy() for x in net.trainable_params()}
 
     for clip, compiled in (
         (lambda x: ops.clip_by_global_norm(x, 0.5), [ms.jit]),

@@ -69,15 +69,17 @@ STEPS = {
 
 
 @pytest.mark.parametrize("kind", STEPS)
-def test_a_step_is_one_call_of_c_and_agrees_with_eager(kind, monkeypatch):
+def test_a_step_is_one_call_of_c_and_agrees_with_eager(kind, is_graph_mode, monkeypatch):
+    """In the default mode, a step that may be skipped ends one call at its verdict."""
     watch, states = Watch(monkeypatch), []
+    expected = (1, 5) if is_graph_mode or kind == "plain" else (2, 9)
     for is_compiled in (False, True):
         net = normed_mlp()
         step = STEPS[kind](net, nn.Momentum(net.trainable_params(), nn.CosineDecayLR(0.01, 0.1, 5), 0.9))
         with running(is_compiled):
             for at in range(5):
                 step(*(poisoned() if at == 1 and kind != "plain" else batch()))
-        assert (watch.traces, watch.calls) == ((1, 5) if is_compiled else (0, 0))
+        assert (len(watch.graphs), watch.calls) == (expected if is_compiled else (0, 0))
         states.append(snapshot(step))
     assert_close(*states)
     assert states[1]["global_step"] == (5 if kind == "plain" else 4)
@@ -140,7 +142,7 @@ def test_a_long_run_of_overflows_ends_in_an_error(inside_jit):
         step(*bad)
 
 
-def test_a_fixed_scale_can_be_replaced_without_compiling(monkeypatch):
+def test_a_fixed_scale_can_be_replaced_without_compiling(is_graph_mode, monkeypatch):
     watch, net = Watch(monkeypatch), mlp()
     step = nn.TrainOneStepWithLossScaleCell(with_loss(net), nn.SGD(net.trainable_params(), 1.0), ms.Tensor([8.0]))
     for scale in (8.0, 2.0**100, 0.5):
@@ -148,7 +150,7 @@ def test_a_fixed_scale_can_be_replaced_without_compiling(monkeypatch):
         before, (_, gradients) = snapshot(net), torch_gradients(net)
         assert step(*batch())[2].tolist() == [scale]
         assert_close(snapshot(net), {name: before[name] - gradients[name] for name in before})
-    assert watch.traces == 1
+    assert len(watch.graphs) == (1 if is_graph_mode else 2)
 
 
 def test_gradients_pass_through_the_reducer_before_the_verdict():
