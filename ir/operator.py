@@ -7,7 +7,7 @@ positional arguments and hashable settings as keywords, so that `value.op(*value
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -75,7 +75,7 @@ def bind(op: Primitive[...], type: Type, /, *args: Value, **attrs: Any) -> Value
     return Value(op, type, args, attrs)
 
 
-def run(op: Primitive[...], dtype: DType, arrays: Sequence[Any], attrs: dict[str, Any]) -> Array:
+def run(op: Primitive[...], dtype: DType, arrays: Sequence[Any], attrs: Mapping[str, Any]) -> Array:
     """Evaluates a primitive with one result. Overflow and invalid operations are results here, not warnings."""
     assert op.evaluate
     with np.errstate(all="ignore"):

@@ -43,8 +43,9 @@ class Type:
         return f"({', '.join(map(str, self.parts))})" if self.parts else f"{self.dtype}{list(self.shape)}"
 
 
+_NO_ATTRIBUTES: Mapping[str, Any] = {}
 _serials = itertools.count()
-_origin: ContextVar[str] = ContextVar("origin", default="")
+ORIGIN: ContextVar[str] = ContextVar("origin", default="")
 
 
 def next_serial() -> int:
@@ -53,17 +54,17 @@ def next_serial() -> int:
 
 
 def current_origin() -> str:
-    return _origin.get()
+    return ORIGIN.get()
 
 
 @contextmanager
 def origin(name: str) -> Iterator[None]:
     """Marks the values made inside as belonging to the user's layer `name`."""
-    token = _origin.set(name)
+    token = ORIGIN.set(name)
     try:
         yield
     finally:
-        _origin.reset(token)
+        ORIGIN.reset(token)
 
 
 class Value:
@@ -85,9 +86,9 @@ class Value:
         data: Array | None = None,
     ) -> None:
         self.op, self.type, self.args, self.data = op, type, args, data
-        self.attrs: Mapping[str, Any] = attrs or {}
-        self.origin = _origin.get()
-        self.serial = next_serial()
+        self.attrs: Mapping[str, Any] = attrs or _NO_ATTRIBUTES
+        self.origin = ORIGIN.get()
+        self.serial = next(_serials)
 
     @property
     def dtype(self) -> DType:

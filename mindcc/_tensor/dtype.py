@@ -77,7 +77,7 @@ def part_type(dtype: object) -> Type:
 
 
 def _complex_type(dtype: object) -> Type | None:
-    name = dtype._numpy.name if isinstance(dtype, Type) else dtype.name if isinstance(dtype, np.dtype) else dtype
+    name = dtype._numpy.type if isinstance(dtype, Type) else dtype.type if isinstance(dtype, np.dtype) else dtype
     return _COMPLEX.get(name) if isinstance(name, str | type) else None
 
 

@@ -19,7 +19,8 @@ class HookHandle:
 
 class Hooks:
     def __init__(self) -> None:
-        self._entries: list[list[Callable[..., Any]]] = []  # each in a list of its own, since one may be added twice
+        self.all: tuple[Callable[..., Any], ...] = ()  # never changed in place, so a hook may remove itself
+        self._tickets: list[object] = []  # one for each, since a hook may be added twice
 
     def add(self, hook: Callable[..., Any], changed: Callable[[], None]) -> HookHandle:
         """`changed` is called now, and when the hook is removed."""
@@ -27,15 +28,18 @@ class Hooks:
             raise ArgumentError(f"A hook must be a function, not {hook!r}.")
 
         def remove() -> None:
-            self._entries = [other for other in self._entries if other is not entry]
+            if ticket in self._tickets:
+                del self._tickets[at := self._tickets.index(ticket)]
+                self.all = self.all[:at] + self.all[at + 1 :]
             changed()
 
-        self._entries.append(entry := [hook])
+        self._tickets.append(ticket := object())
+        self.all += (hook,)
         changed()
         return HookHandle(remove)
 
     def __iter__(self) -> Iterator[Callable[..., Any]]:
-        return iter([hook for (hook,) in self._entries])
+        return iter(self.all)
 
     def __bool__(self) -> bool:
-        return bool(self._entries)
+        return bool(self.all)

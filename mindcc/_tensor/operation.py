@@ -179,6 +179,8 @@ def _applied(routines: Routines | None, function: Operation, args: tuple[Any, ..
                 return result
             if not is_in_scope:
                 record.settle(*pending)
+    elif routines:
+        return routines.compute(function, args, kwargs)
     return function(*args, **kwargs)
 
 
@@ -188,7 +190,7 @@ def _pending(arguments: Iterable[Any]) -> list[Value]:
         if type(argument) is Value:
             if argument.data is None:
                 found.append(argument)
-        elif isinstance(argument, tuple | list):
+        elif isinstance(argument, (tuple, list)):
             found += _pending(argument)
         elif type(argument) is slice:
             found += _pending((argument.start, argument.stop, argument.step))
@@ -198,7 +200,8 @@ def _pending(arguments: Iterable[Any]) -> list[Value]:
 def unwrap(argument: Any, is_recorded: bool = False) -> Any:
     if isinstance(argument, Tensor):
         value = argument._operand() if is_recorded else argument._value
-        return precision.cast_float(value, precision.compute_type.get()) if _is_cast_when_read(argument) else value
+        dtype = precision.compute_type.get() if argument._follows_to_float else None
+        return value if dtype is None else precision.cast_float(value, dtype)
     if isinstance(argument, tuple):
         return tuple([unwrap(part, is_recorded) for part in argument])
     if type(argument) in _PLAIN:

@@ -19,9 +19,11 @@ from mindcc._tensor.tensor import Tensor
 from mindcc.ir import ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, ShapeError, UnsupportedError
-from mindcc.ir.value import Type, Value
+from mindcc.ir.value import Value
 
 UNNAMED = "Parameter"
+
+_ON_HOST = (np.ndarray, type(None))
 
 
 class Spellings(NamedTuple):
@@ -108,25 +110,32 @@ class Parameter(Tensor):
         return twin
 
     def _store(self, value: Value) -> None:
-        record.take_over([self])
-        self._edits, self._as_of = self._edits + 1, self._now()
-        if value.data is not None or scope.current() or not isinstance(self._buffer, np.ndarray | None):
+        if self._stored and self._stored.data is None:
+            record.take_over(self)
+        self._edits += 1
+        if self._clock is not None:
+            self._as_of = self._now()
+        if value.data is not None or scope.current() or not isinstance(self._buffer, _ON_HOST):
             record.forget_write(self)
             return super()._store(value)
-        self._look_again()
+        if self._lease:
+            self._look_again()
         stored, self._stored = self._stored, value
-        self._thaw()
+        if self._is_frozen:
+            self._thaw()
         return record.defer_write(self, stored)
 
     def _lazily(self) -> Value:
         """A leaf that never folds, so that what is computed from a parameter is recorded."""
-        self._look_again()
-        stored = self._stored
-        if self._lease or (stored and stored.data is None) or not isinstance(self._buffer, np.ndarray | None):
+        if self._lease:
+            self._look_again()
+        stored, buffer = self._stored, self._buffer
+        if self._lease or (stored and stored.data is None) or not isinstance(buffer, _ON_HOST):
             return self._own_value()
-        if not (leaf := self._live_leaf()):
-            array = cast(Array, self._own_value().data) if self._buffer is None else self._buffer
-            leaf = held(type=stored.type if stored else Type(array.dtype, array.shape), array=array)
+        leaf = self._leaf and self._leaf()
+        if leaf is None or leaf.data is not None:
+            array = cast(Array, self._own_value().data) if buffer is None else buffer
+            leaf = held.function(array=array)
             self._leaf = weakref.ref(leaf)
         return leaf
 

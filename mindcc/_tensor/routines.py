@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, cast
 
-from mindcc._tensor import precision, scope, trees
+from mindcc._tensor import precision, scope, storage, trees
 from mindcc._tensor.blame import users_frame
 from mindcc._tensor.recording.calls import Form, call, results_of, stand_in
 from mindcc._tensor.recording.programs import Recent
@@ -15,7 +15,7 @@ from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.errors import Error
 from mindcc.ir.evaluate import compute
 from mindcc.ir.graph import Graph, symbols_of, walk
-from mindcc.ir.operator import parameter
+from mindcc.ir.operator import Primitive, parameter, run
 from mindcc.ir.value import Value, current_origin, origin
 
 _MOST_KINDS = 512  # of arguments, for one function
@@ -23,7 +23,7 @@ _MOST_KINDS = 512  # of arguments, for one function
 NOT_RECORDED: Any = object()
 """The result of a function that needs to see the elements of its arguments, or that refuses them."""
 
-_forms: Recent[Hashable, Form] = Recent(4096)
+_forms: Recent[Hashable, Form] = Recent(1024)
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Routines:
 
     def __init__(self) -> None:
         self._known: dict[object, _Routine | None] = {}
+        self._seen: set[int] = set()  # the hashes of keys
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Routines, ()
@@ -51,19 +52,27 @@ class Routines:
     def call(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """The result of `function`, whose values are pending; or `NOT_RECORDED`. It may read no state of Python's."""
         values: list[Value] = []
-        policy = precision.policy.get()
-        try:
-            kinds = _kinds(args, values, policy)
-            keywords = (*kwargs, _kinds(kwargs.values(), values, policy)) if kwargs else None
-            key = kinds, keywords, policy, precision.compute_type.get()
-            routine = self._find(key, "", function, args, kwargs, values)
-        except _UnhashableError:
+        if (key := _key(args, kwargs, values)) is None:
             return NOT_RECORDED
+        routine = self._find(key, "", function, args, kwargs, values)
         if routine and routine.can_fail:  # its faults name a layer and a line
             frame = users_frame()
             place = current_origin(), frame and (frame.f_code, frame.f_lineno)
             routine = self._find((key, place), current_origin(), function, args, kwargs, values)
         return routine(values) if routine else NOT_RECORDED
+
+    def compute(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """The result for known values. From its second such call on, a simple function skips its checks of types."""
+        values: list[Value] = []
+        key = _key(args, kwargs, values)
+        if key is not None and values and hash(key) in self._seen:
+            routine = self._find(key, "", function, args, kwargs, values)
+            if routine and routine.steps:
+                return routine.computed(values)
+        if len(self._seen) > _MOST_KINDS:
+            self._seen.clear()
+        self._seen.add(hash(key))
+        return function(*args, **kwargs)
 
     def _find(
         self, key: object, layer: str, function: Any, args: Any, kwargs: Any, values: list[Value]
@@ -91,8 +100,21 @@ class _Routine:
         self._form, literals = _form_of(graph)
         self._attrs = {"form": self._form, "literals": literals}
         self._is_plain = self._structure is None and self._leaves == [_Output(0, ())]
+        nodes = [value for value in graph.values if value.args]
+        is_simple = all(isinstance(x.op, Primitive) and x.op.evaluate and not x.type.parts for x in nodes)
+        self.steps = nodes if self._is_plain and is_simple and not (self.can_fail or self._reads) else []
+        self._inputs = inputs
+
+    def computed(self, values: list[Value]) -> Value:
+        known = {stand_in: value.data for stand_in, value in zip(self._inputs, values, strict=True)}
+        for node in self.steps:
+            arrays = [known.get(arg, arg.data) for arg in node.args]
+            known[node] = run(cast(Primitive[...], node.op), node.type.dtype, arrays, node.attrs)
+        return Value(ops.constant, node.type, data=known[node])
 
     def is_current(self) -> bool:
+        if storage.exposed:
+            storage.look_at_exposed()
         if self._checked_at != scope.epoch:
             if any(subject._mc_stamp() != stamp for subject, stamp in self.stamps.items()):
                 return False
@@ -100,7 +122,10 @@ class _Routine:
         return True
 
     def __call__(self, values: list[Value]) -> Any:
-        args = (*values, *[tensor._operand() for tensor in self._reads]) if self._reads else tuple(values)
+        is_direct = not scope.current()
+        if self._reads:
+            values += [tensor._lazily() if is_direct else tensor._value for tensor in self._reads]
+        args = tuple(values)
         for inputs, nodes in self._checks:
             if all(args[at].data is not None for at in inputs.values()):
                 known = {value: args[at].data for value, at in inputs.items()}
@@ -111,7 +136,7 @@ class _Routine:
         outputs = results_of(Value(call, self._form.type, args, self._attrs)) if self._form.graph.outputs else []
         leaves = [_found(leaf, args, outputs) for leaf in self._leaves]
         for tensor, value in zip(self._writes, leaves[self._count :], strict=True):
-            tensor._write(value)
+            (tensor._store if is_direct else tensor._write)(value)  # the types were checked in the trace
         return trees.unflatten(self._structure, leaves)
 
 
@@ -155,7 +180,7 @@ def _source(leaf: Any, passed: Value, inputs: Sequence[Value], outputs: dict[Val
 def _found(source: Any, args: Sequence[Value], outputs: Sequence[Value]) -> Any:
     if type(source) is not _Output:
         return args[source.at] if type(source) is _Argument else source
-    return reduce(ops.cast, source.casts, outputs[source.at])
+    return reduce(ops.cast, source.casts, outputs[source.at]) if source.casts else outputs[source.at]
 
 
 def _checks(graph: Graph) -> list[tuple[dict[Value, int], list[Value]]]:
@@ -175,6 +200,16 @@ def _form_of(graph: Graph) -> tuple[Form, tuple[Value, ...]]:
     nodes = [(x.op, x.type, tuple(x.attrs.items()), tuple(numbers[arg] for arg in x.args)) for x in numbers]
     form = _forms.find((*nodes, *(numbers[output] for output in graph.outputs)), lambda: Form(graph, literals))
     return form, form.literals if form.graph is graph else literals
+
+
+def _key(args: tuple[Any, ...], kwargs: dict[str, Any], values: list[Value]) -> object:
+    policy = precision.policy.get()
+    try:
+        kinds = _kinds(args, values, policy)
+        keywords = (*kwargs, _kinds(kwargs.values(), values, policy)) if kwargs else None
+    except _UnhashableError:
+        return None
+    return kinds, keywords, policy, precision.compute_type.get()
 
 
 class _UnhashableError(Exception):
@@ -199,14 +234,16 @@ def _kinds(arguments: Any, values: list[Value], policy: object) -> tuple[object,
                 kinds.append((x.type.dtype, x.type.shape))
         elif kind is int or kind is str or x is None:
             kinds.append(x)
-        elif isinstance(x, tuple | list):
+        elif kind is float:
+            kinds.append((kind, x.hex()))
+        elif isinstance(x, (tuple, list)):
             kinds.append((kind, _kinds(x, values, policy)))
         elif kind is slice:
             if any(isinstance(end, Value) for end in (x.start, x.stop, x.step)):
                 raise _UnhashableError
             kinds.append((kind, x.start, x.stop, x.step))
-        elif isinstance(x, Hashable):
-            kinds.append((kind, x.hex() if isinstance(x, float) else x))
+        elif kind.__hash__:
+            kinds.append((kind, x))
         else:
             raise _UnhashableError
     return tuple(kinds)

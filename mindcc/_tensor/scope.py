@@ -36,10 +36,13 @@ class Scope:
     runs_once = False  # unlike a branch or the body of a loop
     records = False  # its operations become nodes of the record
     differentiates = False  # as a tape does
+    is_compiling = False  # the graph will outlive this call, so that Python cannot see its values
     lane: Value | None = None  # of `vmap`: the number of the slice
 
     def __init__(self) -> None:
         self.parent = current()
+        self.is_compiling = self.parent.is_compiling if self.parent else self.is_compiling
+        self.is_under_vmap: bool = self.parent is not None and (self.parent.is_under_vmap or bool(self.parent.lane))
         self.since = next_serial()
         self.writes: dict[Tensor, Value] = {}
         self.sharing: Sharing = self.parent.sharing if self.parent else Sharing(self.since)
@@ -82,11 +85,6 @@ class Scope:
     def depend_on(self, subject: Stamped) -> None:
         """Asked of the root only."""
 
-    @property
-    def is_compiling(self) -> bool:
-        """Asked of the root only: whether the graph will outlive this call, so that Python cannot see its values."""
-        return False
-
 
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
 current = _current.get
@@ -123,17 +121,18 @@ def bindings() -> Bindings | None:
 
 def is_compiling() -> bool:
     scope = current()
-    return scope is not None and scope.root.is_compiling
+    return scope is not None and scope.is_compiling
 
 
 def has_unknowns() -> bool:
     """Whether Python may meet tensors whose values it cannot know. Under `vmap`, that is so even eagerly."""
-    return is_compiling() or any(scope.lane for scope in enclosing())
+    scope = current()
+    return scope is not None and (scope.is_compiling or scope.is_under_vmap or scope.lane is not None)
 
 
 def depend_on(subject: Stamped) -> None:
     """Notes that the graph being traced, if any, holds only while the stamp of `subject` stays as it is."""
-    if scope := current():
+    if (scope := current()) and scope.is_compiling:
         scope.root.depend_on(subject)
 
 

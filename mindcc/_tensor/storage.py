@@ -79,7 +79,7 @@ def give_buffers(tensors: Sequence[Tensor]) -> list[Tensor]:
 def writing_in_place(tensors: Sequence[Tensor]) -> Iterator[None]:
     """Around a compiled call that writes their buffers. What signal handlers write meanwhile counts afterwards."""
     for tensor in tensors:
-        if tensor._leaf:
+        if tensor._leaf and tensor._leaf():
             tensor._release_leaf()
     postponed: list[tuple[Tensor, Value]] = []
     token = scope.postponed.set(postponed)

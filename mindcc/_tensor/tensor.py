@@ -160,13 +160,14 @@ class Tensor(Methods):
         if active is None:
             return self._own_value()
         self._was_read = True
-        active.sharing.check_read(self._mc_born)
+        if active.sharing.stale:
+            active.sharing.check_read(self._mc_born)
         return active.read(self)
 
     def _write(self, value: Value) -> None:
         """Replaces the elements by those of `value`, which must have this tensor's shape and type."""
         old = self._value if self._view or scope.current() or self._buffer is None else self._buffer
-        if (value.dtype, value.shape) != (old.dtype, old.shape):
+        if value.type.dtype != old.dtype or value.type.shape != old.shape:
             error = ShapeError if value.dtype == old.dtype else DTypeError
             raise blamed(error(f"{value.type} cannot be written to a tensor of {old.dtype}{list(old.shape)}."))
         if self._view:
@@ -349,7 +350,7 @@ class Tensor(Methods):
         return part if part is not None and part.flags.writeable and np.may_share_memory(part, whole) else array.copy()
 
     def _shared(self) -> Array:
-        record.take_over([self])
+        record.take_over(self)
         array = self._array()
         self._release_leaf()
         if self._buffer is None:

@@ -21,6 +21,9 @@ class Bundle:
         return bundle
 
 
+_CONTAINERS = (tuple, list, dict, Bundle)
+
+
 def flatten(tree: Any) -> tuple[list[Any], Structure]:
     found: list[Any] = []
     return found, _take_apart(tree, found)
@@ -44,28 +47,32 @@ def bundles(structure: Structure) -> list[type | None]:
     if structure is None:
         return [None]
     kind, _, inner = structure
-    return [kind] * len(inner) if issubclass(kind, Bundle) else [found for part in inner for found in bundles(part)]
+    if issubclass(kind, Bundle):
+        return [kind] * len(inner)
+    return [found for part in inner for found in (bundles(part) if part else (None,))]
 
 
 def _take_apart(tree: Any, found: list[Any]) -> Structure:
     kind: type
+    if not isinstance(tree, _CONTAINERS):
+        found.append(tree)
+        return None
     if isinstance(tree, tuple | list):
         kind = type(tree) if hasattr(tree, "_fields") else tuple if isinstance(tree, tuple) else list
         return kind, (), tuple([_take_apart(part, found) for part in tree])
     if isinstance(tree, dict):
         kind = type(tree) if type(tree).__name__ == "OrderedDict" else dict
         return kind, tuple(tree), tuple([_take_apart(part, found) for part in tree.values()])
-    if isinstance(tree, Bundle):
-        return type(tree), tree._settings, tuple([_take_apart(part, found) for part in tree._parts])
-    found.append(tree)
-    return None
+    return type(tree), tree._settings, tuple([_take_apart(part, found) for part in tree._parts])
 
 
 def _put_together(structure: Structure, leaves: Iterator[Any]) -> Any:
     if structure is None:
         return next(leaves)
     kind, keys, inner = structure
-    parts = [_put_together(part, leaves) for part in inner]
+    parts = [next(leaves) if part is None else _put_together(part, leaves) for part in inner]
+    if kind is tuple:
+        return tuple(parts)
     if issubclass(kind, dict):
         return kind(zip(keys, parts, strict=True))
     if issubclass(kind, Bundle):

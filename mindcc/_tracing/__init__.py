@@ -7,6 +7,7 @@
 | `source`, `uses` | From a function's code to its syntax tree and back; what it does with each name |
 | `bindings`, `standalone` | The data of Python's that a graph depends on; a graph that depends on none |
 | `tape`, `gradients`, `custom_gradients`, `vectorising` | Scopes for `grad`; `grad`; `bprop` and hooks; `vmap` |
+| `closed` | A cell of ours as one node of the record |
 | `replay` | A call followed by its gradient, as one run |
 | `dump` | `set_dump` |
 """

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable
+from contextvars import Token
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from mindcc._tensor import blame, context, precision, scope, trees
 from mindcc._tensor.dtype import DTypeLike, numpy_type
 from mindcc._tensor.hooks import HookHandle, Hooks
 from mindcc._tensor.recording import record
+from mindcc._tensor.routines import NOT_RECORDED, Routines
 from mindcc._tensor.tensor import Tensor
-from mindcc._tracing import custom_gradients, replay
+from mindcc._tracing import closed, custom_gradients, replay
 from mindcc._tracing.cell_tree import CellTree
 from mindcc._tracing.jit import Specialisations, check_declared
 from mindcc._tracing.tape import traceable
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ArgumentError, DTypeError, Error, UnsupportedError
-from mindcc.ir.value import origin
+from mindcc.ir.value import ORIGIN
 
 Result = TypeVar("Result", covariant=True)
 
@@ -34,11 +35,12 @@ class Cell(CellTree):
 
     Subclasses set their layers and parameters as attributes in `__init__`, and compute in `construct`.
 
-    A call runs eagerly, or compiled in graph mode. A new cell is not in training.
+    Its Python runs at each call, or in graph mode once. A new cell is not in training.
     """
 
     _mc_always_compiles: ClassVar[bool] = False  # in either mode
     _mc_is_step: ClassVar[bool] = False  # it is compiled in either mode, but from its record where there can be one
+    _mc_stamps_containers: ClassVar[bool] = False  # its stamp moves when its lists and dicts change
     _mc_training: bool = False
     __recomputes: bool = False
     _mc_casting: precision.Casting | None = None
@@ -48,7 +50,7 @@ class Cell(CellTree):
 
     def __init__(self, auto_prefix: bool = True) -> None:
         super().__init__(auto_prefix)
-        self._mc_specialisations = Specialisations()
+        self._mc_specialisations, self._mc_routines = Specialisations(), Routines()
         self.__forward_pre_hooks, self.__forward_hooks = Hooks(), Hooks()
         self.__backward_pre_hooks, self.__backward_hooks = Hooks(), Hooks()
 
@@ -59,7 +61,8 @@ class Cell(CellTree):
     def __call__(self: _Constructs[Result], *args: Any, **kwargs: Any) -> Result:
         """Runs `construct` with the cell's hooks and casts: eagerly, or compiled in graph mode."""
         cell: Any = self
-        check_declared(cell._mc_declared_inputs, args)
+        if self._mc_declared_inputs is not None:
+            check_declared(self._mc_declared_inputs, args)
         if scope.is_compiling():
             return cell._mc_run(*args, **kwargs)  # type: ignore[no-any-return]
         return cell._mc_call(args, kwargs)  # type: ignore[no-any-return]
@@ -69,9 +72,16 @@ class Cell(CellTree):
             return self._mc_specialisations.call(_Inlined(self), args, kwargs)
         if self._mc_is_step:
             return self._mc_step(*args, **kwargs)
-        if not (scope.current() or blame.layer.get()) and context.may_record():
+        if not record.is_on():
+            return self._mc_run(*args, **kwargs)
+        if not (scope.current() or blame.layer.get()):
             record.begin(self)
-        return self._mc_run(*args, **kwargs)
+        return self._mc_record(args, kwargs)
+
+    def _mc_record(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        may_be_closed = len(args) == 1 and not kwargs and type(self).__module__.startswith("mindcc.")
+        result = closed.recorded_call(self, args[0]) if may_be_closed else NOT_RECORDED
+        return self._mc_run(*args, **kwargs) if result is NOT_RECORDED else result
 
     def _mc_step(self, *args: Any, **kwargs: Any) -> Any:
         return self._mc_specialisations.step(_Inlined(self), args, kwargs)
@@ -80,32 +90,32 @@ class Cell(CellTree):
         if scope.is_compiling():
             for cell in (self, *self._cells.values()):
                 scope.depend_on(cell)
-        kind = type(self).__name__
-        layer = blame.layer.set(f"{kind} {self._mc_path!r}" if self._mc_path else kind)
-        casting = precision.casting_of(self, self._mc_casting)
-        compute_type = precision.compute_type.set(casting.reads if casting else precision.compute_type.get())
-        policy = precision.policy.set((outer := precision.policy.get()) and outer.within(self))
+        kind, path, outer = type(self).__name__, self._mc_path, precision.policy.get()
+        casting = precision.casting_of(self, self._mc_casting) if outer else self._mc_casting
+        tokens: list[Token[Any]] = [blame.layer.set(f"{kind} {path!r}" if path else kind), ORIGIN.set(path or kind)]
         try:
-            with origin(self._mc_path or kind):
-                if self.requires_grad and self._mc_training:
-                    return replay.remembering(self, (args, kwargs), lambda: self.__run_with_hooks(args, kwargs))
-                return self.__run_with_hooks(args, kwargs)
+            if casting:
+                tokens.append(precision.compute_type.set(casting.reads))
+            if outer:
+                tokens.append(precision.policy.set(outer.within(self)))
+            if self.requires_grad and self._mc_training:
+                return replay.remembering(self, (args, kwargs), lambda: self.__run_with_hooks(args, kwargs, casting))
+            return self.__run_with_hooks(args, kwargs, casting)
         except Error as error:
             blame.blamed(error)
             raise
         finally:
-            blame.layer.reset(layer)
-            precision.compute_type.reset(compute_type)
-            precision.policy.reset(policy)
+            for token in tokens:
+                token.var.reset(token)
 
-    def __run_with_hooks(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        for hook in self.__forward_pre_hooks:
+    def __run_with_hooks(self, args: tuple[Any, ...], kwargs: dict[str, Any], casting: precision.Casting | None) -> Any:
+        for hook in self.__forward_pre_hooks.all:
             if (replaced := traceable(hook)(self, args)) is not None:
                 args = replaced if isinstance(replaced, tuple) else (replaced,)
-        if casting := precision.casting_of(self, self._mc_casting):
+        if casting:
             args, kwargs = (_cast_when_read if self._cells else cast_floats)((args, kwargs), casting.reads)
         result = self._mc_forward(args, kwargs)
-        for hook in self.__forward_hooks:
+        for hook in self.__forward_hooks.all:
             if (replaced := traceable(hook)(self, args, result)) is not None:
                 result = replaced
         return result if not casting or casting.hands_on is None else cast_floats(result, casting.hands_on)
@@ -117,16 +127,13 @@ class Cell(CellTree):
                 forward = custom_gradients.with_bprop(forward, self.bprop, vars(self).get("internal_params") or ())
             if self.__recomputes:
                 forward = custom_gradients.recomputing(forward)
-            if self.__backward_pre_hooks or self.__backward_hooks:
+            if self.__backward_pre_hooks.all or self.__backward_hooks.all:
                 hooks = self.__backward_pre_hooks, self.__backward_hooks
                 forward = custom_gradients.with_backward_hooks(forward, self, *hooks)
         return forward(*args, **kwargs)
 
-    def _mc_is_all_ours(self) -> bool:
-        """Whether a call of this cell, its children aside, runs no code of the user's."""
-        is_patched = any(inspect.isroutine(member) for member in vars(self).values())
-        has_hooks = self.__forward_pre_hooks or self.__forward_hooks
-        return type(self).__module__.startswith("mindcc.") and not (is_patched or has_hooks)
+    def _mc_has_hooks(self) -> bool:
+        return bool(self.__forward_pre_hooks or self.__forward_hooks)
 
     def _mc_stamp(self) -> object:
         return self._mc_version, self._mc_training

@@ -27,7 +27,7 @@ _MOST_THAWS = 1
 
 class Compiled:
     def __init__(self, traced: Traced) -> None:
-        record.take_over(traced.state)
+        record.take_over(*traced.state)
         read_only, changing = set(traced.read_only), set(traced.differentiated)
         frozen = {tensor for tensor in read_only - changing if _is_steady(tensor)}
         self._written = [tensor for tensor in traced.state if tensor not in read_only]
@@ -65,7 +65,7 @@ class Compiled:
         if self._written or self._written_inputs:
             self._check_overlap(inputs)
         record.settle()
-        record.take_over(self._lent)
+        record.take_over(*self._lent)
         with storage.writing_in_place(self._written):
             arrays = _several(self._executable.call([tensor._array() for tensor in inputs]))
         if self._reports:

@@ -11,7 +11,6 @@ from typing import Any
 from mindcc._tensor import context, scope, trees
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.hooks import Hooks
-from mindcc._tensor.operation import wrap
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.recording import derivatives, record
 from mindcc._tensor.scope import Scope
@@ -37,17 +36,18 @@ class Passage(Scope):
         if self.parent is None and not self.records:
             record.settle()
         with self:
-            leaves, structure = trees.flatten(values_of(body()))
+            leaves, structure = trees.flatten(body())
+            leaves = [leaf._value if isinstance(leaf, Tensor) else leaf for leaf in leaves]
         leaves += self.writes.values()
-        pending = list(dict.fromkeys(x for x in leaves if isinstance(x, Value) and not x.is_constant))
         if self.records and self.wants_compilation:
             record.ask_for_compilation()
-        elif pending and self.parent is None and self.wants_compilation and context.may_compile():
-            known = dict(zip(pending, compute_compiled(pending), strict=True))
+        elif self.parent is None and self.wants_compilation and context.may_compile():
+            pending = list(dict.fromkeys(x for x in leaves if isinstance(x, Value) and not x.is_constant))
+            known = dict(zip(pending, compute_compiled(pending) if pending else (), strict=True))
             leaves = [known.get(x, x) if isinstance(x, Value) else x for x in leaves]
         for tensor, value in zip(self.writes, leaves[len(leaves) - len(self.writes) :], strict=True):
             tensor._write(value)
-        return wrap(trees.unflatten(structure, leaves))
+        return trees.unflatten(structure, (Tensor._of(x) if isinstance(x, Value) else x for x in leaves))
 
 
 class Tape(Passage):
@@ -128,10 +128,11 @@ class Tape(Passage):
             original = self.originals.get(tensor, tensor)
             scope.depend_on(original)
             if own := [share for value in values if (share := shares[value])]:
-                found[tensor] = _after_hooks([original._gradient_hooks or Hooks()], total(own))
+                hooks_of_it = [original._gradient_hooks] if original._gradient_hooks else []
+                found[tensor] = _after_hooks(hooks_of_it, total(own))
 
         def gradient(tensor: Tensor) -> Any:
-            whole = autodiff.or_zeros(found.get(tensor), tensor._value)
+            whole = found.get(tensor) or autodiff.or_zeros(None, tensor._value)
             return as_rows(whole) if isinstance(tensor, Parameter) and tensor._has_row_gradient else whole
 
         return with_derivatives(by, gradient)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from mindcc.ir import autodiff, ops
@@ -74,14 +74,17 @@ def _(grads: Cotangents, node: Value, wanted: Sequence[bool]) -> Cotangents:
     return [next(shares) if is_wanted else None for is_wanted in wanted]
 
 
+_type_of = lru_cache(4096)(Type)
+
+
 @Primitive
-def held(*, type: Type, array: Array) -> Value:
+def held(*, array: Array) -> Value:
     """Elements that never fold. `array` may be memory that compiled code writes, so `release` it before that."""
-    return Value(held, type, (), {"type": type, "array": array})
+    return Value(held, _type_of(array.dtype, array.shape), (), {"array": array})
 
 
 @held.evaluation
-def _(type: Type, array: Array) -> Array:
+def _(array: Array) -> Array:
     return array.copy()
 
 

@@ -4,20 +4,37 @@ A record's *leaves* are its data. Its *literals* are the numbers that Python gav
 those made. Literals are built in, until one turns out to change; from then on it is an input too.
 """
 
+import itertools
 from collections.abc import Callable, Hashable, Sequence
 from operator import attrgetter
 from typing import Generic, TypeVar
 
 from mindcc._tensor.recording.calls import call, held, stand_in
-from mindcc.ir import ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.operator import compact
+from mindcc.ir.ops.control import result
 from mindcc.ir.ops.markers import Marker, custom_gradient
 from mindcc.ir.value import Value, origin
 
 Made = TypeVar("Made")
 
 _LITERAL = None  # in place of an argument's number
+_DTYPE_AND_SHAPE = attrgetter("type.dtype", "type.shape")
+
+
+class _Numbers(dict[Value, int]):
+    """What is no node becomes a leaf when it is first looked up."""
+
+    leaves: list[Value]
+    keeps_markers: bool
+
+    def __missing__(self, value: Value) -> int:
+        if value.args and not self.keeps_markers and (inner := _unmarked(value)) is not value:
+            self[value] = self[inner]
+        else:
+            self.leaves.append(value)
+            self[value] = -len(self.leaves)
+        return self[value]
 
 
 class Outline:
@@ -29,34 +46,24 @@ class Outline:
         self.literals: list[tuple[Value, ...]] = []  # of each node
         self.nodes = _nodes(roots, is_leaf)
         self._arguments: list[tuple[int | None, ...]] = []
-        numbers, leaves = {node: at for at, node in enumerate(self.nodes)}, self.leaves
-
-        def number(value: Value) -> int:
-            if value not in numbers and is_leaf is None:
-                value = _unmarked(value)
-            if value not in numbers:
-                leaves.append(value)
-                numbers[value] = -len(leaves)
-            return numbers[value]
-
-        key: list[Hashable] = []
+        self._numbers = numbers = _Numbers(zip(self.nodes, itertools.count()))
+        numbers.leaves, numbers.keeps_markers = self.leaves, is_leaf is not None
+        number, heads = numbers.__getitem__, list[Hashable]()
         for node in self.nodes:
             arguments: tuple[int | None, ...]
-            if node.op is call:
-                literals, arguments = node.attrs["literals"], tuple([number(arg) for arg in node.args])
-                key += node.attrs["form"], arguments
-            elif node.op is ops.result:
-                literals, arguments = (), (number(node.args[0]),)
-                key += node.attrs["index"], arguments
+            if node.op is result:
+                head, literals, arguments = node.attrs["index"], (), (numbers[node.args[0]],)
+            elif node.op is call:
+                head, literals, arguments = node.attrs["form"], node.attrs["literals"], tuple(map(number, node.args))
             else:
                 literals = tuple([arg for arg in node.args if _is_uniform(arg)])
                 arguments = tuple([_LITERAL if arg in literals else number(arg) for arg in node.args])
-                key += node.op, arguments, tuple(node.attrs.items()), tuple([x.type for x in literals])
+                head = node.op, tuple(node.attrs.items()), tuple([x.type for x in literals])
+            heads.append(head)
             self.literals.append(literals)
             self._arguments.append(arguments)
-        self._roots = tuple([number(root) for root in roots])
-        self._numbers = numbers
-        self.key = (tuple(key), self._roots, tuple([(x.type.dtype, x.type.shape) for x in leaves]))
+        self._roots = tuple(map(number, roots))
+        self.key = (tuple(heads), tuple(self._arguments), self._roots, tuple(map(_DTYPE_AND_SHAPE, self.leaves)))
 
     def place_of(self, value: Value | None) -> int | None:
         """Among the leaves."""
@@ -76,7 +83,7 @@ class Outline:
 
         for place, (node, arguments) in enumerate(zip(self.nodes, self._arguments, strict=True)):
             literals = [replaced.get((place, at), literal) for at, literal in enumerate(self.literals[place])]
-            if node.op is ops.result and isinstance(parts := made[arguments[0] or 0], list):
+            if node.op is result and isinstance(parts := made[arguments[0] or 0], list):
                 made.append(parts[node.attrs["index"]])
                 continue
             rest = iter(literals)
@@ -117,19 +124,18 @@ def elements(leaf: Value) -> Array:
 
 
 def _nodes(roots: Sequence[Value], is_leaf: Callable[[Value], bool] | None) -> list[Value]:
-    seen, stack, nodes = set(), list(roots), []
-    while stack:
-        value = stack.pop()
-        if value.data is not None or value in seen:
+    nodes: set[Value] = set()
+    stack = list(roots)
+    for value in stack:
+        op = value.op
+        if op is held or value.data is not None or value in nodes or (is_leaf and is_leaf(value)):
             continue
-        seen.add(value)
-        if value.op is held or (is_leaf and is_leaf(value)):
-            continue
-        if is_leaf is None and value.op is not call and (inner := _unmarked(value)) is not value:
-            stack.append(inner)
-        else:
-            nodes.append(value)
+        is_plain = is_leaf or op is call or (op is result and value.args[0].op is call)
+        if is_plain or (inner := _unmarked(value)) is value:
+            nodes.add(value)
             stack += value.args
+        else:
+            stack.append(inner)
     return sorted(nodes, key=attrgetter("serial"))
 
 
@@ -137,7 +143,7 @@ def _unmarked(value: Value) -> Value:
     while True:
         if isinstance(value.op, Marker):
             value = value.args[0]
-        elif value.op is ops.result and value.args[0].op is custom_gradient:
+        elif value.op is result and value.args[0].op is custom_gradient:
             value = value.args[0].args[value.attrs["index"]]
         else:
             return value

@@ -1,8 +1,10 @@
 """Runs records: through NumPy at first, and compiled once that pays. The choice rests on counts, never on a clock."""
 
+import itertools
 import logging
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from operator import is_not
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -34,18 +36,28 @@ _MOST_CREDIT, _RUNS_FOR_CREDIT = 8, 64
 _log = logging.getLogger(__name__)
 
 
+@dataclass
+class _Used(Generic[Entry]):
+    entry: Entry
+    when: int = 0
+
+
 class Recent(Generic[Key, Entry]):
     """A table that forgets the entry that has been unused for longest."""
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._entries: dict[Key, Entry] = {}
+        self._entries: dict[Key, _Used[Entry]] = {}
+        self._uses = itertools.count()
 
     def find(self, key: Key, make: Callable[[], Entry]) -> Entry:
-        entry = self._entries[key] = self._entries.pop(key, None) or make()
-        if len(self._entries) > self._size:
-            del self._entries[next(iter(self._entries))]
-        return entry
+        """It hashes a known key only once, since that is much of its time."""
+        if (found := self._entries.get(key)) is None:
+            if len(self._entries) >= self._size:
+                self._entries.pop(min(list(self._entries.items()), key=lambda item: item[1].when)[0], None)
+            found = self._entries[key] = _Used(make())
+        found.when = next(self._uses)
+        return found.entry
 
 
 @dataclass
@@ -102,7 +114,7 @@ class Program:
         lent: list[Array] = []
 
         def call(arrays: Sequence[Array], buffers: Sequence[Array]) -> Sequence[Array]:
-            if list(map(id, buffers)) != list(map(id, lent)):
+            if len(lent) != len(buffers) or any(map(is_not, buffers, lent)):
                 lent[:] = buffers
                 executable.lend(list(buffers))
             results = executable.call([arrays[at] for at in others])

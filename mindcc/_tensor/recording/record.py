@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 _LONGEST = 8192  # in tensors
 
 _lock = threading.RLock()
+_pending: Callable[[Parameter], Value] = attrgetter("_stored")
 
 
 class _Record:
@@ -46,7 +48,7 @@ class _Record:
     def settle(self, wanted: Sequence[Value] = ()) -> None:
         with _lock:
             trainer = self.steps[-1] if self.steps else self.trainer
-            outputs = [*wanted, *(tensor._stored for ref in self.tensors if (tensor := ref()) is not None)]
+            outputs = [*wanted, *[tensor._stored for ref in self.tensors if (tensor := ref()) is not None]]
             earlier, self.trainer, self.has_stepped = dict(self.written), None, False
             for pending in self.tensors, self.written, self.cells, self.sound:
                 pending.clear()
@@ -103,9 +105,9 @@ def forget_write(weight: Parameter) -> None:
     _thread.record.written.pop(weight, None)
 
 
-def take_over(weights: Iterable[Tensor]) -> None:
+def take_over(*weights: Tensor) -> None:
     """Before their memory is used: another thread gets what the main thread has written to them."""
-    if _main.written and _thread.record is not _main and not _main.written.keys().isdisjoint(weights):
+    if _thread.record is not _main and _main.written and not _main.written.keys().isdisjoint(weights):
         _main.settle()
 
 
@@ -208,11 +210,6 @@ def _run_in_place(
         if (after := root()) and after.data is None and weight._stored is None:
             resolve(after, np.array(weight._buffer))
             weight._stored = after
-
-
-def _pending(weight: Parameter) -> Value:
-    assert weight._stored
-    return weight._stored
 
 
 def _cut_off(value: Value) -> Value:

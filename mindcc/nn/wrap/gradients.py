@@ -9,20 +9,20 @@ from numpy.typing import ArrayLike
 
 from mindcc._tensor import settings as check
 from mindcc._tensor import trees
+from mindcc._tensor.operation import as_one_node
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.sparse import densified
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.gradients import value_and_grad
 from mindcc._tracing.tape import traceable
-from mindcc._training.updates import scalar
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError
 from mindcc.ir.formulas.arithmetic import scaled
 from mindcc.ir.value import Value
 from mindcc.nn.wrap.losses import WithLossCell
 
-expected_sens: ContextVar[Value | None] = ContextVar("expected_sens", default=None)
+expected_sens: ContextVar[Tensor | float] = ContextVar("expected_sens", default=1)
 """While a network runs in order to be differentiated: the cotangent that its loss will get, if that is a number."""
 
 
@@ -39,8 +39,8 @@ def differentiate(
     """
 
     def objective(*inputs: Any) -> tuple[Tensor, Any]:
-        is_number = isinstance(sens, Tensor) and sens.size == 1
-        expecting = expected_sens.set(scalar("sens", sens) if is_number or isinstance(sens, int | float) else None)
+        is_number = isinstance(sens, int | float) or (isinstance(sens, Tensor) and sens.size == 1)
+        expecting = expected_sens.set(sens if is_number else 1)
         try:
             outputs = traceable(network)(*inputs)
         finally:
@@ -49,17 +49,27 @@ def differentiate(
         seeds = trees.leaves(sens) if isinstance(sens, tuple | list) else [sens] * len(leaves)
         if len(seeds) != len(leaves):
             raise ArgumentError(f"The network has {len(leaves)} outputs, but `sens` has {len(seeds)} parts.")
-        terms = []
-        for leaf, seed in zip(leaves, seeds, strict=True):
-            if isinstance(leaf, Tensor) and leaf._typed.dtype in dtypes.FLOATS:
-                output = ops.widen(before_casts(leaf._value))
-                terms.append(ops.cast(ops.sum(scaled(output, Tensor(seed, output.dtype)._value)), dtypes.float32))
+        terms = [
+            (before_casts(leaf._value), seed if type(seed) in (int, float) else Tensor(seed)._value)
+            for leaf, seed in zip(leaves, seeds, strict=True)
+            if isinstance(leaf, Tensor) and leaf._typed.dtype in dtypes.FLOATS
+        ]
         if not terms:
             raise ArgumentError("The network returned no tensor of floats to differentiate. It should return its loss.")
-        return Tensor._of(reduce(ops.add, terms)), outputs
+        return Tensor._of(_weighted_sum(terms)), outputs
 
     (_, outputs), gradients = value_and_grad(objective, positions, weights, has_aux=True)(*inputs)
     return outputs, densified(gradients)
+
+
+@as_one_node
+def _weighted_sum(terms: list[tuple[Value, Value | float]]) -> Value:
+    sums = []
+    for output, seed in terms:
+        output = ops.widen(output)
+        weight = ops.cast(seed, output.dtype) if isinstance(seed, Value) else ops.scalar(seed, output.dtype)
+        sums.append(ops.cast(ops.sum(scaled(output, weight)), dtypes.float32))
+    return reduce(ops.add, sums)
 
 
 def before_casts(output: Value) -> Value:

@@ -18,6 +18,7 @@ from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.tape import Passage, Tape
+from mindcc._training.updates import scalar
 from mindcc.ir import autodiff, dtypes, ops
 from mindcc.ir.autodiff.accumulation import total
 from mindcc.ir.autodiff.rules import Cotangents
@@ -67,7 +68,7 @@ class _Schedule:
         self.network, self.stages = network, stages
         self.line = Line(context.pipeline(), context.stage(), TURN._value)
         self.is_differentiated = any(isinstance(active, Tape) for active in scope.enclosing())
-        self.sens = expected_sens.get() or ops.scalar(1, dtypes.float32)  # so that a loss scale protects each stage
+        self.sens = scalar("sens", expected_sens.get())  # so that a loss scale protects each stage
         self.weights = [x for x, stage in stages.items() if stage == self.line.stage and x.requires_grad]
         self.shares: dict[Parameter, list[Value]] = {weight: [] for weight in self.weights}
         self.outside: dict[Value, None] = {}  # what the pieces use besides the weights
