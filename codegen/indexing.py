@@ -32,7 +32,7 @@ def dense_strides(shape: Shape) -> Shape:
 
 
 def address(index: Sequence[Dim], strides: Shape) -> Dim:
-    return _recombine(sum(at * stride for at, stride in zip(index, strides, strict=True)))
+    return _recombine(dims.total(at * stride for at, stride in zip(index, strides, strict=True)))
 
 
 def flatten(index: Sequence[Dim], shape: Shape) -> Dim:
@@ -133,12 +133,13 @@ def keeps_order(view: Value) -> bool:
 def stride_along(offset: Dim, symbol: Symbol) -> Dim | None:
     """How far `offset` moves for each step of `symbol`, or None if that varies."""
     stride: Dim = 0
-    for monomial, factor in dims.terms(offset):
-        others = dims.from_terms([(tuple(atom for atom in monomial if atom is not symbol), factor)])
-        if symbol in dims.symbols(others) or monomial.count(symbol) > 1:
+    for monomial, factor in dims.terms(offset) if symbol in dims.symbols(offset) else ():
+        others = tuple([atom for atom in monomial if atom is not symbol])
+        functions = [atom for atom in others if isinstance(atom, dims.Function)]
+        if len(monomial) - len(others) > 1 or any(symbol in function.symbols for function in functions):
             return None
-        if symbol in monomial:
-            stride += others
+        if len(others) < len(monomial):
+            stride += dims.from_terms([(others, factor)])
     return stride
 
 

@@ -11,7 +11,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 from mindcc.ir.errors import ShapeError
@@ -31,6 +31,11 @@ class Symbol:
     @property
     def dim(self) -> Formula:
         return Formula((((self,), 1),))
+
+    @property
+    def rank(self) -> tuple[int, str]:
+        """Its place in the canonical order."""
+        return self.serial, ""
 
     def __str__(self) -> str:
         return self.name
@@ -56,8 +61,11 @@ class Function:
 
     @cached_property
     def rank(self) -> tuple[int, str]:
-        """Its place in the canonical order."""
-        return min(symbol.serial for symbol in symbols(self.left) | symbols(self.right)), str(self)
+        return min(symbol.serial for symbol in self.symbols), str(self)
+
+    @cached_property
+    def symbols(self) -> frozenset[Symbol]:
+        return symbols(self.left) | symbols(self.right)
 
     @cached_property
     def bounds(self) -> tuple[int, int]:
@@ -110,11 +118,18 @@ class Formula:
 
     @_deferring
     def __add__(self, other: Dim) -> Dim:
-        return from_terms(self.terms + terms(other))
+        if isinstance(other, Formula):
+            return from_terms(self.terms + other.terms)
+        last, number = self.terms[-1]
+        rest, number = (self.terms, 0) if last else (self.terms[:-1], number)
+        return Formula(rest + terms(number + other)) if other else self
 
     @_deferring
     def __mul__(self, other: Dim) -> Dim:
-        return from_terms((_sorted(a + b), i * j) for a, i in self.terms for b, j in terms(other))
+        if isinstance(other, Formula):
+            return from_terms((_sorted(a + b), i * j) for a, i in self.terms for b, j in other.terms)
+        scale = operator.index(other)
+        return self if scale == 1 else scale and Formula(tuple([(atoms, i * scale) for atoms, i in self.terms]))
 
     __radd__, __rmul__ = __add__, __mul__
     __truediv__, __rtruediv__, __rpow__ = map(_in_fractions, ("__truediv__", "__rtruediv__", "__rpow__"))
@@ -217,11 +232,13 @@ def terms(dim: Dim) -> tuple[tuple[Monomial, int], ...]:
 
 
 def from_terms(addends: Iterable[tuple[Monomial, int]]) -> Dim:
-    total: dict[Monomial, int] = {}
+    sums: dict[Monomial, int] = {}
     for monomial, factor in addends:
-        total[monomial] = total.get(monomial, 0) + factor
-    number = total.pop((), 0)
-    rest = sorted((term for term in total.items() if term[1]), key=lambda term: [_rank(atom) for atom in term[0]])
+        sums[monomial] = sums.get(monomial, 0) + factor
+    number = sums.pop((), 0)
+    rest = [term for term in sums.items() if term[1]]
+    if len(rest) > 1:
+        rest.sort(key=lambda term: [atom.rank for atom in term[0]])
     return Formula((*rest, *terms(number))) if rest else number
 
 
@@ -251,11 +268,12 @@ def is_open(dim: Dim) -> bool:
     return any(isinstance(symbol, OpenSize) or is_open(symbol.high) for symbol in symbols(dim))
 
 
+def total(dims: Iterable[Dim]) -> Dim:
+    return from_terms([term for dim in dims for term in terms(dim)])
+
+
 def product(dims: Iterable[Dim]) -> Dim:
-    total: Dim = 1
-    for dim in dims:
-        total *= dim
-    return total
+    return math.prod(dims)
 
 
 def ceil_div(dividend: Dim, divisor: Dim) -> Dim:
@@ -283,12 +301,14 @@ def substitute(dim: Dim, values: Mapping[Symbol, Dim]) -> Dim:
         left, right = substitute(atom.left, values), substitute(atom.right, values)
         return minimum(left, right) if atom.kind == "min" else divide(left, right)[atom.kind == "%"]
 
-    return sum(factor * product(map(replace, monomial)) for monomial, factor in terms(dim))
+    return total(factor * product(map(replace, monomial)) for monomial, factor in terms(dim))
 
 
 def surely_at_most(a: Dim, b: Dim) -> bool:
     """Whether `a <= b` can be proved for all values of the symbols."""
     gap = b - a
+    if not isinstance(gap, Formula):
+        return gap >= 0
     if bounds(gap)[0] >= 0:
         return True
     # Put a symbolic limit in the place of an atom that is subtracted: that is how `i < n` is known.
@@ -317,6 +337,7 @@ def can_exceed(a: Dim, b: Dim, unless_zero: Dim = 1) -> bool:
     return any(substitute(a - b, corner) > 0 and substitute(unless_zero, corner) != 0 for corner in corners)
 
 
+@lru_cache(1024, typed=True)
 def divide(dividend: Dim, divisor: Dim) -> tuple[Dim, Dim]:
     """The floor quotient and the remainder. A divisor of zero belongs to an empty tensor: any result will do."""
     if divisor == 0:
@@ -384,15 +405,9 @@ def _lone(atom: Atom) -> Formula:
     return Formula((((atom,), 1),))
 
 
-def _rank(atom: Atom) -> tuple[int, str]:
-    if isinstance(atom, Symbol):
-        return atom.serial, ""
-    return atom.rank
-
-
 def _degree(monomial: Monomial) -> tuple[int, list[tuple[int, str]]]:
-    return len(monomial), [_rank(atom) for atom in reversed(monomial)]
+    return len(monomial), [atom.rank for atom in reversed(monomial)]
 
 
 def _sorted(monomial: Monomial) -> Monomial:
-    return tuple(sorted(monomial, key=_rank))
+    return tuple(sorted(monomial, key=operator.attrgetter("rank")))

@@ -8,6 +8,7 @@ positional arguments and hashable settings as keywords, so that `value.op(*value
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -113,6 +114,7 @@ def mentions_symbols(setting: object) -> bool:
     return isinstance(setting, dims.Formula)
 
 
+@lru_cache(1024)
 def check_limits(type: Type) -> None:
     if len(type.shape) > limits.MAX_RANK:
         raise ModelError(f"A tensor has rank {len(type.shape)}; the limit is {limits.MAX_RANK}.")

@@ -58,7 +58,8 @@ class _Rewriter:
 
     def settle(self, root: Value) -> Value:
         """The final form of `root`."""
-        for value in walk([root], stop=self.new.__contains__):
+        is_ready = all(map(self.new.__contains__, root.args))  # as most are
+        for value in [root] if is_ready else walk([root], stop=self.new.__contains__):
             if value not in self.new:
                 final = self.improve(self.rebuild(value))
                 self.new[value] = self.new[final] = final

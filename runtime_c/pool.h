@@ -35,8 +35,15 @@ typedef void mc_job(void *context, mc_worker *worker);
 /* How an application lends its threads: it calls `task(argument)` `count` times, and returns when all are done. */
 typedef void mc_run_tasks(void *lender, int count, void (*task)(void *argument), void *argument);
 
+/* A schedule calls these hundreds of times. Inlined, they would take a compiler seconds. */
+#if MC_THREADED && defined(__GNUC__)
+#define MC_SCHEDULING static __attribute__((noinline, unused))
+#else
+#define MC_SCHEDULING MC_INLINE
+#endif
+
 /* This worker's contiguous part of `tasks`. The parts differ in length by at most one, and the longer come first. */
-MC_INLINE mc_span mc_share(const mc_worker *worker, int64_t tasks) {
+MC_SCHEDULING mc_span mc_share(const mc_worker *worker, int64_t tasks) {
   if (!MC_THREADED || worker->count == 1) return (mc_span){0, tasks};
   int64_t each = tasks / worker->count, spare = tasks % worker->count;
   int64_t begin = each * worker->index + mc_min(worker->index, spare);
@@ -118,7 +125,7 @@ static inline void mc_await_others(const mc_worker *worker) {
 }
 
 /* Returns once every worker has reached it, with all their writes visible. */
-MC_INLINE void mc_barrier(mc_worker *worker) {
+MC_SCHEDULING void mc_barrier(mc_worker *worker) {
   if (worker->count == 1) return;
   mc_arrive(worker);
   mc_await_others(worker);

@@ -182,7 +182,7 @@ def broadcast_shapes(*shapes: Shape) -> Shape:
 
 def with_rank(x: Value, rank: int) -> Value:
     """`x` behind as many axes of length 1 as give it `rank`."""
-    return reshape(x, (1,) * (rank - x.rank) + x.shape)
+    return x if rank == x.rank else reshape(x, (1,) * (rank - x.rank) + x.shape)
 
 
 def along(x: Value, axis: int, rank: int) -> Value:
