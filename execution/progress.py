@@ -23,9 +23,12 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[]
         from rich.console import Console
         from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-        columns = (description, *([BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()] if total else []))
+        columns = [BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()] if total else []
         console = Console(stderr=True)
-        with Progress(*columns, console=console, transient=True, redirect_stdout=False, auto_refresh=False) as bar:
+        bar = Progress(
+            description, *columns, console=console, transient=True, redirect_stdout=False, auto_refresh=False
+        )
+        with bar:
             task = bar.add_task(description, total=total)
             while not has_ended.wait(0.1 if total else None):
                 bar.update(task, completed=len(done), refresh=True)

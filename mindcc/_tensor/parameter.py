@@ -132,7 +132,7 @@ class Parameter(Tensor):
         stored, buffer = self._stored, self._buffer
         if self._lease or (stored and stored.data is None) or not isinstance(buffer, _ON_HOST):
             return self._own_value()
-        leaf = self._leaf and self._leaf()
+        leaf = self._leaf() if self._leaf else None
         if leaf is None or leaf.data is not None:
             array = cast(Array, self._own_value().data) if buffer is None else buffer
             leaf = held.function(array=array)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from types import EllipsisType, MethodType
 from typing import Any, cast
 
 from mindcc._tensor import precision, scope, storage, trees
@@ -242,11 +243,18 @@ def _kinds(arguments: Any, values: list[Value], policy: object) -> tuple[object,
             if any(isinstance(end, Value) for end in (x.start, x.stop, x.step)):
                 raise _UnhashableError
             kinds.append((kind, x.start, x.stop, x.step))
-        elif kind.__hash__:
+        elif _is_setting(x):
             kinds.append((kind, x))
         else:
             raise _UnhashableError
     return tuple(kinds)
+
+
+def _is_setting(x: object) -> bool:
+    """Whether its hash stands for all that it does. That of a user's function or object does not."""
+    if type(x).__hash__ is not object.__hash__:
+        return isinstance(x, Hashable) and not isinstance(x, MethodType)
+    return isinstance(x, type | EllipsisType) or str(getattr(x, "__module__", "")).startswith("mindcc.")
 
 
 def _replaced(arguments: Any, inputs: Any, policy: object) -> Any:

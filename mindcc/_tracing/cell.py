@@ -61,8 +61,8 @@ class Cell(CellTree):
     def __call__(self: _Constructs[Result], *args: Any, **kwargs: Any) -> Result:
         """Runs `construct` with the cell's hooks and casts: eagerly, or compiled in graph mode."""
         cell: Any = self
-        if self._mc_declared_inputs is not None:
-            check_declared(self._mc_declared_inputs, args)
+        if cell._mc_declared_inputs is not None:
+            check_declared(cell._mc_declared_inputs, args)
         if scope.is_compiling():
             return cell._mc_run(*args, **kwargs)  # type: ignore[no-any-return]
         return cell._mc_call(args, kwargs)  # type: ignore[no-any-return]
@@ -71,7 +71,7 @@ class Cell(CellTree):
         if self._mc_always_compiles or context.is_graph_mode():
             return self._mc_specialisations.call(_Inlined(self), args, kwargs)
         if self._mc_is_step:
-            return self._mc_step(*args, **kwargs)
+            return self._mc_as_step(*args, **kwargs)
         if not record.is_on():
             return self._mc_run(*args, **kwargs)
         if not (scope.current() or blame.layer.get()):
@@ -83,7 +83,7 @@ class Cell(CellTree):
         result = closed.recorded_call(self, args[0]) if may_be_closed else NOT_RECORDED
         return self._mc_run(*args, **kwargs) if result is NOT_RECORDED else result
 
-    def _mc_step(self, *args: Any, **kwargs: Any) -> Any:
+    def _mc_as_step(self, *args: Any, **kwargs: Any) -> Any:
         return self._mc_specialisations.step(_Inlined(self), args, kwargs)
 
     def _mc_run(self, *args: Any, **kwargs: Any) -> Any:

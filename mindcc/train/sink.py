@@ -24,7 +24,7 @@ _MOST_STEPS, _MOST_BYTES = 4096, 64 << 20  # of one call: its inputs and outputs
 def compiled_call(step: Callable[..., Any]) -> Callable[..., Any]:
     """`step`, compiled in either mode. In the default one, its Python still runs at each call."""
     if isinstance(step, Cell):
-        return step if step._mc_is_step or step._mc_always_compiles else step._mc_step
+        return step if step._mc_is_step or step._mc_always_compiles else step._mc_as_step
     own = Specialisations()
     return step if isinstance(step, Jitted) else lambda *args: own.step(step, args, {})
 

@@ -50,6 +50,7 @@ class Outline:
         numbers.leaves, numbers.keeps_markers = self.leaves, is_leaf is not None
         number, heads = numbers.__getitem__, list[Hashable]()
         for node in self.nodes:
+            literals: tuple[Value, ...]
             arguments: tuple[int | None, ...]
             if node.op is result:
                 head, literals, arguments = node.attrs["index"], (), (numbers[node.args[0]],)
