@@ -1,7 +1,8 @@
 # find_package(mindcc) defines
 #
 #   mindcc_add_model(<target> MODEL <file> [NAME <name>] [TARGET <cpu>] [THREADS <n>]
-#                    [SHAPES <input>=<sizes>...] [WEIGHTS built-in|separate] [OPERATORS <path>...])
+#                    [SHAPES <input>=<sizes>...] [SIZES <name>=<range>...] [MAX_LENGTH <n>]
+#                    [WEIGHTS built-in|separate] [OPERATORS <path>...])
 #
 # which makes <target> a static library with the model's header. The options are those of `mindcc emit`.
 cmake_policy(PUSH)
@@ -67,10 +68,10 @@ endfunction()
 
 # The model is emitted while CMake configures, because it decides which source files there are.
 function(mindcc_add_model _mindcc_target)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "MODEL;NAME;TARGET;THREADS;WEIGHTS" "SHAPES;OPERATORS")
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "MODEL;NAME;TARGET;THREADS;MAX_LENGTH;WEIGHTS" "SHAPES;SIZES;OPERATORS")
   if(DEFINED given_UNPARSED_ARGUMENTS OR DEFINED given_KEYWORDS_MISSING_VALUES OR NOT DEFINED given_MODEL)
     message(FATAL_ERROR "mindcc_add_model(${_mindcc_target}) needs MODEL, and takes NAME, TARGET, THREADS, SHAPES, "
-                        "WEIGHTS and OPERATORS, each with a value. It got: ${ARGN}")
+                        "SIZES, MAX_LENGTH, WEIGHTS and OPERATORS, each with a value. It got: ${ARGN}")
   endif()
   if(NOT DEFINED given_TARGET)
     _mindcc_default_cpu(given_TARGET)
@@ -79,9 +80,10 @@ function(mindcc_add_model _mindcc_target)
   get_filename_component(model "${given_MODEL}" ABSOLUTE)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/mindcc/models/${_mindcc_target}")
   set(arguments "${model}")
-  foreach(option IN ITEMS NAME TARGET THREADS WEIGHTS)
+  foreach(option IN ITEMS NAME TARGET THREADS MAX_LENGTH WEIGHTS)
     if(DEFINED given_${option})
       string(TOLOWER "--${option}" flag)
+      string(REPLACE "_" "-" flag "${flag}")
       list(APPEND arguments "${flag}=${given_${option}}")
     endif()
   endforeach()
@@ -91,6 +93,9 @@ function(mindcc_add_model _mindcc_target)
   endforeach()
   foreach(shape IN LISTS given_SHAPES)
     list(APPEND arguments "--shape=${shape}")
+  endforeach()
+  foreach(size IN LISTS given_SIZES)
+    list(APPEND arguments "--size=${size}")
   endforeach()
 
   set(earlier "")

@@ -11,8 +11,8 @@ from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.operator import compact, replace_at
 from mindcc.ir.value import Type
 
-Space = Literal["arena", "weights", "state", "borrowed", "inputs", "outputs", "scratch", "status"]
-CALLERS_SPACES = ("borrowed", "inputs", "outputs")
+Space = Literal["arena", "weights", "shared", "state", "borrowed", "inputs", "outputs", "scratch", "status"]
+CALLERS_SPACES = ("shared", "borrowed", "inputs", "outputs")
 STATE_SPACES = ("state", "borrowed")
 
 

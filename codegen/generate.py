@@ -11,13 +11,15 @@ from mindcc.codegen.schedule.driver import Driver, print_schedule, results_of
 from mindcc.codegen.schedule.memory import plan_arena
 from mindcc.codegen.schedule.steps import Branch, Call, Measure, Step, While, calls, flattened
 from mindcc.codegen.targets import Target, aligned
-from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import UnsupportedError
+from mindcc.ir.given_sizes import symbols_in
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.collectives import partners
 from mindcc.ir.value import Value
+
+_LEAST_SHARED_BYTES = 128 << 10
 
 
 def lower(graph: Graph, target: Target) -> Graph:
@@ -46,7 +48,11 @@ def generate(graph: Graph, options: Options) -> Program:
     schedules = [backend.scheduler(x, threads, constants).whole_run(graph, parameters, results) for x in targets]
 
     arenas = [plan_arena(steps, thorough=options.target.saves_memory) for steps in schedules]
-    weights, weight_bytes = _lay_out([*own_state, *_weights([step for steps in schedules for step in steps])])
+    read = _weights([step for steps in schedules for step in steps])
+    shared = [storage for storage in read if options.shares_weights and storage.bytes >= _LEAST_SHARED_BYTES]
+    for at, storage in enumerate(shared):
+        storage.space, storage.place = "shared", at
+    weights, weight_bytes = _lay_out([*own_state, *(storage for storage in read if storage.space == "weights")])
     sizes = _sizes(graph, schedules[0])
     drivers = [backend.driver(steps, sizes, options, target) for steps, target in zip(schedules, targets, strict=True)]
     return Program(
@@ -56,6 +62,7 @@ def generate(graph: Graph, options: Options) -> Program:
         sizes=sizes,
         weights=weights,
         weight_bytes=weight_bytes,
+        shared=tuple(storage.data for storage in shared if storage.data is not None),
         arena_bytes=max((block.offset + block.bytes for arena in arenas for block in arena), default=0),
         state_bytes=sum(aligned(storage.bytes) for storage in own_state),
         steps=_report(calls(schedules[0]), drivers[0]),
@@ -82,7 +89,7 @@ def _lay_out(storages: Sequence[Storage]) -> tuple[tuple[tuple[int, Array], ...]
 
 
 def _sizes(graph: Graph, steps: Sequence[Step]) -> tuple[Symbol, ...]:
-    given = [symbol for value in graph.inputs for size in value.shape for symbol in dims.symbols(size)]
+    given = symbols_in(value.shape for value in graph.inputs)
     return tuple(dict.fromkeys([*given, *(step.symbol for step in flattened(steps) if isinstance(step, Measure))]))
 
 

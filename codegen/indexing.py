@@ -18,7 +18,7 @@ MAX_GROWTH = 16
 
 def counter(name: str, extent: Dim) -> Symbol:
     """A symbol that runs from 0 to just below `extent`."""
-    return Symbol(name, 0, extent - 1)
+    return dims.Position(name, 0, extent - 1)
 
 
 def counters_of(shape: Shape) -> tuple[list[Symbol], Index]:

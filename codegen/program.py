@@ -15,6 +15,7 @@ class Options:
     max_threads: int
     profile: bool = False
     borrows_state: bool = False  # the caller owns each state tensor, and lends the model a table of their addresses
+    shares_weights: bool = False  # likewise for each large weight, which other builds may use too
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Program:
           const unsigned char *weights;   /* aligned for any element */
           unsigned char *arena, *state;   /* aligned to ALIGNMENT */
           void *const *borrowed;          /* with Options.borrows_state only */
+          const void *const *shared;      /* with Options.shares_weights only */
           const void *inputs[...];        /* dense, in the graph's order */
           void *outputs[...];
           int64_t sizes[...];             /* in the order of `sizes` */
@@ -78,6 +80,7 @@ class Program:
     sizes: tuple[Symbol, ...]
     weights: tuple[tuple[int, Array], ...]  # (offset, array), by rising offset; each is stored dense and row-major
     weight_bytes: int
+    shared: tuple[Array, ...]  # the weights that are not among those
     arena_bytes: int
     state_bytes: int  # the first so many bytes of the weights are the initial state
     steps: tuple[Step, ...]

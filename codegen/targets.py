@@ -57,6 +57,7 @@ class Target:
     costs: Costs = Costs()
 
     panel_floats: int = 0  # a width for all packed weights, in place of the best for each layer
+    packs_alike: bool = False  # large weights are packed in one way for all sizes of the inputs
     allows_tf32: bool = False  # float32 products may round their operands to 11 bits
     integer_rows: int = 8  # the most in a register tile of `vdot`
     has_signed_levels: bool = False  # on the left side of `vdot`

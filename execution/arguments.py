@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from mindcc.codegen.project.signature import Tensor
+from mindcc.codegen.project.signature import Signature, Tensor
 from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError
+from mindcc.ir.given_sizes import Reading, conditions, describe, read, readings, shapes_at
+from mindcc.ir.ranging import Call
 
 if TYPE_CHECKING:
     from mindcc.ir.dtypes import Array, DType
@@ -56,23 +58,39 @@ def convert(parameter: Parameter, value: object) -> Array:
     return converted
 
 
-def infer_sizes(tensors: Sequence[Tensor], shapes: Sequence[tuple[int, ...]]) -> dict[Symbol, int]:
-    """The ranged sizes that give `tensors` these shapes."""
-    sizes: dict[Symbol, int] = {}
-    for tensor, shape in zip(tensors, shapes, strict=True):
-        for size, length in zip(tensor.shape, shape, strict=False):
-            sizes = {symbol: length for symbol in dims.symbols(size) if symbol.dim == size} | sizes
-    for tensor, shape in zip(tensors, shapes, strict=True):
-        mismatch = f"Input {tensor.name!r} expects {tensor}, but got the shape {list(shape)}"
-        if len(shape) != len(tensor.shape):
-            raise ShapeError(f"{mismatch}.")
-        for size, length in zip(tensor.shape, shape, strict=True):
-            low, high = dims.bounds(size)
-            if not low <= length <= high:
-                raise ShapeError(f"{mismatch}." if isinstance(size, int) else f"{mismatch}: {size} is {low}..{high}.")
-            if (expected := dims.substitute(size, sizes)) != length:
-                raise ShapeError(f"{mismatch}: another axis makes {size} {expected}.")
+def infer_sizes(tensors: Sequence[Tensor], shapes: Call, found: Sequence[Reading] | None = None) -> dict[Symbol, int]:
+    """The ranged sizes that give `tensors` these shapes. `found` are their readings, for a caller that has them."""
+
+    def misfit(at: int, why: str = "") -> ShapeError:
+        return ShapeError(
+            f"Input {tensors[at].name!r} expects {tensors[at]}, but got the shape {list(shapes[at])}{why}."
+        )
+
+    ranged = [tensor.shape for tensor in tensors]
+    for at, (wanted, shape) in enumerate(zip(ranged, shapes, strict=True)):
+        if len(wanted) != len(shape) or any(type(a) is int and a != b for a, b in zip(wanted, shape, strict=True)):
+            raise misfit(at)
+    found = readings(ranged) if found is None else found
+    sizes = read(found, shapes)
+    for symbol, at, axis, slope, _ in found:
+        is_in_range = symbol.low <= sizes[symbol] <= dims.upper(symbol.high)
+        is_whole = abs(slope) == 1 or dims.value_at(ranged[at][axis], sizes) == shapes[at][axis]
+        pairs = conditions(symbol) if is_in_range else ()
+        if not (is_in_range and is_whole and all(dims.value_at(b - a, sizes) >= 0 for a, b in pairs)):
+            raise misfit(at, f": {symbol} is {describe(symbol)}")
+    for at, (expected, shape) in enumerate(zip(shapes_at(ranged, sizes), shapes, strict=True)):
+        if expected != tuple(shape):
+            size, length = next((x, a) for x, a, b in zip(ranged[at], expected, shape, strict=True) if a != b)
+            raise misfit(at, f": another axis makes {size} {length}")
     return sizes
+
+
+def takes(signature: Signature, shapes: Call) -> bool:
+    try:
+        infer_sizes(signature.inputs, shapes, signature.readings)
+    except ShapeError:
+        return False
+    return True
 
 
 def _kinds(*types: DType) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import json
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -78,9 +78,10 @@ class Cache:
         _touch(self._entries / digest)
         return self._entries / digest
 
-    def put_blob(self, path: Path, digest: str) -> None:
-        """Takes over a file from a scratch folder."""
-        self._take(path, digest)
+    def put_blobs(self, digests: Mapping[Path, str]) -> None:
+        """Takes over files from a scratch folder."""
+        for path, digest in digests.items():
+            self._take(path, digest)
         self.trim()
 
     def _take(self, path: Path, name: str) -> None:

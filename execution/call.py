@@ -65,8 +65,8 @@ def _body(signature: Signature) -> list[str]:
     plan = "plan" + _tuple([f"{x}.shape" for x in inputs])
     if sizes:
         lines.append(f"{_tuple(sizes + [f'{y}_shape' for y in outputs])} = {plan}")
-    else:
-        lines += [f"if {x}.shape != {x}_shape: {plan}  # raises" for x in inputs]
+    elif inputs:
+        lines.append(f"if {' or '.join(f'{x}.shape != {x}_shape' for x in inputs)}: {plan}  # raises")
     lines += [f"{y} = empty({y}_shape, {y}_dtype)" for y in outputs]
     lines += [f"{count} = empty((), 'int64')" for count in counts]
     pointers = [f"pointer({name})" for name in inputs + outputs + counts]
@@ -79,7 +79,7 @@ def _body(signature: Signature) -> list[str]:
 
 def _plan(signature: Signature, *shapes: tuple[int, ...]) -> tuple[object, ...]:
     """The ranged sizes for inputs of these shapes, and then the shapes at which to allocate the outputs."""
-    sizes = arguments.infer_sizes(signature.inputs, shapes)
+    sizes = arguments.infer_sizes(signature.inputs, shapes, signature.readings)
     return (*(sizes[symbol] for symbol in signature.ranged), *(shape_at(tensor, sizes) for tensor in signature.outputs))
 
 
@@ -94,7 +94,12 @@ def _cut(signature: Signature, outputs: Sequence[Array], numbers: Sequence[int |
 
 
 def shape_at(tensor: Tensor, sizes: dict[Symbol, int]) -> tuple[int, ...]:
-    return tuple(dims.upper(dims.substitute(size, sizes)) for size in tensor.shape)
+    """At the bound of each size that is not among `sizes`."""
+    return tuple([_length_at(size, sizes) if isinstance(size, dims.Formula) else size for size in tensor.shape])
+
+
+def _length_at(size: dims.Formula, sizes: dict[Symbol, int]) -> int:
+    return dims.value_at(size, sizes) if size.symbols <= sizes.keys() else dims.upper(dims.substitute(size, sizes))
 
 
 def _numbered(prefix: str, items: Sequence[object]) -> list[str]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,7 +76,8 @@ def make_options(name: str, target: Target, threads: int | None) -> Options:
 
 def running_options(target: Target, threads: int | None) -> Options:
     """For a model that Python calls."""
-    return make_options(NAME, target, local_threads(threads))
+    shares_weights = not (target.has_own_memory or machine.emulator())
+    return replace(make_options(NAME, target, local_threads(threads)), shares_weights=shares_weights)
 
 
 def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Project:
@@ -88,7 +90,7 @@ def write(graph: Graph, options: Options, folder: Path, form: Weights) -> Projec
 
 def run_stage(stage: Stage, folder: Path) -> Project:
     project = stage(folder)
-    if project.weights.stat().st_size > _LARGE_WEIGHTS_BYTES:
+    if sum(file.stat().st_size for file in (project.weights, *project.shared)) > _LARGE_WEIGHTS_BYTES:
         gc.collect()  # the C compiler needs the memory that cycles may still hold
     return project
 
@@ -103,6 +105,7 @@ def build_library(stage: Stage, target: Target) -> Record:
     """Puts a model's code and weights into the cache, and returns what `load` needs to find them.
 
     They are separate entries, so that retrained weights need no compiler, and reach neither assembler nor linker.
+    Each large weight is an entry of its own, which all builds that lay it out alike share.
     """
     machine.check_runnable(target)
     toolchain = backend_of(target).running_toolchain()  # fails before the slow steps
@@ -110,16 +113,17 @@ def build_library(stage: Stage, target: Target) -> Record:
     with cache.scratch() as folder:
         project = run_stage(stage, folder)
         toolchain = toolchain.linking(project.signature)
-        cache.put_blob(project.weights, project.weights_digest)
+        weights = {project.weights: project.weights_digest, **project.shared}
+        cache.put_blobs(weights)
         library = toolchain.cached_binary(folder, sources_of(project, with_main=bool(machine.emulator())))
-    return {"library": library.name, "weights": project.weights_digest, "signature": project.signature.to_json()}
+    return {"library": library.name, "weights": [*weights.values()], "signature": project.signature.to_json()}
 
 
 def load(record: Record, target: Target, threads: int | None) -> Executable | None:
     """None if the cache has lost a part."""
     cache = Cache()
     library = cache.blob(record["library"])
-    weights = memory.load_weights(cache.unchecked_blob(record["weights"]), record["weights"]) if library else None
+    weights = memory.load_weights([*map(cache.unchecked_blob, record["weights"])]) if library else None
     if library is None or weights is None:
         return None
     log.info("Loaded %.12s from the cache in %s", library.name, cache.root)

@@ -51,10 +51,11 @@ class OpenModel:
     declarations = """
         void *model_open_loaded(void *weights, void *memory, size_t bytes, int threads);
         void model_lend(void *model, void *tensors);
+        void model_share(void *model, void *weights);
         int model_profile(void *model, void *seconds);
     """
 
-    def __init__(self, path: Path, weights: Array, signature: Signature, threads: int) -> None:
+    def __init__(self, path: Path, weights: Sequence[Array], signature: Signature, threads: int) -> None:
         pointers = ["void *"] * (len(signature.inputs) + len(signature.outputs) + len(signature.measured))
         parameters = ", ".join(["void *", *["int64_t"] * len(signature.ranged), *pointers])
         declarations, emulator = self.declarations + _DECLARATIONS % parameters, machine.emulator()
@@ -66,12 +67,14 @@ class OpenModel:
         closer.atexit = False  # a daemon thread may be inside a run
         _open_models.add(self)
 
-    def open(self, weights: Array, memory_bytes: int, threads: int) -> tuple[Any, object]:
-        """The handle, and what must live as long as it does."""
-        arena = memory.allocate(memory_bytes)
-        if not (handle := self.library.model_open_loaded(pointer(weights), pointer(arena), memory_bytes, threads)):
+    def open(self, weights: Sequence[Array], memory_bytes: int, threads: int) -> tuple[Any, object]:
+        """The handle, and what must live as long as it does. All `weights` but the first are shared ones."""
+        arena, shared = memory.allocate(memory_bytes), np.array([x.ctypes.data for x in weights[1:]], np.uintp)
+        if not (handle := self.library.model_open_loaded(pointer(weights[0]), pointer(arena), memory_bytes, threads)):
             raise BuildError("The compiled model refused to open: this CPU lacks its instructions.")
-        return handle, (weights, arena)
+        if len(shared):
+            self.library.model_share(handle, pointer(shared))
+        return handle, (weights, arena, shared)
 
     def invoke(self, name: str, *parameters: object) -> None:
         with self.lock:
@@ -104,7 +107,7 @@ class Executable:
 
     model_type = OpenModel
 
-    def __init__(self, library: Path, weights: Array, signature: Signature, threads: int) -> None:
+    def __init__(self, library: Path, weights: Sequence[Array], signature: Signature, threads: int) -> None:
         self.signature = signature
         if signature.ranks:
             from mindcc.execution import mpi

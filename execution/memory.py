@@ -5,12 +5,15 @@ from __future__ import annotations
 import hashlib
 import mmap
 import weakref
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mindcc.codegen.targets import aligned
 from mindcc.ir.errors import BuildError
 
 if TYPE_CHECKING:
@@ -38,17 +41,19 @@ def allocate(size: int) -> Array:
     return whole[start : start + size]
 
 
-def load_weights(path: Path, digest: str) -> Array | None:
-    """The contents of `path`, shared by all models that use them; None unless they have that SHA-256."""
-    if (weights := _loaded_weights.get(digest)) is not None:
-        return weights
+def load_weights(paths: Sequence[Path]) -> list[Array] | None:
+    """The contents of files that are named by their SHA-256, or None. All models that use one share its memory."""
+    found = {path: weights for path in paths if (weights := _loaded_weights.get(path.name)) is not None}
     try:
-        with path.open("rb") as file:
-            weights = allocate(max(path.stat().st_size, 1))
-            file.readinto(weights.data)
+        sizes = {path: path.stat().st_size for path in paths if path not in found}
+        *starts, end = accumulate(map(aligned, sizes.values()), initial=0)
+        block = allocate(max(end, 1))
+        for start, (path, size) in zip(starts, sizes.items(), strict=True):
+            with path.open("rb") as file:
+                file.readinto((weights := block[start : start + size]).data)
+            if hashlib.sha256(weights.data).hexdigest() != path.name:
+                return None
+            found[path] = _loaded_weights[path.name] = weights
     except OSError:
         return None
-    if hashlib.sha256(weights.data).hexdigest() != digest:
-        return None
-    _loaded_weights[digest] = weights
-    return weights
+    return [found[path] for path in paths]

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mindcc.ir import dims
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import FAULT_ERRORS, ArgumentError
 from mindcc.ir.evaluate import evaluate
+from mindcc.ir.given_sizes import at_end, shapes_at
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.faults import can_fail
 
@@ -20,10 +20,12 @@ def made_up_inputs(graph: Graph, end: int = 1) -> list[Array]:
     """Seeded inputs that the model accepts, at the lower (0) or the upper (1) end of its ranged sizes."""
     unchanged = tuple(replace(kept, after=kept.before) for kept in graph.state)
     checks = replace(graph, outputs=tuple(filter(can_fail, graph.values)), state=unchanged)
+    ranged = [value.shape for value in graph.inputs]
+    shapes = shapes_at(ranged, at_end(ranged, is_upper=bool(end)))
     for low, high in _INTEGER_RANGES:
         rng, arrays = np.random.default_rng(0), []
-        for value in graph.inputs:
-            shape, kind = [dims.bounds(size)[end] for size in value.shape], value.dtype.kind
+        for value, shape in zip(graph.inputs, shapes, strict=True):
+            kind = value.dtype.kind
             whole = (0, 2) if kind == "b" else (low, high)
             drawn = rng.integers(*whole, shape) if kind in "biu" else rng.standard_normal(shape, np.float32)
             arrays.append(np.asarray(drawn).astype(value.dtype))

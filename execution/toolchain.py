@@ -87,7 +87,7 @@ class Toolchain:
                 return library
             library = self.link(folder, self.compile(folder, sources), shared=MAIN not in sources)
             digest = file_digest(library)
-            cache.put_blob(library, digest)
+            cache.put_blobs({library: digest})
             cache.put_record(key, {"library": digest})
         return cache.unchecked_blob(digest)
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import TypeAlias
 from mindcc.execution import arguments
 from mindcc.execution.cache import Stamp
 from mindcc.ir import dims, ops
+from mindcc.ir.assumptions import assuming
 from mindcc.ir.dims import Shape
 from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ArgumentError, Error, ModelError, ShapeError
@@ -33,14 +34,11 @@ class Input:
 
     @property
     def declared(self) -> str:
-        sizes = ["..."] if self.shape is None else ["?" if size is None else str(size) for size in self.shape]
-        return f"{self.dtype}[{', '.join(sizes)}]"
+        sizes = [self.label(at) or "?" if size is None else str(size) for at, size in enumerate(self.shape or ())]
+        return f"{self.dtype}[{'...' if self.shape is None else ', '.join(sizes)}]"
 
-    def left_open(self) -> ArgumentError:
-        return ArgumentError(
-            f"Input {self.name!r} is {self.declared}, with sizes that the file leaves open. Give them as "
-            f"--shape {self.name}=SIZE,SIZE,..., or with shapes= in Python; a size can be a range, such as 1..32."
-        )
+    def label(self, axis: int) -> str:
+        return self.labels[axis] if axis < len(self.labels) else ""
 
     def takes(self, shape: Shape) -> bool:
         if self.shape is None:
@@ -55,11 +53,12 @@ class ModelFile(ABC):
     operators: Counter[str]
     weights: Mapping[str, Array]
     files: Mapping[Path, Stamp]
+    stored_bytes: int
     rounds_as_written = False  # or else its float16 norms and sums are kept from overflowing
 
     def __init__(self, inputs: Sequence[Input]) -> None:
         self.inputs = self._all_inputs = tuple(inputs)
-        self._constants: dict[str, Value] = {}
+        self._constants: dict[str, Array] = {}
 
     def bind(self, constants: Mapping[str, object]) -> None:
         """Builds these inputs in, so that they are inputs no longer."""
@@ -71,30 +70,39 @@ class ModelFile(ABC):
             given, array = inputs[name], arguments.convert(inputs[name], content)
             if not given.takes(array.shape):
                 raise ShapeError(f"Input {name!r} expects {given.declared}, but its constant is {list(array.shape)}.")
-            self._constants[name] = ops.constant(array)
+            self._constants[name] = array
         self.inputs = tuple(given for given in self.inputs if given.name not in constants)
 
-    def graph(self, shapes: Sequence[Shape] | None = None) -> Graph:
-        """The model for one shape per input; by default, for the declared ones."""
+    def graph(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Graph:
+        """The model for as much of one shape per input as it takes; by default, for the declared ones."""
         with within_memory():
-            graph = self._translate(self._parameters(shapes))
+            graph = self._assuming(self._translate, shapes, max_length)
             return recognise(graph if self.rounds_as_written else widen_graph(graph))
 
-    def graph_with_weights(self, shapes: Sequence[Shape] | None = None) -> Graph:
+    def graph_with_weights(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Graph:
         """With every weight as state under its name, so that a file of it can be trained further."""
-        inputs = self._parameters(shapes)
-        before = {name: ops.parameter(Type(x.dtype, x.shape), name) for name, x in self.weights.items()}
-        result, written = self.apply(inputs, before)
-        state = [State(value, written.get(name, value), self.weights[name]) for name, value in before.items()]
-        return Graph.of(inputs, list(flattened(result)), state)
 
-    def _parameters(self, shapes: Sequence[Shape] | None = None) -> list[Value]:
+        def translate(inputs: Sequence[Value]) -> Graph:
+            before = {name: ops.parameter(Type(x.dtype, x.shape), name) for name, x in self.weights.items()}
+            result, written = self.apply(inputs, before)
+            state = [State(value, written.get(name, value), self.weights[name]) for name, value in before.items()]
+            return Graph.of(inputs, list(flattened(result)), state)
+
+        return self._assuming(translate, shapes, max_length)
+
+    def _assuming(
+        self, translate: Callable[[Sequence[Value]], Graph], shapes: Sequence[Shape] | None, max_length: int | None
+    ) -> Graph:
         shapes = [_declared_shape(given) for given in self.inputs] if shapes is None else shapes
         if len(shapes) != len(self.inputs):
             names = ", ".join(repr(given.name) for given in self.inputs)
             raise ArgumentError(f"The model has {len(self.inputs)} inputs ({names}), but got {len(shapes)} shapes.")
-        pairs = zip(self.inputs, shapes, strict=True)
-        return [ops.parameter(Type(x.dtype, tuple(map(dims.as_dim, shape))), x.name) for x, shape in pairs]
+
+        def trace(found: Sequence[Shape]) -> Graph:
+            pairs = zip(self.inputs, found, strict=True)
+            return translate([ops.parameter(Type(given.dtype, shape), given.name) for given, shape in pairs])
+
+        return assuming(trace, [tuple(map(dims.as_dim, shape)) for shape in shapes], max_length)
 
     @abstractmethod
     def apply(self, inputs: Sequence[Value], weights: Mapping[str, Value]) -> tuple[Result, dict[str, Value]]:
@@ -105,7 +113,8 @@ class ModelFile(ABC):
 
     def _with_constants(self, inputs: Sequence[Value]) -> list[tuple[Input, Value]]:
         """Each of the file's inputs, with its value."""
-        values = {given.name: value for given, value in zip(self.inputs, inputs, strict=True)} | self._constants
+        values = {given.name: value for given, value in zip(self.inputs, inputs, strict=True)}
+        values |= {name: ops.constant(array) for name, array in self._constants.items()}
         return [(given, values[given.name]) for given in self._all_inputs]
 
 
@@ -137,5 +146,7 @@ def within_memory() -> Iterator[None]:
 
 def _declared_shape(given: Input) -> Shape:
     if given.shape is None or None in given.shape:
-        raise given.left_open()
+        raise ArgumentError(
+            f"Input {given.name!r} is {given.declared}, with sizes that the file leaves open. Give them."
+        )
     return tuple(size or 0 for size in given.shape)

@@ -10,27 +10,56 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
-from mindcc.ir.errors import ShapeError
+import numpy as np
+
+from mindcc.ir.errors import UndecidedError
+
+LONGEST_TABLE = 1 << 20
+"""A formula of one size with no more values than this is understood by trying them all."""
 
 _serials = itertools.count()
 
 
+class Steps(NamedTuple):
+    """Of each `period` numbers, only `run` in a row count, from `phase` on."""
+
+    period: int = 1
+    phase: int = 0
+    run: int = 1
+
+
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """An unknown between `low` and `high` inclusive. `high` may itself depend on older symbols."""
+    """An unknown between `low` and `high` inclusive. `high` may itself depend on older symbols.
+
+    `example` is its value in the call for which a model is being built.
+    """
 
     name: str
     low: int
     high: Dim
+    steps: Steps = field(default=Steps(), kw_only=True)
+    example: int | None = field(default=None, kw_only=True)
     serial: int = field(default_factory=lambda: next(_serials), kw_only=True)
 
     @property
     def dim(self) -> Formula:
         return Formula((((self,), 1),))
+
+    @property
+    def stepped(self) -> Dim:
+        """A formula that shows its steps to the algebra. It equals the symbol at just the values that count."""
+        period, phase, run = self.steps
+        whole, rest = divide(self.dim - phase, period)
+        return period * whole + phase + minimum(rest, run - 1)
+
+    def but(self, **changes: Any) -> Self:
+        return replace(self, serial=next(_serials), **changes)
 
     @property
     def rank(self) -> tuple[int, str]:
@@ -42,7 +71,11 @@ class Symbol:
 
 
 class OpenSize(Symbol):
-    """A size of a graph that is only exported. No memory is planned for it, so `high` may be beyond all limits."""
+    """A size for which no memory is planned, as in an export. So `high` may be beyond all limits."""
+
+
+class Position(Symbol):
+    """The counter of a loop, as opposed to a size."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +89,7 @@ class Function:
     def __str__(self) -> str:
         if self.kind == "min":
             return f"min({self.left}, {self.right})"
-        left, right = (f"({side})" if " " in side else side for side in map(str, (self.left, self.right)))
+        left, right = (f"({side})" if {" ", "*"} & {*side} else side for side in map(str, (self.left, self.right)))
         return f"({left} {self.kind} {right})"
 
     @cached_property
@@ -184,14 +217,15 @@ class Formula:
         return self > 0 or self < 0
 
     def __index__(self) -> int:
-        raise ShapeError(f"A fixed number is needed here, but {self} is known only at run time. Fix that size.")
+        raise undecided(f"A fixed number is needed here, but {self} is known only at run time.", Doubt(self, "value"))
 
     def __hash__(self) -> int:
         return self._hash
 
     def __repr__(self) -> str:
         parts = [
-            "*".join(map(str, atoms if factor == 1 and atoms else (factor, *atoms))) for atoms, factor in self.terms
+            "-" * (factor < 0) + "*".join(map(str, atoms if abs(factor) == 1 and atoms else (abs(factor), *atoms)))
+            for atoms, factor in self.terms
         ]
         return " + ".join(parts).replace("+ -", "- ")
 
@@ -213,11 +247,29 @@ class Formula:
                 products = [corner * end for corner in corners for end in ends]
                 corners = [min(products), max(products)]
             low, high = low + min(corners), high + max(corners)
-        return low, high
+        is_loose = len(self.symbols) == 1 < sum(len(monomial) for monomial, _ in self.terms)
+        return (is_loose and max(-low, high) < 2**62 and _exact_bounds(self)) or (low, high)
 
 
 Dim: TypeAlias = int | Formula
 Shape: TypeAlias = tuple[Dim, ...]
+
+
+class Doubt(NamedTuple):
+    """What the bounds could not tell of `size`: its "value", its "sign", or whether it is "zero"."""
+
+    size: Dim
+    question: str
+
+
+doubts: ContextVar[list[Doubt] | None] = ContextVar("doubts", default=None)
+
+
+def undecided(message: str, doubt: Doubt) -> UndecidedError:
+    """Notes the doubt for `ir.assumptions`, since errors are often caught, or worded anew."""
+    if (noted := doubts.get()) is not None:
+        noted.append(doubt)
+    return UndecidedError(message)
 
 
 def as_dim(size: Dim) -> Dim:
@@ -295,13 +347,66 @@ def substitute(dim: Dim, values: Mapping[Symbol, Dim]) -> Dim:
     if symbols(dim).isdisjoint(values):
         return dim
 
-    def replace(atom: Atom) -> Dim:
+    def replaced(atom: Atom) -> Dim:
         if isinstance(atom, Symbol):
             return values.get(atom, atom.dim)
-        left, right = substitute(atom.left, values), substitute(atom.right, values)
-        return minimum(left, right) if atom.kind == "min" else divide(left, right)[atom.kind == "%"]
+        return apply(atom.kind, substitute(atom.left, values), substitute(atom.right, values))
 
-    return total(factor * product(map(replace, monomial)) for monomial, factor in terms(dim))
+    return with_atoms(dim, replaced)
+
+
+def with_atoms(dim: Dim, replaced: Callable[[Atom], Dim]) -> Dim:
+    return total(factor * product(map(replaced, monomial)) for monomial, factor in terms(dim))
+
+
+def apply(kind: str, left: Dim, right: Dim) -> Dim:
+    """What a `Function` stands for."""
+    return minimum(left, right) if kind == "min" else divide(left, right)[kind == "%"]
+
+
+def value_at(dim: Dim, values: Mapping[Symbol, Any]) -> Any:
+    """`substitute`, for a number or an array of numbers in the place of each symbol."""
+    result: Any = 0
+    for monomial, term in terms(dim):
+        for atom in monomial:
+            term = term * (values[atom] if isinstance(atom, Symbol) else _function_at(atom, values))
+        result = result + term
+    return result
+
+
+def _function_at(function: Function, values: Mapping[Symbol, Any]) -> Any:
+    left, right = value_at(function.left, values), value_at(function.right, values)
+    if function.kind == "min":
+        return right + (left - right) * (left < right)
+    divisor = right + (right == 0)
+    return (left // divisor if function.kind == "//" else left % divisor) * (right != 0)
+
+
+def table(dim: Dim) -> Any:
+    """An array of the values of a formula of one size, from the lowest of that on; None for any other."""
+    match list(symbols(dim)):
+        case [size] if not isinstance(size, Position) and 0 <= upper(size.dim) - size.low <= LONGEST_TABLE:
+            return value_at(dim, {size: np.arange(size.low, upper(size.dim) + 1)})
+    return None
+
+
+@lru_cache(4096)
+def _exact_bounds(formula: Formula) -> tuple[int, int] | None:
+    values = table(formula)
+    return None if values is None else (int(values.min()), int(values.max()))
+
+
+@lru_cache(1024, typed=True)
+def simplest(dim: Dim) -> Dim:
+    """An equal formula with one division at most, if `dim` rises in even steps: as a padded or a rejoined size does."""
+    if not any(isinstance(atom, Function) for atom in atoms(dim)) or (values := table(dim)) is None:
+        return dim
+    rises = np.flatnonzero(changes := np.diff(values)) + 1
+    if len(rises) < 2:
+        return dim if len(rises) else int(values[0])
+    (size,), first, period = symbols(dim), int(rises[0]), int(rises[1] - rises[0])
+    stairs = int(values[0]) + int(changes[first - 1]) * ((size.dim - size.low - first) // period + 1)
+    return stairs if np.array_equal(table(stairs), values) else dim
 
 
 def surely_at_most(a: Dim, b: Dim) -> bool:
@@ -322,9 +427,13 @@ def surely_at_most(a: Dim, b: Dim) -> bool:
 
 
 def can_exceed(a: Dim, b: Dim, unless_zero: Dim = 1) -> bool:
-    """Whether `a > b` with each symbol at or next to an end of its range, which is where sizes stop fitting."""
+    """Whether `a > b` somewhere. Several symbols are tried at or next to their ends, where sizes stop fitting."""
     if surely_at_most(a, b):
         return False
+    if symbols(a - b) >= symbols(unless_zero) and all(isinstance(size.high, int) for size in symbols(a - b)):
+        excess = table((a - b) * minimum(unless_zero, 1))
+        if excess is not None:
+            return bool(excess.max() > 0)
     found, pending = set[Symbol](), [a, b, unless_zero]
     while pending:
         new = symbols(pending.pop()) - found
@@ -359,7 +468,20 @@ def divide(dividend: Dim, divisor: Dim) -> tuple[Dim, Dim]:
             if bounds(fine)[0] >= 0 and upper(fine) < step:
                 quotient, remainder = divide(coarse, divisor // step)
                 return whole + quotient, remainder * step + fine
+        if not any(isinstance(symbol, Position) for symbol in symbols(rest)):
+            quotient, remainder = _divide_size(rest, divisor)
+            return whole + quotient, remainder
     return whole + _apply("//", rest, divisor), _apply("%", rest, divisor)
+
+
+def _divide_size(size: Dim, divisor: int) -> tuple[Dim, Dim]:
+    """In one form however it was come by, so that an image that is halved twice has the size of a quartered one."""
+    whole, offset = divmod(dict(terms(size)).get((), 0), divisor)
+    size -= whole * divisor
+    match terms(size - offset):
+        case (((Function("//", inner, int(first)),), 1),):
+            return whole + divide(inner + offset * first, first * divisor)[0], _apply("%", size, divisor)
+    return whole + _apply("//", size, divisor), _apply("%", size, divisor)
 
 
 def _take_multiples(dividend: Dim, divisor: Dim) -> tuple[Dim, Dim]:
@@ -392,7 +514,7 @@ def _decide(a: Dim, b: Dim) -> bool:
         return True
     if surely_at_most(b + 1, a):
         return False
-    raise ShapeError(f"Whether {a} <= {b} depends on sizes known only at run time. Narrow their range, or fix them.")
+    raise undecided(f"Whether {a} <= {b} depends on sizes known only at run time.", Doubt(b - a, "sign"))
 
 
 def _apply(kind: str, left: Dim, right: Dim) -> Dim:

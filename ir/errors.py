@@ -20,6 +20,14 @@ class ShapeError(Error, ValueError):
     """Shapes or axes do not fit together."""
 
 
+class UndecidedError(ShapeError):
+    """Sizes may fit or not, which their ranges do not tell."""
+
+
+class LengthError(ShapeError):
+    """A length that depends on the data has passed the bound for which the model was built."""
+
+
 class DTypeError(Error, TypeError):
     """An element type does not fit its use."""
 
@@ -64,7 +72,7 @@ class QueueError(Error, RuntimeError):
     """A queue was full, empty or closed."""
 
 
-FaultKind: TypeAlias = Literal["index", "division", "value", "assertion", "training", "queue"]
+FaultKind: TypeAlias = Literal["index", "division", "value", "assertion", "training", "queue", "size", "length"]
 """Files hold these names."""
 
 FAULT_ERRORS: dict[FaultKind, type[Error]] = {
@@ -74,6 +82,8 @@ FAULT_ERRORS: dict[FaultKind, type[Error]] = {
     "assertion": FailedAssertionError,
     "training": TrainingError,
     "queue": QueueError,
+    "size": ShapeError,
+    "length": LengthError,
 }
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from mindcc.ir import dims, ops
 from mindcc.ir.custom import Routine, Settings, custom
 from mindcc.ir.dtypes import Array
+from mindcc.ir.given_sizes import read, readings
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import Composite, Primitive, parameter, run
 from mindcc.ir.ops.collectives import Collective
@@ -28,10 +29,8 @@ def evaluate(graph: Graph, arrays: Sequence[Array], sizes: Sizes | None = None) 
 def evaluate_each(graph: Graph, arrays: Sequence[Array], sizes: Sizes | None = None) -> Iterator[tuple[Value, Any]]:
     """Every value of `graph` with its array (a list of them, for a branch or loop), in order."""
     known: dict[Value, Any] = dict(zip(graph.parameters, map(np.asarray, arrays), strict=True))
-    lengths = dict(sizes or {})
-    for value, array in known.items():
-        for size, length in zip(value.shape, array.shape, strict=True):
-            lengths |= {symbol: length for symbol in dims.symbols(size) if symbol.dim == size}
+    shapes = [array.shape for array in known.values()]
+    lengths = read(readings([value.shape for value in known]), shapes) if sizes is None else dict(sizes)
     uses = Counter(arg for value in graph.values for arg in value.args)
     for value in graph.values:
         if value not in known:

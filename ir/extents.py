@@ -38,6 +38,10 @@ def _from_operands(x: Value, depth: int) -> tuple[Dim, Dim] | None:
         return extent(args[0], depth)
     if op is ops.reduce and x.attrs["combiner"] in ("minimum", "maximum"):
         return extent(args[0], depth) if all(dims.bounds(args[0].shape[at])[0] for at in x.attrs["axes"]) else None
+    if op is ops.reduce and x.attrs["combiner"] == "add":
+        count = dims.product(args[0].shape[at] for at in x.attrs["axes"])
+        low, high = extent(args[0], depth)
+        return count * low, count * high
     if op in (at_least, at_most):
         return extent(op.function(*args), depth)
     if op not in (ops.add, ops.subtract, ops.minimum, ops.maximum, ops.where):

@@ -48,7 +48,7 @@ class _Digester:
                 return self.setting((setting.kind, setting.left, setting.right))
             case dims.Symbol():
                 number = self.symbols.setdefault(setting, len(self.symbols))
-                return "symbol", number, setting.name, setting.low, self.setting(setting.high)
+                return "symbol", number, setting.name, setting.low, self.setting(setting.high), tuple(setting.steps)
             case Fault():
                 return "fault", self.faults.setdefault(setting, len(self.faults))
         return setting

@@ -10,7 +10,7 @@ from mindcc.ir import dims
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import Fault
 from mindcc.ir.operator import parameter
-from mindcc.ir.value import Value
+from mindcc.ir.value import Type, Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,16 @@ class MeasuredSize(dims.Symbol):
     """A size that depends on the data. `count` is its value as first traced; `Graph.sizes` has the current one."""
 
     count: Value
+
+
+def is_measured(size: dims.Dim, since: int = 0) -> bool:
+    """Whether it depends on the data: at all, or within the branch or loop that began at serial `since`."""
+    return any(isinstance(symbol, MeasuredSize) and symbol.count.serial >= since for symbol in dims.symbols(size))
+
+
+def without_inner_sizes(type: Type, since: int) -> Type:
+    """For what one way of a branch gives in the place of a tensor that only the other way has."""
+    return Type(type.dtype, tuple(0 if is_measured(size, since) else size for size in type.shape))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ Floats on the way, as in `int(n * 1.5)`, are followed in fixed point for as long
 import math
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -26,18 +27,52 @@ _ONE = 1 << 10  # the float 1 in fixed point
 _FLOAT32_DIGITS = 1 << 24
 
 
+@dataclass(frozen=True)
+class _Element:
+    """One that only the run can tell, by where it first arises."""
+
+    source: Value
+    at: int
+
+
 def known_sizes(x: Value) -> list[Dim] | None:
     """The elements of `x` in row-major order, or None if any depends on more than constants and shapes."""
+    found = _follow(x, is_whole=True)
+    return found if found is not None and not any(isinstance(size, _Element) for size in found) else None
+
+
+def sizes_or_scalars(x: Value) -> list[Dim | Value]:
+    """The elements of the integers `x`. One that the data decides is the same scalar wherever it has been moved."""
+
+    def scalar(element: _Element) -> Value:
+        return ops.reshape(ops.narrow(ops.reshape(element.source, (-1,)), 0, element.at, 1), ())
+
+    found = _follow(x, is_whole=False) or [_Element(x, at) for at in range(int(x.size))]
+    return [scalar(size) if isinstance(size, _Element) else size for size in found]
+
+
+def _follow(x: Value, is_whole: bool) -> list[Any] | None:
+    """With `is_whole`, it gives up at the first value that it cannot follow."""
     if x.dtype in dtypes.FLOATS:
         return None
     known: dict[Value, Array] = {}
     for value in islice(walk([x], stop=lambda value: value.op is ops.require or not _is_followed(value)), _MAX_STEPS):
-        if not _is_followed(value):
+        if _is_followed(value) and (value.op is ops.require or all(arg in known for arg in value.args)):
+            elements = np.array(_evaluate(value, [known[arg] for arg in value.args if arg in known]), object)
+        elif is_whole:
             return None
-        known[value] = np.asarray(_evaluate(value, [known[arg] for arg in value.args if arg in known]), object)
-    if x not in known or any(element is None for element in known[x].flat):
-        return None
-    return list(known[x].flat)
+        elif _is_small(value):
+            elements = np.full(value.shape, None)
+        else:
+            continue
+        for at in (at for at, element in enumerate(elements.flat) if element is None):
+            elements.flat[at] = _Element(value, at)
+        known[value] = elements
+    return (
+        [dims.simplest(size) if isinstance(size, dims.Formula) else size for size in known[x].flat]
+        if x in known
+        else None
+    )
 
 
 def is_manageable(size: Dim, dtype: DType = dtypes.int64) -> bool:
@@ -48,8 +83,12 @@ def is_manageable(size: Dim, dtype: DType = dtypes.int64) -> bool:
     return least <= low and high <= greatest
 
 
+def _is_small(value: Value) -> bool:
+    return not (value.type.parts or mentions_symbols(value.shape)) and value.size <= _MAX_ELEMENTS
+
+
 def _is_followed(value: Value) -> bool:
-    if value.dtype in dtypes.HALVES or mentions_symbols(value.shape) or value.size > _MAX_ELEMENTS:
+    if value.dtype in dtypes.HALVES or not _is_small(value):
         return False
     if value.is_constant or value.op in (ops.dimension, ops.require, ops.provided):
         return True
@@ -65,7 +104,7 @@ def _evaluate(value: Value, arrays: list[Array]) -> Any:
     if value.data is not None:
         return np.frompyfunc(_fixed_point, 1, 1)(value.data) if value.dtype in dtypes.FLOATS else value.data
     if value.op in (ops.require, ops.provided):  # a size has rules of its own for a divisor of 0
-        return arrays[-1] if value.op is ops.provided else True
+        return _unless_unknown(arrays[-1]) if value.op is ops.provided else True
     if value.op is ops.dimension:
         return _checked(_conversion(dtypes.int64, value.dtype), value.dtype)(value.attrs["size"])
     if value.op is ops.gather:
@@ -82,6 +121,11 @@ def _evaluate(value: Value, arrays: list[Array]) -> Any:
     if value.op in _MOVES:
         return _MOVES[value.op](*arrays, **value.attrs)
     return np.frompyfunc(_checked(_elementwise(value), value.dtype), len(arrays), 1)(*arrays)
+
+
+def _unless_unknown(elements: Array) -> Any:
+    """An element that the data decides must keep its checks."""
+    return np.frompyfunc(lambda element: None if isinstance(element, _Element) else element, 1, 1)(elements)
 
 
 def _elementwise(value: Value) -> Callable[..., Dim]:
@@ -117,7 +161,7 @@ def _is_exact_float(size: Dim) -> bool:
 
 def _checked(function: Callable[..., Dim], dtype: DType) -> Callable[..., Dim | None]:
     def apply(*sizes: Dim | None) -> Dim | None:
-        if any(size is None for size in sizes):
+        if any(size is None or isinstance(size, _Element) for size in sizes):
             return None
         try:
             result = function(*sizes)
@@ -131,8 +175,8 @@ def _checked(function: Callable[..., Dim], dtype: DType) -> Callable[..., Dim | 
     return apply
 
 
-def _choose(condition: bool | None, if_true: Dim | None, if_false: Dim | None) -> Dim | None:
-    return None if condition is None else if_true if condition else if_false
+def _choose(condition: bool | _Element, if_true: object, if_false: object) -> object:
+    return None if isinstance(condition, _Element) else if_true if condition else if_false
 
 
 def _quotient(a: Dim, b: Dim) -> Dim:

@@ -14,9 +14,10 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from mindcc.ir import dims, dtypes, limits
+from mindcc.ir.assumptions import fits
 from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import Array, DType
-from mindcc.ir.errors import DTypeError, ModelError, ShapeError
+from mindcc.ir.errors import DTypeError, ModelError, ShapeError, UndecidedError
 from mindcc.ir.value import OPERATORS, Type, Value
 
 Parameters = ParamSpec("Parameters")
@@ -28,12 +29,20 @@ _MAX_GROWTH = 16
 
 
 class Operator(Generic[Parameters]):
+    fit: Callable[..., Value] | None = None
+    """What it does instead when only the run can tell whether its sizes fit: see `ops/fitting.py`."""
+
     def __init__(self, function: Callable[Parameters, Value], name: str = "") -> None:
         self.function, self.name, self.__doc__ = function, name or function.__name__, function.__doc__
         OPERATORS[self.name] = self
 
     def __call__(self, *args: Parameters.args, **attrs: Parameters.kwargs) -> Value:
-        return self.function(*args, **attrs)
+        try:
+            return self.function(*args, **attrs)
+        except UndecidedError:
+            if self.fit is None:
+                raise
+        return self.fit(*args, **attrs)
 
     def __repr__(self) -> str:
         return self.name
@@ -114,19 +123,24 @@ def mentions_symbols(setting: object) -> bool:
     return isinstance(setting, dims.Formula)
 
 
-@lru_cache(1024)
 def check_limits(type: Type) -> None:
+    for size in _doubtful_sizes(type):
+        if not fits(0, size):
+            raise ShapeError(f"A tensor of {type} would have a negative size.")
+
+
+@lru_cache(1024)
+def _doubtful_sizes(type: Type) -> list[Dim]:
+    """Those that can be negative, in a type that is within the other limits."""
     if len(type.shape) > limits.MAX_RANK:
         raise ModelError(f"A tensor has rank {len(type.shape)}; the limit is {limits.MAX_RANK}.")
-    if any(dims.can_exceed(0, size) for size in type.shape):
-        hint = " for part of its range. Narrow that" if mentions_symbols(type.shape) else ""
-        raise ShapeError(f"A tensor of {type} would have a negative size{hint}.")
     # An empty tensor counts as if its empty axes had length 1, or its strides could overflow.
     if (
         type.dtype.itemsize * int(dims.product(max(dims.upper(size), 1) for size in type.shape))
         > limits.MAX_TENSOR_BYTES
     ) and not any(map(dims.is_open, type.shape)):
         raise ModelError(f"A tensor of {type} is larger than the limit of {limits.MAX_TENSOR_BYTES >> 30} GiB.")
+    return [size for size in type.shape if dims.can_exceed(0, size)]
 
 
 def check_dtype(name: str, allowed: Sequence[DType], *values: Value) -> DType:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
+from mindcc.ir.errors import Fault
 from mindcc.ir.graph import Graph, subgraphs, walk
 from mindcc.ir.operator import Operator, parameter
 from mindcc.ir.value import Value, origin
@@ -44,6 +45,7 @@ class _Rewriter:
         self.new: dict[Value, Value] = {}
         self.by_key: dict[Hashable, Value] = {}
         self.users: Counter[Value] = Counter()
+        self.bodies: dict[Graph, Graph] = {}
 
     def run(self) -> Graph:
         old_users = Counter([*self.graph.roots, *(arg for value in self.graph.values for arg in set(value.args))])
@@ -69,9 +71,16 @@ class _Rewriter:
         args = [self.new[arg] for arg in value.args]
         if not subgraphs(value):
             return value.with_args(args)
-        attrs = {name: rewrite(x, self.rules) if isinstance(x, Graph) else x for name, x in value.attrs.items()}
+        attrs = {name: self.body(x) if isinstance(x, Graph) else x for name, x in value.attrs.items()}
         with origin(value.origin):
             return value.op(*args, **attrs)
+
+    def body(self, graph: Graph) -> Graph:
+        """A branch may be built several times. Rewriting its bodies each time would take ages where branches nest."""
+        if graph not in self.bodies:
+            final = self.bodies[graph] = rewrite(graph, self.rules)
+            self.bodies[final] = final
+        return self.bodies[graph]
 
     def improve(self, value: Value) -> Value:
         if value in self.new:
@@ -93,6 +102,16 @@ class _Rewriter:
                 assert better.type == value.type, f"{rule.function.__name__} turned {value} into {better}"
                 return self.settle(better)
         return value
+
+
+def number_of(root: Value, numbers: dict[Hashable, int]) -> int:
+    """Equal for values that are computed in the same way, whichever line their faults name. It fills `numbers`."""
+    for value in walk([root], stop=numbers.__contains__):
+        if value not in numbers:
+            attrs = [(name, x.message if isinstance(x, Fault) else x) for name, x in value.attrs.items()]
+            key = (value.op, *(numbers[arg] for arg in value.args), *attrs) if value.args else _key(value)
+            numbers[value] = numbers.setdefault(key, len(numbers))
+    return numbers[root]
 
 
 def _key(value: Value) -> Hashable:

@@ -3,35 +3,31 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mindcc._shapes import Request, Shapes
+from mindcc._builds import Builds
+from mindcc._shapes import Request, Shapes, Sizes
+from mindcc._sizing import Sizing
 from mindcc._source import Recipe, Source
 from mindcc.codegen.targets import Target
-from mindcc.execution import arguments, machine
-from mindcc.execution.call import Result
-from mindcc.execution.cuda.exchange import borrow, is_on_device
+from mindcc.execution import machine
 from mindcc.execution.executable import Executable
-from mindcc.ir.dims import Shape
-from mindcc.ir.errors import ArgumentError, UnsupportedError
+from mindcc.ir.errors import ArgumentError
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from mindcc.ir.dtypes import Array
 
-_MAX_OPEN_SPECIALISATIONS = 32  # each has its own memory and threads
-
 
 class CompiledModel:
     """A model as native code. It may be called from several threads, which then take turns."""
 
-    def __init__(self, engine: Executable | _Specialiser) -> None:
+    def __init__(self, engine: Executable | Builds) -> None:
         self._call, self._reset = engine.call, engine.reset
 
     def __call__(self, *inputs: ArrayLike) -> Array | Any:
@@ -49,15 +45,18 @@ def compile(
     target: str = "native",
     threads: int | None = None,
     shapes: Shapes | None = None,
+    sizes: Sizes | None = None,
+    max_length: int | None = None,
     constants: Mapping[str, ArrayLike] | None = None,
     tune: bool = False,
 ) -> CompiledModel:
     """Compiles a MindIR or ONNX file, or a cell or function for arguments like `examples`; or finds it in the cache.
 
     `threads` defaults to one for each usable CPU, up to 16. `shapes` gives inputs, by name, fixed or ranged sizes:
-    `{"x": (8, 3, 224, 224)}` or `{"ids": "1,n:1..512"}`. Sizes that neither it nor a file settles are taken from
-    each call, which then compiles the model for its shapes, once. `tune` times the candidate plans of the heavy kernels
-    on this machine, which takes several builds the first time.
+    `{"x": (8, 3, 224, 224)}` or `{"ids": "1,n:1..512"}`. `sizes` does so by the file's names for its axes:
+    `{"sequence_length": "1..512"}`. A size that nothing settles is taken from the first call, and gets a range once it
+    has varied. `max_length` bounds the lengths that the data chooses; without it, a file's bound grows as needed.
+    `tune` times the candidate plans of the heavy kernels on this machine, which takes several builds the first time.
 
     `constants` builds inputs of a file in, by name, such as those that decide a shape. Calls then leave them out.
 
@@ -67,7 +66,7 @@ def compile(
         raise ArgumentError(
             f"compile takes the path of a MindIR or ONNX file, a cell or a function, not a {type(path).__name__}."
         )
-    resolved, request = machine.resolve_target(target), Request(shapes)
+    resolved, request = machine.resolve_target(target), Request(shapes, sizes, max_length)
     machine.check_runnable(resolved)
     machine.check_options(resolved, threads, tune=bool(tune))
     if not isinstance(path, str | os.PathLike):
@@ -83,10 +82,11 @@ def compile(
 
 
 def compile_file(recipe: Recipe) -> CompiledModel:
-    if cached := recipe.load():
-        return CompiledModel(cached)
-    recipe.parse()
-    return CompiledModel(_Specialiser(recipe) if recipe.source.open_inputs else recipe.build())
+    if not (first := recipe.load()):
+        recipe.parse()
+        first = None if recipe.source.sizing.is_open else recipe.build()
+    is_final = first and not first.signature.ranged and all(x.kind != "length" for x in first.signature.faults)
+    return CompiledModel(first if first and is_final else Builds(recipe, first))
 
 
 def _copied(constants: Mapping[str, ArrayLike] | None) -> dict[str, Any]:
@@ -123,61 +123,5 @@ def _compile_python(
             )
         shape = tuple(None if name in request.shapes else size for size in example.shape)
         inputs.append(Input(name, numpy_type(example.dtype), None if example.shape == (-2,) else shape))
-    graph = standalone.graph(request.settle(inputs))
+    graph = Sizing(request, inputs).graph(lambda shapes: standalone.graph(shapes, request.max_length))
     return CompiledModel(compile_owning(graph, target, threads, tune))
-
-
-class _Specialiser:
-    """Compiles a model for the shapes of each call, and hands its state from one specialisation to the next."""
-
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self._inputs, self._open_inputs = recipe, recipe.source.model.inputs, recipe.source.open_inputs
-        self._executables: dict[tuple[Shape, ...], Executable] = {}  # the most recently used last
-        self._current: Executable | None = None
-        self._current_key: list[Shape] | None = None
-        self._lock = threading.RLock()
-
-    def call(self, values: Sequence[Any]) -> Result:
-        if len(values) != len(self._inputs):
-            raise arguments.wrong_count(self._inputs, values)
-        key, takes_device_arrays = [], self._recipe.target.has_own_memory
-        for at in self._open_inputs:
-            if type(values[at]) is not np.ndarray and not (takes_device_arrays and is_on_device(values[at])):
-                values = [*values[:at], arguments.convert(self._inputs[at], values[at]), *values[at + 1 :]]
-            key.append(values[at].shape if type(values[at]) is np.ndarray else borrow(values[at]).shape)
-        with self._lock:
-            if key != self._current_key:
-                self._switch(tuple(key), values)
-            assert self._current
-            return self._current.call(values)
-
-    def reset(self) -> None:
-        with self._lock:
-            if self._current:
-                self._current.reset()
-
-    def _switch(self, key: tuple[Shape, ...], values: Sequence[Any]) -> None:
-        executable = self._executables.pop(key, None) or self._specialise(key, values)
-        self._executables[key] = executable
-        if len(self._executables) > _MAX_OPEN_SPECIALISATIONS:
-            del self._executables[next(iter(self._executables))]
-        if self._current:
-            _carry_state(self._current, executable)
-        self._current, self._current_key = executable, list(key)
-
-    def _specialise(self, key: tuple[Shape, ...], values: Sequence[Any]) -> Executable:
-        if not self._recipe.target.has_own_memory:
-            arguments.convert_all(self._inputs, values)  # refuses a wrong dtype before the slow part
-        given = dict(zip(self._open_inputs, key, strict=True))
-        actual = [given.get(at) for at in range(len(values))]
-        return self._recipe.load(actual) or self._recipe.build(actual)
-
-
-def _carry_state(old: Executable, new: Executable) -> None:
-    if old.signature.state_layout != new.signature.state_layout:
-        raise UnsupportedError(
-            "The model keeps different state for these shapes than for earlier ones, so it cannot be carried over. "
-            "Compile the model once for each shape, or give it ranged sizes with shapes=."
-        )
-    if old.signature.state_bytes:
-        new.load_state(old.save_state())

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,19 +14,28 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mindcc._shapes import Request
+from mindcc._sizing import Sizing
 from mindcc.codegen.project.layout import Project, Weights
+from mindcc.codegen.project.signature import Signature
 from mindcc.codegen.targets import Target
 from mindcc.execution import compile as runtime
+from mindcc.execution.arguments import takes
+from mindcc.execution.aside import Aside
 from mindcc.execution.cache import Cache, Stamp, file_digest, key_of, stamp_of
 from mindcc.execution.executable import Executable
 from mindcc.execution.identity import own_digest, stand_ins, tools_identity
 from mindcc.execution.timing import logged
+from mindcc.ir import size_text
 from mindcc.ir.dims import Shape
+from mindcc.ir.given_sizes import Unstated, shapes_at, symbols_in
+from mindcc.ir.ranging import FIRST_MAX_LENGTH
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
     from mindcc.frontend.model_file import ModelFile
     from mindcc.ir.graph import Graph
+
+_LARGE_BYTES = 16 << 20
 
 
 class Outline(NamedTuple):
@@ -40,11 +52,14 @@ class Source:
         self.path, self.request, self.constants = path, request, constants
         self.folder = path.absolute().parent
         self._outline: Outline | None = None
+        self._aside: Aside[ModelFile] | None = None
 
     @cached_property
     def model(self) -> ModelFile:
         from mindcc.frontend.formats import read
 
+        if self._aside:
+            return self._aside.copy()
         with logged("Read %r", str(self.path)):
             model = read(self.path)
         model.bind(self.constants)
@@ -67,19 +82,33 @@ class Source:
     def _outline_of(self, model: ModelFile) -> Outline:
         return Outline([given.name for given in model.inputs], [_location(file, self.folder) for file in model.files])
 
+    @cached_property
+    def sizing(self) -> Sizing:
+        return Sizing(self.request, self.model.inputs)
+
     @property
-    def open_inputs(self) -> list[int]:
-        """The positions of those whose shapes only a call can tell."""
-        return [at for at, shape in enumerate(self.request.resolve(self.model.inputs)) if shape is None]
+    def is_read(self) -> bool:
+        return bool(self._aside) or "model" in vars(self)
 
-    def shapes(self, actual: Sequence[Shape | None] = ()) -> list[Shape]:
-        return self.request.settle(self.model.inputs, actual)
+    def graph(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Graph:
+        """For `shapes`, or else for the stated ones."""
+        trace = partial(self.model.graph, max_length=max_length or self.request.max_length)
+        return self.sizing.graph(trace) if shapes is None else trace(shapes)
 
-    def last_graph(self, shapes: Sequence[Shape]) -> Graph:
+    def last_graph(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Graph:
         """A graph, after which the parsed file is let go: its weights then live only as long as the graph."""
-        graph = self.model.graph(shapes)
+        graph = self.graph(shapes, max_length)
         del self.model
         return graph
+
+    def set_aside(self) -> None:
+        """Moves a large parsed model out of memory. Another build may need it when its own file is gone."""
+        if "model" not in vars(self) or self.model.stored_bytes < _LARGE_BYTES:
+            return
+        with suppress(OSError):
+            self._aside = self._aside or Aside(self.model)
+            del self.model
+            gc.collect()  # its graphs have cycles
 
 
 class Recipe:
@@ -87,24 +116,34 @@ class Recipe:
 
     def __init__(self, source: Source, target: Target, threads: int | None, tune: bool) -> None:
         self.source, self.target, self._threads, self._tune = source, target, threads, tune
-        self._options = [
-            repr(target),
-            runtime.local_threads(threads),
-            tune,
-            source.request.text,
-            _digests(source.constants),
-        ]
+        self.max_length = source.request.max_length or FIRST_MAX_LENGTH
+        self._options = [repr(target), runtime.local_threads(threads), tune, source.request.key]
+        self._options += _digests(source.constants)
         self._stamp = _stamp(source.path)
         self._digest = _digest(source.path)
         self._files: dict[str, str | None] | None = None
 
-    def load(self, actual: Sequence[Shape | None] = ()) -> Executable | None:
-        """The model that was built for the `actual` shapes of the open inputs."""
-        record = Cache().record(self._key(actual)) if self._digest else None
-        if record is None:
-            return None
-        files = self._digests_of(record["files"]) if self._files is None else self._files
-        return runtime.load(record, self.target, self._threads) if files == record["files"] else None
+    def executable(self, shapes: Sequence[Shape], max_length: int) -> Executable:
+        return self.load(shapes, max_length) or self.build(shapes, max_length)
+
+    def load(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Executable | None:
+        """The model that was built for `shapes` and takes their examples, or else for the stated ones."""
+        examples = shapes_at(shapes or (), {x: x.example or 0 for x in symbols_in(shapes or ())})
+        for record in filter(None, map(Cache().record, self._keys(shapes, max_length) if self._digest else ())):
+            files = self._digests_of(record["files"]) if self._files is None else self._files
+            if files == record["files"] and (not examples or takes(Signature.from_json(record["signature"]), examples)):
+                self._files = files
+                return runtime.load(record, self.target, self._threads)
+        return None
+
+    def can_build_again(self) -> bool:
+        """A model from the cache has not been parsed, and its files may have changed since."""
+        if not self.source.is_read:
+            files = self._digests_of(self._files or ())
+            if not self._digest or (_digest(self.source.path), files) != (self._digest, self._files):
+                return False
+            self.parse()
+        return True
 
     def parse(self) -> None:
         """Reads the file, and notes what exactly was read."""
@@ -114,25 +153,35 @@ class Recipe:
         if any(_stamp(file) != stamp for file, stamp in {path: self._stamp, **model.files}.items()):
             self._digest = None
 
-    def build(self, actual: Sequence[Shape | None] = ()) -> Executable:
-        shapes = self.source.shapes(actual)
+    def build(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Executable:
+        """Builds for the shapes of calls lay their large weights out alike, and so share them."""
 
         def stage(folder: Path) -> Project:
-            graph = self.source.model.graph(shapes) if actual else self.source.last_graph(shapes)
-            options = runtime.running_options(self.target, self._threads)
+            graph = (self.source.last_graph if shapes is None else self.source.graph)(
+                shapes, max_length or self.max_length
+            )
+            options = runtime.running_options(replace(self.target, packs_alike=shapes is not None), self._threads)
             return runtime.write(graph, tuned_if(self._tune, graph, options, self._threads), folder, Weights.LOADED)
 
         record = runtime.build_library(stage, self.target)
         if self._digest:
-            Cache().put_record(self._key(actual), record | {"files": self._files})
+            for key in self._keys(shapes, max_length):
+                Cache().put_record(key, record | {"files": self._files})
             Cache().put_record(self.source.outline_key(self._digest), self.source.outline._asdict())
         return runtime.load_or_fail(record, self.target, self._threads)
 
     def _digests_of(self, locations: Iterable[str]) -> dict[str, str | None]:
         return {location: _digest(self.source.folder / location) for location in locations}
 
-    def _key(self, actual: Sequence[Shape | None]) -> str:
-        return key_of("recipe", self._digest, self._options, actual, stand_ins, tools_identity(self.target))
+    def _keys(self, shapes: Sequence[Shape] | None, max_length: int | None) -> list[str]:
+        """For the ranges and, since examples may decide what is assumed, for the ranges with those."""
+        symbols = symbols_in(shapes or ())
+        guesses = [str(x.guess) for x in symbols if isinstance(x, Unstated)]
+        ranges = None if shapes is None else size_text.encode(shapes), guesses, max_length or self.max_length
+        parts = self._digest, self._options, ranges, stand_ins, tools_identity(self.target)
+        return [
+            key_of("recipe", *parts, examples) for examples in dict.fromkeys([(), tuple(x.example for x in symbols)])
+        ]
 
 
 def tuned_if(wanted: bool, graph: Graph, options: Options, threads: int | None) -> Options:

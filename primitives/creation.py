@@ -7,6 +7,7 @@ from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import Fault, ShapeError, UnsupportedError
+from mindcc.ir.formulas.lengths import length_from
 from mindcc.ir.value import Value
 from mindcc.primitives.arguments import Operand, Real, to_host, to_value
 from mindcc.primitives.promotion import common_type, in_type
@@ -88,8 +89,11 @@ def _count(start: Operand, end: Operand, step: Operand, bound: int | None) -> Di
     count = ops.ceil(ops.cast((last - first) / gap, dtypes.float32 if is_float else dtypes.float64))
     if count.data is not None and math.isfinite(count.data):
         return max(int(count.data), 0)
-    if bound is None or count.is_constant:
-        raise UnsupportedError("The length of this range has no bound. Use `ops.range` with finite ends and `maxlen`.")
+    if count.is_constant:
+        raise UnsupportedError("This range has no end. Give it finite ends.")
+    if bound is None:
+        endless = Fault("value", "A range has no end.")
+        return length_from(ops.checked(ops.cast(count, dtypes.int64), ops.not_equal(gap, 0), endless))
     fault = Fault("value", f"A range has more than {bound} elements, or no end. Give it a larger `maxlen`.")
     fits = (count <= bound) & ops.not_equal(gap, 0)
     return ops.measure(ops.checked(ops.cast(count, dtypes.int64), fits, fault), bound)

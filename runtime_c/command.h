@@ -11,7 +11,7 @@
 
 #include "npy.h"
 
-/* A size that is chosen at run time, from low to high inclusive. */
+/* A length that axes of the inputs have at run time, from low to high inclusive. */
 typedef struct {
   const char *name;
   int64_t low, high;
@@ -33,6 +33,8 @@ typedef struct {
   const mc_tensor *inputs, *outputs;
   /* This and `run` return 0 on success. */
   int (*open)(void **model, void *memory, size_t bytes, int threads, const char *weights);
+  /* What is wrong with sizes that are each in their range, or NULL. It is NULL itself where nothing can be. */
+  const char *(*misfit)(const int64_t *sizes);
   /* Writes output i densely to outputs[i], and its actual shape to shapes[i]. */
   int (*run)(void *model, const int64_t *sizes, const void *const *inputs, void *const *outputs,
              int64_t *const *shapes);
@@ -272,7 +274,12 @@ static inline bool mc_read_inputs(mc_invocation *call) {
     fclose(file);
     if (!loaded) return false;
   }
-  return true;
+  const char *problem = program->misfit ? program->misfit(call->sizes) : NULL;
+  if (!problem) return true;
+  mc_say(call, "the inputs do not fit: %s", problem);
+  for (int k = 0; k < program->size_count; k++)
+    mc_say(call, "%s%s = %" PRId64, k ? ", " : "; they have ", program->sizes[k].name, call->sizes[k]);
+  return false;
 }
 
 /* Unless an option names their file, the weights lie beside the program. */

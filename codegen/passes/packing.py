@@ -8,11 +8,15 @@ from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.value import Value
 
+_MANY_ROWS = 840  # which tiles of any height divide
+
 
 def panel_width(target: Target, product: Value, rows: int, columns: dims.Dim) -> int:
     """The width of the best tile for a `product` of this size."""
     if target.panel_floats:
         return target.panel_floats
+    if target.packs_alike and product.args[1].type.max_bytes > target.l2_bytes // 4:
+        rows = _MANY_ROWS
     best, *others = tiles.ranked_vectors(target, rows, dims.upper(columns))
     return target.lanes * target.tuning.choose("width", product, best, others[:2])
 

@@ -12,7 +12,7 @@ from mindcc.codegen.program import Options, Program
 from mindcc.codegen.project import names
 from mindcc.codegen.project.signature import Signature, Tensor
 from mindcc.codegen.targets import ALIGNMENT, aligned
-from mindcc.ir import dims
+from mindcc.ir import dims, given_sizes
 from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.collectives import partners
@@ -30,6 +30,19 @@ class SizeArgument:
     low: int
     high: int
     slot: int  # in the frame's sizes
+    values: str  # in words, if a range does not say all
+    refusals: list[str]  # the conditions under which it is none of them, although in its range
+
+
+@dataclass(frozen=True)
+class OpenAxis:
+    """A length that the axes of some inputs have, for the program that finds the sizes from the shapes of files."""
+
+    name: str
+    low: int
+    high: int
+    length: str  # in the size arguments
+    is_free: bool  # it is one of them
 
 
 @dataclass(frozen=True)
@@ -59,6 +72,8 @@ class Interface:
     outputs: list[TensorArgument]
     measured: list[SizeArgument]
     memory: Memory
+    axes: list[OpenAxis]
+    readings: dict[str, str]  # each ranged size, from `sizes`, which has the lengths of the axes
 
     @property
     def parameters(self) -> list[str]:
@@ -80,7 +95,10 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
     memory = _plan_memory(graph, program, options)
     saved_bytes = STATE_HEADER_BYTES + program.state_bytes + STATE_CHECKSUM_BYTES
     signature = Signature(
-        inputs=tuple(Tensor(x.attrs["name"] or f"in{at}", x.dtype, x.shape) for at, x in enumerate(graph.inputs)),
+        inputs=tuple(
+            Tensor(x.attrs["name"] or f"in{at}", x.dtype, tuple(map(given_sizes.without_steps, x.shape)))
+            for at, x in enumerate(graph.inputs)
+        ),
         outputs=tuple(Tensor(f"out{at}", x.dtype, x.shape) for at, x in enumerate(graph.outputs)),
         memory_bytes=memory.total,
         state_bytes=saved_bytes if graph.state and not options.borrows_state else 0,
@@ -91,16 +109,31 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
     ranged, measured = signature.ranged, signature.measured
     symbols = ranged + measured
     spelled = dict(zip(symbols, names.identifiers("dim", (symbol.name for symbol in symbols)), strict=True))
-    sizes = [SizeArgument(spelled[s], s.name, s.low, dims.upper(s.dim), program.sizes.index(s)) for s in symbols]
-    codes = {symbol.dim: -1 - at for at, symbol in enumerate(ranged)}
+    sizes = [_size(symbol, spelled, program.sizes.index(symbol), symbol in ranged) for symbol in symbols]
+    lengths = dict.fromkeys(size for x in signature.inputs for size in x.shape if isinstance(size, dims.Formula))
+    codes: dict[dims.Dim, int] = {size: -1 - at for at, size in enumerate(lengths)}
+    free = {symbol.dim for symbol in ranged}
+    axes = [OpenAxis(str(size), *size.bounds, c_syntax.format_dim(size, spelled), size in free) for size in lengths]
+    readings = {}
+    for symbol, at, axis, slope, rest in signature.readings:
+        length = f"sizes[{-1 - codes[signature.inputs[at].shape[axis]]}]"
+        length += f" - {c_syntax.operand(c_syntax.format_dim(rest, spelled))}" * (rest != 0)
+        readings[spelled[symbol]] = length if slope == 1 else f"{c_syntax.operand(length)} / {slope}"
     identifiers = names.identifiers("in", (x.name for x in signature.inputs))
     inputs = [_argument(name, x, spelled, codes) for name, x in zip(identifiers, signature.inputs, strict=True)]
     outputs = [_argument(x.name, x, spelled, {}) for x in signature.outputs]
-    return Interface(signature, sizes[: len(ranged)], inputs, outputs, sizes[len(ranged) :], memory)
+    return Interface(signature, sizes[: len(ranged)], inputs, outputs, sizes[len(ranged) :], memory, axes, readings)
+
+
+def _size(symbol: Symbol, spelled: Mapping[Symbol, str], slot: int, is_ranged: bool) -> SizeArgument:
+    pairs = given_sizes.conditions(symbol) if is_ranged else []
+    refusals = [" > ".join(c_syntax.format_dim(side, spelled) for side in pair) for pair in pairs]
+    values = given_sizes.describe(symbol) if pairs else ""
+    return SizeArgument(spelled[symbol], symbol.name, symbol.low, dims.upper(symbol.dim), slot, values, refusals)
 
 
 def _argument(
-    identifier: str, tensor: Tensor, spelled: Mapping[Symbol, str], codes: Mapping[dims.Formula, int]
+    identifier: str, tensor: Tensor, spelled: Mapping[Symbol, str], codes: Mapping[dims.Dim, int]
 ) -> TensorArgument:
     return TensorArgument(
         identifier,

@@ -36,6 +36,7 @@ class Project:
     form: Weights
     weight_bytes: int
     weights_digest: str
+    shared: Mapping[Path, str]  # the files of the weights that builds share, with their digests
 
     @property
     def header(self) -> Path:

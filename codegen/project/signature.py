@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mindcc.ir import dims
-from mindcc.ir.dims import Dim, Shape, Symbol
+from mindcc.ir import dims, size_text
+from mindcc.ir.dims import Shape, Symbol
 from mindcc.ir.errors import Fault
+from mindcc.ir.given_sizes import Reading, readings, symbols_in
 
 if TYPE_CHECKING:
     from mindcc.ir.dtypes import DType
+
+_NUMBERS = ("memory_bytes", "state_bytes", "state_layout", "ranks")
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,7 @@ class Tensor:
 
     @property
     def symbols(self) -> list[Symbol]:
-        """In the order of the axes."""
-        found = (symbol for size in self.shape for symbol in sorted(dims.symbols(size), key=lambda s: s.serial))
-        return list(dict.fromkeys(found))
+        return symbols_in([self.shape])
 
     def __str__(self) -> str:
         return f"{self.dtype}{list(self.shape)}"
@@ -46,39 +47,39 @@ class Signature:
     ranks: int = 0  # the fewest in an MPI job that can run it; 0 for a model that needs no MPI
     faults: tuple[Fault, ...] = ()  # in the order of their statuses
 
-    @property
+    @cached_property
     def ranged(self) -> list[Symbol]:
         """The sizes that the caller chooses, in the order of their arguments."""
-        return list(dict.fromkeys(symbol for tensor in self.inputs for symbol in tensor.symbols))
+        return symbols_in(tensor.shape for tensor in self.inputs)
 
-    @property
+    @cached_property
+    def readings(self) -> list[Reading]:
+        return readings([tensor.shape for tensor in self.inputs])
+
+    @cached_property
     def measured(self) -> list[Symbol]:
         """The sizes of outputs that depend on the data, in the order of their arguments."""
-        found = {symbol for tensor in self.outputs for symbol in tensor.symbols}
+        found = set(symbols_in(tensor.shape for tensor in self.outputs))
         return sorted(found.difference(self.ranged), key=lambda symbol: symbol.serial)
 
     def to_json(self) -> dict[str, Any]:
-        symbols = self.ranged + self.measured
-
-        def encode(tensors: Sequence[Tensor]) -> list[Any]:
-            return [[x.name, x.dtype.name, [_encode(size, symbols) for size in x.shape]] for x in tensors]
-
-        return vars(self) | {
-            "symbols": [[symbol.name, *dims.bounds(symbol.dim)] for symbol in symbols],
-            "inputs": encode(self.inputs),
-            "outputs": encode(self.outputs),
-            "faults": [list(astuple(fault)) for fault in self.faults],
-        }
+        tensors = self.inputs + self.outputs
+        return (
+            {name: getattr(self, name) for name in _NUMBERS}
+            | size_text.encode([x.shape for x in tensors])
+            | {
+                "tensors": [[x.name, x.dtype.name] for x in tensors],
+                "input_count": len(self.inputs),
+                "faults": [list(astuple(fault)) for fault in self.faults],
+            }
+        )
 
     @staticmethod
     def from_json(record: dict[str, Any]) -> Signature:
-        symbols = [Symbol(*fields) for fields in record["symbols"]]
-        inputs, outputs = (
-            tuple(Tensor(name, _dtype(dtype), tuple(_decode(x, symbols) for x in shape)) for name, dtype, shape in rows)
-            for rows in (record["inputs"], record["outputs"])
-        )
-        numbers = {name: record[name] for name in ("memory_bytes", "state_bytes", "state_layout", "ranks")}
-        return Signature(inputs, outputs, **numbers, faults=tuple(Fault(*fields) for fields in record["faults"]))
+        rows, count = zip(record["tensors"], size_text.decode(record), strict=True), record["input_count"]
+        tensors = tuple(Tensor(name, _dtype(dtype), shape) for (name, dtype), shape in rows)
+        numbers, faults = {name: record[name] for name in _NUMBERS}, tuple(Fault(*x) for x in record["faults"])
+        return Signature(tensors[:count], tensors[count:], **numbers, faults=faults)
 
 
 def _dtype(name: str) -> DType:
@@ -87,23 +88,3 @@ def _dtype(name: str) -> DType:
     from mindcc.ir.dtypes import bfloat16  # ml_dtypes can take longer to import than a large model takes to load
 
     return bfloat16
-
-
-def _encode(size: Dim, symbols: list[Symbol]) -> list[Any]:
-    def encode_atom(atom: dims.Atom) -> Any:
-        if isinstance(atom, Symbol):
-            return symbols.index(atom)
-        return [atom.kind, _encode(atom.left, symbols), _encode(atom.right, symbols)]
-
-    return [[factor, *map(encode_atom, monomial)] for monomial, factor in dims.terms(size)]
-
-
-def _decode(terms: list[Any], symbols: list[Symbol]) -> Dim:
-    def decode_atom(atom: Any) -> Dim:
-        if isinstance(atom, int):
-            return symbols[atom].dim
-        kind, left, right = atom[0], _decode(atom[1], symbols), _decode(atom[2], symbols)
-        return dims.minimum(left, right) if kind == "min" else dims.divide(left, right)[kind == "%"]
-
-    total: Dim = sum(factor * dims.product(map(decode_atom, atoms)) for factor, *atoms in terms)
-    return total

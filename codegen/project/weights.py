@@ -21,9 +21,19 @@ _MAGIC, _VERSION = b"mindccmodel", 1
 
 def write_weights(program: Program, path: Path) -> str:
     """Returns the file's SHA-256. Its length is a positive multiple of ALIGNMENT."""
+    return _write(_contents(program), path)
+
+
+def write_shared(program: Program, folder: Path) -> dict[Path, str]:
+    """A file for each of its shared weights, with its SHA-256."""
+    paths = {folder / f"shared_{at}.bin": array for at, array in enumerate(program.shared)}
+    return {path: _write(_pieces(array), path) for path, array in paths.items()}
+
+
+def _write(pieces: Iterable[bytes], path: Path) -> str:
     digest = hashlib.sha256()
     with path.open("wb") as file:
-        for piece in _contents(program):
+        for piece in pieces:
             file.write(piece)
             digest.update(piece)
     return digest.hexdigest()

@@ -57,6 +57,7 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
         form=form,
         weight_bytes=weights.stored_bytes(program),
         weights_digest=digest,
+        shared=weights.write_shared(program, folder),
     )
 
     device = plan_device_memory(api, program) if options.target.has_own_memory else None

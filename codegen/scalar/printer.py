@@ -41,7 +41,10 @@ class Lanes:
             return False
         if (stride := stride_along(offset, self.along)) is not None:
             return stride == 1
-        lane, vector = counter("lane", self.width), Symbol("vector", 0, dims.upper(self.along.high) // self.width)
+        lane, vector = (
+            counter("lane", self.width),
+            dims.Position("vector", 0, dims.upper(self.along.high) // self.width),
+        )
         return stride_along(dims.substitute(offset, {self.along: vector.dim * self.width + lane.dim}), lane) == 1
 
     def suit(self, node: Expression) -> bool:

@@ -37,7 +37,7 @@ def _synchronize(steps: Sequence[Step]) -> Iterator[Step]:
     for step in steps:
         if isinstance(step, Call):
             uses = [
-                _use(storage, written, step.shared) for storage, written in step.touches if storage.space != "weights"
+                _use(x, written, step.shared) for x, written in step.touches if x.space not in ("weights", "shared")
             ]
             if len(pending) > _MOST_PENDING or any(use.races(earlier) for use in uses for earlier in pending):
                 yield Barrier()

@@ -28,10 +28,10 @@ class _OpenModel(OpenModel):
         int model_lend(void *model, void *tensors);
     """
 
-    def open(self, weights: Array, memory_bytes: int, threads: int) -> tuple[Any, object]:
+    def open(self, weights: Sequence[Array], memory_bytes: int, threads: int) -> tuple[Any, object]:
         """The host's weights are not kept."""
         self.device, memory, opened = Device.current(), np.empty(memory_bytes, np.uint8), ffi.new("void **")
-        status = self.library.model_open_loaded(opened, pointer(weights), pointer(memory), memory_bytes)
+        status = self.library.model_open_loaded(opened, pointer(weights[0]), pointer(memory), memory_bytes)
         self.device.check(status, f" The model needs {self.library.model_device_bytes():,} bytes.")
         return opened[0], memory
 
@@ -45,7 +45,7 @@ class CudaExecutable(Executable):
     model_type = _OpenModel
     _model: _OpenModel
 
-    def __init__(self, library: Path, weights: Array, signature: Signature, threads: int) -> None:
+    def __init__(self, library: Path, weights: Sequence[Array], signature: Signature, threads: int) -> None:
         super().__init__(library, weights, signature, threads)
         model, on_host = self._model, self.call
 
@@ -64,7 +64,7 @@ def _call_on_device(model: _OpenModel, signature: Signature, values: Sequence[An
     if len(values) != len(signature.inputs):
         raise arguments.wrong_count(signature.inputs, values)
     inputs = [_input(model.device, tensor, value) for tensor, value in zip(signature.inputs, values, strict=True)]
-    sizes = arguments.infer_sizes(signature.inputs, [x.shape for x in inputs])
+    sizes = arguments.infer_sizes(signature.inputs, [x.shape for x in inputs], signature.readings)
     outputs = [DeviceArray(model.device, x.dtype, shape_at(x, sizes)) for x in signature.outputs]
     counts = [ffi.new("int64_t *") for _ in signature.measured]
     addresses = [ffi.cast("void *", x) for x in (*(x.address for x in inputs), *(x._address for x in outputs))]

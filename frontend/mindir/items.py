@@ -10,7 +10,7 @@ from mindcc.frontend.mindir.memory import Place
 from mindcc.frontend.mindir.records import Function, Token
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dtypes import DType
-from mindcc.ir.graph import MeasuredSize
+from mindcc.ir.graph import is_measured
 from mindcc.ir.value import Value, next_serial
 
 
@@ -82,7 +82,7 @@ def are_same(first: Item, second: Item) -> bool:
 def is_older(leaf: Item, serial: int) -> bool:
     """Whether `leaf` means the same outside the branch or loop that began at `serial`."""
     if isinstance(leaf, dims.Formula):
-        return all(symbol.count.serial < serial for symbol in leaf.symbols if isinstance(symbol, MeasuredSize))
+        return not is_measured(leaf, serial)
     return not isinstance(leaf, Place | Closure) or leaf.serial < serial
 
 

@@ -45,7 +45,7 @@ class Model(ModelFile):
         self.description = f"MindIR from {'mindcc' if module.producer == 'mindcc' else f'MindSpore {module.release}'}"
         # A step that we exported goes on from the checkpoints of its twin in Python, and must round as that does.
         self.rounds_as_written = module.producer == "mindcc" and "Assign" in self.operators
-        self.files = module.files
+        self.files, self.stored_bytes = module.files, _stored_bytes(module)
         self._module, self._weight_names = module, _weight_names(module)
         self.weights = {name: module.weights[full_name] for full_name, name in self._weight_names.items()}
         self._calls = CallGraph(module, _budget(module))
@@ -98,11 +98,12 @@ class Model(ModelFile):
 
 def _inputs(module: Module) -> tuple[Input, ...]:
     found: dict[str, Input] = {}
+    labels = ranges.labels(module.input_comments)
     for at, (full_name, type) in enumerate(zip(module.main.inputs, module.input_types, strict=True)):
         name = module.user_name(full_name) or "input"
         while name in found:
             name += f"_{at}"
-        found[name] = Input(name, type.dtype, type.shape)
+        found[name] = Input(name, type.dtype, type.shape, labels[at])
     return tuple(found.values())
 
 
@@ -129,5 +130,8 @@ def _result(item: Item, declared: Declared, passed: Value) -> Result:
 
 def _budget(module: Module) -> Budget:
     node_count = sum(1 + len(function.nodes) for function in module.graphs) + len(module.constants)
-    stored = [x for x in (*module.weights.values(), *module.constants.values()) if isinstance(x, np.ndarray)]
-    return Budget(node_count, sum(array.nbytes for array in stored))
+    return Budget(node_count, _stored_bytes(module))
+
+
+def _stored_bytes(module: Module) -> int:
+    return sum(x.nbytes for x in (*module.weights.values(), *module.constants.values()) if isinstance(x, np.ndarray))

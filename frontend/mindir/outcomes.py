@@ -24,7 +24,9 @@ from mindcc.frontend.mindir.items import (
 from mindcc.frontend.mindir.memory import Cell, Changes, Memory, Place
 from mindcc.frontend.mindir.records import Function
 from mindcc.ir import ops
+from mindcc.ir.assumptions import conditionally
 from mindcc.ir.errors import ShapeError, UnsupportedError
+from mindcc.ir.graph import without_inner_sizes
 from mindcc.ir.value import Type, Value, next_serial
 
 RETURN = None
@@ -68,7 +70,7 @@ class Trace:
 
 
 def trace(memory: Memory, since: int, code: Callable[[], Outcome]) -> Trace:
-    with memory.budget.nested(), memory.tentatively(since) as changes:
+    with memory.budget.nested(), conditionally(), memory.tentatively(since) as changes:
         outcome = code()
         found = [leaf for jump in outcome.values() for leaf in leaves(jump.payload)]
         for leaf in found:
@@ -138,8 +140,9 @@ class _Merger:
         results = []
         if pairs:
             results = ops.trace_cond(self.condition, [a for a, _ in pairs], [b for _, b in pairs], self.since)
-        chosen = dict(zip(pairs, results, strict=True))
+        chosen: dict[tuple[Value | None, Value | None], Value] = dict(zip(pairs, results, strict=True))
         for cell, first, second in self.waiting:
+            cell.type = chosen[first, second].type if (first, second) in chosen else cell.type
             self.memory.set(cell, chosen.get((first, second), first) if first and second else None)
 
     def is_settled(self, first: Value, second: Value) -> bool:
@@ -172,12 +175,14 @@ class _Merger:
         if isinstance(first, Closure) and isinstance(second, Closure):  # as in the gradient of a branch
             options = self.closure_from(self.first, first), self.closure_from(self.second, second)
             return Closure(Choice(Cell(self.memory, self.condition), options, "if"))
-        type = common_type(first, second)
         if isinstance(first, Place) and isinstance(second, Place):
+            is_alike = (first.type.dtype, len(first.type.shape)) == (second.type.dtype, len(second.type.shape))
+            type = first.type if is_alike else common_type(first, second)
             if (first, second) not in self.merged:
                 contents = self.first.contents[first], self.second.contents[second]
                 self.merged[first, second] = self.choose(type, *contents, first, second)
             return self.merged[first, second]
+        type = common_type(first, second)
         return self.choose(type, self.first.content(first, type), self.second.content(second, type), first, second)
 
     def only_from(self, side: Trace, leaf: Item) -> Item:
@@ -188,7 +193,7 @@ class _Merger:
             return self.closure_from(side, leaf)
         type = common_type(leaf)
         content = side.content(leaf, type)
-        filler = content if content and self.is_outer(content) else zeros(type)
+        filler = content if content and self.is_outer(content) else zeros(without_inner_sizes(type, self.since))
         contents = (content, filler) if side is self.first else (filler, content)
         if not isinstance(leaf, Place):
             return self.choose(type, *contents)

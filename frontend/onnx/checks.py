@@ -7,7 +7,7 @@ import onnx
 
 from mindcc.frontend.mindir.records import quote
 from mindcc.frontend.onnx import standard
-from mindcc.frontend.onnx.container import bodies, nested
+from mindcc.frontend.onnx.container import bodies
 from mindcc.frontend.onnx.interpreter import Functions, function_key, layer_of
 from mindcc.frontend.onnx.operators import TABLE
 from mindcc.ir.errors import UnsupportedError
@@ -39,7 +39,7 @@ def settings(message: onnx.ModelProto, functions: Functions) -> set[str]:
     def among(nodes: list[onnx.NodeProto]) -> set[str]:
         found: set[str] = set()
         for node in reversed(nodes):
-            found |= {name for graph in nested([node]) for name in among(list(graph.node))}
+            found |= {name for x in node.attribute if x.HasField("g") for name in among(list(x.g.node))}
             is_setting = node.op_type not in ("Shape", "Size", "CastLike") and not found.isdisjoint(node.output)
             found |= {name for at, name in enumerate(node.input) if name and (is_setting or at in fixed(node))}
         return found

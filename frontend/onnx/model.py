@@ -45,7 +45,7 @@ class Model(ModelFile):
             name: x for name, x in initializers.items() if x.dtype in dtypes.FLOATS and x.ndim and name not in settings
         }
         self._initializers = initializers
-        self._stored_bytes = message.ByteSize() + sum(array.nbytes for array in initializers.values())
+        self.stored_bytes = message.ByteSize() + sum(array.nbytes for array in initializers.values())
 
     def apply(self, inputs: Sequence[Value], weights: Mapping[str, Value]) -> tuple[Result, dict[str, Value]]:
         with within_memory():
@@ -58,6 +58,6 @@ class Model(ModelFile):
     def _run(self, inputs: Sequence[Value], weights: Mapping[str, Value]) -> list[Value]:
         names: dict[str, Value | None] = {name: ops.constant(array) for name, array in self._initializers.items()}
         names |= {**weights, **{given.name: value for given, value in self._with_constants(inputs)}}
-        budget = Budget(self.operators.total(), self._stored_bytes)
+        budget = Budget(self.operators.total(), self.stored_bytes)
         scope = Scope(self._functions, budget, self._opsets, ChainMap(names))
         return scope.run(self._graph.node, (output.name for output in self._graph.output))

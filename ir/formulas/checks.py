@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mindcc.ir import limits
+from mindcc.ir.assumptions import agree
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import ModelError, ShapeError
 from mindcc.ir.value import Value
@@ -22,7 +23,7 @@ def check_least_rank(subject: str, x: Value, rank: int) -> None:
 
 
 def check_shape(subject: str, x: Value, shape: Sequence[Dim]) -> None:
-    if x.shape != tuple(shape):
+    if not agree(x.shape, tuple(shape)):
         raise ShapeError(f"{subject} must have the shape {list(shape)}, but is {x.type}.")
 
 
@@ -38,7 +39,7 @@ def check_positive(subject: str, *numbers: Dim) -> None:
 
 
 def check_divides(subject: str, divisor: int, size: Dim) -> None:
-    if divisor < 1 or size % divisor != 0:
+    if divisor < 1 or not agree(size % divisor, 0):
         raise ShapeError(f"{subject} is {divisor}, which does not divide {size}.")
 
 

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.assumptions import agree, fits
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import Fault, ShapeError, UnsupportedError
 from mindcc.ir.extents import lies_within
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, length_of, part, select
-from mindcc.ir.graph import MeasuredSize
+from mindcc.ir.graph import is_measured
 from mindcc.ir.operator import axis_index, check_dtype, replace_at
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
@@ -76,7 +77,7 @@ def look_up(table: Value, ids: Value) -> Value:
 
 def pick(x: Value, axis: int, index: Dim | Value) -> Value:
     """`select`, for an index that may be known only at run time."""
-    if not isinstance(index, Value) and not _is_measured(index):
+    if not isinstance(index, Value) and not is_measured(index):
         return select(x, axis, index)
     return take(x, _as_scalar(index), axis)
 
@@ -87,7 +88,7 @@ def slice_between(x: Value, axis: int, start: Dim | Value | None, stop: Dim | Va
         try:
             return ops.slice_axis(x, axis, start, stop, step)
         except ShapeError:  # as when the sign of a bound is open
-            if not (_is_measured(start) or _is_measured(stop)):
+            if not (is_measured(start or 0) or is_measured(stop or 0)):
                 raise
     if step <= 0:
         raise UnsupportedError(f"A slice with run-time bounds needs a positive step, not {step}. Flip it afterwards.")
@@ -95,10 +96,6 @@ def slice_between(x: Value, axis: int, start: Dim | Value | None, stop: Dim | Va
     first, last = _within(0 if start is None else start, length), _within(length if stop is None else stop, length)
     count = ops.measure(ops.where(last > first, (last - first - 1) / step + 1, 0), dims.ceil_div(length, step))
     return ops.take(x, ops.iota(length=count) * step + first, axis)
-
-
-def _is_measured(size: Dim | None) -> bool:
-    return size is not None and any(isinstance(symbol, MeasuredSize) for symbol in dims.symbols(size))
 
 
 def _as_scalar(index: Dim | Value) -> Value:
@@ -113,7 +110,7 @@ def _within(bound: Dim | Value, length: Dim) -> Value:
 def take_batched(x: Value, indices: Value, axis: int, batch_rank: int) -> Value:
     """`ops.take`, done apart for each entry of the first `batch_rank` axes, which `x` and `indices` share."""
     axis = axis_index(axis, x.rank)
-    if not 0 <= batch_rank <= axis or x.shape[:batch_rank] != indices.shape[:batch_rank]:
+    if not 0 <= batch_rank <= axis or not agree(x.shape[:batch_rank], indices.shape[:batch_rank]):
         raise ShapeError(f"{x.type} and its indices {indices.type} share no {batch_rank} axes before axis {axis}.")
     picks = indices.shape[batch_rank:]
     shape = replace_at(x.shape[:batch_rank] + (1,) * (x.rank - batch_rank), axis, dims.product(picks))
@@ -141,7 +138,7 @@ def scatter_elements(x: Value, indices: Value, updates: Value, axis: int, combin
 def _check_within(indices: Value, x: Value, axis: int | None) -> int:
     check_rank(f"The indices into {x.type}", indices, x.rank)
     free = -1 if axis is None else axis_index(axis, x.rank)
-    if any(at != free and indices.shape[at] > x.shape[at] for at in range(x.rank)):
+    if not all(at == free or fits(indices.shape[at], x.shape[at]) for at in range(x.rank)):
         raise ShapeError(f"The indices {indices.type} reach beyond {x.type}.")
     return free
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from mindcc.ir import dims, ops
+from mindcc.ir.assumptions import fits
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.checks import check_length
@@ -28,7 +29,7 @@ def _margin(x: Value, axis: int, width: Dim, border: Border, at_end: bool) -> li
     if width == 0:
         return []
     length, skipped = x.shape[axis], int(border == "reflect")
-    if not dims.surely_at_most(1 if border == "edge" else width + skipped, length):
+    if not fits(1 if border == "edge" else width + skipped, length):
         raise ShapeError(f"Axis {axis} of {x.type} is too short for {border} padding of {width}.")
     if border == "edge":
         return [ops.broadcast(ops.narrow(x, axis, length - 1 if at_end else 0, 1), replace_at(x.shape, axis, width))]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from mindcc.ir import dims, ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.errors import OutOfRangeError, ShapeError
 from mindcc.ir.formulas.checks import (
@@ -33,10 +34,9 @@ def flatten(x: Value, first: int = 0, last: int = -1) -> Value:
 
 
 def part(x: Value, axis: int, start: Dim, size: Dim) -> Value:
-    """`ops.narrow`, for a part that must lie within `x` at every length that `axis` can have."""
-    if not all(dims.surely_at_most(*pair) for pair in ((0, start), (0, size), (start + size, length_of(x, axis)))):
-        hint = " at all its sizes. Narrow their range" if dims.symbols(length_of(x, axis)) else ""
-        raise ShapeError(f"{size} elements from {start} do not lie within axis {axis} of {x.type}{hint}.")
+    """`ops.narrow`, for a part that must lie within `x` even if it is empty."""
+    if any(dims.surely_at_most(b + 1, a) for a, b in ((0, start), (0, size), (start + size, length_of(x, axis)))):
+        raise ShapeError(f"{size} elements from {start} do not lie within axis {axis} of {x.type}.")
     return ops.narrow(x, axis, start, size)
 
 
@@ -48,7 +48,7 @@ def select(x: Value, axis: int, index: Dim) -> Value:
 
 
 def split(x: Value, axis: int, sizes: Sequence[Dim]) -> tuple[Value, ...]:
-    if sum(sizes) != length_of(x, axis):
+    if dims.bounds(sum(sizes) - length_of(x, axis)) != (0, 0) and not agree(sum(sizes), length_of(x, axis)):
         raise ShapeError(f"Parts of {list(sizes)} do not add up to axis {axis} of {x.type}.")
     starts = accumulate(sizes, initial=0)
     return tuple(part(x, axis, start, size) for start, size in zip(starts, sizes, strict=False))

@@ -43,7 +43,7 @@ def scaled_length(length: Dim, scale: float, dtype: DType = dtypes.float32) -> D
     size = (length * ratio.numerator + offset) // ratio.denominator
     # It lies between these anyway, but the bounds of a sum of steps do not show that.
     least, most = (scaled_length(end, scale, dtype) for end in (max(low, 0), high))
-    return dims.minimum(dims.maximum(size, least), most)
+    return dims.simplest(dims.minimum(dims.maximum(size, least), most))
 
 
 @lru_cache(256)

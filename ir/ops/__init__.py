@@ -53,6 +53,7 @@ from mindcc.ir.ops.elementwise import (
     where,
 )
 from mindcc.ir.ops.faults import checked, holds, provided, require
+from mindcc.ir.ops.fitting import fitted
 from mindcc.ir.ops.indexing import gather, measure, position_of, scatter, take, true_positions
 from mindcc.ir.ops.layers import gelu, log_softmax, pool, relu, silu, softmax, softplus, standardize, widen
 from mindcc.ir.ops.linear import channels_first, channels_last, conv, matmul
@@ -95,7 +96,7 @@ __all__ = [
     "bitwise_not", "bitwise_or", "bitwise_xor", "cast", "ceil", "cos", "cosh", "divide", "equal", "erf", "erfc", "exp",
     "expm1", "floor", "fmod", "less", "less_equal", "log", "log1p", "maximum", "minimum", "multiply", "negative",
     "not_equal", "power", "rint", "sigmoid", "sin", "sinh", "sqrt", "subtract", "tan", "tanh", "trunc", "where",
-    "checked", "holds", "provided", "require",
+    "checked", "fitted", "holds", "provided", "require",
     "gather", "measure", "position_of", "scatter", "take", "true_positions",
     "gelu", "log_softmax", "pool", "relu", "silu", "softmax", "softplus", "standardize", "widen",
     "channels_first", "channels_last", "conv", "conv_input_grad", "conv_weight_grad", "matmul",

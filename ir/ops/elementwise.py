@@ -16,7 +16,7 @@ from mindcc.ir.dtypes import ALL, FLOATS, INTEGERS, NUMBERS, Array, DType
 from mindcc.ir.errors import DTypeError
 from mindcc.ir.operator import Primitive, bind, check_dtype
 from mindcc.ir.ops.creation import scalar
-from mindcc.ir.ops.movement import behind, broadcast_shapes, with_rank
+from mindcc.ir.ops.movement import behind, common_shape, with_rank
 from mindcc.ir.value import Operand, Type, Value
 
 _BITS = (dtypes.bool_, *INTEGERS)
@@ -45,7 +45,7 @@ def _as_values(operands: Sequence[Operand]) -> list[Value]:
 
 
 def _bind_broadcast(op: Elementwise, dtype: DType, args: Sequence[Value]) -> Value:
-    shape = broadcast_shapes(*(arg.shape for arg in args))
+    shape = common_shape(*[arg.shape for arg in args])
     return bind(op, Type(dtype, shape), *(with_rank(arg, len(shape)) if arg.rank else arg for arg in args))
 
 

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 
 from mindcc.ir import dtypes
+from mindcc.ir.assumptions import conditionally
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import Fault
 from mindcc.ir.graph import subgraphs
@@ -70,7 +71,8 @@ def counting_only_if(condition: Value) -> Iterator[None]:
     earlier = _excuse.get()
     token = _excuse.set(~condition if earlier is None else earlier | ~condition)
     try:
-        yield
+        with conditionally():
+            yield
     finally:
         _excuse.reset(token)
 

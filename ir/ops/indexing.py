@@ -11,16 +11,18 @@ from typing import Literal
 import numpy as np
 
 from mindcc.ir import dims, dtypes
+from mindcc.ir.assumptions import inquiry
 from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import Fault, ShapeError
 from mindcc.ir.graph import MeasuredSize
 from mindcc.ir.operator import Primitive, axis_index, bind, check_dtype, replace_at
 from mindcc.ir.ops.creation import full, iota, scalar
-from mindcc.ir.ops.elementwise import cast, equal, minimum, not_equal, where
+from mindcc.ir.ops.elementwise import cast, equal, maximum, minimum, not_equal, where
 from mindcc.ir.ops.faults import checked
-from mindcc.ir.ops.movement import along, broadcast, broadcast_shapes, narrow, reshape
+from mindcc.ir.ops.movement import along, broadcast, broadcast_shapes, common_shape, narrow, reshape
 from mindcc.ir.ops.reduction import Combiner, accumulate, check_combiner, combine, reduce, sum
+from mindcc.ir.rewrite import number_of
 from mindcc.ir.value import Type, Value
 
 peek: ContextVar[Callable[[Value], Array | None]] = ContextVar("peek", default=lambda value: value.data)
@@ -31,7 +33,7 @@ peek: ContextVar[Callable[[Value], Array | None]] = ContextVar("peek", default=l
 def gather(x: Value, indices: Value, axis: int) -> Value:
     """`result[i, j, k] = x[i, indices[i, j, k], k]`, for axis 1. The other axes of `x` and `indices` broadcast."""
     indices, axis = _as_indices(indices, x), axis_index(axis, x.rank)
-    shape = broadcast_shapes(replace_at(x.shape, axis, 1), indices.shape)
+    shape = common_shape(replace_at(x.shape, axis, 1), indices.shape)
     if x.shape[axis] == 0:
         return full(shape, 0, x.dtype)
     return bind(gather, Type(x.dtype, shape), x, indices, axis=axis)
@@ -77,13 +79,25 @@ def take(x: Value, indices: Value, axis: int) -> Value:
 
 
 def measure(count: Value, bound: Dim) -> Dim:
-    """The integer scalar `count` as a size, held between 0 and `bound`."""
+    """The integer scalar `count` as a size, held between 0 and `bound`. Within one trace, equal counts are one size."""
     check_dtype("A size", dtypes.INTEGERS, count)
     count = cast(reshape(count, ()), dtypes.int64)
-    count = minimum(where(count < 0, 0, count), bound)
-    if (known := peek.get()(count)) is not None:
+    held = minimum(where(count < 0, 0, count), bound)
+    if (known := peek.get()(held)) is not None:
         return int(known)
-    return MeasuredSize("count", 0, bound, count).dim if dims.upper(bound) else 0
+
+    def make(least: int) -> MeasuredSize:
+        if not least:
+            return MeasuredSize("count", 0, bound, held)
+        fault = Fault("size", f"A size that depends on the data is under {least}, which the model needs.")
+        return MeasuredSize(
+            "count", least, dims.maximum(bound, least), checked(maximum(held, least), held >= least, fault)
+        )
+
+    if not dims.upper(bound):
+        return 0
+    active = inquiry.get()
+    return (active.measured(number_of(held, active.numbers), make) if active else make(0)).dim
 
 
 def true_positions(mask: Value) -> Value:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mindcc.ir import dims, dtypes
+from mindcc.ir.assumptions import agree
 from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ShapeError
@@ -18,13 +19,13 @@ from mindcc.ir.value import Type, Value
 def matmul(a: Value, b: Value) -> Value:
     """The matrix product, by NumPy's rules. As a node, its arguments have one rank, of at least 2."""
     dtype = check_dtype("matmul", dtypes.NUMBERS, a, b)
-    if not (a.rank and b.rank) or a.shape[-1] != b.shape[max(b.rank - 2, 0)]:
+    if not (a.rank and b.rank) or not agree(a.shape[-1], b.shape[max(b.rank - 2, 0)]):
         raise ShapeError(f"{a.type} cannot be multiplied by {b.type}: the inner sizes differ.")
     if b.rank == 1:
         return movement.squeeze(matmul(a, movement.expand_dims(b, 1)), -1)
     if a.rank == 1:
         return movement.squeeze(matmul(movement.expand_dims(a, 0), b), -2)
-    shape = (*movement.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1])
+    shape = (*movement.common_shape(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1])
     return bind(matmul, Type(dtype, shape), with_rank(a, len(shape)), with_rank(b, len(shape)))
 
 
@@ -47,7 +48,7 @@ def conv(
     dtype = check_dtype("conv", dtypes.NUMBERS, x, w)
     if not x.rank == w.rank == len(padding) + 2 >= 3 or groups < 1 or w.shape[-1] % groups:
         raise ShapeError(f"Weights {w.type} in {groups} groups with padding {list(padding)} do not suit {x.type}.")
-    if x.shape[-1] != w.shape[-2] * groups:
+    if not agree(x.shape[-1], w.shape[-2] * groups):
         raise ShapeError(f"The convolution expects {w.shape[-2] * groups} input channels but got {x.shape[-1]}.")
     x, widths = crop_to_padding(x, padding)
     window = [int(size) for size in w.shape[:-2]]

@@ -1,15 +1,19 @@
 """Operators that move elements without changing them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from weakref import WeakSet
 
 import numpy as np
 
 from mindcc.ir import dims, dtypes
+from mindcc.ir.assumptions import agree, fits
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.dtypes import Array
-from mindcc.ir.errors import ShapeError
+from mindcc.ir.errors import ShapeError, UndecidedError
+from mindcc.ir.graph import is_measured
 from mindcc.ir.operator import Primitive, View, axis_index, axis_indices, bind, check_dtype, constant, replace_at
+from mindcc.ir.refinement import Fact
 from mindcc.ir.value import Type, Value
 
 Padding = tuple[tuple[Dim, Dim], ...]
@@ -26,15 +30,19 @@ def behind(view: Value) -> Value:
 @View
 def reshape(x: Value, shape: Sequence[Dim]) -> Value:
     """The same elements in row-major order, under another shape. One size may be -1, for "the rest"."""
-    sizes = tuple(map(dims.as_dim, shape))
-    if sizes.count(-1) == 1:
-        at = sizes.index(-1)
-        sizes = replace_at(sizes, at, dims.divide(x.size, dims.product(replace_at(sizes, at)))[0])
-    if dims.product(sizes) != x.size:
+    sizes = with_the_rest(tuple(map(dims.as_dim, shape)), x.size)
+    if not agree(dims.product(sizes), x.size):
         raise ShapeError(f"{x.type} cannot be reshaped to {list(shape)}: the numbers of elements differ.")
     if x.op is reshape and sizes != x.shape:
         x = behind(x)
     return x if sizes == x.shape else bind(reshape, Type(x.dtype, sizes), x, shape=sizes)
+
+
+def with_the_rest(sizes: Shape, total: Dim) -> Shape:
+    if sizes.count(-1) != 1:
+        return sizes
+    at = sizes.index(-1)
+    return replace_at(sizes, at, dims.divide(total, dims.product(replace_at(sizes, at)))[0])
 
 
 @reshape.evaluation
@@ -62,7 +70,7 @@ transpose.evaluation(np.transpose)
 def broadcast(x: Value, shape: Sequence[Dim]) -> Value:
     """`x` repeated along new leading axes, and along those of length 1."""
     sizes = tuple(map(dims.as_dim, shape))
-    if broadcast_shapes(x.shape, sizes) != sizes:
+    if not broadcasts_to(x.shape, sizes):
         raise ShapeError(f"{x.type} cannot be broadcast to {list(sizes)}.")
     x = with_rank(x, len(sizes))
     return x if sizes == x.shape else bind(broadcast, Type(x.dtype, sizes), x, shape=sizes)
@@ -82,9 +90,8 @@ def section(x: Value, starts: Sequence[Dim], steps: Sequence[int], shape: Sequen
     for start, step, size, length in zip(starts, steps, shape, x.shape, strict=True):
         ends = (start, start + (size - 1) * step)
         pairs = [pair for end in ends for pair in ((0, end), (end + 1, length))]
-        if any(dims.can_exceed(*pair, unless_zero=size) for pair in pairs):
-            hint = " at all its sizes. Narrow their range" if dims.symbols(length) else ""
-            raise ShapeError(f"{size} elements from {start} in steps of {step} do not lie within {x.type}{hint}.")
+        if any(dims.can_exceed(*pair, unless_zero=size) and not fits(*pair) for pair in pairs):
+            raise ShapeError(f"{size} elements from {start} in steps of {step} do not lie within {x.type}.")
     if shape == x.shape and all(step == 1 or size == 1 for step, size in zip(steps, shape, strict=True)):
         return x
     return bind(section, Type(x.dtype, shape), x, starts=starts, steps=steps, shape=shape)
@@ -116,9 +123,8 @@ def window_places(image: Shape, sizes: Sequence[int], strides: Sequence[int], di
     if not 0 < len(image) == len(sizes) == len(strides) == len(dilations) or min(*sizes, *strides, *dilations) < 1:
         raise ShapeError(f"Windows over {list(image)} need a positive size, stride and dilation for each axis.")
     slack = [length - (size - 1) * dilation - 1 for length, size, dilation in zip(image, sizes, dilations, strict=True)]
-    if any(dims.bounds(room)[0] < 0 for room in slack):
-        smallest = [dims.bounds(length)[0] for length in image]
-        raise ShapeError(f"A window of {list(sizes)} does not fit in {smallest}. Pad more, or give a larger input.")
+    if not all(fits(0, room) for room in slack):
+        raise ShapeError(f"A window of {list(sizes)} does not fit in {list(image)}. Pad more, or give a larger input.")
     return tuple(room // stride + 1 for room, stride in zip(slack, strides, strict=True))
 
 
@@ -127,12 +133,11 @@ def concat(*parts: Value, axis: int) -> Value:
     if not parts:
         raise ShapeError("concat needs at least one tensor.")
     dtype, axis = check_dtype("concat", dtypes.ALL, *parts), axis_index(axis, parts[0].rank)
-    if any(
-        part.rank != parts[0].rank or replace_at(part.shape, axis) != replace_at(parts[0].shape, axis) for part in parts
-    ):
+    others = replace_at(parts[0].shape, axis)
+    if not all(part.rank == parts[0].rank and agree(replace_at(part.shape, axis), others) for part in parts):
         raise ShapeError(f"{' and '.join(str(part.type) for part in parts)} differ in more than axis {axis}.")
     parts = tuple(part for part in parts if part.shape[axis] != 0) or parts[:1]
-    shape = replace_at(parts[0].shape, axis, sum(part.shape[axis] for part in parts))
+    shape = replace_at(parts[0].shape, axis, dims.simplest(dims.total(part.shape[axis] for part in parts)))
     return parts[0] if len(parts) == 1 else bind(concat, Type(dtype, shape), *parts, axis=axis)
 
 
@@ -165,19 +170,63 @@ def evaluate_pad(x: Array, fill: Array | float, widths: Sequence[tuple[int, int]
 
 
 def padded_shape(shape: Sequence[Dim], widths: Sequence[Sequence[Dim]]) -> Shape:
-    return tuple(before + size + after for size, (before, after) in zip(shape, widths, strict=True))
+    return tuple(dims.simplest(before + size + after) for size, (before, after) in zip(shape, widths, strict=True))
 
 
 def broadcast_shapes(*shapes: Shape) -> Shape:
+    """Where only the run can compare two sizes, the larger tensor has its way."""
     rank = max(map(len, shapes))
     result: list[Dim] = []
-    for sizes in zip(*((1,) * (rank - len(shape)) + shape for shape in shapes), strict=True):
-        longer = set(sizes) - {1}
+    padded = [(1,) * (rank - len(shape)) + shape for shape in shapes]
+    for axis, sizes in enumerate(zip(*padded, strict=True)):
+        longer = [*set(sizes) - {1}] or [1]
         if len(longer) > 1:
-            hint = " Give axes that vary together one label, as in n:1..8." if any(map(dims.symbols, longer)) else ""
-            raise ShapeError(f"The shapes {' and '.join(str(list(shape)) for shape in shapes)} do not broadcast.{hint}")
-        result.append(longer.pop() if longer else 1)
+            by_size = sorted(padded, key=lambda shape: -dims.upper(dims.product(shape)))
+            longer = [shape[axis] for shape in by_size if shape[axis] != 1]
+        common: Dim | None = longer[0]
+        for other in longer[1:]:
+            common = common if common is None or common == other else _broadcast_size(common, other)
+        if common is None:
+            raise _no_broadcast(shapes)
+        result.append(common)
     return tuple(result)
+
+
+def _broadcast_size(a: Dim, b: Dim) -> Dim | None:
+    """Sizes of inputs are taken to be equal, unless their examples show otherwise."""
+    if (is_measured(a) or is_measured(b)) and (can_be_one(a) or can_be_one(b)):
+        if not (can_be_one(a) and can_be_one(b)):
+            return b if can_be_one(a) else a
+        larger, smaller = dims.maximum(a, b), dims.minimum(a, b)
+        return dims.minimum(larger, smaller * dims.upper(larger))  # which is 0 for 0 and 1
+    with suppress(UndecidedError):
+        if agree(a, b):
+            return b if isinstance(b, int) else a
+        return a if agree(b, 1) else b if agree(a, 1) else None
+    is_one = Fact(a - 1, is_equality=True)
+    return b if isinstance(b, int) or (is_one.suits_example and not Fact(a - b, True).suits_example) else a
+
+
+def can_be_one(size: Dim) -> bool:
+    return dims.bounds(size)[0] <= 1 <= dims.upper(size)
+
+
+def broadcasts_to(shape: Shape, sizes: Shape) -> bool:
+    """Whether each axis has the length 1, or that of the trailing `sizes`. It is undecided if only the run can tell."""
+    pairs = zip(reversed(shape), reversed(sizes), strict=False)
+    return len(shape) <= len(sizes) and all(a == 1 or agree(a, b) or agree(a, 1) for a, b in pairs)
+
+
+def common_shape(*shapes: Shape) -> Shape:
+    """`broadcast_shapes`, for a primitive whose kernel counts on each operand fitting as it is."""
+    common = broadcast_shapes(*shapes)
+    if not all(shape == common or broadcasts_to(shape, common) for shape in shapes):
+        raise _no_broadcast(shapes)
+    return common
+
+
+def _no_broadcast(shapes: Sequence[Shape]) -> ShapeError:
+    return ShapeError(f"The shapes {' and '.join(str(list(shape)) for shape in shapes)} do not broadcast.")
 
 
 def with_rank(x: Value, rank: int) -> Value:
@@ -197,9 +246,17 @@ def expand_dims(x: Value, axis: int) -> Value:
 
 def squeeze(x: Value, axes: int | Sequence[int]) -> Value:
     gone = axis_indices(axes, x.rank)
-    if any(x.shape[axis] != 1 for axis in gone):
+    if not all(_can_squeeze(x.shape[axis]) for axis in gone):
         raise ShapeError(f"Axes {list(gone)} of {x.type} cannot be squeezed: their length is not 1.")
     return reshape(x, [size for axis, size in enumerate(x.shape) if axis not in gone])
+
+
+def _can_squeeze(size: Dim) -> bool:
+    """What only the run can tell, the reshape checks."""
+    try:
+        return agree(size, 1)
+    except UndecidedError:
+        return True
 
 
 def move_axis(x: Value, source: int, destination: int) -> Value:

@@ -13,7 +13,7 @@ from mindcc.ir.operator import Composite, check_dtype, parameter
 from mindcc.ir.ops.elementwise import cast, divide, equal, maximum, minimum, rint, where
 from mindcc.ir.ops.layers import widen
 from mindcc.ir.ops.linear import conv, matmul
-from mindcc.ir.ops.movement import broadcast_shapes, reshape, stack
+from mindcc.ir.ops.movement import broadcasts_to, reshape, stack
 from mindcc.ir.value import Value
 
 BYTES = (dtypes.int8, dtypes.uint8)
@@ -112,7 +112,7 @@ def _centred(q: Value, zero: Value) -> Value:
 
 def _check_fits(name: str, x: Value, *others: Value) -> None:
     for other in others:
-        if broadcast_shapes(x.shape, other.shape) != x.shape:
+        if not broadcasts_to(other.shape, x.shape):
             raise ShapeError(f"In {name}, a scale or zero point of {other.type} does not suit {x.type}.")
 
 

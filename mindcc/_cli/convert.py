@@ -19,8 +19,9 @@ def execute(job: Job, args: Namespace) -> None:
         weights = job.source.model.weights
         write(job.graph(), weights, args.file, output)
     elif output.suffix.lower() == ".mindir":
-        graph = job.source.model.graph_with_weights(job.source.shapes())
-        if (written := writer.write(graph, output)) != output:
+        model = job.source.model
+        graph = job.source.sizing.graph(lambda shapes: model.graph_with_weights(shapes, args.max_length))
+        if (written := writer.write(graph, output, labels=[given.labels for given in model.inputs])) != output:
             print(printable(f"The model is too large for one file. It is {written}, with its weights beside it."))
     else:
         raise ArgumentError(

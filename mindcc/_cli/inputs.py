@@ -26,4 +26,4 @@ def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[
     inputs = job.source.model.inputs
     contents = [array_files.read(path) for path in paths]
     arrays = arguments.convert_all(inputs, array_files.in_order(contents, lambda: job.source.outline.inputs))
-    return job.source.last_graph(job.source.shapes([array.shape for array in arrays])), [arrays]
+    return job.source.last_graph(job.source.sizing.for_call([array.shape for array in arrays])), [arrays]

@@ -15,12 +15,13 @@ from mindcc.frontend.model_file import ModelFile
 
 def execute(job: Job, args: Namespace) -> None:
     model = job.source.model
-    if job.source.open_inputs and not (args.dot or args.svg):
+    request = job.source.request
+    if job.source.sizing.is_open and not (request.shapes or request.sizes or args.dot or args.svg):
         _print_file(job, model)
         print_table(["inputs", ""], [(x.name, x.declared) for x in model.inputs], numbers_from=2)
-        print("\nOutputs, FLOPs and memory depend on the sizes marked ?. Give them with --shape.")
+        print("\nOutputs, FLOPs and memory depend on the open sizes. Give them with --size or --shape.")
         return
-    graph = model.graph(job.source.shapes())
+    graph = job.source.graph()
     options = job.options(graph)
     program = generate(graph, options)
     _print_file(job, model)

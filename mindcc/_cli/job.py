@@ -40,8 +40,10 @@ class Job:
         for path in args.operators:
             mindcc.register_operators(path)
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
-        request = Request(_by_name(args.shape, "--shape", "its sizes, as in x=1,3,224,224"))
-        files = _by_name(args.constant, "--constant", "a file, as in size=size.npy", _before_file)
+        shapes = _by_name(args.shape, "--shape", "an input's name and its sizes, as in x=1,3,224,224")
+        sizes = _by_name(args.size, "--size", "a name and a number or a range, as in batch_size=1..32")
+        request = Request(shapes, sizes, args.max_length)
+        files = _by_name(args.constant, "--constant", "an input's name and a file, as in size=size.npy", _before_file)
         source = Source(args.model, request, {name: read_constant(Path(file), name) for name, file in files.items()})
         target = resolve_target(args.target)
         check_options(target, args.threads, tune=args.tune, profile=getattr(args, "profile", False))
@@ -56,14 +58,14 @@ class Job:
         return tuned_if(self.tune, graph, options, self.threads)
 
     def graph(self) -> Graph:
-        return self.source.last_graph(self.source.shapes())
+        return self.source.last_graph()
 
     def stage(self, form: Weights) -> runtime.Stage:
         """The model is read now, so that a bad one is refused before anything is written."""
-        shapes = self.source.shapes()
+        self.source.sizing.stated()
 
         def write(folder: Path) -> Project:
-            graph = self.source.last_graph(shapes)
+            graph = self.graph()
             return runtime.write(graph, self.options(graph), folder, form)
 
         return write
@@ -106,7 +108,7 @@ def _by_name(
     for option in options:
         name, equals, text = split(option, "=")
         if not equals:
-            raise ArgumentError(f"{flag} takes an input's name and {what}, not {option!r}.")
+            raise ArgumentError(f"{flag} takes {what}, not {option!r}.")
         if name in found:
             raise ArgumentError(f"{flag} is given twice for {name!r}.")
         found[name] = text

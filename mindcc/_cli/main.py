@@ -159,6 +159,14 @@ def _add_shared_options(command: argparse.ArgumentParser) -> None:
         help="an input's shape, as in x=1,3,224,224; a size may be a range, as in ids=1,n:1..512",
     )
     shared.add_argument(
+        "--size",
+        action="append",
+        default=[],
+        metavar="NAME=RANGE",
+        help="a size by the file's name for it, as in batch_size=1 or sequence_length=1..512",
+    )
+    shared.add_argument("--max-length", type=int, metavar="N", help="the bound of lengths that the data chooses")
+    shared.add_argument(
         "--constant",
         action="append",
         default=[],

@@ -26,7 +26,7 @@ def execute(job: Job, args: Namespace) -> None:
     scheme = NarrowWeights(graph, args.weights) if args.weights else Integers(graph)
     choice = choose(scheme, samples, args.keep)
     rows, remarks = list(_rows(scheme, choice)), list(_remarks(scheme, choice, len(samples)))
-    path = write(scheme.result(choice.rounded), path)
+    path = write(scheme.result(choice.rounded), path, labels=[given.labels for given in inputs])
     print_table(("layer", "weights", "error of weights", "error of result"), rows, numbers_from=2)
     for remark in remarks:
         print(printable(remark))

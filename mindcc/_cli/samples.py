@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mindcc._cli import array_files
+from mindcc.codegen.project.signature import Tensor
 from mindcc.execution import arguments
 from mindcc.frontend.model_file import Input
 from mindcc.ir import dims
@@ -30,11 +31,11 @@ def read_samples(path: Path, inputs: Sequence[Input], graph: Graph) -> list[Samp
     if len({len(column) for column in columns}) != 1:
         counts = ", ".join(f"{len(column)} for {given.name!r}" for given, column in zip(inputs, columns, strict=True))
         raise ShapeError(f"Calibration needs as many samples for each input, but has {counts or 'no input'}.")
-    lengths: dict[dims.Dim, int] = {}
-    for value, column in zip(graph.inputs, columns, strict=True):
-        for size, length in zip(value.shape, column.shape[1:], strict=True):
-            if lengths.setdefault(size, length) != length:
-                raise ShapeError(f"The calibration data gives the size {size} as {lengths[size]} and as {length}.")
+    try:
+        tensors = [Tensor(given.name, given.dtype, x.shape) for given, x in zip(inputs, graph.inputs, strict=True)]
+        arguments.infer_sizes(tensors, [column.shape[1:] for column in columns])
+    except ShapeError as error:
+        raise ShapeError(f"The calibration data does not fit. {error}") from None
     return [[np.asarray(array) for array in sample] for sample in zip(*columns, strict=True)]
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,18 @@ import numpy as np
 from mindcc._exchange import paths
 from mindcc._exchange.open_sizes import trace_with_open_sizes
 from mindcc._tensor import scope, trees
-from mindcc._tensor.dtype import numpy_type
 from mindcc._tensor.exported_gradients import exporting
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
-from mindcc._tracing.jit import _BECOMES_TENSOR, Jitted, check_declared
+from mindcc._tracing.jit import Jitted, check_declared
+from mindcc._tracing.specialisations import BECOMES_TENSOR
 from mindcc._tracing.standalone import check_assertions, check_precision
 from mindcc._tracing.tracing import Output, Traced, trace
 from mindcc.frontend.mindir.writer import Nesting, write
-from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.ir.ops.markers import unrecorded, with_gradient
-from mindcc.ir.value import Type, Value
+from mindcc.ir.value import Value
 
 
 def export(
@@ -83,7 +83,7 @@ def _with_declared(net: object, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def _placeholder(leaf: Any) -> Any:
     """Each is an input of its own, even if one tensor serves as the example for several."""
-    leaf = Tensor(leaf) if isinstance(leaf, _BECOMES_TENSOR) else leaf
+    leaf = Tensor(leaf) if isinstance(leaf, BECOMES_TENSOR) else leaf
     if not isinstance(leaf, Tensor) or vars(leaf).get("const_arg"):
         return leaf
     if leaf.shape == (-2,):
@@ -93,12 +93,7 @@ def _placeholder(leaf: Any) -> Any:
 
 def _trace(net: Callable[..., Any], arguments: Sequence[Any]) -> Traced:
     tensors = [leaf for leaf in trees.leaves(arguments) if isinstance(leaf, Tensor) and leaf._declared]
-
-    def attempt(shapes: Sequence[Shape]) -> Traced:
-        types = {x: Type(numpy_type(x.dtype), shape) for x, shape in zip(tensors, shapes, strict=True)}
-        return trace(net, arguments, type_of=types.__getitem__)
-
-    return trace_with_open_sizes(attempt, [tensor.shape for tensor in tensors])
+    return trace_with_open_sizes(partial(trace, net, arguments, None), [tensor.shape for tensor in tensors])
 
 
 def _nesting(result: Any, first_number: int, numbers: list[Value]) -> Nesting:

@@ -1,106 +1,61 @@
-"""Finds out by tracing what a function asks of the sizes that were left open: which are equal, and their ranges.
-
-A trace needs bounds, and must be told which axes vary together; the user has said neither.
-"""
+"""Traces a function for the sizes that were left open, with as wide a range for each as gives one graph."""
 
 from __future__ import annotations
 
-import itertools
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
 
 from mindcc._tracing.tracing import Traced
+from mindcc.ir import dims
 from mindcc.ir.dims import OpenSize, Shape
 from mindcc.ir.errors import ModelError, ShapeError
+from mindcc.ir.given_sizes import conditions, describe, readings
 
 _log = logging.getLogger(__name__)
 
 _ENDLESS = 2**31 - 1
-_FIRST_GUESSES = ((1, _ENDLESS), (1, 4), (8, 16), (32, 64), (128, 256), (512, 1024))
-
-Axis = tuple[int, int]
-"""The position of an input, and one of its axes."""
-
-
-@dataclass(frozen=True)
-class _Group:
-    """Axes that have one size."""
-
-    axes: tuple[Axis, ...]
-    low: int = 1
-    high: int = _ENDLESS
+_EXAMPLES = (
+    None,
+    2,
+    16,
+    64,
+    256,
+    1024,
+)  # where the code asks what the ranges do not tell, the first that works decides
 
 
 def trace_with_open_sizes(attempt: Callable[[Sequence[Shape]], Traced], shapes: Sequence[Sequence[int]]) -> Traced:
-    """The trace for the most general sizes at which `attempt` succeeds. An open size is -1 in `shapes`."""
-    axes = tuple((at, axis) for at, shape in enumerate(shapes) for axis, size in enumerate(shape) if size == -1)
-    search = _Search(attempt, shapes)
-    if search.works([_Group((axis,)) for axis in axes]):
-        return search.traced
-    if not axes or not any(search.works([_Group(axes, *bounds)]) for bounds in _FIRST_GUESSES):
-        raise search.errors[0]
-    search.untie()
-    for at in range(len(search.groups)):
-        search.widen(at, "low", 1)
-        search.widen(at, "high", _ENDLESS)
-    for group in search.groups:
-        if (group.low, group.high) != (1, _ENDLESS):
-            (at, axis), end = group.axes[0], "up" if group.high == _ENDLESS else f"to {group.high}"
-            name = search.traced.inputs[at].attrs["name"]
-            _log.warning(
-                "The exported model holds only for sizes from %d %s on axis %d of %r.", group.low, end, axis, name
-            )
-    return search.traced
-
-
-class _Search:
-    """`groups` and `traced` are those of the last attempt that succeeded."""
-
-    groups: list[_Group]
-    traced: Traced
-
-    def __init__(self, attempt: Callable[[Sequence[Shape]], Traced], shapes: Sequence[Sequence[int]]) -> None:
-        self.attempt, self.shapes = attempt, shapes
-        self.errors: list[Exception] = []
-
-    def works(self, groups: list[_Group]) -> bool:
-        symbols = [OpenSize(f"n{at}", group.low, group.high) for at, group in enumerate(groups)]
-        sizes = {axis: symbol.dim for group, symbol in zip(groups, symbols, strict=True) for axis in group.axes}
-        shapes = [tuple(sizes.get((at, axis), n) for axis, n in enumerate(x)) for at, x in enumerate(self.shapes)]
+    """An open size is -1 in `shapes`."""
+    axes = [(at, axis) for at, shape in enumerate(shapes) for axis, size in enumerate(shape) if size == -1]
+    errors: list[Exception] = []
+    for example in _EXAMPLES if axes else (None,):
+        sizes = {axis: OpenSize(f"n{at}", 1, _ENDLESS, example=example).dim for at, axis in enumerate(axes)}
         try:
-            self.traced, self.groups = self.attempt(shapes), groups
+            traced = attempt(
+                [tuple(sizes.get((at, axis), n) for axis, n in enumerate(x)) for at, x in enumerate(shapes)]
+            )
+            _check_open(traced, axes)
         except (ShapeError, ModelError) as error:
-            self.errors = self.errors or [error]
-            return False
-        return True
-
-    def untie(self) -> None:
-        """Splits groups for as long as that works."""
-        at = 0
-        while at < len(self.groups):
-            before, group, after = self.groups[:at], self.groups[at], self.groups[at + 1 :]
-            at += not any(self.works([*before, *halves, *after]) for halves in _splits(group))
-
-    def widen(self, at: int, end: str, goal: int) -> None:
-        """Moves one `end` of a group's range as far toward `goal` as works."""
-
-        def reaches(bound: int) -> bool:
-            groups = list(self.groups)
-            groups[at] = replace(groups[at], low=bound) if end == "low" else replace(groups[at], high=bound)
-            return self.works(groups)
-
-        good, bad = getattr(self.groups[at], end), goal
-        if good == goal or reaches(goal):
-            return
-        while abs(bad - good) > 1:
-            bound = min((good + bad) // 2, 2 * good)
-            good, bad = (bound, bad) if reaches(bound) else (good, bound)
+            errors.append(error)
+        else:
+            _warn_of_limits(traced)
+            return traced
+    raise errors[0]
 
 
-def _splits(group: _Group) -> Iterator[tuple[_Group, _Group]]:
-    """The likely ways to part a group: one axis, the same axis of every input, the axes of one input, or two axes."""
-    alike = [tuple(x for x in group.axes if x[key] == axis[key]) for key in (1, 0) for axis in group.axes]
-    for part in dict.fromkeys([*((axis,) for axis in group.axes), *alike, *itertools.combinations(group.axes, 2)]):
-        if rest := tuple(axis for axis in group.axes if axis not in part):
-            yield replace(group, axes=part), replace(group, axes=rest)
+def _check_open(traced: Traced, axes: Sequence[tuple[int, int]]) -> None:
+    for at, axis in axes:
+        if isinstance(size := traced.inputs[at].shape[axis], int):
+            name = traced.inputs[at].attrs["name"]
+            raise ShapeError(f"The model needs the size {size} on axis {axis} of {name!r}. Do not leave that open.")
+
+
+def _warn_of_limits(traced: Traced) -> None:
+    for symbol, at, axis, *_ in readings([value.shape for value in traced.inputs]):
+        low, high = dims.bounds(symbol.dim)
+        if (low, high) != (1, _ENDLESS) or conditions(symbol):
+            sizes = f"from {low} {'up' if high == _ENDLESS else f'to {high}'}" + "".join(
+                describe(symbol).partition(",")[1:]
+            )
+            name = traced.inputs[at].attrs["name"]
+            _log.warning("The exported model holds only for sizes %s on axis %d of %r.", sizes, axis, name)

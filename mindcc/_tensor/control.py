@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from mindcc._tensor import scope
 from mindcc._tensor.blame import blamed, users_frame, users_line
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, dtypes, eager, ops
+from mindcc.ir.assumptions import conditionally
 from mindcc.ir.errors import Fault, UnsupportedError
 from mindcc.ir.value import Value
 
@@ -31,6 +32,15 @@ class Region(scope.Scope):
         if sum(region.place == self.place for region in regions()) >= _DEEPEST_RECURSION:
             raise refusal("Recursion that ends on a tensor condition cannot be compiled. Write it as a `while` loop.")
         self.__enter__()
+
+    def __enter__(self) -> Self:
+        self._conditional = conditionally()
+        self._conditional.__enter__()
+        return super().__enter__()
+
+    def __exit__(self, *error: object) -> None:
+        super().__exit__()
+        self._conditional.__exit__(None, None, None)
 
     def close(self) -> None:
         check_current(self)

@@ -14,7 +14,8 @@ from mindcc._tensor.routines import NOT_RECORDED, Routines
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing import closed, custom_gradients, replay
 from mindcc._tracing.cell_tree import CellTree
-from mindcc._tracing.jit import Specialisations, check_declared
+from mindcc._tracing.jit import check_declared
+from mindcc._tracing.specialisations import Specialisations
 from mindcc._tracing.tape import traceable
 from mindcc.ir import dtypes
 from mindcc.ir.dtypes import DType
@@ -69,7 +70,7 @@ class Cell(CellTree):
 
     def _mc_call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self._mc_always_compiles or context.is_graph_mode():
-            return self._mc_specialisations.call(_Inlined(self), args, kwargs)
+            return self._mc_specialisations.call(_Inlined(self), args, kwargs, self._mc_declared_inputs is not None)
         if self._mc_is_step:
             return self._mc_as_step(*args, **kwargs)
         if not record.is_on():
@@ -197,11 +198,11 @@ class Cell(CellTree):
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
         """Compiles for such arguments now, rather than in the first call."""
-        self._mc_specialisations.find(_Inlined(self), args, kwargs)
+        self._mc_specialisations.find(_Inlined(self), args, kwargs, is_dynamic=self._mc_declared_inputs is not None)
 
     def compile_and_run(self, *args: Any, **kwargs: Any) -> Any:
         """Calls the cell compiled, whatever the mode."""
-        return self._mc_specialisations.call(_Inlined(self), args, kwargs)
+        return self._mc_specialisations.call(_Inlined(self), args, kwargs, self._mc_declared_inputs is not None)
 
     def register_forward_pre_hook(self, hook_fn: Callable[..., object]) -> HookHandle:
         """`hook_fn(cell, inputs)` runs before `construct`, and may return other inputs."""

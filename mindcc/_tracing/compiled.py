@@ -12,7 +12,7 @@ from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.recording import record
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.tracing import Output, Traced
-from mindcc.execution import machine
+from mindcc.execution import arguments, machine
 from mindcc.execution.executable import Executable
 from mindcc.execution.traced import compile_borrowing
 from mindcc.ir import ops
@@ -26,7 +26,7 @@ _MOST_THAWS = 1
 
 
 class Compiled:
-    def __init__(self, traced: Traced) -> None:
+    def __init__(self, traced: Traced, packs_alike: bool = False) -> None:
         record.take_over(*traced.state)
         read_only, changing = set(traced.read_only), set(traced.differentiated)
         frozen = {tensor for tensor in read_only - changing if _is_steady(tensor)}
@@ -39,7 +39,8 @@ class Compiled:
         if not (traced.outputs or extra or traced.passed.is_constant):
             extra = [traced.passed]
         graph = replace(traced, reports=()).graph(frozen, extra)
-        self._executable = _compile(graph)
+        self._executable = _compile(graph, packs_alike)
+        self.is_ranged = bool(self._executable.signature.ranged)
         self._lent = lent = [tensor for tensor in traced.state if tensor not in frozen]
         moved = storage.give_buffers(lent)
         self._executable.lend([tensor._buffer for tensor in lent])
@@ -60,6 +61,9 @@ class Compiled:
             self._checked_at = scope.epoch
             self._was_current = all(subject._mc_stamp() == stamp for subject, stamp in self._stamps.items())
         return self._was_current and self._bindings.hold()
+
+    def takes(self, inputs: Sequence[Tensor]) -> bool:
+        return arguments.takes(self._executable.signature, [tensor.shape for tensor in inputs])
 
     def __call__(self, inputs: Sequence[Tensor]) -> Any:
         if self._written or self._written_inputs:
@@ -107,8 +111,9 @@ def _may_vary(value: Value) -> bool:
     return value.data is not None and (value.rank > 0 or value.data.item() not in (0, 1))
 
 
-def _compile(graph: Graph) -> Executable:
-    return compile_borrowing(graph, machine.resolve_target(settings.target), settings.runtime_num_threads or None)
+def _compile(graph: Graph, packs_alike: bool = False) -> Executable:
+    target = replace(machine.resolve_target(settings.target), packs_alike=packs_alike)
+    return compile_borrowing(graph, target, settings.runtime_num_threads or None)
 
 
 def _is_steady(tensor: Tensor) -> bool:

@@ -10,7 +10,8 @@ from mindcc._tensor.blame import blamed
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing import replay
-from mindcc._tracing.jit import Jitted, Specialisations
+from mindcc._tracing.jit import Jitted
+from mindcc._tracing.specialisations import Specialisations
 from mindcc._tracing.tape import Passage, Tape, as_gradient, values_of, with_derivatives
 from mindcc.ir import autodiff, dtypes
 from mindcc.ir.errors import ArgumentError, DTypeError

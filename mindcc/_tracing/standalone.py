@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from mindcc._tensor import scope, trees
-from mindcc._tensor.dtype import numpy_type
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.tracing import Output, Traced, input_names, is_input, trace
@@ -15,7 +14,6 @@ from mindcc.ir.dims import Shape
 from mindcc.ir.dtypes import HALVES
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph
-from mindcc.ir.value import Type
 
 
 @dataclass(frozen=True)
@@ -34,9 +32,8 @@ class Standalone:
         arguments = trees.map_leaves(_placeholder, tuple(examples or declared))
         return Standalone(function, arguments, {name: x for x, name in input_names(function, arguments, {}).items()})
 
-    def graph(self, shapes: Sequence[Shape]) -> Graph:
-        types = {x: Type(numpy_type(x.dtype), shape) for x, shape in zip(self.inputs.values(), shapes, strict=True)}
-        traced = trace(self.function, self.arguments, type_of=types.__getitem__)
+    def graph(self, shapes: Sequence[Shape], max_length: int | None = None) -> Graph:
+        traced = trace(self.function, self.arguments, shapes=shapes, max_length=max_length)
         check_assertions(traced)
         leaves = [leaf for leaf in trees.leaves(traced.result) if leaf is not None]
         if strangers := [x for x in leaves if not isinstance(x, Output | int | float | np.generic | np.ndarray)]:

@@ -6,12 +6,14 @@ import inspect
 import logging
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mindcc._tensor import scope, trees
 from mindcc._tensor.blame import blamed
+from mindcc._tensor.dtype import numpy_type
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.recording import record
 from mindcc._tensor.reports import Report
@@ -21,6 +23,8 @@ from mindcc._tensor.trace import Trace
 from mindcc._tracing import capture
 from mindcc._tracing.bindings import Bindings
 from mindcc.ir import dims, ops
+from mindcc.ir.assumptions import assuming
+from mindcc.ir.dims import Shape
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph, State
 from mindcc.ir.ops.markers import strip_markers, watch
@@ -90,14 +94,23 @@ def trace(
     function: Callable[..., Any],
     args: Sequence[Any],
     kwargs: Mapping[str, Any] | None = None,
-    type_of: Callable[[Tensor], Type] = lambda tensor: tensor._value.type,
+    shapes: Sequence[Shape] | None = None,
+    max_length: int | None = None,
 ) -> Traced:
-    """Only the types of the tensors among the arguments matter; `type_of` may give them symbolic sizes."""
+    """Only the types of the tensors among the arguments matter; `shapes` may give them symbolic sizes."""
     if not scope.current():
         record.settle()
     arguments = (tuple(args), dict(kwargs or {}))
-    names, (leaves, structure) = input_names(function, *arguments), trees.flatten(arguments)
-    types = {tensor: type_of(tensor) for tensor in names}
+    names = input_names(function, *arguments)
+    shapes = [tensor.shape for tensor in names] if shapes is None else shapes
+    return assuming(partial(_trace, function, arguments, names), shapes, max_length)
+
+
+def _trace(
+    function: Callable[..., Any], arguments: Any, names: Mapping[Tensor, str], shapes: Sequence[Shape]
+) -> Traced:
+    leaves, structure = trees.flatten(arguments)
+    types = {tensor: Type(numpy_type(tensor.dtype), shape) for tensor, shape in zip(names, shapes, strict=True)}
     variables: set[Tensor] = set()
     while True:
         with Trace(variables) as recording:

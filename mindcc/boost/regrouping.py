@@ -7,7 +7,7 @@ from typing import Any
 
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tracing.cell import Cell
-from mindcc._tracing.jit import Specialisations
+from mindcc._tracing.specialisations import Specialisations
 from mindcc._training.updates import variable
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.nn.optim.base import Stepper

@@ -9,7 +9,8 @@ from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc._tracing.compiled import Compiled
-from mindcc._tracing.jit import Jitted, Specialisations
+from mindcc._tracing.jit import Jitted
+from mindcc._tracing.specialisations import Specialisations
 from mindcc._tracing.tracing import Traced, trace
 from mindcc.dataset.chunks import Row, alike, stacked
 from mindcc.dataset.feed import Feed, as_tensors

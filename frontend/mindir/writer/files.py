@@ -26,10 +26,11 @@ def write(
     nesting: Nesting = None,
     max_inline_bytes: int = MAX_INLINE_BYTES,
     frozen: Collection[Value] = (),
+    labels: Sequence[Sequence[str]] = (),
 ) -> Path:
     """Writes `graph` to `path`. State that it never changes becomes weights that are only read.
 
-    The weights whose parameters are among `frozen` are marked as not to be trained.
+    The weights whose parameters are among `frozen` are marked as not to be trained. `labels` name the inputs' axes.
 
     Without `nesting`, several outputs are one flat tuple. Beyond `max_inline_bytes`, `NAME.mindir` becomes
     `NAME_graph.mindir` and the folder `NAME_variables`, as MindSpore has it. Returns the file that was written.
@@ -39,7 +40,7 @@ def write(
     graph = respell(graph)
     is_large = sum(array.nbytes for array in _arrays(graph)) > max_inline_bytes
     file = File(min(max_inline_bytes, _SMALL_CONSTANT_BYTES) if is_large else max_inline_bytes)
-    write_main(file, graph, nesting, frozen)
+    write_main(file, graph, nesting, frozen, labels)
     if not is_large:
         for tensor, array in file.weights:
             tensor.raw_data = array.tobytes()

@@ -7,7 +7,7 @@ from mindcc.frontend.mindir import ranges
 from mindcc.frontend.mindir.records import Token
 from mindcc.frontend.mindir.writer.bodies import Body
 from mindcc.frontend.mindir.writer.nodes import File, Function, Name
-from mindcc.ir.dims import Dim
+from mindcc.ir.given_sizes import readings
 from mindcc.ir.graph import Graph, State, walk
 from mindcc.ir.value import Value
 
@@ -15,7 +15,9 @@ Nesting: TypeAlias = "int | tuple[Nesting, ...] | None"
 """How a model returns its outputs: each integer is the position of one."""
 
 
-def write_main(file: File, graph: Graph, nesting: Nesting, frozen: Collection[Value]) -> None:
+def write_main(
+    file: File, graph: Graph, nesting: Nesting, frozen: Collection[Value], labels: Sequence[Sequence[str]]
+) -> None:
     """Every write waits for all else to be computed, so it cannot reach a value that is still needed."""
     main, body = file.main, Body(file.main)
     written = [state for state in graph.state if state.after is not state.before]
@@ -25,11 +27,11 @@ def write_main(file: File, graph: Graph, nesting: Nesting, frozen: Collection[Va
         for state in graph.state
         if state.before in used or state in written
     }
-    labels: dict[Dim, int] = {}
-    for value in graph.inputs:
-        name = file.unique(value.attrs["name"] or "input")
-        body.names[value] = main.input(value.type, name, ranges.describe(value.shape, labels))
-        body.sizes.take_from_shape(body.names[value], value.shape)
+    shapes = [value.shape for value in graph.inputs]
+    for value, comment in zip(graph.inputs, ranges.describe(shapes, labels), strict=True):
+        body.names[value] = main.input(value.type, file.unique(value.attrs["name"] or "input"), comment)
+    for reading in readings(shapes):
+        body.sizes.take_from_axis(body.names[graph.inputs[reading.input]], reading)
     for state, weight in weights.items():
         if state.before in used:
             loaded = main.op("Load", weight, Token.TOKEN, declared=state.before.type)

@@ -6,8 +6,9 @@ from functools import partial, reduce
 from mindcc.frontend.mindir.writer.dialect import type_id
 from mindcc.frontend.mindir.writer.nodes import Function, Name
 from mindcc.ir import dims, dtypes
-from mindcc.ir.dims import Dim, Shape, Symbol
+from mindcc.ir.dims import Dim, Symbol
 from mindcc.ir.errors import UnsupportedError
+from mindcc.ir.given_sizes import Reading
 from mindcc.ir.value import Type
 
 SIZE_TYPE = Type(dtypes.int64, ())
@@ -21,13 +22,8 @@ class Sizes:
         self.function = function
         self.sources: dict[Symbol, Callable[[], Name]] = {}
 
-    def take_from_shape(self, tensor: Name, shape: Shape) -> None:
-        """Learns the symbols of which an axis is a multiple, give or take a number."""
-        for axis, size in enumerate(shape):
-            match dims.terms(size):
-                case (((Symbol() as symbol,), factor), *rest) if all(not atoms for atoms, _ in rest):
-                    offset = int(size - factor * symbol.dim)
-                    self.sources.setdefault(symbol, partial(self._solve, tensor, axis, factor, offset))
+    def take_from_axis(self, tensor: Name, reading: Reading) -> None:
+        self.sources[reading.symbol] = partial(self._solve, tensor, reading)
 
     def take_from_tensor(self, symbol: Symbol, tensor: Callable[[], Name]) -> None:
         self.sources[symbol] = lambda: self.function.op("TensorToScalar", tensor())
@@ -56,7 +52,7 @@ class Sizes:
         least = self.function.op("Minimum", self.tensor(atom.left), self.tensor(atom.right), declared=SIZE_TYPE)
         return self.function.op("TensorToScalar", least)
 
-    def _solve(self, tensor: Name, axis: int, factor: int, offset: int) -> Name:
-        size = self.function.op("TupleGetItem", self.function.op("Shape", tensor), axis)
-        size = self.function.op("ScalarSub", size, offset) if offset else size
-        return self.function.op("ScalarFloorDiv", size, factor) if factor != 1 else size
+    def _solve(self, tensor: Name, reading: Reading) -> Name:
+        size = self.function.op("TupleGetItem", self.function.op("Shape", tensor), reading.axis)
+        size = self.function.op("ScalarSub", size, self.number(reading.rest)) if reading.rest != 0 else size
+        return self.function.op("ScalarFloorDiv", size, reading.slope) if reading.slope != 1 else size

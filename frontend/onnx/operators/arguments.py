@@ -9,10 +9,12 @@ from mindcc.frontend.onnx.tensors import element_type
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import DType
-from mindcc.ir.errors import ModelError, UnsupportedError
+from mindcc.ir.errors import Fault, ModelError, UnsupportedError
 from mindcc.ir.formulas.checks import check_parts
+from mindcc.ir.formulas.indexing import as_int64
+from mindcc.ir.formulas.lengths import length_from
 from mindcc.ir.graph import walk
-from mindcc.ir.known_sizes import known_sizes
+from mindcc.ir.known_sizes import known_sizes, sizes_or_scalars
 from mindcc.ir.value import Value
 from mindcc.primitives.binding import ABSENT, Parameter
 
@@ -39,12 +41,12 @@ def unknown(*values: Value) -> UnknownError:
     sources = [x for x in walk(values) if x.op is ops.parameter]
     if names := sorted({repr(x.attrs["name"]) for x in sources if x.attrs["name"]}):
         return UnknownError(
-            f"It must be known when compiling, but depends on the data of {', '.join(names)}, with no bound. "
+            f"It must be known when compiling, but depends on the data of {', '.join(names)}. "
             "If that never changes, build it in: constants= in Python, --constant on the command line."
         )
     if sources:
         return UnknownError("It must be known when compiling, but changes within a loop.")
-    return UnknownError("It must be known when compiling, but cannot be told for ranged sizes. Fix those sizes.")
+    return UnknownError("It must be known when compiling, but cannot be told for ranged sizes.")
 
 
 def size_tensor(sizes: Sizes, dtype: DType = dtypes.int64) -> Value:
@@ -58,6 +60,15 @@ def folded(x: Value) -> Value:
     if x.is_constant or (sizes := known_sizes(x)) is None:
         return x
     return ops.reshape(size_tensor(tuple(sizes), x.dtype), x.shape)
+
+
+def of_lengths(given: Value, make: Callable[[Sizes], Value]) -> Value:
+    """What `make` gives for the sizes in `given`, which the data may choose."""
+    entries = read_sizes(given) if given.is_constant else sizes_or_scalars(as_int64(given))
+    result = make(tuple(length_from(x) if isinstance(x, Value) else x for x in entries))
+    for count in (x for x in entries if isinstance(x, Value)):
+        result = ops.checked(result, count >= 0, Fault("size", "A size that depends on the data is negative."))
+    return result
 
 
 def read(parameter: Parameter, given: Any) -> Any:

@@ -1,31 +1,61 @@
 """If, Loop and Scan."""
 
 from collections.abc import Sequence
+from functools import reduce
+from typing import Any
 
-from mindcc.frontend.onnx.operators.arguments import Ints, Subgraph, UnknownError, folded, read_size, unknown
+from mindcc.frontend.onnx.operators.arguments import Ints, Subgraph, UnknownError, folded, unknown
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.assumptions import conditionally
 from mindcc.ir.dims import Dim
-from mindcc.ir.errors import ModelError, ShapeError, UnsupportedError
+from mindcc.ir.errors import Error, Fault, ModelError, OutOfRangeError, ShapeError, UndecidedError, UnsupportedError
 from mindcc.ir.formulas.checks import check_length
 from mindcc.ir.formulas.indexing import as_int64
+from mindcc.ir.formulas.lengths import max_length, too_long
+from mindcc.ir.graph import walk
+from mindcc.ir.known_sizes import known_sizes
 from mindcc.ir.operator import check_dtype
+from mindcc.ir.substitution import substitute
 from mindcc.ir.value import Value, next_serial
 
 _ENDLESS = 2**31 - 1  # from this count on, an exporter means "no limit"
+_MOST_COUNTED_TURNS = 2**30
 
 
 @translates("If")
 def branch(condition: Value, *, then_branch: Subgraph, else_branch: Subgraph) -> Sequence[Value]:
+    """A branch that does not fit the sizes is a fault if it is taken."""
     condition = _truth(condition)
     if condition.data is not None:
         return (then_branch if condition.data else else_branch).run()
     since = next_serial()
-    if_true, if_false = then_branch.run(), else_branch.run()
+    match _tried(then_branch), _tried(else_branch):
+        case Error() as misfit, Error():
+            raise misfit
+        case Error() as misfit, list(results):
+            return [ops.checked(x, ~condition, Fault("size", str(misfit))) for x in results]
+        case list(results), Error() as misfit:
+            return [ops.checked(x, condition, Fault("size", str(misfit))) for x in results]
+        case sides:
+            return _either(condition, *sides, since)
+
+
+def _tried(branch: Subgraph) -> Any:
+    try:
+        with conditionally():
+            return branch.run()
+    except UndecidedError:
+        raise
+    except (ShapeError, OutOfRangeError) as error:
+        return error
+
+
+def _either(condition: Value, if_true: Sequence[Value], if_false: Sequence[Value], since: int) -> list[Value]:
     try:
         return ops.trace_cond(condition, if_true, if_false, since)
     except ShapeError as error:
-        raise UnknownError(f"{error} So the condition decides a shape. {unknown(condition)}") from None
+        raise UnknownError(f"{error} So the condition decides a rank. {unknown(condition)}") from None
 
 
 @translates("Loop")
@@ -60,28 +90,30 @@ class _Loop:
 
     def rolled(self) -> Sequence[Value]:
         start, kept = ops.scalar(0, dtypes.int64), len(self.initial)
-        again, *example = self.turn(*(ops.parameter(x.type) for x in (start, *self.initial)))
-        begins, limit = self.condition or ops.constant(True), self.limit()
-        if limit is not None and all(x.data is not None and x.data for x in (begins, again)):
+        at, *carried = (ops.parameter(x.type) for x in (start, *self.initial))
+        with conditionally():
+            again, *example = self.turn(at, *carried)
+        ends, is_counted = _counted_ends(again, at, carried, example, self.initial)
+        begins, limit = self.condition or ops.constant(True), self.limit(ends)
+        is_counted &= self.count is None or known_sizes(self.count) is not None
+        if limit is not None and is_counted and begins.data is not None and begins.data:
 
             def counted(*values: Value) -> list[Value]:
                 return self.turn(values[-1], *values[:-1])[1:]
 
             return ops.trace_scan(counted, self.initial, [ops.iota(length=limit)])
-        if example[kept:] and limit is None:
-            if self.count and not self.count.is_constant:
-                raise UnknownError(f"Its count is the length of the values that it stacks. {unknown(self.count)}")
-            raise UnsupportedError("It stacks values for as long as the data say, with no bound. Give it a count.")
-        stacks = [ops.full((limit or 0, *x.shape), 0, x.dtype) for x in example[kept:]] if limit is not None else []
+        room = limit if limit is not None else max_length() if example[kept:] else 0
+        stacks = [ops.full((room, *x.shape), 0, x.dtype) for x in example[kept:]]
 
         def step(_: Value, at: Value, *values: Value) -> list[Value]:
             again, *results = self.turn(at, *values[:kept])
             pairs = zip(values[kept:], results[kept:], strict=True)
             filled = [ops.scatter(stack, ops.with_rank(at, stack.rank), ops.expand_dims(x, 0), 0) for stack, x in pairs]
-            return [self.goes_on(again, at + 1), at + 1, *results[:kept], *filled]
+            following = ops.checked(at + 1, at < room, too_long()) if stacks and limit is None else at + 1
+            return [self.goes_on(again, at + 1), following, *results[:kept], *filled]
 
         _, turns, *final = ops.trace_while(step, [self.goes_on(begins, start), start, *self.initial, *stacks])
-        length = ops.measure(turns, limit) if limit is not None and stacks else 0
+        length = ops.measure(turns, room) if stacks else 0
         return [*final[:kept], *(ops.narrow(stack, 0, 0, length) for stack in final[kept:])]
 
     def unrolled(self) -> Sequence[Value] | None:
@@ -97,12 +129,34 @@ class _Loop:
     def goes_on(self, condition: Value, at: Value) -> Value:
         return condition & (at < self.count) if self.count else condition
 
-    def limit(self) -> Dim | None:
-        try:
-            count = dims.maximum(read_size(self.count), 0) if self.count else _ENDLESS
-        except UnknownError:
-            return None
-        return count if dims.upper(count) < _ENDLESS else None
+    def limit(self, ends: Sequence[Dim]) -> Dim | None:
+        counts = [dims.maximum(count, 0) for count in (self.count and known_sizes(self.count)) or ()]
+        limit = reduce(dims.minimum, [*counts, *ends] or [_ENDLESS])
+        return limit if dims.upper(limit) < _ENDLESS else None
+
+
+def _counted_ends(
+    again: Value, at: Value, before: Sequence[Value], after: Sequence[Value], initial: Sequence[Value]
+) -> tuple[list[Dim], bool]:
+    """The turns after which a loop ends because a counter reaches a size, and whether nothing else can end it."""
+    turn = dims.Position("turn", 0, _MOST_COUNTED_TURNS)
+    known = {at: ops.dimension(size=turn.dim)}
+    for old, new, first in zip(before, after, initial, strict=False):
+        others = [arg for arg in new.args if arg is not old] if new.op is ops.add else []
+        if new is old:
+            known[old] = first
+        elif len(others) == 1 and old.dtype in dtypes.INTEGERS and known_sizes(others[0]) == [1]:
+            known[old] = first + ops.dimension(size=turn.dim, dtype=old.dtype)
+    ends, is_counted = [], True
+    for test in walk([again], stop=lambda value: value.op not in (ops.bitwise_and, ops.reshape)):
+        if test.op in (ops.less, ops.less_equal):
+            left, right = (known_sizes(x) for x in substitute(test.args, known))
+            gap = right[0] - left[0] + turn.dim + (test.op is ops.less_equal) if left and right else turn.dim
+            if turn not in dims.symbols(gap) and dims.upper(gap) < _MOST_COUNTED_TURNS:
+                ends.append(dims.maximum(gap, 0) + 1)
+                continue
+        is_counted &= test.op in (ops.bitwise_and, ops.reshape) or bool(test.data is not None and test.data.all())
+    return ends, is_counted
 
 
 @translates("Scan")

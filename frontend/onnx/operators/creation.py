@@ -1,14 +1,17 @@
 """Constants, shapes, and tensors that are made from those."""
 
 import math
+from functools import partial
 
-from mindcc.frontend.onnx.operators.arguments import Fixed, Floats, Ints, Sizes, read_size, size_tensor, unknown
+from mindcc.frontend.onnx.operators.arguments import Fixed, Floats, Ints, of_lengths, read_sizes, size_tensor
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import DType
-from mindcc.ir.errors import ModelError, ShapeError
+from mindcc.ir.errors import Fault, ModelError, ShapeError
 from mindcc.ir.formulas.checks import check_rank
+from mindcc.ir.formulas.lengths import length_from
+from mindcc.ir.known_sizes import sizes_or_scalars
 from mindcc.ir.value import Value
 
 
@@ -33,8 +36,8 @@ def constant(
 
 
 @translates("ConstantOfShape")
-def constant_of_shape(shape: Sizes, *, value: Value | None = None) -> Value:
-    return ops.broadcast(ops.reshape(value, ()) if value else ops.scalar(0, dtypes.float32), shape)
+def constant_of_shape(shape: Fixed, *, value: Value | None = None) -> Value:
+    return of_lengths(shape, partial(ops.broadcast, ops.reshape(value, ()) if value else ops.scalar(0, dtypes.float32)))
 
 
 @translates("Shape")
@@ -67,17 +70,23 @@ def count(start: Fixed, limit: Fixed, delta: Fixed, *, stash_type: int = 1) -> V
 
 def _length(start: Value, limit: Value, delta: Value) -> Dim:
     if start.dtype in dtypes.FLOATS and start.data is not None and limit.data is not None and delta.data is not None:
-        steps = (float(limit.data) - float(start.data)) / float(delta.data) if delta.data else math.nan
-        if not math.isfinite(steps):
+        turns = (float(limit.data) - float(start.data)) / float(delta.data) if delta.data else math.nan
+        if not math.isfinite(turns):
             raise ShapeError("The range has no end.")
-        return max(math.ceil(steps), 0)
-    whole = [_as_integer(x) for x in (start, limit, delta)]
-    if None in whole or any(x.op is ops.parameter for x in (start, limit, delta)):
-        raise unknown(start, limit, delta)
-    first, last, step = map(read_size, whole)
-    if step == 0:
+        return max(math.ceil(turns), 0)
+    if delta.data is not None and not delta.data:
         raise ShapeError("The range has no end.")
-    return dims.maximum(dims.ceil_div(last - first, step) if step > 0 else dims.ceil_div(first - last, -step), 0)
+    whole = [_as_integer(x) for x in (start, limit, delta)]
+    sizes = [size for x in whole if x for size in (read_sizes(x) if x.is_constant else sizes_or_scalars(x))]
+    match sizes:
+        case [int() | dims.Formula() as first, int() | dims.Formula() as last, int() | dims.Formula() as step]:
+            span = dims.ceil_div(last - first, step) if step > 0 else dims.ceil_div(first - last, -step)
+            return dims.maximum(span, 0)
+        case [0, Value() as end, 1]:
+            return length_from(end)
+    start, limit, gap = (ops.cast(x, dtypes.float64) for x in (start, limit, delta))
+    steps = ops.checked(ops.ceil((limit - start) / gap), ops.not_equal(gap, 0), Fault("value", "A range has no end."))
+    return length_from(ops.cast(steps, dtypes.int64))
 
 
 def _as_integer(x: Value) -> Value | None:

@@ -12,6 +12,7 @@ from mindcc.ir.formulas import indexing
 from mindcc.ir.formulas.arithmetic import floor_divide, remainder
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, length_of, select, unstack
+from mindcc.ir.known_sizes import sizes_or_scalars
 from mindcc.ir.operator import axis_index, replace_at
 from mindcc.ir.ops.reduction import Combiner
 from mindcc.ir.value import Value
@@ -101,8 +102,15 @@ def reverse_sequences(x: Value, lengths: Value, *, batch_axis: int = 1, time_axi
 
 
 @translates("TopK")
-def top_k(x: Value, k: Dim, *, axis: int = -1, largest: bool = True, sorted: bool = True) -> tuple[Value, Value]:
-    return indexing.top_k(x, k, axis, largest)
+def top_k(
+    x: Value, count: Fixed | None = None, *, k: int = 0, axis: int = -1, largest: bool = True, sorted: bool = True
+) -> tuple[Value, Value]:
+    length = length_of(x, axis)
+    (wanted,) = sizes_or_scalars(ops.reshape(indexing.as_int64(count), ())) if count else (k,)
+    if isinstance(wanted, Value):
+        fault = Fault("size", f"The number of elements to pick does not lie from 0 to {length}.")
+        wanted = ops.measure(indexing.between(wanted, 0, length, fault), length)
+    return indexing.top_k(x, wanted, axis, largest)
 
 
 @translates("NonZero")

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
 
-from mindcc.frontend.onnx.operators.arguments import Fixed, Ints, Sizes, unknown
+from mindcc.frontend.onnx.operators.arguments import Fixed, Ints, Sizes, of_lengths, read_sizes, unknown
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
-from mindcc.ir.errors import ShapeError
+from mindcc.ir.errors import Fault, ShapeError
 from mindcc.ir.formulas import rearranging
-from mindcc.ir.formulas.checks import check_length, check_positive, check_rank
+from mindcc.ir.formulas.checks import check_length, check_positive, check_rank, check_shape
 from mindcc.ir.formulas.indexing import as_int64, slice_between
 from mindcc.ir.formulas.padding import Border, pad_border
-from mindcc.ir.known_sizes import known_sizes
+from mindcc.ir.known_sizes import sizes_or_scalars
 from mindcc.ir.operator import axis_index, axis_indices
 from mindcc.ir.value import Value
 
@@ -27,11 +27,21 @@ def axes_of(x: Value, axes: Sequence[int] | None) -> list[int]:
 
 
 @translates("Reshape")
-def reshape(x: Value, shape: Sizes, *, allowzero: bool = False) -> Value:
-    """A size of 0 stands for the one that `x` has there."""
-    if not allowzero and 0 in shape[x.rank :]:
-        raise ShapeError(f"The shape {list(shape)} copies a size that {x.type} lacks.")
-    return ops.reshape(x, [x.shape[at] if size == 0 and not allowzero else size for at, size in enumerate(shape)])
+def reshape(x: Value, shape: Fixed, *, allowzero: bool = False) -> Value:
+    """A size of 0 stands for the one that `x` has there. One size may come from the data: the others tell it."""
+    entries = read_sizes(shape) if shape.is_constant else sizes_or_scalars(as_int64(shape))
+    if not allowzero and 0 in entries[x.rank :]:
+        raise ShapeError(f"The shape {list(entries)} copies a size that {x.type} lacks.")
+    counts = {at: size for at, size in enumerate(entries) if isinstance(size, Value)}
+    sizes = [-1 if isinstance(size, Value) else size for size in entries]
+    if counts and sizes.count(-1) > 1:
+        raise unknown(*counts.values())
+    result = ops.reshape(x, [x.shape[at] if size == 0 and not allowzero else size for at, size in enumerate(sizes)])
+    for at, count in counts.items():
+        meant = count if allowzero or at >= x.rank else ops.where(ops.equal(count, 0), x.shape[at], count)
+        fault = Fault("size", f"A size that depends on the data does not give a shape for {x.type}.")
+        result = ops.checked(result, ops.equal(meant, result.shape[at]) | ops.equal(count, -1), fault)
+    return result
 
 
 @translates("Flatten")
@@ -42,9 +52,7 @@ def flatten(x: Value, *, axis: int = 1) -> Value:
 
 @translates("Squeeze")
 def squeeze(x: Value, axes: Ints | None = None) -> Value:
-    if axes is None and any(not isinstance(size, int) and dims.bounds(size)[0] <= 1 for size in x.shape):
-        raise ShapeError("It names no axes, so its rank depends on whether a ranged size is 1. Start that range at 2.")
-    return ops.squeeze(x, [axis for axis, size in enumerate(x.shape) if size == 1] if axes is None else axes)
+    return ops.squeeze(x, [axis for axis, size in enumerate(x.shape) if not size - 1] if axes is None else axes)
 
 
 @translates("Unsqueeze")
@@ -59,14 +67,14 @@ def transpose(x: Value, *, perm: Ints | None = None) -> Value:
 
 
 @translates("Expand")
-def expand(x: Value, shape: Sizes) -> Value:
-    return ops.broadcast(x, ops.broadcast_shapes(x.shape, shape))
+def expand(x: Value, shape: Fixed) -> Value:
+    return of_lengths(shape, lambda sizes: ops.broadcast(x, ops.broadcast_shapes(x.shape, sizes)))
 
 
 @translates("Tile")
-def tile(x: Value, repeats: Sizes) -> Value:
-    check_length("The repeats", repeats, x.rank)
-    return rearranging.tile(x, repeats)
+def tile(x: Value, repeats: Fixed) -> Value:
+    check_shape("The repeats", repeats, (x.rank,))
+    return of_lengths(repeats, lambda counts: rearranging.tile(x, counts))
 
 
 @translates("Concat")
@@ -114,8 +122,7 @@ def _bounds(given: Value | None, attribute: Sizes) -> Sequence[Dim | Value]:
     if given is None:
         return attribute
     check_rank("The bounds of a slice", given, 1)
-    parts = rearranging.unstack(as_int64(given), 0)
-    return [sizes[0] if (sizes := known_sizes(part)) else part for part in parts]
+    return sizes_or_scalars(as_int64(given))
 
 
 @translates("Pad")

@@ -24,7 +24,7 @@ class Fork:
     def merge(self, state: State) -> State:
         first, second = self._regions
         second.close()
-        merger = Merger(first.since, first.place)
+        merger = Merger(first.since, first.place, gives_sizes=True)
         pattern, written = merger.join(self._first, state), list(first.writes | second.writes)
         sides = []
         for region, ending in ((first, self._first), (second, state)):
@@ -38,7 +38,11 @@ class Fork:
     def _choose(self, pairs: list[tuple[Value, ...]]) -> list[Value]:
         """What neither side has to compute needs no branch."""
         since = self._regions[0].since
-        computed = [pair for pair in dict.fromkeys(pairs) if any(x.serial > since and not x.is_constant for x in pair)]
+        computed = [
+            (a, b)
+            for a, b in dict.fromkeys(pairs)
+            if a.shape != b.shape or any(x.serial > since and not x.is_constant for x in (a, b))
+        ]
         chosen: dict[tuple[Value, ...], Value] = {}
         if computed:
             if_true, if_false = zip(*computed, strict=True)
@@ -53,4 +57,4 @@ def settled(thing: Any, subject: str) -> Any:
 
 
 def unsettled_message(thing: Unsettled, subject: str) -> str:
-    return f"{subject} {thing.reason}\nGive it one type and shape on every way, and before a loop."
+    return f"{subject} {thing.reason}\nGive it one type and rank on every way, and in a loop one shape, also before it."

@@ -17,7 +17,7 @@ from mindcc._tensor.operation import unwrap
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dtypes import DType
-from mindcc.ir.graph import MeasuredSize
+from mindcc.ir.graph import is_measured, without_inner_sizes
 from mindcc.ir.value import Type, Value
 
 State: TypeAlias = dict[int, dict[str, Any]]
@@ -52,10 +52,11 @@ class _Mismatch(Exception):
 
 
 class Merger:
-    """`since` is the serial at which the ways parted, and `place` the line."""
+    """`since` is the serial at which the ways parted, and `place` the line. Only a branch `gives_sizes`."""
 
-    def __init__(self, since: int, place: str) -> None:
+    def __init__(self, since: int, place: str, gives_sizes: bool = False) -> None:
         self._since, self._place, self._sharing = since, place, control.active().sharing
+        self._gives_sizes = gives_sizes
 
     def join(self, first: State, second: State) -> State:
         """The pattern of both. It is `first` itself if that covers `second`."""
@@ -119,7 +120,7 @@ class Merger:
 
     def _is_inner(self, leaf: object) -> bool:
         if isinstance(leaf, dims.Formula):
-            return any(isinstance(x, MeasuredSize) and x.count.serial >= self._since for x in leaf.symbols)
+            return is_measured(leaf, self._since)
         return isinstance(leaf, Tensor) and leaf._mc_born > self._since
 
     def _join_leaf(self, first: Any, second: Any) -> Any:
@@ -131,7 +132,8 @@ class Merger:
             raise _differing(first, second)
         a, b = self._slot(first), self._slot(second)
         wider = max(a, b, key=lambda slot: (_kind(slot.type.dtype), not slot.is_number))
-        if a.type.shape != b.type.shape or not all(x.is_number or x.type == wider.type for x in (a, b)):
+        fits = len(a.type.shape) == len(b.type.shape) if self._gives_sizes else a.type.shape == b.type.shape
+        if not (fits and all(x.is_number or x.type.dtype == wider.type.dtype for x in (a, b))):
             raise _differing(first, second)
         is_number, is_older = a.is_number and b.is_number, any(x < self._since for x in b.origins - a.origins)
         if (a.type, a.is_number) == (wider.type, is_number) and not is_older:
@@ -147,9 +149,11 @@ class Merger:
         base = (leaf._view[0] if leaf._view else leaf)._mc_born
         if base in self._sharing.stale:
             raise _Mismatch(f"may have changed with another tensor, at {self._sharing.stale[base]}, on one way")
-        if any(map(self._is_inner, leaf.shape)):
+        if not self._gives_sizes and any(map(self._is_inner, leaf.shape)):
             raise _Mismatch("gets a size that depends on the data on one way")
-        return _Slot(unwrap(leaf).type, leaf._is_number, set(self._sharing.origins(base)))
+        return _Slot(
+            without_inner_sizes(unwrap(leaf).type, self._since), leaf._is_number, set(self._sharing.origins(base))
+        )
 
 
 def slot_types(pattern: State) -> list[Type]:

@@ -15,7 +15,7 @@ from support.captured import assert_same
 
 import mindcc as ms
 from mindcc import Parameter, Tensor, nn
-from mindcc._tracing import jit
+from mindcc._tracing import specialisations
 
 X = [1.0, 2.0]
 FACTOR, CONFIG, OPTIONS = 2.0, {"factor": 2.0}, SimpleNamespace(factor=2.0)
@@ -24,8 +24,8 @@ FACTOR, CONFIG, OPTIONS = 2.0, {"factor": 2.0}, SimpleNamespace(factor=2.0)
 @pytest.fixture
 def traces(monkeypatch):
     """Grows by one with each trace."""
-    found, trace = [], jit.trace
-    monkeypatch.setattr(jit, "trace", lambda *args: found.append(args) or trace(*args))
+    found, trace = [], specialisations.trace
+    monkeypatch.setattr(specialisations, "trace", lambda *args: found.append(args) or trace(*args))
     return found
 
 
@@ -303,7 +303,7 @@ def test_calls_leak_nothing():
 
 
 def test_the_least_recently_used_signature_goes(monkeypatch, traces):
-    monkeypatch.setattr(jit, "_MOST_SIGNATURES", 2)
+    monkeypatch.setattr(specialisations, "_MOST_SIGNATURES", 2)
     function = ms.jit(lambda x, tag: x * 2.0)
     for tag in "abaca":
         function(Tensor(X), tag)
