@@ -171,9 +171,10 @@ def _as_in_example(doubts: Sequence[Doubt], active: Inquiry) -> list[Fact]:
 def _check_ranges(refinement: Refinement) -> None:
     """Tells the user who chose a range that the model does not take all of it."""
     for symbol, size in refinement.sizes.items():
-        if symbol.example is None and not isinstance(symbol, OpenSize) and dims.bounds(size) != dims.bounds(symbol.dim):
-            asked, (low, high) = f"{symbol.low}..{symbol.high}", dims.bounds(size)
-            if low == high:
-                raise ShapeError(f"The model needs {symbol} to be {low}, so it cannot be {asked}. Give it that size.")
-            if low > symbol.low or high < dims.upper(symbol.dim):
-                _log.warning("Of %s for %s, the model takes only %d..%d.", asked, symbol, low, high)
+        (low, high), asked = dims.bounds(size), dims.bounds(symbol.dim)
+        if symbol.example is not None or isinstance(symbol, OpenSize) or (low, high) == asked:
+            continue
+        if low == high:
+            raise ShapeError(f"The model needs {symbol} to be {low}, so it cannot have a range. Give it that size.")
+        if symbol in refinement.originals.values() and (low > asked[0] or high < asked[1]):
+            _log.warning("Of %d..%d for %s, the model takes only %d..%d.", *asked, symbol, low, high)

@@ -34,20 +34,19 @@ class History:
         self, call: Call, make: Callable[[Sequence[Shape]], Built], adjust: Callable[[list[Shape]], list[Shape]] = list
     ) -> Built:
         """What `make` gives for ranges with room to grow, or else for ranges without, or else for just this call."""
-        calls, failed = [*(x for x in self._calls if [*map(len, x)] == [*map(len, call)]), call], list[object]()
-        for shapes in (adjust(self._covering(calls, has_room)) for has_room in (True, False)):
-            ranges = str(shapes), [(symbol.low, symbol.high) for symbol in symbols_in(shapes)]
-            if symbols_in(shapes) and ranges not in (*self._hopeless, *failed):
-                try:
-                    built = make(shapes)
-                    break
-                except Exception as error:  # a Python model may do anything with a size that is no number
-                    _log.info("One build cannot serve %s: %s", ranges[0], error)
-                    failed.append(ranges)
+        calls = [*(x for x in self._calls if [*map(len, x)] == [*map(len, call)]), call]
+        roomy, tight = (adjust(self._covering(calls, has_room)) for has_room in (True, False))
+        ranges = str(roomy), [(symbol.low, symbol.high) for symbol in symbols_in(roomy)]
+        for shapes in (roomy, tight) if symbols_in(roomy) and ranges not in self._hopeless else ():
+            try:
+                built = make(shapes)
+                break
+            except Exception as error:  # a Python model may do anything with a size that is no number
+                _log.info("One build cannot serve %s: %s", shapes, error)
         else:
             built = make(call)
+            self._hopeless.append(ranges)  # since it was not this call that was wrong
         self._calls.append(call)
-        self._hopeless += failed  # since it was not this call that was wrong
         return built
 
     def _covering(self, calls: Sequence[Call], has_room: bool) -> list[Shape]:

@@ -52,13 +52,19 @@ class Refinement:
     def __init__(self, symbols: Sequence[Symbol], facts: Iterable[Fact]) -> None:
         self._ties: dict[Symbol, Dim] = {}
         self._rest: list[Fact] = []
-        for fact in facts:
+        for fact in sorted(facts, key=lambda fact: any(isinstance(x, dims.Function) for x in dims.atoms(fact.gap))):
             self._take(fact)
         rest = [fact.given(self._ties) for fact in self._rest]
         self.originals: dict[Symbol, Symbol] = {}
         self.sizes: dict[Symbol, Dim] = {}
-        limits = _limits(fact for fact in rest if len(dims.symbols(fact.gap)) > 1)
+        joint = [
+            x for x in rest if len(dims.symbols(x.gap)) > 1 and not (x.is_equality or dims.surely_at_most(0, x.gap))
+        ]
+        limits = _limits(joint)
         rest += [Fact(limit - symbol.low) for symbol, limit in limits.items()]
+        rest += filter(
+            None, (_by_one_symbol(fact) for fact in joint if limits.keys().isdisjoint(dims.symbols(fact.gap)))
+        )
         for symbol in sorted((x for x in symbols if x not in self._ties), key=limits.__contains__):
             own = [fact for fact in rest if dims.symbols(fact.gap) == {symbol}]
             self._renew(symbol, _narrowed(symbol, own) if own else symbol, limits.get(symbol, symbol.high))
@@ -133,7 +139,8 @@ def _in_the_usual_case(gap: Dim) -> tuple[Dim, list[Fact]]:
         left, right = dims.with_atoms(atom.left, uncut), dims.with_atoms(atom.right, uncut)
         if atom.kind == "min":
             for less, more in sorted([(left, right), (right, left)], key=lambda pair: isinstance(pair[0], int)):
-                if Fact(more - less).suits_example:
+                is_cut = isinstance(more, int) and more > 1  # and no test of a sign, which only an example can settle
+                if Fact(more - less).suits_example and (is_cut or examples(more - less)):
                     conditions.append(Fact(more - less))
                     return less
         if atom.kind != "min" and isinstance(right, int) and len(dims.symbols(left)) == 1:
@@ -152,7 +159,7 @@ def _limits(facts: Iterable[Fact]) -> dict[Symbol, Dim]:
     """Upper bounds for some symbols, in terms of the others."""
     limits: dict[Symbol, list[Dim]] = {}
     limiting: set[Symbol] = set()
-    for fact in (fact for fact in facts if not (fact.is_equality or dims.surely_at_most(0, fact.gap))):
+    for fact in facts:
         for symbol, slope, rest in _linear_parts(fact.gap):
             if (
                 isinstance(slope, int)
@@ -164,6 +171,13 @@ def _limits(facts: Iterable[Fact]) -> dict[Symbol, Dim]:
                 limiting |= dims.symbols(rest)
                 break
     return {symbol: reduce(dims.minimum, found) for symbol, found in limits.items()}
+
+
+def _by_one_symbol(fact: Fact) -> Fact | None:
+    """What one symbol can see to alone, while the others are least. Only an example tells which it should be."""
+    symbols = sorted(dims.symbols(fact.gap), key=lambda symbol: symbol.serial) if examples(fact.gap) else []
+    alone = (fact.given({other: other.low for other in symbols if other is not symbol}) for symbol in symbols)
+    return next((found for found in alone if found.suits_example), None)
 
 
 def _narrowed(symbol: Symbol, facts: Sequence[Fact]) -> Symbol:

@@ -88,7 +88,7 @@ def slice_between(x: Value, axis: int, start: Dim | Value | None, stop: Dim | Va
         try:
             return ops.slice_axis(x, axis, start, stop, step)
         except ShapeError:  # as when the sign of a bound is open
-            if not (is_measured(start or 0) or is_measured(stop or 0)):
+            if not any(bound is not None and is_measured(bound) for bound in (start, stop)):
                 raise
     if step <= 0:
         raise UnsupportedError(f"A slice with run-time bounds needs a positive step, not {step}. Flip it afterwards.")

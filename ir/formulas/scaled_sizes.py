@@ -12,7 +12,6 @@ import numpy as np
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import Array, DType
-from mindcc.ir.errors import ShapeError
 
 _LARGEST_SCALE = 2**30  # beyond every limit on a size
 _LONGEST_RANGE = 2**20  # each length is tried
@@ -32,9 +31,10 @@ def scaled_length(length: Dim, scale: float, dtype: DType = dtypes.float32) -> D
     if (ratio := Fraction(scale)).denominator <= _DENOMINATORS[0]:  # such as 2 or 0.75, which need no rounding
         return length * ratio.numerator // ratio.denominator
     if high > _LONGEST_RANGE or not (fit := _fit(1 << (high - 1).bit_length(), scale, dtype)):
-        raise ShapeError(
+        raise dims.undecided(
             f"How a size times {scale:.7g} rounds cannot be told for all of {low}..{high}. "
-            "Narrow that range, or give the new size instead of a scale."
+            "Narrow that range, or give the new size instead of a scale.",
+            dims.Doubt(min(high // 2, _LONGEST_RANGE) - length, "sign"),
         )
     ratio, steps = fit
     offsets = [offset for _, offset in steps]

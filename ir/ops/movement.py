@@ -290,11 +290,12 @@ def slice_axis(x: Value, axis: int, start: Dim | None = None, stop: Dim | None =
         if bound is None:
             return default
         low, high = (first, last) if step > 0 else (last, first)
-        return dims.minimum(dims.maximum(bound + length if bound < 0 else bound, low), high)
+        from_end = int(bound < 0) if is_measured(bound) else dims.minimum(dims.maximum(-bound, 0), 1)
+        return dims.minimum(dims.maximum(bound + from_end * length, low), high)
 
     start, stop = place(start, first), place(stop, last)
     span = dims.maximum(stop - start if step > 0 else start - stop, 0)
-    count = dims.ceil_div(span, abs(step))
+    count = dims.simplest(dims.ceil_div(span, abs(step)))
     if step < -1 and dims.symbols(count):  # in one step, the bounds could not show that it ends within the axis
         return narrow(narrow(x, axis, start, span, -1), axis, 0, count, -step)
     return narrow(x, axis, start, count, step)

@@ -71,7 +71,9 @@ def test_describes_the_model():
 
 def test_open_sizes_must_be_given():
     model = mindir.read(fixture("dynamic_batch").path)
-    with pytest.raises(ArgumentError, match=r"'image' is float32\[\?, 3, 16, 16\].*--shape.*shapes="):
+    with pytest.raises(
+        ArgumentError, match=r"'image' is float32\[\?, 3, 16, 16\], with sizes that the file leaves open"
+    ):
         model.graph()
     with pytest.raises(ArgumentError, match="1 inputs"):
         model.graph([])

@@ -181,12 +181,17 @@ def test_endless_loop_is_refused(translate):
         translate(model)
 
 
-def test_branches_must_agree_on_shapes(translate):
-    model = Builder()
-    x, y = model.input("x", f32, (2,)), model.input("y", f32, (3,))
-    model.output(model.branch(model.input("c", bool), (identity(model), x), (identity(model), y)))
-    with pytest.raises(ShapeError, match=r"float32\[2\] or float32\[3\]"):
-        translate(model)
+def test_branches_may_give_two_sizes_but_not_two_ranks(translate):
+    def choice(shape):
+        model = Builder()
+        x, y = model.input("x", f32, (2,)), model.input("y", f32, shape)
+        model.output(model.branch(model.input("c", bool), (identity(model), x), (identity(model), y)))
+        return translate(model)
+
+    run = evaluator(choice((3,)))
+    assert [run(f32([1, 2]), f32([3, 4, 5]), np.array(c))[0].tolist() for c in (True, False)] == [[1, 2], [3, 4, 5]]
+    with pytest.raises(ShapeError, match=r"float32\[2\] or float32\[3, 1\]"):
+        choice((3, 1))
 
 
 def test_state_is_the_same_for_all_shapes(tmp_path):

@@ -103,20 +103,6 @@ def test_a_transposed_convolution_with_even_or_many_phases_is_one_convolution(wi
     assert_matches(evaluated(layer, *operands)[0], expected.movedim(1, -1))
 
 
-@pytest.mark.parametrize(
-    ("words", "build"),
-    [
-        ("do not lie within", lambda x: ops.narrow(x, 0, 5, 1)),
-        ("do not lie within", lambda x: ops.pad(x, widths=[(-2, -2)])),
-        ("negative size", lambda x: ops.full([x.size - 4], 0, x.dtype)),
-    ],
-)
-def test_what_fits_only_part_of_a_range_is_refused(words, build):
-    build(given(dims.Symbol("n", 6, 32).dim))
-    with pytest.raises(ValueError, match=words):
-        build(given(dims.Symbol("n", 1, 32).dim))
-
-
 def test_a_fraction_is_not_silently_cut_to_an_integer():
     with pytest.raises(TypeError, match="fraction"):
         given(3, dtype=np.int32) * 0.5

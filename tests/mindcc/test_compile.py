@@ -5,7 +5,6 @@ from support.mindir_builder import Builder
 from support.programs import BIAS, CountingCompiler, biased, counter, two_inputs
 
 import mindcc
-from mindcc import _model
 
 
 def ones(*shape):
@@ -27,13 +26,12 @@ def test_it_matches_mindspore_before_and_after_a_reset(name):
 
 
 @pytest.mark.usefixtures("empty_cache")
-def test_unknown_sizes_compile_once_for_each_shape(tmp_path, monkeypatch):
+def test_a_size_that_varies_compiles_once_more(tmp_path, monkeypatch):
     compiler = CountingCompiler(tmp_path)
     monkeypatch.setenv("CC", str(compiler.path))
-    monkeypatch.setattr(_model, "_MAX_OPEN_SPECIALISATIONS", 1)
     model = mindcc.compile(path := biased(tmp_path / "net.mindir", (None, 3)), target="generic")
     path.unlink()
-    for x in (ones(1, 3), ones(5, 3), ones(5, 3).tolist(), ones(1, 3)):
+    for x in (ones(1, 3), ones(5, 3), ones(7, 3).tolist(), ones(1, 3)):
         np.testing.assert_array_equal(model(x), x + BIAS)
     for wrong in ([ones(2, 4)], [ones(3)], [np.ones((2, 3), int)], []):
         with pytest.raises(mindcc.Error, match="'x'"):

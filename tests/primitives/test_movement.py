@@ -242,10 +242,11 @@ def test_a_coordinate_out_of_range_is_a_fault(outside):
 
 
 @pytest.mark.parametrize(("op_type", "settings"), [("SelectExt", (1, 5)), ("Narrow", (1, 2, 4)), ("TopK", (6,))])
-def test_a_part_that_lies_outside_at_some_sizes_is_refused(op_type, settings):
-    assert result_of(op_type, MATRIX, *settings).size
-    with pytest.raises(ShapeError, match="at all its sizes"):
-        result_of(op_type, MATRIX, *settings, varying=(7,))
+def test_a_part_that_lies_outside_at_some_sizes_is_a_fault_at_those(op_type, settings):
+    expected = result_of(op_type, MATRIX, *settings)
+    np.testing.assert_array_equal(result_of(op_type, MATRIX, *settings, varying=(7,)), expected)
+    with pytest.raises(ShapeError, match="does not lie within"):
+        result_of(op_type, MATRIX[:, :4], *settings, varying=(4,))
 
 
 def test_half_floats_are_scattered_wide():

@@ -136,7 +136,7 @@ def test_a_range_over_a_symbolic_size():
 def test_a_size_that_comes_from_data_is_refused():
     with pytest.raises(UnsupportedError, match="`shape` of Reshape"):
         result_of("Reshape", X, np.int64([7, 5]))
-    with pytest.raises(UnsupportedError, match="no bound"):
+    with pytest.raises(UnsupportedError, match="nothing bounds it"):
         result_of("Arange", 0, np.array(3), 1)
 
 

@@ -9,7 +9,6 @@ from mindcc._tracing.tracing import Output, trace
 from mindcc.ir.dims import Symbol
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import subgraphs
-from mindcc.ir.value import Type
 
 
 class Evaluated:
@@ -17,12 +16,9 @@ class Evaluated:
 
     def __init__(self, function, *examples, rows=None):
         size = rows and Symbol("n", *rows).dim
-
-        def type_of(tensor):
-            shape = (size, *tensor.shape[1:]) if rows and tensor.ndim else tensor.shape
-            return Type(tensor._value.dtype, shape)
-
-        self.traced = trace(function, [Tensor(example) for example in examples], type_of=type_of)
+        tensors = [Tensor(example) for example in examples]
+        shapes = [(size, *x.shape[1:]) if rows and x.ndim else x.shape for x in tensors]
+        self.traced = trace(function, tensors, shapes=shapes)
         self.graph = self.traced.graph()
         verify(self.graph)
 

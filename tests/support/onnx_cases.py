@@ -33,9 +33,9 @@ class NodeCase:
             model.bind(constants)
             inputs = [self.inputs[given.name] for given in model.inputs]
             try:
-                return model.graph([x.shape for x in inputs]), inputs, list(constants)
+                return model.graph([x.shape for x in inputs], max_length=32), inputs, list(constants)
             except mindcc.Error as error:
-                if not (named := re.search(r"depends on the data of (.*), with no bound", str(error))):
+                if not (named := re.search(r"depends on the data of (.*)\. If that", str(error))):
                     raise
                 constants |= {name: self.inputs[name] for name in re.findall("'(.*?)'", named[1])}
 

@@ -26,6 +26,8 @@ Floats: TypeAlias = tuple[float, ...]
 Texts: TypeAlias = tuple[str, ...]
 Element = TypeVar("Element")
 
+_MOST_FREE_LENGTHS = 2  # of one tensor, whose room is the product of their bounds
+
 
 @dataclass(frozen=True)
 class Subgraph:
@@ -65,8 +67,10 @@ def folded(x: Value) -> Value:
 def of_lengths(given: Value, make: Callable[[Sizes], Value]) -> Value:
     """What `make` gives for the sizes in `given`, which the data may choose."""
     entries = read_sizes(given) if given.is_constant else sizes_or_scalars(as_int64(given))
+    if len(counts := [x for x in entries if isinstance(x, Value)]) > _MOST_FREE_LENGTHS:
+        raise unknown(*counts)
     result = make(tuple(length_from(x) if isinstance(x, Value) else x for x in entries))
-    for count in (x for x in entries if isinstance(x, Value)):
+    for count in counts:
         result = ops.checked(result, count >= 0, Fault("size", "A size that depends on the data is negative."))
     return result
 

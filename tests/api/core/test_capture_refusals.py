@@ -24,9 +24,9 @@ def refused(message):
     return lambda function: REFUSED.append((function, message)) or function
 
 
-@refused(r"'y' is float32\[2\] on one way and float32\[1\] on another")
-def shapes_differ(x):
-    y = x[:1]
+@refused(r"'y' is float32\[2\] on one way and float32\[\] on another")
+def ranks_differ(x):
+    y = x[0]
     if x[1] > 0:
         y = x
     return y + 1  # here

@@ -53,7 +53,7 @@ def test_foreign_and_damaged_files(tmp_path, content, cause):
         ("g (float[2] x) => (float[] y) { y = Add(x, z) z = Neg(y) }", "uses 'z', which nothing before it defines"),
         ("g (float[2] x, float[3] z) => (float[] y) { [sum] y = Add(x, z) }", "Add 'sum' of float32[2], float32[3]"),
         ("g (float[2] x) => (float[] y) { y = Concat(x, x) }", "lacks its `axis`"),
-        (RESHAPE, "Reshape 'folding' of float32[6], int64[2]: `shape`: It must be known when compiling"),
+        (RESHAPE, "Reshape 'folding' of float32[6], int64[2]: It must be known when compiling"),
         ("g () => (float[] y) { n = Constant<value_ints=[99999, 99999, 99999]>() y = ConstantOfShape(n) }", "limit"),
         (
             'g (float x) => (float y) { y = local.f(x) } <domain: "local"> f (x) => (y) { y = local.f(x) }',
@@ -62,7 +62,7 @@ def test_foreign_and_damaged_files(tmp_path, content, cause):
         (
             'g (bool go, float x) => (float[] y) { y = Loop("", go) '
             "<body = b (int64 i, bool a) => (bool b, float c) { b = Less(x, x) c = Neg(x) }> }",
-            "with no bound",
+            "nothing bounds it. Give it a bound: --max-length 1024",
         ),
     ],
 )
@@ -138,8 +138,9 @@ def test_named_axes_need_their_size_once(tmp_path):
     path = saved(tmp_path, "g (float[batch, n] x, float[n] z) => (float[] y) { y = Add(x, z) }")
     model = mindcc.compile(path, shapes={"x": "1,1..9"})
     assert model([[1, 2]], [3, 4]).tolist() == [[4, 6]]
-    with pytest.raises(mindcc.Error, match="another axis makes"):
-        model([[1, 2]], [3])
+    assert model([[1, 2]], [3]).tolist() == [[4, 5]], "a name is only a hint"
+    with pytest.raises(mindcc.Error, match="do not broadcast"):
+        model([[1, 2]], [3, 4, 5])
 
 
 def test_constants_are_part_of_the_cache_key(tmp_path):

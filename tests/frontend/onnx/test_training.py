@@ -50,12 +50,12 @@ def test_a_step_of_training_is_pytorchs(path, converted):
 def test_the_converted_file_has_mindspores_operators_and_open_sizes(path):
     mindcc_command("convert", path, "--shape", "x=1..8,2,4,4", "-o", converted := path.with_suffix(".mindir"))
     model = formats.read(converted)
-    assert model.inputs[0].declared == "float32[?, 2, 4, 4]"
+    assert model.inputs[0].declared == "float32[batch, 2, 4, 4]"
     assert model.operators["Conv2D"] == 1
     assert_same(ms.compile(converted)(randn(3, 2, 4, 4)), oracle(path)(randn(3, 2, 4, 4)))
 
 
-@pytest.mark.parametrize(("name", "cause"), [("net.mindir", "--shape x="), ("other.onnx", "must end in .mindir")])
+@pytest.mark.parametrize(("name", "cause"), [("net.mindir", "--size batch="), ("other.onnx", "must end in .mindir")])
 def test_what_convert_refuses(path, capsys, name, cause):
     assert main(["convert", str(path), "-o", str(path.with_name(name))]) == 1
     assert cause in capsys.readouterr().err
