@@ -13,14 +13,16 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import partial
+from typing import TypeVar, cast
 
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Doubt, OpenSize, Shape, Symbol
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.given_sizes import Unstated, UnstatedError, symbols_in
 from mindcc.ir.refinement import Fact, Refinement, examples
-from mindcc.ir.value import current_origin
+from mindcc.ir.sameness import number_of
+from mindcc.ir.value import Value, current_origin
 
 Result = TypeVar("Result")
 _Site = tuple[str, int]
@@ -39,15 +41,16 @@ class Inquiry:
     least: dict[_Site, int]
     max_length: int | None
     may_assume: bool
+    numbers: dict[Hashable, int] | None  # of values, once equal counts are to be one size
     facts: list[Fact] = field(default_factory=list)
     new_least: dict[_Site, int] = field(default_factory=dict)
     scopes: list[dict[Hashable, Symbol]] = field(default_factory=lambda: [{}])
     sites: dict[Symbol, _Site] = field(default_factory=dict)
     layers: Counter[str] = field(default_factory=Counter)
-    numbers: dict[Hashable, int] = field(default_factory=dict)  # equal for values that are sure to be equal
 
-    def measured(self, key: Hashable, make: Callable[[int], Symbol]) -> Symbol:
-        """The one symbol for `key`. `make` gets the least value that it must have."""
+    def measured(self, count: Value, make: Callable[[int], Symbol]) -> Symbol:
+        """The symbol for `count`. `make` gets the least value that it must have."""
+        key = count if self.numbers is None else number_of(count, self.numbers)
         if found := next((scope[key] for scope in self.scopes if key in scope), None):
             return found
         site = current_origin(), self.layers[current_origin()]
@@ -119,32 +122,45 @@ def conditionally() -> Iterator[None]:
 
 
 def assuming(trace: Callable[[list[Shape]], Result], shapes: Sequence[Shape], max_length: int | None = None) -> Result:
-    """What `trace` gives for as many of the `shapes` as the model takes, and their symbols' examples among them."""
+    """What `trace` gives for as many of the `shapes` as the model takes, and their symbols' examples among them.
+
+    Equal counts become one size if the model compares any. Otherwise each keeps its own argument in the C interface.
+    """
     symbols, facts, least = symbols_in(shapes), list[Fact](), dict[_Site, int]()
-    refinement, may_assume = Refinement(symbols, facts), True
+    refinement, may_assume, merges = Refinement(symbols, facts), True, False
     for turn in range(1, 2 * _MOST_TRACES):
-        active, doubts = Inquiry(refinement.originals, least, max_length, may_assume), list[Doubt]()
-        tokens = inquiry.set(active), dims.doubts.set(doubts)
-        failure: Exception | None = None
-        try:
-            result = trace([tuple(dims.substitute(size, refinement.sizes) for size in shape) for shape in shapes])
-        except Exception as error:  # what follows an assumption may fail in any way, until that is built in
-            failure = error
-        finally:
-            inquiry.reset(tokens[0])
-            dims.doubts.reset(tokens[1])
-        learned = active.facts
-        if not (learned or active.new_least):
-            learned = _guesses(refinement) or (_as_in_example(doubts, active) if failure else [])
-            if not (learned or failure):
+        active = Inquiry(refinement.originals, least, max_length, may_assume, {} if merges else None)
+        refined = [tuple(dims.substitute(size, refinement.sizes) for size in shape) for shape in shapes]
+        result, failure, doubts = _attempt(partial(trace, refined), active)
+        if (
+            not merges
+            and len(active.sites) > 1
+            and (failure or not all(active.is_about_inputs(x.size) for x in doubts))
+        ):
+            merges, least, active.new_least = True, {}, {}
+        elif not (active.facts or active.new_least):
+            active.facts = _guesses(refinement) or (_as_in_example(doubts, active) if failure else [])
+            if not (active.facts or failure):
                 _check_ranges(refinement)
-                return result
-        refined = Refinement(symbols, facts := facts + learned)
-        is_progress = refined != refinement or bool(active.new_least)
-        if failure and not (is_progress or active.facts):
-            raise failure
-        refinement, least, may_assume = refined, least | active.new_least, is_progress and turn < _MOST_TRACES
+                return cast(Result, result)
+            if failure and Refinement(symbols, facts + active.facts) == refinement:
+                raise failure
+        before, refinement = refinement, Refinement(symbols, facts := facts + active.facts)
+        is_progress = refinement != before or bool(active.new_least) or merges != (active.numbers is not None)
+        least, may_assume = least | active.new_least, is_progress and turn < _MOST_TRACES
     raise failure or ShapeError("The sizes of this model cannot be told apart from each other. Fix some of them.")
+
+
+def _attempt(trace: Callable[[], Result], active: Inquiry) -> tuple[Result | None, Exception | None, list[Doubt]]:
+    doubts: list[Doubt] = []
+    tokens = inquiry.set(active), dims.doubts.set(doubts)
+    try:
+        return trace(), None, doubts
+    except Exception as error:  # what follows an assumption may fail in any way, until that is built in
+        return None, error, doubts
+    finally:
+        inquiry.reset(tokens[0])
+        dims.doubts.reset(tokens[1])
 
 
 def _guesses(refinement: Refinement) -> list[Fact]:

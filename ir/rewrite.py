@@ -6,15 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
-from mindcc.ir.errors import Fault
 from mindcc.ir.graph import Graph, subgraphs, walk
-from mindcc.ir.operator import Operator, parameter
+from mindcc.ir.operator import Operator
+from mindcc.ir.sameness import key_of
 from mindcc.ir.value import Value, origin
 
 IsPrivate = Callable[[Value], bool]
 """Tells whether a value has only one user, so that changing it does not duplicate work."""
-
-_MERGED_CONSTANT_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ class _Rewriter:
             return self.new[value]
         if any(self.new.get(arg) is not arg for arg in value.args):  # its constructor made further values
             return self.settle(value.with_args([self.settle(arg) for arg in value.args]))
-        key = _key(value)
+        key = key_of(value)
         if key not in self.by_key:
             self.by_key[key] = self.apply_rules(value)
         return self.by_key[key]
@@ -102,24 +100,3 @@ class _Rewriter:
                 assert better.type == value.type, f"{rule.function.__name__} turned {value} into {better}"
                 return self.settle(better)
         return value
-
-
-def number_of(root: Value, numbers: dict[Hashable, int]) -> int:
-    """Equal for values that are computed in the same way, whichever line their faults name. It fills `numbers`."""
-    for value in walk([root], stop=numbers.__contains__):
-        if value not in numbers:
-            attrs = [(name, x.message if isinstance(x, Fault) else x) for name, x in value.attrs.items()]
-            key = (value.op, *(numbers[arg] for arg in value.args), *attrs) if value.args else _key(value)
-            numbers[value] = numbers.setdefault(key, len(numbers))
-    return numbers[root]
-
-
-def _key(value: Value) -> Hashable:
-    """Equal for values that are sure to be equal."""
-    if value.data is not None and value.data.nbytes <= _MERGED_CONSTANT_BYTES:
-        return value.type, value.data.tobytes()
-    if value.data is not None:
-        return value.type, value.data.ctypes.data, value.data.strides
-    if value.op is parameter:
-        return value
-    return value.op, value.args, tuple(value.attrs.items())

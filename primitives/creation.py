@@ -67,7 +67,7 @@ def bounded_range(start: Operand, end: Operand, step: Operand, maxlen: int = 1_0
 
 @translates("Arange")
 def arange(start: Operand, end: Operand, step: Operand, dtype: DType | None = None) -> Value:
-    """A length that depends on the data is refused."""
+    """A length that depends on the data is [bounded by the max length](sizes.md#lengths-that-the-data-chooses)."""
     return _steps(start, end, step, common_type((start, end, step)) if dtype is None else dtype, None)
 
 

@@ -62,7 +62,7 @@ def expand_dims(x: Value, axis: int) -> Value:
 
 @translates("Squeeze")
 def squeeze(x: Value, axis: Ints = ()) -> Value:
-    """A named axis whose length is not 1 stays. One whose range of lengths merely includes 1 is refused."""
+    """A named axis whose length is not 1 stays. One build serves either that or the length 1."""
     named = axis or range(x.rank)
     return ops.squeeze(x, [at for at in named if not length_of(x, at) - 1]) if x.rank else x
 

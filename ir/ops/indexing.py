@@ -22,7 +22,6 @@ from mindcc.ir.ops.elementwise import cast, equal, maximum, minimum, not_equal, 
 from mindcc.ir.ops.faults import checked
 from mindcc.ir.ops.movement import along, broadcast, broadcast_shapes, common_shape, narrow, reshape
 from mindcc.ir.ops.reduction import Combiner, accumulate, check_combiner, combine, reduce, sum
-from mindcc.ir.rewrite import number_of
 from mindcc.ir.value import Type, Value
 
 peek: ContextVar[Callable[[Value], Array | None]] = ContextVar("peek", default=lambda value: value.data)
@@ -79,7 +78,7 @@ def take(x: Value, indices: Value, axis: int) -> Value:
 
 
 def measure(count: Value, bound: Dim) -> Dim:
-    """The integer scalar `count` as a size, held between 0 and `bound`. Within one trace, equal counts are one size."""
+    """The integer scalar `count` as a size, held between 0 and `bound`. `ir.assumptions` knows equal counts."""
     check_dtype("A size", dtypes.INTEGERS, count)
     count = cast(reshape(count, ()), dtypes.int64)
     held = minimum(where(count < 0, 0, count), bound)
@@ -97,7 +96,7 @@ def measure(count: Value, bound: Dim) -> Dim:
     if not dims.upper(bound):
         return 0
     active = inquiry.get()
-    return (active.measured(number_of(held, active.numbers), make) if active else make(0)).dim
+    return (active.measured(held, make) if active else make(0)).dim
 
 
 def true_positions(mask: Value) -> Value:

@@ -1,6 +1,7 @@
 import re
 import shlex
 
+import pytest
 from onnx import defs
 from support.cases import ROOT
 from support.programs import mindcc_command
@@ -11,12 +12,14 @@ from mindcc.frontend.onnx.operators import TABLE
 PAGE = (ROOT / "docs" / "onnx.md").read_text()
 
 
-def test_the_examples_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("page", "product"), [("onnx", "gained.mindir"), ("sizes", "step/step.h")])
+def test_the_examples_run(tmp_path, monkeypatch, page, product):
+    text = (ROOT / f"docs/{page}.md").read_text()
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), {})
-    (command,) = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+    (command,) = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
     mindcc_command(*shlex.split(command)[1:])
-    assert (tmp_path / "gained.mindir").exists()
+    assert (tmp_path / product).exists()
 
 
 def test_the_listed_operators_are_the_table():
