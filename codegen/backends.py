@@ -26,6 +26,7 @@ class Backend:
     kernel_suffix = "c"
     statuses = STATUSES
     has_sticky_status = False  # a run starts from the status that the one before it left
+    plans_twice = True  # the low end of the ranges gets a schedule of its own
 
     def lower(self, graph: Graph, target: Target) -> Graph:
         """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
@@ -45,6 +46,7 @@ class Cuda(Backend):
     kernel_suffix = "cu"
     statuses = STATUSES | GPU_STATUSES
     has_sticky_status = True
+    plans_twice = False
 
     def lower(self, graph: Graph, target: Target) -> Graph:
         return cuda_lowering.lower(graph, target)

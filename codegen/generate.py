@@ -1,63 +1,74 @@
 """The code generator's pipeline."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mindcc.codegen import program
 from mindcc.codegen.backends import BACKENDS
 from mindcc.codegen.buffers import Buffer, Space, Storage
+from mindcc.codegen.constants import Constants
+from mindcc.codegen.low_end import low_end
 from mindcc.codegen.passes.status import STATUS, with_status
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.schedule.driver import Driver, print_schedule, results_of
 from mindcc.codegen.schedule.memory import plan_arena
-from mindcc.codegen.schedule.steps import Branch, Call, Measure, Step, While, calls, flattened
+from mindcc.codegen.schedule.steps import Branch, Call, Choice, Measure, Step, While, calls, flattened
 from mindcc.codegen.targets import Target, aligned
 from mindcc.ir.dims import Symbol
 from mindcc.ir.dtypes import Array
-from mindcc.ir.errors import UnsupportedError
+from mindcc.ir.errors import Fault, UnsupportedError
 from mindcc.ir.given_sizes import symbols_in
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.collectives import partners
-from mindcc.ir.value import Value
 
 _LEAST_SHARED_BYTES = 128 << 10
 
 
-def lower(graph: Graph, target: Target) -> Graph:
-    """An equal graph of only the operators that kernels compute."""
+def lower(graph: Graph, target: Target, faults: Sequence[Fault] = ()) -> Graph:
+    """An equal graph of only the operators that kernels compute. Its status counts in `faults`, or else in its own."""
     if not target.has_mpi and partners(graph):
         raise UnsupportedError(f"Exchanges among ranks need a CPU with MPI, not {target.name!r}. Change the target.")
     backend = BACKENDS[target.backend]
-    return backend.lower(with_status(graph, backend.has_sticky_status), target)
+    return backend.lower(with_status(graph, faults or graph.faults, backend.has_sticky_status), target)
 
 
 def generate(graph: Graph, options: Options) -> Program:
-    inputs = [Buffer.dense(value.type, "inputs", at) for at, value in enumerate(graph.inputs)]
-    outputs = [Buffer.dense(value.type, "outputs", at) for at, value in enumerate(graph.outputs)]
-    status = [Buffer.dense(STATUS, "status")] if graph.faults else []
-    graph = lower(graph, options.target)
+    target, backend, constants = options.target, BACKENDS[options.target.backend], Constants()
+    low = low_end(graph) if backend.plans_twice and not (target.saves_memory or options.profile) else None
     space: Space = "borrowed" if options.borrows_state else "state"
     state = [Buffer.dense(entry.before.type, space, at) for at, entry in enumerate(graph.state)]
     for buffer, entry in zip(state, graph.state, strict=True):
         buffer.storage.data = entry.initial
     own_state = [buffer.storage for buffer in state if space == "state"]
-    targets, threads = options.target.instruction_sets, options.max_threads
-    constants: dict[Value, Buffer] = {}
-    backend = BACKENDS[options.target.backend]
-    parameters = (status if backend.has_sticky_status else []) + inputs + state
-    results = status + outputs + state
-    schedules = [backend.scheduler(x, threads, constants).whole_run(graph, parameters, results) for x in targets]
+    targets = target.instruction_sets
 
-    arenas = [plan_arena(steps, thorough=options.target.saves_memory) for steps in schedules]
+    def scheduled(version: Graph) -> list[list[Step]]:
+        """For each instruction set."""
+        inputs = [Buffer.dense(value.type, "inputs", at) for at, value in enumerate(version.inputs)]
+        outputs = [Buffer.dense(value.type, "outputs", at) for at, value in enumerate(version.outputs)]
+        status = [Buffer.dense(STATUS, "status")] if graph.faults else []
+        parameters, results = (status if backend.has_sticky_status else []) + inputs + state, status + outputs + state
+        lowered = lower(version, replace(target, packs_alike=True) if low else target, graph.faults)
+        schedulers = (backend.scheduler(x, options.max_threads, constants) for x in targets)
+        return [scheduler.whole_run(lowered, parameters, results) for scheduler in schedulers]
+
+    schedules = scheduled(graph)
+    reported = calls(schedules[0])
+    if low:
+        constants.begin_another_graph()
+        schedules = [[Choice(low.ranges, pair)] for pair in zip(schedules, scheduled(low.graph), strict=True)]
+
+    arenas = [plan_arena(steps, thorough=target.saves_memory) for steps in schedules]
     read = _weights([step for steps in schedules for step in steps])
     shared = [storage for storage in read if options.shares_weights and storage.bytes >= _LEAST_SHARED_BYTES]
     for at, storage in enumerate(shared):
         storage.space, storage.place = "shared", at
     weights, weight_bytes = _lay_out([*own_state, *(storage for storage in read if storage.space == "weights")])
     sizes = _sizes(graph, schedules[0])
-    drivers = [backend.driver(steps, sizes, options, target) for steps, target in zip(schedules, targets, strict=True)]
+    drivers = [backend.driver(steps, sizes, options, x) for steps, x in zip(schedules, targets, strict=True)]
     return Program(
         functions=tuple(function for driver in drivers for function in driver.functions()),
-        schedule=print_schedule(drivers, options, len(inputs), len(outputs), len(sizes)),
+        schedule=print_schedule(drivers, options, len(graph.inputs), len(graph.outputs), len(sizes)),
         routines={driver.routine: driver.target for driver in drivers},
         sizes=sizes,
         weights=weights,
@@ -65,8 +76,8 @@ def generate(graph: Graph, options: Options) -> Program:
         shared=tuple(storage.data for storage in shared if storage.data is not None),
         arena_bytes=max((block.offset + block.bytes for arena in arenas for block in arena), default=0),
         state_bytes=sum(aligned(storage.bytes) for storage in own_state),
-        steps=_report(calls(schedules[0]), drivers[0]),
-        allocations=tuple(arenas[0]),
+        steps=_report(reported, drivers[0]),
+        allocations=tuple(block for block in arenas[0] if not low or block.first < len(reported)),
     )
 
 

@@ -40,18 +40,18 @@ def _rebuilt(value: Value, args: Sequence[Value], symbols: Mapping[Symbol, Dim])
     if not symbols or symbols_of(value).isdisjoint(symbols):
         return value.with_args(args)
     with origin(value.origin):
-        return value.op(*args, **{name: _resized(setting, symbols) for name, setting in value.attrs.items()})
+        return value.op(*args, **{name: resized(setting, symbols) for name, setting in value.attrs.items()})
 
 
-def _resized(setting: Any, symbols: Mapping[Symbol, Dim]) -> Any:
+def resized(setting: Any, symbols: Mapping[Symbol, Dim]) -> Any:
     match setting:
         case dims.Formula():
             return dims.substitute(setting, symbols)
         case tuple():
-            return tuple(_resized(part, symbols) for part in setting)
+            return tuple(resized(part, symbols) for part in setting)
         case Graph():
             since = next_serial()
-            inputs = {x: parameter(replace(x.type, shape=_resized(x.shape, symbols))) for x in setting.inputs}
+            inputs = {x: parameter(replace(x.type, shape=resized(x.shape, symbols))) for x in setting.inputs}
             outputs = substitute(setting.outputs, inputs, setting.sizes, symbols)
             return Graph.of([*inputs.values()], outputs, since=since)
     return setting

@@ -19,6 +19,7 @@ from mindcc.ir.dims import Dim, Symbol
 
 _LINE_BYTES, _BYTES_AHEAD = 64, 4096
 _LEAST_TILES = 9  # that share the fetching of a large panel
+_SOME_SHARERS = 4  # taken for granted where the rows vary
 _LONGEST_DIRECT_EPILOGUE = 4  # operations; a longer one would compete with the sums for registers
 
 
@@ -97,7 +98,9 @@ class _Contraction:
         """The fewest tiles that read one panel in a row, or 0 if the weights need no prefetching."""
         if self.weights_are_small or self.builder.job.bands or self.b.dtype != dtypes.float32:
             return 0
-        return self.tiles // self.blocks if isinstance(self.tiles, int) and isinstance(self.blocks, int) else 1
+        return (
+            self.tiles // self.blocks if isinstance(self.tiles, int) and isinstance(self.blocks, int) else _SOME_SHARERS
+        )
 
     def plan(self) -> Kernel:
         builder, scope = self.builder, self.scope

@@ -4,7 +4,7 @@ That is ordinary arithmetic, so no other pass and no kernel knows of faults. It 
 would stand in the way of the rules.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from mindcc.ir import dtypes, ops
@@ -16,13 +16,12 @@ STATUS = Type(dtypes.int32, ())
 _NONE = ops.constant(0, STATUS.dtype)
 
 
-def with_status(graph: Graph, is_sticky: bool) -> Graph:
-    """The status is the first output, if the graph can fail. A sticky one keeps the fault in its new first input."""
-    if not _has_requirements(graph):
+def with_status(graph: Graph, faults: Sequence[Fault], is_sticky: bool) -> Graph:
+    """The status is the first output, if there are `faults`. A sticky one keeps the fault in its new first input."""
+    if not (faults or _has_requirements(graph)):
         return graph
-    numbers = {fault: number for number, fault in enumerate(graph.faults, 1)}
-    graph, status = _Threader(numbers).through(graph, _NONE)
-    if not numbers:
+    graph, status = _Threader({fault: number for number, fault in enumerate(faults, 1)}).through(graph, _NONE)
+    if not faults:
         return graph
     earlier = (ops.parameter(STATUS),) * is_sticky
     status = _first(earlier[0], status) if is_sticky else status

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mindcc.codegen.buffers import CALLERS_SPACES, Storage
-from mindcc.codegen.schedule.steps import Barrier, Branch, Call, Measure, Poll, Repeat, Step, While
+from mindcc.codegen.schedule.steps import Barrier, Branch, Call, Choice, Measure, Poll, Repeat, Step, While
 from mindcc.codegen.targets import aligned
 
 _MOST_PENDING = 128  # bounds the search; one barrier in so many kernels costs nothing
@@ -44,6 +44,9 @@ def _synchronize(steps: Sequence[Step]) -> Iterator[Step]:
                 pending = []
             pending = [*pending, *uses] if step.pieces == 1 else []
             yield step
+            continue
+        if isinstance(step, Choice):
+            yield Choice(step.ranges, ([*_synchronize(step.bodies[0])], [*_synchronize(step.bodies[1])]))
             continue
         # All threads must take the same way, so none may go on and overwrite a condition that another has yet to read.
         pending = []

@@ -13,6 +13,7 @@ from mindcc.codegen.schedule.steps import (
     Barrier,
     Branch,
     Call,
+    Choice,
     Gate,
     Measure,
     Poll,
@@ -126,6 +127,10 @@ class Driver:
             case Branch() | While():
                 kind, condition = "if" if isinstance(step, Branch) else "while", f"*{self.pointer(step.source)}"
                 return Statement(kind, condition, [self.block(body, turns) for body in step.bodies])
+            case Choice():
+                ends = [(self.symbols[symbol], low, high) for symbol, (low, high) in step.ranges.items()]
+                tests = (f"{x} != {a}" if a == b else f"{x} < {a} || {x} > {b}" for x, a, b in ends)
+                return Statement("if", " || ".join(tests), [self.block(body, turns) for body in step.bodies])
             case Repeat():
                 turn = self.symbols[step.turn]
                 head = f"int64_t {turn} = 0; {turn} < {self.dim(step.length)}; {turn}++"

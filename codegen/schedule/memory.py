@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from mindcc.codegen.buffers import Storage
 from mindcc.codegen.program import Allocation
-from mindcc.codegen.schedule.steps import Branch, Call, Measure, Repeat, Step, While
+from mindcc.codegen.schedule.steps import Branch, Call, Choice, Measure, Repeat, Step, While
 from mindcc.codegen.targets import aligned
 
 _MOST_ROUNDS = 10
@@ -108,12 +108,12 @@ class _Lifetimes:
                 self.time += 1
             if isinstance(step, Measure | Branch | While):
                 used |= self.touch(step.source.storage)
-            if isinstance(step, Branch | While | Repeat):
+            if isinstance(step, Branch | While | Repeat | Choice):
                 start = self.time
                 inside = set().union(*map(self.visit, step.bodies))
                 if isinstance(step, While):
                     self.touch(step.source.storage)
-                if not isinstance(step, Branch):
+                if isinstance(step, While | Repeat):
                     self.loops.append((start, self.time, inside))
                 used |= inside
         return used

@@ -9,6 +9,7 @@ import numpy as np
 from mindcc.codegen import fusion, kernel_ops
 from mindcc.codegen.buffers import STATE_SPACES, Buffer, Storage
 from mindcc.codegen.chains import Chain, find_chains
+from mindcc.codegen.constants import Constants
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.indexing import counter
 from mindcc.codegen.kernels import chain, exchange
@@ -32,7 +33,7 @@ _LONG_RUN_BYTES, _SMALL_STATE_BYTES = 256 << 20, 8 << 10
 
 
 class Scheduler:
-    def __init__(self, target: Target, max_threads: int, constants: dict[Value, Buffer]) -> None:
+    def __init__(self, target: Target, max_threads: int, constants: Constants) -> None:
         """Schedulers that fill the same `constants` share their weights."""
         self.target, self.max_threads, self.constants = target, max_threads, constants
 
@@ -123,9 +124,7 @@ class _Block:
 
     def buffer(self, value: Value) -> Buffer:
         if value.data is not None:
-            if value not in self.scheduler.constants:
-                self.scheduler.constants[value] = Buffer.of_constant(value.data)
-            return self.scheduler.constants[value]
+            return self.scheduler.constants.buffer(value)
         return self.buffers.get(value) or self.slot(*_slot(value))
 
     def dense_buffer(self, value: Value) -> Buffer:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from mindcc.codegen.buffers import Buffer, Storage
@@ -69,13 +69,21 @@ class Repeat:
     bodies: tuple[Sequence[Step]]
 
 
-Step = Call | Barrier | Poll | Gate | Measure | Branch | While | Repeat
+@dataclass(frozen=True)
+class Choice:
+    """Of two whole runs, the second if each of the symbols is within its range."""
+
+    ranges: Mapping[Symbol, tuple[int, int]]
+    bodies: tuple[Sequence[Step], Sequence[Step]]
+
+
+Step = Call | Barrier | Poll | Gate | Measure | Branch | While | Repeat | Choice
 
 
 def flattened(steps: Sequence[Step]) -> Iterator[Step]:
     for step in steps:
         yield step
-        if isinstance(step, Branch | While | Repeat):
+        if isinstance(step, Branch | While | Repeat | Choice):
             for body in step.bodies:
                 yield from flattened(body)
 
