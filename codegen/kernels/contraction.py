@@ -19,7 +19,7 @@ from mindcc.ir.dims import Dim, Symbol
 
 _LINE_BYTES, _BYTES_AHEAD = 64, 4096
 _LEAST_TILES = 9  # that share the fetching of a large panel
-_SOME_SHARERS = 4  # taken for granted where the rows vary
+_SOME_SHARERS = 2  # taken for granted where the rows vary
 _LONGEST_DIRECT_EPILOGUE = 4  # operations; a longer one would compete with the sums for registers
 
 

@@ -63,12 +63,13 @@ def register_tile(
     unroll = next((steps for steps in _UNROLLED_STEPS if extents[-1] % steps == 0), 1)
     cases = widths(builder.anchor.shape[-1], operands.width, builder.target.lanes)
     row_bytes = 4 * operands.width
-    prefetches = math.ceil(row_bytes * unroll / sharers / _LINE_BYTES) if sharers else 0
 
     def size(is_wide: str, vectors: int, rows: int) -> Size:
         is_high = f"rows == {rows}" if rows != heights[-1] else ""
         room = tiles.most_rows(builder.target, vectors) // rows
         ways = min(unroll, room) if rows * vectors < _SUMS_IN_FLIGHT else 1
+        sharing = sharers if rows >= heights[0] - 1 else min(sharers, 1)  # only a few rows are cut into low tiles
+        prefetches = math.ceil(row_bytes * unroll / sharing / _LINE_BYTES) if sharing else 0
         return Size(" && ".join(filter(None, (is_wide, is_high))), rows, vectors, ways, prefetches if rows > 1 else 0)
 
     return RegisterTile(
