@@ -6,6 +6,7 @@ from dataclasses import replace
 from mindcc.codegen import cuda_ops
 from mindcc.codegen.buffers import STATE_SPACES, Buffer, Storage
 from mindcc.codegen.chains import Chain
+from mindcc.codegen.constants import Constants
 from mindcc.codegen.cuda import lines, products, simple
 from mindcc.codegen.cuda.builder import Builder
 from mindcc.codegen.cuda.bundles import bundled
@@ -20,7 +21,6 @@ from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph
-from mindcc.ir.value import Value
 
 _MOST_CAPTURED_LAUNCHES = 20_000
 
@@ -40,7 +40,7 @@ _PLANS: dict[object, Callable[[Builder], Kernel]] = {
 
 
 class Scheduler(scheduler.Scheduler):
-    def __init__(self, target: Target, max_threads: int, constants: dict[Value, Buffer]) -> None:
+    def __init__(self, target: Target, max_threads: int, constants: Constants) -> None:
         super().__init__(target, max_threads, constants)
         self.pointwise: dict[Call, Job] = {}
         self.status: Buffer | None = None

@@ -42,8 +42,9 @@ class Bindings:
 
     def note_function(self, function: FunctionType) -> None:
         code, cells = function.__code__, function.__closure__ or ()
-        if self._functions.setdefault((code, *map(id, cells)), function) is not function:
+        if (key := (code, *map(id, cells))) in self._functions:
             return
+        self._functions[key] = function
         self._modules.add(id(function.__globals__))
         uses = uses_in(code)
         news = [name for name in uses if name not in self._uses or not uses[name] <= self._uses[name]]
