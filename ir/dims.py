@@ -125,7 +125,8 @@ def _deferring(method: Callable[[Formula, Dim], _Result]) -> Callable[[Formula, 
     def call(size: Formula, other: Dim) -> Any:
         if isinstance(other, float):
             return with_float(size, other)
-        return NotImplemented if getattr(other, "__array_priority__", 0) > 0 else method(size, other)
+        is_tensor = getattr(other, "__array_priority__", 0) > 0 or getattr(other, "__array_ufunc__", True) is None
+        return NotImplemented if is_tensor else method(size, other)
 
     return call
 

@@ -57,14 +57,11 @@ class Refinement:
         rest = [fact.given(self._ties) for fact in self._rest]
         self.originals: dict[Symbol, Symbol] = {}
         self.sizes: dict[Symbol, Dim] = {}
-        joint = [
-            x for x in rest if len(dims.symbols(x.gap)) > 1 and not (x.is_equality or dims.surely_at_most(0, x.gap))
-        ]
+        joint = [fact for fact in rest if len(dims.symbols(fact.gap)) > 1 and not fact.is_equality]
+        joint = [fact for fact in joint if not dims.surely_at_most(0, fact.gap)]
         limits = _limits(joint)
-        rest += [Fact(limit - symbol.low) for symbol, limit in limits.items()]
-        rest += filter(
-            None, (_by_one_symbol(fact) for fact in joint if limits.keys().isdisjoint(dims.symbols(fact.gap)))
-        )
+        unlimited = [fact for fact in joint if limits.keys().isdisjoint(dims.symbols(fact.gap))]
+        rest += [*(Fact(x - symbol.low) for symbol, x in limits.items()), *filter(None, map(_by_one_symbol, unlimited))]
         for symbol in sorted((x for x in symbols if x not in self._ties), key=limits.__contains__):
             own = [fact for fact in rest if dims.symbols(fact.gap) == {symbol}]
             self._renew(symbol, _narrowed(symbol, own) if own else symbol, limits.get(symbol, symbol.high))
@@ -161,12 +158,8 @@ def _limits(facts: Iterable[Fact]) -> dict[Symbol, Dim]:
     limiting: set[Symbol] = set()
     for fact in facts:
         for symbol, slope, rest in _linear_parts(fact.gap):
-            if (
-                isinstance(slope, int)
-                and slope < 0
-                and symbol not in limiting
-                and not limits.keys() & dims.symbols(rest)
-            ):
+            is_free = symbol not in limiting and limits.keys().isdisjoint(dims.symbols(rest))
+            if isinstance(slope, int) and slope < 0 and is_free:
                 limits.setdefault(symbol, []).append(rest // -slope)
                 limiting |= dims.symbols(rest)
                 break

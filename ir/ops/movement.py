@@ -42,7 +42,11 @@ def with_the_rest(sizes: Shape, total: Dim) -> Shape:
     if sizes.count(-1) != 1:
         return sizes
     at = sizes.index(-1)
-    return replace_at(sizes, at, dims.divide(total, dims.product(replace_at(sizes, at)))[0])
+    divisor: Dim = 1
+    for size in replace_at(sizes, at):  # what cancels goes first, which keeps the formula short
+        quotient, remainder = dims.divide(total, size)
+        total, divisor = (quotient, divisor) if remainder == 0 else (total, divisor * size)
+    return replace_at(sizes, at, dims.divide(total, divisor)[0])
 
 
 @reshape.evaluation

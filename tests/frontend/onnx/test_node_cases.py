@@ -1,12 +1,15 @@
 """ONNX's own node tests: each either passes at its own tolerance, or is refused with an error of ours."""
 
 import random
+from contextlib import suppress
 
 import pytest
 from support.harness import Build, Case, Harness
 from support.onnx_cases import node_cases
 
 import mindcc
+from mindcc.frontend import formats
+from mindcc.ir.dims import Symbol
 from mindcc.ir.evaluate import evaluate
 
 OPTIMISED = Build("avx2", "gcc", sanitize="")
@@ -37,6 +40,20 @@ def test_a_slice_in_numpy(tmp_path):
     for case, graph, inputs, _ in found:
         case.check(evaluate(graph, inputs))
     assert len(found) >= 360
+
+
+@pytest.mark.parametrize("count", [60, pytest.param(None, marks=pytest.mark.full)])
+def test_with_a_range_on_every_axis(tmp_path, count):
+    """As Python builds them once sizes have varied. What such a graph refuses goes to a build for the one size."""
+    cases, served = random.Random(2).sample(node_cases(), count or len(node_cases())), 0
+    for case, _, inputs, constants in accepted(cases, tmp_path):
+        model = formats.read(tmp_path / "case.onnx")
+        model.bind({name: case.inputs[name] for name in constants})
+        shapes = [[Symbol("n", min(n, 1), n + 3, example=n).dim for n in x.shape] for x in inputs]
+        with suppress(mindcc.Error):
+            case.check(evaluate(model.graph(shapes, max_length=32), inputs))
+            served += 1
+    assert served >= 0.85 * len(cases)
 
 
 def test_a_slice_in_c(tmp_path):
