@@ -90,12 +90,12 @@ def agree(a: Dim | Shape, b: Dim | Shape) -> bool:
         return True
     if isinstance(a, tuple) or isinstance(b, tuple):
         return isinstance(a, tuple) and isinstance(b, tuple) and len(a) == len(b) and all(map(agree, a, b))
-    return _assumed(Fact(a - b, is_equality=True), f"{a} is {b}")
+    return _assumed(Fact(a - b, is_equality=True), f"{a!r} is {b!r}")
 
 
 def fits(a: Dim, b: Dim) -> bool:
     """`agree`, for `a <= b`."""
-    return dims.surely_at_most(a, b) or _assumed(Fact(b - a), f"{a} <= {b}")
+    return dims.surely_at_most(a, b) or _assumed(Fact(b - a), f"{a!r} <= {b!r}")
 
 
 def _assumed(fact: Fact, question: str) -> bool:

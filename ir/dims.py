@@ -22,6 +22,7 @@ from mindcc.ir.errors import UndecidedError
 LONGEST_TABLE = 1 << 20
 """A formula of one size with no more values than this is understood by trying them all."""
 
+_LONGEST_SHOWN = 30
 _serials = itertools.count()
 
 
@@ -218,12 +219,17 @@ class Formula:
         return self > 0 or self < 0
 
     def __index__(self) -> int:
-        raise undecided(f"A fixed number is needed here, but {self} is known only at run time.", Doubt(self, "value"))
+        raise undecided(f"A fixed number is needed here, but {self!r} is known only at run time.", Doubt(self, "value"))
 
     def __hash__(self) -> int:
         return self._hash
 
     def __repr__(self) -> str:
+        """As shapes show it: a long formula would only bury a message."""
+        names = ", ".join(sorted({symbol.name for symbol in self.symbols}))
+        return text if len(text := str(self)) <= len(names) + _LONGEST_SHOWN else f"f({names})"
+
+    def __str__(self) -> str:
         parts = [
             "-" * (factor < 0) + "*".join(map(str, atoms if abs(factor) == 1 and atoms else (abs(factor), *atoms)))
             for atoms, factor in self.terms
@@ -515,7 +521,7 @@ def _decide(a: Dim, b: Dim) -> bool:
         return True
     if surely_at_most(b + 1, a):
         return False
-    raise undecided(f"Whether {a} <= {b} depends on sizes known only at run time.", Doubt(b - a, "sign"))
+    raise undecided(f"Whether {a!r} <= {b!r} depends on sizes known only at run time.", Doubt(b - a, "sign"))
 
 
 def _apply(kind: str, left: Dim, right: Dim) -> Dim:

@@ -31,7 +31,7 @@ def fitted(x: Value, axis: int, size: Dim, may_stretch: bool = False) -> Value:
     if dims.bounds(length - size) == (0, 0):
         return resized(x, axis, size)
     is_equal = equal(dimension(size=length - size), 0)
-    fault = Fault("size", f"Two sizes that must be equal differ: {length} and {size}.")
+    fault = Fault("size", f"Two sizes that must be equal differ: {length!r} and {size!r}.")
     if not (may_stretch and movement.can_be_one(length)):
         return checked(resized(x, axis, size), is_equal, fault)
     stretched = indexing.take(x, minimum(iota(length=size), length - 1), axis)

@@ -180,5 +180,5 @@ def test_shapes_come_back_from_text():
     new = Symbol("new", 1, 10 - past.dim)
     shapes = [(3, h.stepped), (past.dim + new.dim, past.dim, -new.dim + 20 // (2 * new.dim))]
     back = size_text.decode(size_text.encode(shapes))
-    assert str(back) == str(shapes)
+    assert [[*map(str, shape)] for shape in back] == [[*map(str, shape)] for shape in shapes]
     assert [*map(describe, symbols_in(back))] == [*map(describe, symbols_in(shapes))]
