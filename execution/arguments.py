@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from mindcc.codegen.project.signature import Signature, Tensor
+from mindcc.execution.described import Described
 from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError
@@ -30,6 +31,19 @@ def wrong_count(parameters: Sequence[Parameter], values: Sequence[object]) -> Ar
     names = f" ({', '.join(repr(parameter.name) for parameter in parameters)})" if parameters else ""
     count = f"{len(parameters)} input{'s' * (len(parameters) != 1)}"
     return ArgumentError(f"The model takes {count}{names}, but got {len(values)}.")
+
+
+def in_order(parameters: Sequence[Described], first: Sequence[object], named: Mapping[str, object]) -> list[object]:
+    """The arguments of a call that gives the `first` by position, and the rest by name."""
+    names = [parameter.name for parameter in parameters]
+    rest = dict.fromkeys(names[len(first) :])
+    if rest.keys() == named.keys():
+        return [*first, *(named[name] for name in rest)]
+    if stray := [name for name in named if name not in rest]:
+        problem = f"is given {stray[0]!r} twice" if stray[0] in names else f"has no input {stray[0]!r}"
+    else:
+        problem = f"lacks its input {next(name for name in rest if name not in named)!r}"
+    raise ArgumentError(f"The model {problem}. It takes: {', '.join(map(repr, names)) or 'none'}.")
 
 
 def convert_all(parameters: Sequence[Parameter], values: Sequence[object]) -> list[Array]:

@@ -6,6 +6,7 @@ import os
 import threading
 import weakref
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ import numpy as np
 from mindcc.codegen.project.signature import Signature
 from mindcc.execution import failures, machine, memory
 from mindcc.execution.call import Result, make_call, pointer
+from mindcc.execution.described import Described
 from mindcc.execution.emulator import EmulatedLibrary
 from mindcc.ir.errors import BuildError
 
@@ -28,6 +30,7 @@ _DECLARATIONS = """
     void model_close(void *model);
     void model_watch(void *model, void *handle_signals);
     int model_reset(void *model);
+    int model_seed(void *model, int64_t seed);
     int model_save_state(void *model, void *bytes, size_t size);
     int model_load_state(void *model, void *bytes, size_t size);
 """
@@ -122,6 +125,15 @@ class Executable:
     def reset(self) -> None:
         if self.signature.state_bytes:
             self._model.invoke("model_reset")
+
+    def seed(self, seed: int) -> None:
+        if self.signature.seed_offset is not None:
+            self._model.invoke("model_seed", (seed + 2**63) % 2**64 - 2**63)
+
+    @cached_property
+    def tensors(self) -> tuple[tuple[Described, ...], tuple[Described, ...]]:
+        """Its inputs and its outputs."""
+        return tuple(map(Described.of, self.signature.inputs)), tuple(map(Described.of, self.signature.outputs))
 
     def save_state(self) -> bytearray:
         state = bytearray(self.signature.state_bytes)

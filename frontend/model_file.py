@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from mindcc.execution import arguments
 from mindcc.execution.cache import Stamp
+from mindcc.execution.described import Described
 from mindcc.ir import dims, ops
 from mindcc.ir.assumptions import assuming
 from mindcc.ir.dims import Shape
@@ -33,9 +34,13 @@ class Input:
     labels: tuple[str, ...] = ()
 
     @property
+    def described(self) -> Described:
+        sizes = (self.label(at) or None if size is None else size for at, size in enumerate(self.shape or ()))
+        return Described(self.name, self.dtype, None if self.shape is None else tuple(sizes))
+
+    @property
     def declared(self) -> str:
-        sizes = [self.label(at) or "?" if size is None else str(size) for at, size in enumerate(self.shape or ())]
-        return f"{self.dtype}[{'...' if self.shape is None else ', '.join(sizes)}]"
+        return self.described.type
 
     def label(self, axis: int) -> str:
         return self.labels[axis] if axis < len(self.labels) else ""
@@ -49,6 +54,7 @@ class Input:
 class ModelFile(ABC):
     """`inputs` are those that a caller gives; `files` lie beside the model, and hold more of it."""
 
+    outputs: tuple[Described, ...]  # none, if the file does not say
     description: str
     operators: Counter[str]
     weights: Mapping[str, Array]
@@ -59,6 +65,10 @@ class ModelFile(ABC):
     def __init__(self, inputs: Sequence[Input]) -> None:
         self.inputs = self._all_inputs = tuple(inputs)
         self._constants: dict[str, Array] = {}
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        return tuple(output.name for output in self.outputs)
 
     def bind(self, constants: Mapping[str, object]) -> None:
         """Builds these inputs in, so that they are inputs no longer."""
@@ -77,7 +87,8 @@ class ModelFile(ABC):
         """The model for as much of one shape per input as it takes; by default, for the declared ones."""
         with within_memory():
             graph = self._assuming(self._translate, shapes, max_length)
-            return recognise(graph if self.rounds_as_written else widen_graph(graph))
+            graph = recognise(graph if self.rounds_as_written else widen_graph(graph))
+        return replace(graph, names=self.output_names)
 
     def graph_with_weights(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Graph:
         """With every weight as state under its name, so that a file of it can be trained further."""
@@ -86,7 +97,7 @@ class ModelFile(ABC):
             before = {name: ops.parameter(Type(x.dtype, x.shape), name) for name, x in self.weights.items()}
             result, written = self.apply(inputs, before)
             state = [State(value, written.get(name, value), self.weights[name]) for name, value in before.items()]
-            return Graph.of(inputs, list(flattened(result)), state)
+            return replace(Graph.of(inputs, list(flattened(result)), state), names=self.output_names)
 
         return self._assuming(translate, shapes, max_length)
 

@@ -12,6 +12,9 @@ from mindcc.ir.errors import Fault
 from mindcc.ir.operator import parameter
 from mindcc.ir.value import Type, Value
 
+SEED = "mindcc.seed"
+"""The name of the state from which a file's random operators draw: a seed, and the number of calls since."""
+
 
 @dataclass(frozen=True, eq=False)
 class State:
@@ -47,6 +50,7 @@ class Graph:
     outputs: tuple[Value, ...]
     state: tuple[State, ...] = ()
     sizes: tuple[tuple[dims.Symbol, Value], ...] = ()
+    names: tuple[str, ...] = ()  # that a file gives its outputs; no pass keeps them
 
     @staticmethod
     def of(inputs: Sequence[Value], outputs: Sequence[Value], state: Sequence[State] = (), since: int = 0) -> Graph:

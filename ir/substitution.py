@@ -11,9 +11,13 @@ from mindcc.ir.operator import parameter
 from mindcc.ir.value import Value, next_serial, origin
 
 
-def inline(graph: Graph, args: Sequence[Value]) -> list[Value]:
-    """The results of `graph` for `args`, as values of the caller."""
-    return substitute(graph.results, dict(zip(graph.parameters, args, strict=True)), graph.sizes)
+def inline(graph: Graph, args: Sequence[Value], roots: Sequence[Value] | None = None) -> list[Value]:
+    """The results of `graph` for `args`, or other `roots` in it, as values of the caller.
+
+    All are made anew, even those that need no argument: an older value would run outside the branch being traced.
+    """
+    given = dict(zip(graph.parameters, args, strict=True))
+    return substitute(graph.results if roots is None else roots, given, graph.sizes, is_anew=True)
 
 
 def substitute(
@@ -21,12 +25,13 @@ def substitute(
     given: Mapping[Value, Value],
     sizes: Sequence[tuple[Symbol, Value]] = (),
     symbols: Mapping[Symbol, Dim] | None = None,
+    is_anew: bool = False,
 ) -> list[Value]:
     """`roots`, with the values in `given` and the `symbols` replaced. Each of `sizes` is measured anew."""
     new, symbols = dict(given), dict(symbols or {})
     for value in walk([*(count for _, count in sizes), *roots], stop=given.__contains__):
         if value not in new:
-            new[value] = _rebuilt(value, [new[arg] for arg in value.args], symbols)
+            new[value] = _rebuilt(value, [new[arg] for arg in value.args], symbols, is_anew)
         for symbol, count in sizes:
             if count is value:
                 # A node of its own, so that the graph now being traced is the one to measure it.
@@ -36,11 +41,14 @@ def substitute(
     return [new[root] for root in roots]
 
 
-def _rebuilt(value: Value, args: Sequence[Value], symbols: Mapping[Symbol, Dim]) -> Value:
-    if not symbols or symbols_of(value).isdisjoint(symbols):
-        return value.with_args(args)
-    with origin(value.origin):
-        return value.op(*args, **{name: resized(setting, symbols) for name, setting in value.attrs.items()})
+def _rebuilt(value: Value, args: Sequence[Value], symbols: Mapping[Symbol, Dim], is_anew: bool) -> Value:
+    if symbols and not symbols_of(value).isdisjoint(symbols):
+        with origin(value.origin):
+            return value.op(*args, **{name: resized(setting, symbols) for name, setting in value.attrs.items()})
+    if is_anew and not value.is_constant and tuple(args) == value.args:
+        with origin(value.origin):
+            return Value(value.op, value.type, value.args, value.attrs)
+    return value.with_args(args)
 
 
 def resized(setting: Any, symbols: Mapping[Symbol, Dim]) -> Any:

@@ -12,6 +12,7 @@ from mindcc._source import Recipe
 from mindcc.execution import arguments
 from mindcc.execution.call import Result
 from mindcc.execution.cuda.exchange import borrow, is_on_device
+from mindcc.execution.described import Described
 from mindcc.execution.executable import Executable
 from mindcc.ir import ranging
 from mindcc.ir.errors import LengthError, ShapeError, UnsupportedError
@@ -31,7 +32,20 @@ class Builds:
     def __init__(self, recipe: Recipe, first: Executable | None = None) -> None:
         self._recipe, self._current, self._lock = recipe, first, threading.RLock()
         self._builds = [_Build(first, None)] if first else []  # the most recently used last
-        self._max_length = recipe.max_length
+        self._max_length, self._first_seed = recipe.max_length, 0
+        source = recipe.source
+        self._tensors = (
+            first.tensors if first else (tuple(x.described for x in source.model.inputs), source.model.outputs)
+        )
+
+    @property
+    def tensors(self) -> tuple[tuple[Described, ...], tuple[Described, ...]]:
+        """As stated or declared. Of outputs that the file does not list, a build tells what holds for all sizes."""
+        inputs, outputs = self._tensors
+        found = self._current.signature.outputs if self._current else ()
+        if found and (len(outputs) != len(found) or any(x.dtype is None for x in outputs)):
+            return inputs, tuple(Described(x.name, x.dtype, None) for x in found)
+        return inputs, outputs
 
     def call(self, values: Sequence[Any]) -> Result:
         with self._lock:
@@ -48,8 +62,15 @@ class Builds:
 
     def reset(self) -> None:
         with self._lock:
+            self._first_seed = 0
             if self._current:
                 self._current.reset()
+
+    def seed(self, seed: int) -> None:
+        with self._lock:
+            self._first_seed = seed
+            if self._current:
+                self._current.seed(seed)
 
     def _call_any(self, values: Sequence[Any]) -> Result:
         sizing = self._recipe.source.sizing
@@ -95,7 +116,9 @@ class Builds:
 
     def _switch(self, build: _Build) -> Executable:
         old, new = self._current, build.executable
-        if old and old is not new:
+        if old is None:
+            new.seed(self._first_seed)
+        elif old is not new:
             if old.signature.state_layout != new.signature.state_layout:
                 raise UnsupportedError(
                     "The model keeps different state for these shapes than for earlier ones, so it cannot be carried "

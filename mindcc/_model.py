@@ -14,7 +14,8 @@ from mindcc._shapes import Request, Shapes, Sizes
 from mindcc._sizing import Sizing
 from mindcc._source import Recipe, Source
 from mindcc.codegen.targets import Target
-from mindcc.execution import machine
+from mindcc.execution import arguments, machine
+from mindcc.execution.described import Described
 from mindcc.execution.executable import Executable
 from mindcc.ir.errors import ArgumentError
 
@@ -28,15 +29,42 @@ class CompiledModel:
     """A model as native code. It may be called from several threads, which then take turns."""
 
     def __init__(self, engine: Executable | Builds) -> None:
-        self._call, self._reset = engine.call, engine.reset
+        self._engine, self._call = engine, engine.call
 
-    def __call__(self, *inputs: ArrayLike) -> Array | Any:
+    @property
+    def inputs(self) -> tuple[Described, ...]:
+        """Each has a `name`, a `dtype` and a `shape`, in which an open size is its name."""
+        return self._engine.tensors[0]
+
+    @property
+    def outputs(self) -> tuple[Described, ...]:
+        """As `inputs`. With open sizes, what the file does not declare is missing until the first call."""
+        return self._engine.tensors[1]
+
+    def __call__(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Array | Any:
         """Returns one fresh array, or a flat tuple of them: only the model says which. The inputs are never written."""
-        return self._call(inputs)
+        return self._call(arguments.in_order(self.inputs, inputs, named) if named else inputs)
+
+    def run(self, inputs: Mapping[str, ArrayLike]) -> dict[str, Array]:
+        """Takes its inputs by name, and returns its outputs so."""
+        if not isinstance(inputs, Mapping):
+            raise ArgumentError(f"run takes a mapping from input names to arrays, not a {type(inputs).__name__}.")
+        result = self._call(arguments.in_order(self.inputs, (), inputs))
+        return dict(zip((x.name for x in self.outputs), result if isinstance(result, tuple) else [result], strict=True))
 
     def reset(self) -> None:
         """Returns the model's state, if it has any, to what it was when it was compiled."""
-        self._reset()
+        self._engine.reset()
+
+    def seed(self, seed: int) -> None:
+        """Starts a file's random operators afresh. They draw new numbers in each call, at first from the seed 0."""
+        if not (isinstance(seed, int | np.integer) and -(2**63) <= int(seed) < 2**64):
+            raise ArgumentError(f"A seed must be an integer of at most 64 bits, not {seed!r}.")
+        self._engine.seed(int(seed))
+
+    def __repr__(self) -> str:
+        inputs, outputs = ([f"\n    {x.name!r}: {x.type}" for x in tensors] for tensors in self._engine.tensors)
+        return f"CompiledModel(\n  inputs:{''.join(inputs)}\n  outputs:{''.join(outputs)}\n)"
 
 
 def compile(

@@ -78,7 +78,9 @@ class Request:
             self.used.add(name)
             return self._named_size(name, pending)
 
-        size = (int(text) if text.isdecimal() else named(text)) if _WORD.fullmatch(text) else size_text.parse(text, named)
+        size = (
+            (int(text) if text.isdecimal() else named(text)) if _WORD.fullmatch(text) else size_text.parse(text, named)
+        )
         return None if isinstance(size, int) and size < 0 else size
 
     def _size(self, axis: str, default_label: str) -> Dim:

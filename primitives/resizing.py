@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Annotated, Literal
 
-from mindcc.ir import dims, ops
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ModelError
-from mindcc.ir.formulas.checks import check_length, check_rank, check_shape
-from mindcc.ir.formulas.rearranging import unstack
+from mindcc.ir.formulas import sampling
+from mindcc.ir.formulas.checks import check_length, check_rank
 from mindcc.ir.formulas.resizing import Alignment, resize_cubic, resize_cubic_by_table, resize_linear, resize_nearest
 from mindcc.ir.formulas.sampling import Outside, grid_sample
 from mindcc.ir.formulas.scaled_sizes import scaled_length
@@ -90,14 +89,7 @@ def sample_grid(
 @translates("AffineGrid")
 def affine_grid(theta: Real, output_size: Shape, align_corners: bool = False) -> Value:
     check_length("`output_size`", output_size, 4, 5)
-    batch, _, *image = output_size
-    check_shape("`theta`", theta, (batch, len(image), len(image) + 1))
-    *columns, grid = (ops.reshape(x, (batch, *[1] * len(image), len(image))) for x in unstack(theta, 2))
-    for axis, (length, column) in enumerate(zip(image, reversed(columns), strict=True), 1):
-        centred = ops.cast(ops.iota(length=length) * 2 + 1 - length, theta.dtype)
-        places = centred / (dims.maximum(length - 1, 1) if align_corners else length)
-        grid = grid + ops.along(places, axis, grid.rank) * column
-    return grid
+    return sampling.affine_grid(theta, output_size[0], output_size[2:], align_corners)
 
 
 def _alignment(align_corners: bool, half_pixel_centers: bool) -> Alignment:

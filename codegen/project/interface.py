@@ -14,7 +14,7 @@ from mindcc.codegen.project.signature import Signature, Tensor
 from mindcc.codegen.targets import ALIGNMENT, aligned
 from mindcc.ir import dims, given_sizes
 from mindcc.ir.dims import Symbol
-from mindcc.ir.graph import Graph
+from mindcc.ir.graph import SEED, Graph
 from mindcc.ir.ops.collectives import partners
 
 STATE_HEADER_BYTES, STATE_CHECKSUM_BYTES, STATE_VERSION = 24, 32, 2
@@ -86,6 +86,10 @@ class Interface:
         ]
 
     @property
+    def max_rank(self) -> int:
+        return max([1, *(len(x.shape) for x in self.inputs + self.outputs)])
+
+    @property
     def required_pointers(self) -> list[str]:
         tensors = [x.identifier for x in self.inputs + self.outputs if x.elements]
         return tensors + [size.identifier for size in self.measured]
@@ -94,17 +98,22 @@ class Interface:
 def describe(graph: Graph, program: Program, options: Options) -> Interface:
     memory = _plan_memory(graph, program, options)
     saved_bytes = STATE_HEADER_BYTES + program.state_bytes + STATE_CHECKSUM_BYTES
+    plain_names = [f"out{at}" for at in range(len(graph.outputs))]
+    output_names = graph.names if len(graph.names) == len(plain_names) else plain_names
+    places = zip(graph.state, state_offsets(graph), strict=False)
+    seed_offset = next((at for x, at in places if x.before.attrs["name"] == SEED and x.initial.nbytes == 16), None)
     signature = Signature(
         inputs=tuple(
             Tensor(x.attrs["name"] or f"in{at}", x.dtype, tuple(map(given_sizes.without_steps, x.shape)))
             for at, x in enumerate(graph.inputs)
         ),
-        outputs=tuple(Tensor(f"out{at}", x.dtype, x.shape) for at, x in enumerate(graph.outputs)),
+        outputs=tuple(Tensor(name, x.dtype, x.shape) for name, x in zip(output_names, graph.outputs, strict=True)),
         memory_bytes=memory.total,
         state_bytes=saved_bytes if graph.state and not options.borrows_state else 0,
         state_layout=_state_layout(graph),
         ranks=max(partners(graph), default=-1) + 1,
         faults=graph.faults,
+        seed_offset=None if options.borrows_state else seed_offset,
     )
     ranged, measured = signature.ranged, signature.measured
     symbols = ranged + measured
@@ -121,7 +130,7 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
         readings[spelled[symbol]] = length if slope == 1 else f"{c_syntax.operand(length)} / {slope}"
     identifiers = names.identifiers("in", (x.name for x in signature.inputs))
     inputs = [_argument(name, x, spelled, codes) for name, x in zip(identifiers, signature.inputs, strict=True)]
-    outputs = [_argument(x.name, x, spelled, {}) for x in signature.outputs]
+    outputs = [_argument(name, x, spelled, {}) for name, x in zip(plain_names, signature.outputs, strict=True)]
     return Interface(signature, sizes[: len(ranged)], inputs, outputs, sizes[len(ranged) :], memory, axes, readings)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mindcc.execution.described import Described
 from mindcc.frontend.mindir import ranges
 from mindcc.frontend.mindir.budget import Budget
 from mindcc.frontend.mindir.calls import CallGraph, weights_open_to_writes
@@ -41,6 +42,7 @@ class Model(ModelFile):
         self.operators = Counter(
             node.operator for node in module.nodes() if ROLES.get(node.operator) in (None, Role.OWN)
         )
+        self.outputs = tuple(Described(name, None, None) for name in ranges.output_names(module.input_comments))
         self.release = module.release
         self.description = f"MindIR from {'mindcc' if module.producer == 'mindcc' else f'MindSpore {module.release}'}"
         # A step that we exported goes on from the checkpoints of its twin in Python, and must round as that does.

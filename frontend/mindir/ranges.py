@@ -1,7 +1,7 @@
 """The sizes for which an exported graph was traced. MindIR has only -1 for them, so we keep them in comments.
 
 An input's `doc_string` has one `label:low..high` for each open axis, as in `mindcc 0=n0:1..512 2=n1:7..64`. Where that
-does not say all, the first input has a second line, of JSON: all shapes as formulas, and the names of their axes.
+does not say all, the first input has a second line, of JSON: all shapes as formulas, and the names of axes and outputs.
 """
 
 import json
@@ -21,7 +21,7 @@ _START = "mindcc "
 _ENTRY = re.compile(r"([0-9]{1,2})=n([0-9]{1,9}):([0-9]{1,18})\.\.([0-9]{1,18})")
 
 
-def describe(shapes: Sequence[Shape], names: Sequence[Sequence[str]] = ()) -> list[str]:
+def describe(shapes: Sequence[Shape], names: Sequence[Sequence[str]] = (), outputs: Sequence[str] = ()) -> list[str]:
     """A comment for each input."""
     numbers: dict[Dim, int] = {}
     comments = []
@@ -33,8 +33,9 @@ def describe(shapes: Sequence[Shape], names: Sequence[Sequence[str]] = ()) -> li
         ]
         comments.append(_START + " ".join(entries) if entries else "")
     plain = {x.dim for x in symbols_in(shapes) if x.steps == Steps() and isinstance(x.high, int)}
-    if any(map(any, names)) or not plain.issuperset(numbers):
-        comments[0] = f"{comments[0] or _START}\n{json.dumps(size_text.encode(shapes) | {'names': names})}"
+    if comments and (any(map(any, names)) or outputs or not plain.issuperset(numbers)):
+        details = size_text.encode(shapes) | {"names": names, "outputs": outputs}
+        comments[0] = f"{comments[0] or _START}\n{json.dumps(details)}"
     return comments
 
 
@@ -42,6 +43,11 @@ def labels(comments: Sequence[str]) -> list[tuple[str, ...]]:
     with _undamaged():
         names = _details(comments).get("names") or [()] * len(comments)
         return [tuple(map(str, entries)) for entries, _ in zip(names, comments, strict=True)]
+
+
+def output_names(comments: Sequence[str]) -> list[str]:
+    with _undamaged():
+        return [*map(str, _details(comments).get("outputs", ()))]
 
 
 def check(comments: Sequence[str], shapes: Mapping[str, Shape]) -> None:

@@ -1,7 +1,7 @@
 """What can be refused without knowing the shapes, and which initializers are weights."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import onnx
 
@@ -14,7 +14,8 @@ from mindcc.ir.errors import UnsupportedError
 from mindcc.primitives.table import STAND_INS
 
 _NODES_SHOWN = 3
-_NO_TENSORS = {"Sequence": "sequences", "String": "strings", "Regex": "strings", "Tokenizer": "strings"}
+_TAKE_NIBBLES = ("DequantizeLinear", "GatherBlockQuantized")
+_NO_TENSORS = {"String": "strings", "Regex": "strings", "Tokenizer": "strings"}
 
 
 def check_operators(message: onnx.ModelProto, functions: Functions) -> None:
@@ -30,6 +31,16 @@ def check_operators(message: onnx.ModelProto, functions: Functions) -> None:
     if kinds := sorted({kind for operator in missing if (kind := _lacks_tensors(operator))}):
         advice = f"mindcc has no {' or '.join(kinds)}, only tensors of numbers. Rewrite these parts of the model."
     raise UnsupportedError(f"Unsupported operator{'s' * (len(missing) > 1)}: {listed}. {advice}")
+
+
+def check_nibbles(message: onnx.ModelProto, names: Collection[str]) -> None:
+    """Weights of 4 bits are read as int8, which only the operators that widen them cannot tell from the real type."""
+    for node in (node for body in bodies(message) for node in body.node if node.op_type not in _TAKE_NIBBLES):
+        if used := [name for name in node.input if name in names]:
+            user, takers = quote(layer_of(node)), " and ".join(_TAKE_NIBBLES)
+            raise UnsupportedError(f"{user} uses {quote(used[0])}, which has 4 bits. Only {takers} can.")
+    if any(x.name in names for body in bodies(message) if isinstance(body, onnx.GraphProto) for x in body.output):
+        raise UnsupportedError("An output has 4 bits. Dequantise it first.")
 
 
 def settings(message: onnx.ModelProto, functions: Functions) -> set[str]:

@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 
 from mindcc.execution.cache import Stamp
 from mindcc.frontend.data_files import foreign_kind, read_message
-from mindcc.frontend.onnx.tensors import ExternalData, read_tensor
+from mindcc.frontend.onnx.tensors import NIBBLES, ExternalData, read_nibbles, read_tensor
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ModelError, UnsupportedError
 
@@ -23,6 +23,7 @@ class Content:
 
     message: onnx.ModelProto
     initializers: dict[str, Array]
+    nibbles: set[str]  # the names of those that have 4 bits
     files: Mapping[Path, Stamp]
 
 
@@ -30,7 +31,11 @@ def load(path: Path) -> Content:
     message, external = _parse(read_message(path, "ONNX")), ExternalData(path)
     if not all(isinstance(text, str) for text in _texts(message)):
         raise ModelError("The file is damaged: a name in it is not text. Copy or export it again.")
-    initializers = {tensor.name: read_tensor(tensor, external) for tensor in message.graph.initializer}
+    nibbles = {tensor.name for tensor in message.graph.initializer if tensor.data_type in NIBBLES}
+    initializers = {
+        x.name: (read_nibbles if x.data_type in NIBBLES else read_tensor)(x, external)
+        for x in message.graph.initializer
+    }
     del message.graph.initializer[:]
     for body in bodies(message):
         if isinstance(body, onnx.GraphProto) and body.sparse_initializer:
@@ -39,7 +44,7 @@ def load(path: Path) -> Content:
             external.inline(tensor)
     rest = onnx.ModelProto()
     rest.CopyFrom(message)  # only a copy lets go of what was deleted
-    return Content(rest, initializers, external.files.used)
+    return Content(rest, initializers, nibbles, external.files.used)
 
 
 def bodies(message: onnx.ModelProto) -> Iterator[Body]:

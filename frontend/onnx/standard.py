@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import onnx
 from onnx import defs, helper
 
+from mindcc.frontend.onnx.operators.arguments import Datum, Tensors
 from mindcc.frontend.onnx.tensors import TYPE_NUMBERS
 from mindcc.ir.errors import ModelError, UnsupportedError
-from mindcc.ir.value import Value
 
 OLDEST_OPSET = 7  # before it, operators broadcast by other rules
 NEWEST_OPSET = 29
@@ -53,7 +53,7 @@ def has_body(schema: Any) -> bool:
     return schema is not None and bool(schema.has_function or schema.has_context_dependent_function)
 
 
-def body_of(node: onnx.NodeProto, inputs: Sequence[Value | None], opsets: Opsets) -> onnx.FunctionProto:
+def body_of(node: onnx.NodeProto, inputs: Sequence[Datum | None], opsets: Opsets) -> onnx.FunctionProto:
     """The standard's own formula for `node`, with the defaults of its attributes."""
     if tuple(map(int, onnx.__version__.split(".")[:2])) < _OLDEST_PACKAGE:
         raise UnsupportedError(
@@ -83,8 +83,10 @@ def body_of(node: onnx.NodeProto, inputs: Sequence[Value | None], opsets: Opsets
     return function
 
 
-def _type_message(value: Value | None) -> onnx.TypeProto:
+def _type_message(value: Datum | None) -> onnx.TypeProto:
     if value is None:
         return onnx.TypeProto()
+    if isinstance(value, Tensors):
+        return helper.make_sequence_type_proto(_type_message(value.parts[0] if value.parts else None))
     sizes = [size if isinstance(size, int) else None for size in value.shape]
     return helper.make_tensor_type_proto(TYPE_NUMBERS[value.dtype], sizes)

@@ -1,5 +1,6 @@
 """The types and elements of tensors, which lie in the model's file or in files beside it."""
 
+import math
 import re
 from pathlib import Path
 
@@ -26,6 +27,7 @@ DATA_TYPES: dict[int, DType] = {
     TensorProto.FLOAT: dtypes.float32, TensorProto.DOUBLE: dtypes.float64,
 }  # fmt: skip
 TYPE_NUMBERS = {dtype: number for number, dtype in DATA_TYPES.items()}
+NIBBLES = (TensorProto.INT4, TensorProto.UINT4)
 _NOT_TENSORS = {"sequence_type": "a sequence", "map_type": "a map", "optional_type": "an optional"}
 
 
@@ -50,6 +52,20 @@ def declared(info: onnx.ValueInfoProto, role: str) -> Input:
     return Input(
         info.name, element_type(tensor.elem_type, subject), sizes if tensor.HasField("shape") else None, labels
     )
+
+
+def read_nibbles(tensor: TensorProto, external: "ExternalData") -> Array:
+    """A tensor of one of the `NIBBLES`, as int8."""
+    shape = tuple(tensor.dims)
+    check_size(dtypes.int8, shape, tensor.name)
+    pairs = TensorProto()
+    pairs.CopyFrom(tensor)
+    pairs.data_type, pairs.dims[:] = TensorProto.UINT8, [(math.prod(shape) + 1) // 2]
+    packed = read_tensor(pairs, external)
+    upper = np.stack([packed << 4, packed & 0xF0], -1).view(
+        np.int8 if tensor.data_type == TensorProto.INT4 else np.uint8
+    )
+    return np.asarray(upper >> 4).view(np.int8).ravel()[: math.prod(shape)].reshape(shape)
 
 
 def read_tensor(tensor: TensorProto, external: "ExternalData | None" = None) -> Array:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindcc.ir import dims, ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.rearranging import diagonal
 from mindcc.ir.value import Value
@@ -78,7 +79,7 @@ def _without(labels: str, unwanted: str) -> str:
 def _without_repeats(term: _Term) -> _Term:
     for first, label in enumerate(term.labels):
         if (second := term.labels.find(label, first + 1)) >= 0:
-            if term.x.shape[first] != term.x.shape[second]:
+            if not agree(term.x.shape[first], term.x.shape[second]):
                 raise ShapeError(f"The label {label} names axes of two lengths in {term.x.type}.")
             labels = term.labels.replace(label, "", 2) + label
             return _without_repeats(_Term(diagonal(term.x, 0, first, second), labels))

@@ -7,10 +7,10 @@ from functools import reduce
 from typing import Literal, TypeAlias
 
 from mindcc.ir import dims, dtypes, ops
-from mindcc.ir.dims import Dim
+from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.formulas.arithmetic import clip
 from mindcc.ir.formulas.checks import check_least_rank, check_rank, check_shape
-from mindcc.ir.formulas.rearranging import flatten, select
+from mindcc.ir.formulas.rearranging import flatten, select, unstack
 from mindcc.ir.formulas.resizing import cubic_weight
 from mindcc.ir.value import Value
 
@@ -29,11 +29,25 @@ def grid_sample(x: Value, grid: Value, interpolation: Interpolation, outside: Ou
     points = ops.reshape(grid, (x.shape[0], 1, dims.product(places), len(image)))
     axes = [_Axis(size, outside, align_corners) for size in image]
     taps = [axis.taps(select(points, -1, -1 - at), interpolation) for at, axis in enumerate(axes)]
-    if interpolation == "nearest":
-        result = _read(x, [cell for ((cell, _),) in taps])
-    else:
-        result = reduce(ops.add, (_weighted_read(x, corner) for corner in itertools.product(*taps)))
+    result = _read(x, [cell for ((cell, _),) in taps]) if interpolation == "nearest" else _blended(x, taps)
     return ops.reshape(result, (*x.shape[:2], *places))
+
+
+def between_cells(x: Value, positions: Sequence[Value]) -> Value:
+    """Samples `x` linearly, with zeros around it. Each axis has `positions` [batch, 1, places], counted in cells."""
+    held = (clip(position, -2, size + 1) for position, size in zip(positions, x.shape[2:], strict=True))
+    return _blended(x, [*map(_neighbours, held)])
+
+
+def affine_grid(theta: Value, batch: Dim, image: Shape, align_corners: bool) -> Value:
+    """The grid at which `grid_sample` reads an image that the matrices `theta` have moved."""
+    check_shape("`theta`", theta, (batch, len(image), len(image) + 1))
+    *columns, grid = (ops.reshape(x, (batch, *[1] * len(image), len(image))) for x in unstack(theta, 2))
+    for axis, (length, column) in enumerate(zip(image, reversed(columns), strict=True), 1):
+        centred = ops.cast(ops.iota(length=length) * 2 + 1 - length, theta.dtype)
+        places = centred / (dims.maximum(length - 1, 1) if align_corners else length)
+        grid = grid + ops.along(places, axis, grid.rank) * column
+    return grid
 
 
 @dataclass(frozen=True)
@@ -56,8 +70,7 @@ class _Axis:
         position = self.position(distance)
         if interpolation == "nearest":
             return [(ops.rint(position), ops.scalar(1, position.dtype))]
-        first = ops.floor(position)
-        return [(first, 1 - (position - first)), (first + 1, position - first)]
+        return _neighbours(position)
 
     def position(self, distance: Value) -> Value:
         """Among the cells, of what lies at `distance` from where the coordinate is -1."""
@@ -67,6 +80,15 @@ class _Axis:
         position = distance if self.align_corners else distance - 0.5
         # Far outside, all is zeros; holding the position there keeps the weights finite.
         return clip(position, -2, self.size + 1) if self.outside == "zeros" else clip(position, 0, self.size - 1)
+
+
+def _neighbours(position: Value) -> list[tuple[Value, Value]]:
+    first = ops.floor(position)
+    return [(first, 1 - (position - first)), (first + 1, position - first)]
+
+
+def _blended(x: Value, taps: Sequence[Sequence[tuple[Value, Value]]]) -> Value:
+    return reduce(ops.add, (_weighted_read(x, corner) for corner in itertools.product(*taps)))
 
 
 def _weighted_read(x: Value, corner: Sequence[tuple[Value, Value]]) -> Value:

@@ -12,7 +12,7 @@ from mindcc.ir.ops.creation import iota, scalar
 from mindcc.ir.ops.elementwise import where
 from mindcc.ir.ops.indexing import measure, take
 from mindcc.ir.ops.movement import reshape
-from mindcc.ir.substitution import inline, substitute
+from mindcc.ir.substitution import inline
 from mindcc.ir.value import Type, Value, next_serial
 
 
@@ -82,7 +82,7 @@ def _chosen_sizes(
     inner = list(dict.fromkeys(pair for pair in pairs if any(own & dims.symbols(size) for size in pair)))
     outer = [(a, b) for a, b in dict.fromkeys(pairs) if a != b and (a, b) not in inner]
     sides = [
-        substitute([scalar(x, dtypes.int64) for x in side], dict(zip(graph.inputs, captured, strict=True)), graph.sizes)
+        inline(graph, captured, [scalar(x, dtypes.int64) for x in side])
         for graph, side in zip(graphs, zip(*inner, strict=True), strict=False)
     ]
     counts = trace_cond(condition, sides[0], sides[1], since) if inner else []

@@ -94,6 +94,21 @@ def _section(x: Value, starts: Sequence[Dim], steps: Sequence[int], shape: Seque
     return x
 
 
+def _holding(x: Value, window: Sequence[Dim], padding: Sequence[Sequence[Dim]], dilations: Sequence[int]) -> Value:
+    """The image `x`, provided that it holds a window."""
+    for axis, (size, widths, dilation) in enumerate(zip(window, padding, dilations, strict=True), 1):
+        least, length = (size - 1) * dilation + 1 - dims.total(widths), x.shape[axis]
+        if not dims.surely_at_most(least, length):
+            fault = Fault("size", f"A window of {size} does not fit in {length!r}.")
+            x = checked(resized(x, axis, dims.maximum(length, least)), dimension(size=length - least) >= 0, fault)
+    return x
+
+
+def _conv(x: Value, w: Value, **settings: Any) -> Value:
+    return linear.conv.function(_holding(x, w.shape[:-2], settings["padding"], settings["dilations"]), w, **settings)
+
+
+linear.conv.fit = _conv
 movement.broadcast.fit, movement.concat.fit, movement.reshape.fit = _broadcast, _concat, _reshape
 movement.section.fit, indexing.gather.fit, linear.matmul.fit = _section, _gather, _matmul
 for _op in (op for op in OPERATORS.values() if isinstance(op, Elementwise)):

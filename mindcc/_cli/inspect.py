@@ -19,7 +19,10 @@ def execute(job: Job, args: Namespace) -> None:
     if job.source.sizing.is_open and not (request.shapes or request.sizes or args.dot or args.svg):
         _print_file(job, model)
         print_table(["inputs", ""], [(x.name, x.declared) for x in model.inputs], numbers_from=2)
-        print("\nOutputs, FLOPs and memory depend on the open sizes. Give them with --size or --shape.")
+        if model.outputs:
+            print()
+            print_table(["outputs", ""], [(x.name, x.type) for x in model.outputs], numbers_from=2)
+        print("\nFLOPs and memory depend on the open sizes. Give them with --size or --shape.")
         return
     graph = job.source.graph()
     options = job.options(graph)

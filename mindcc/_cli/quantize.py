@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from mindcc._cli.job import Job
@@ -26,7 +27,8 @@ def execute(job: Job, args: Namespace) -> None:
     scheme = NarrowWeights(graph, args.weights) if args.weights else Integers(graph)
     choice = choose(scheme, samples, args.keep)
     rows, remarks = list(_rows(scheme, choice)), list(_remarks(scheme, choice, len(samples)))
-    path = write(scheme.result(choice.rounded), path, labels=[given.labels for given in inputs])
+    result = replace(scheme.result(choice.rounded), names=graph.names)
+    path = write(result, path, labels=[given.labels for given in inputs])
     print_table(("layer", "weights", "error of weights", "error of result"), rows, numbers_from=2)
     for remark in remarks:
         print(printable(remark))

@@ -60,7 +60,6 @@ def test_a_bad_file_gets_one_line(tmp_path, capsys, command, content, message):
         (["inspect", DIGITS, "--target", "cuda", "--tune"], "'tune' is for CPUs"),
         (["inspect", DIGITS, "--shape", "1,2"], "as in x=1,3,224,224"),
         (["inspect", DIGITS, "--shape", "x=1", "--shape", "x=2"], "twice"),
-        (["emit", fixture("dynamic_batch").path, "-o", "x"], "--shape image=1,3,16,16"),
         (["run", DIGITS, "-o", "x", "--target", "generic"], "takes 1 input ('image'), but got 0"),
         (["run", DIGITS, "missing.npy", "-o", "x"], "Cannot read 'missing.npy'"),
         (["run", DIGITS, DIGITS, "-o", "x"], "not a whole .npy file"),
@@ -69,6 +68,11 @@ def test_a_bad_file_gets_one_line(tmp_path, capsys, command, content, message):
 )
 def test_bad_arguments_get_one_line(capsys, words, message):
     assert message in one_line_refusal(capsys, *words)
+
+
+def test_open_sizes_get_advice_on_a_line_of_its_own(capsys):
+    assert main(["emit", str(fixture("dynamic_batch").path), "-o", "x"]) == 1
+    assert capsys.readouterr().err.splitlines()[1] == "  --shape image=1,3,16,16"
 
 
 def test_damaged_npy_files(tmp_path, capsys):

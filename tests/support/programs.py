@@ -58,6 +58,16 @@ def run_executable(command, folder, *inputs):
     return [np.load(folder / "outputs" / f"out{at}.npy") for at in range(len(list(folder.glob("outputs/*.npy"))))]
 
 
+def run_c(folder, statements):
+    """What the statements print. They have the emitted project `net` open as `model`, and run under the sanitizers."""
+    start = "static unsigned char memory[NET_MEMORY_BYTES]; net_model *model = net_open(memory, sizeof memory, 1);"
+    source = f'#include <stdio.h>\n#include "net.h"\nint main(void) {{ {start} {statements} net_close(model); }}\n'
+    (folder / "use.c").write_text(source)
+    flags = [*STRICT, "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-I", folder]
+    call("cc", *flags, folder / "use.c", *folder.glob("net*.c"), "-lm", "-pthread", "-o", folder / "use")
+    return call(folder / "use").stdout
+
+
 def run_example(folder):
     """Runs the commands at the top of a folder's CMakeLists.txt, and returns what the last one prints."""
     commands = re.findall(r"^#   (.*)", (folder / "CMakeLists.txt").read_text(), re.MULTILINE)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def write(
     """
     if nesting is None:
         nesting = 0 if len(graph.outputs) == 1 else tuple(range(len(graph.outputs)))
-    graph = respell(graph)
+    graph = replace(respell(graph), names=graph.names)
     is_large = sum(array.nbytes for array in _arrays(graph)) > max_inline_bytes
     file = File(min(max_inline_bytes, _SMALL_CONSTANT_BYTES) if is_large else max_inline_bytes)
     write_main(file, graph, nesting, frozen, labels)

@@ -28,7 +28,7 @@ def write_main(
         if state.before in used or state in written
     }
     shapes = [value.shape for value in graph.inputs]
-    for value, comment in zip(graph.inputs, ranges.describe(shapes, labels), strict=True):
+    for value, comment in zip(graph.inputs, ranges.describe(shapes, labels, graph.names), strict=True):
         body.names[value] = main.input(value.type, file.unique(value.attrs["name"] or "input"), comment)
     for reading in readings(shapes):
         body.sizes.take_from_axis(body.names[graph.inputs[reading.input]], reading)

@@ -31,8 +31,24 @@ _MOST_FREE_LENGTHS = 2  # of one tensor, whose room is the product of their boun
 
 @dataclass(frozen=True)
 class Subgraph:
-    run: Callable[..., list[Value]]
+    run: Callable[..., list[Any]]
     output_count: int
+
+
+@dataclass(frozen=True)
+class Tensors:
+    """A sequence."""
+
+    parts: tuple[Value, ...]
+
+    @property
+    def type(self) -> str:
+        return f"a sequence of {len(self.parts)}"
+
+
+Datum: TypeAlias = Value | Tensors
+Stream: TypeAlias = Callable[[float], tuple[Value, Value]]
+"""From a node's own seed to the seed and the offset of its random numbers."""
 
 
 class UnknownError(UnsupportedError):
@@ -123,7 +139,7 @@ def _single(elements: tuple[Element, ...]) -> Element:
 
 def _instance(kind: type, given: Any) -> Any:
     if not isinstance(given, kind):
-        raise ModelError(f"Expected {'a tensor' if kind is Value else kind.__name__.lower()}, not {given!r:.60}.")
+        raise ModelError(f"Expected {_KINDS.get(kind, kind.__name__.lower())}, not {given!r:.60}.")
     return given
 
 
@@ -133,8 +149,11 @@ def _choice(options: tuple[Any, ...], given: Any) -> Any:
     return given
 
 
+_KINDS: dict[type, str] = {Value: "a tensor", Tensors: "a sequence"}
 _READERS: dict[Any, Callable[[Any], Any]] = {
     Value: partial(_instance, Value),
+    Tensors: partial(_instance, Tensors),
+    Datum: lambda given: given if isinstance(given, Tensors) else _instance(Value, given),
     Subgraph: partial(_instance, Subgraph),
     str: partial(_instance, str),
     Texts: lambda given: tuple(_instance(str, text) for text in _elements(given)),

@@ -24,7 +24,6 @@ _UNARY: dict[str, Callable[[Value], Value]] = {
     "Sinh": ops.sinh, "Cosh": ops.cosh, "Tanh": ops.tanh, "Asinh": ops.asinh, "Acosh": ops.acosh, "Atanh": ops.atanh,
     "Not": ops.bitwise_not, "BitwiseNot": ops.bitwise_not, "IsNaN": arithmetic.is_nan,
     "Relu": ops.relu, "Sigmoid": ops.sigmoid, "Softplus": ops.softplus,
-    "Identity": lambda x: x, "OptionalGetElement": lambda x: x,
 }  # fmt: skip
 _BINARY: dict[str, Callable[[Value, Value], Value]] = {
     "Add": ops.add, "Mul": ops.multiply, "Div": arithmetic.divide, "MatMul": ops.matmul,

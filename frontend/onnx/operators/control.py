@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
-from mindcc.frontend.onnx.operators.arguments import Ints, Subgraph, UnknownError, folded, unknown
+from mindcc.frontend.onnx.operators.arguments import Datum, Ints, Subgraph, Tensors, UnknownError, folded, unknown
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.assumptions import conditionally
@@ -44,7 +44,7 @@ def branch(condition: Value, *, then_branch: Subgraph, else_branch: Subgraph) ->
 def _tried(branch: Subgraph) -> Any:
     try:
         with conditionally():
-            return branch.run()
+            return _check_tensors(branch.run())
     except UndecidedError:
         raise
     except (ShapeError, OutOfRangeError) as error:
@@ -60,7 +60,7 @@ def _either(condition: Value, if_true: Sequence[Value], if_false: Sequence[Value
 
 @translates("Loop")
 def loop(
-    count: Value | None = None, condition: Value | None = None, *initial: Value, body: Subgraph
+    count: Value | None = None, condition: Value | None = None, *initial: Datum, body: Subgraph
 ) -> Sequence[Value]:
     """A loop whose shapes change from turn to turn is unrolled, if its turns are known."""
     if count is None and condition is None:
@@ -80,7 +80,7 @@ def loop(
 
 
 class _Loop:
-    def __init__(self, body: Subgraph, count: Value | None, condition: Value | None, initial: Sequence[Value]) -> None:
+    def __init__(self, body: Subgraph, count: Value | None, condition: Value | None, initial: Sequence[Any]) -> None:
         self.body, self.count, self.condition, self.initial = body, count, condition, initial
 
     def turn(self, at: Value, *carried: Value) -> list[Value]:
@@ -89,10 +89,12 @@ class _Loop:
         return [_truth(again) if self.condition else ops.constant(True), *rest]
 
     def rolled(self) -> Sequence[Value]:
+        _check_tensors(self.initial)
         start, kept = ops.scalar(0, dtypes.int64), len(self.initial)
         at, *carried = (ops.parameter(x.type) for x in (start, *self.initial))
         with conditionally():
             again, *example = self.turn(at, *carried)
+        _check_tensors(example)
         ends, is_counted = _counted_ends(again, at, carried, example, self.initial)
         begins, limit = self.condition or ops.constant(True), self.limit(ends)
         is_counted &= self.count is None or known_sizes(self.count) is not None
@@ -123,7 +125,7 @@ class _Loop:
             again, *results = self.turn(ops.scalar(len(turns), dtypes.int64), *carried)
             carried = results[: len(carried)]
             turns.append(results[len(carried) :])
-        stacks = [ops.stack(parts, 0) for parts in zip(*turns, strict=True)]
+        stacks = [ops.stack(_check_tensors(parts), 0) for parts in zip(*turns, strict=True)]
         return None if holds is None or 1 + len(carried) + len(stacks) < self.body.output_count else carried + stacks
 
     def goes_on(self, condition: Value, at: Value) -> Value:
@@ -180,7 +182,7 @@ def scan(
     sequences = [
         _turned(ops.move_axis(x, axis, 0), back) for x, (axis, back) in zip(operands[kept:], ways, strict=True)
     ]
-    results = ops.trace_scan(body.run, operands[:kept], sequences)
+    results = ops.trace_scan(lambda *values: _check_tensors(body.run(*values)), operands[:kept], sequences)
     ways = _ways(scan_output_axes, scan_output_directions, len(results) - kept)
     stacks = (ops.move_axis(_turned(x, back), 0, axis) for x, (axis, back) in zip(results[kept:], ways, strict=True))
     return [*results[:kept], *stacks]
@@ -192,10 +194,16 @@ def _ways(axes: Ints, directions: Ints, count: int) -> list[tuple[int, int]]:
     return list(zip(axes or (0,) * count, directions or (0,) * count, strict=True))
 
 
+def _check_tensors(data: Sequence[Any]) -> list[Value]:
+    if any(isinstance(x, Tensors) for x in data):
+        raise UnknownError("A sequence passes through it, so its condition or its turns must be known when compiling.")
+    return list(data)
+
+
 def _turned(x: Value, backward: int) -> Value:
     return ops.flip(x, 0) if backward else x
 
 
 def _truth(condition: Value) -> Value:
-    check_dtype("A condition", [dtypes.bool_], condition)
+    check_dtype("A condition", [dtypes.bool_], *_check_tensors([condition]))
     return ops.reshape(condition, ())

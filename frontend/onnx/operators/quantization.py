@@ -1,10 +1,10 @@
 """Quantised operators: the standard's, and those that ONNX Runtime's quantiser writes beside them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
-from mindcc.frontend.onnx.operators import activations, images
-from mindcc.frontend.onnx.operators.arguments import Fixed, Ints
+from mindcc.frontend.onnx.operators import activations, images, recurrent
+from mindcc.frontend.onnx.operators.arguments import Fixed, Floats, Ints, Texts
 from mindcc.frontend.onnx.operators.images import AutoPad, window_of
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dtypes, ops
@@ -56,6 +56,66 @@ def dynamic_quantize(x: Value) -> tuple[Value, Value, Value]:
 @translates("MatMulInteger")
 def integer_matmul(a: Value, b: Value, a_zero: Fixed | None = None, b_zero: Fixed | None = None) -> Value:
     return quantization.integer_matmul(a, b, a_zero, b_zero)
+
+
+@translates("com.microsoft.MatMulIntegerToFloat")
+def integer_product(
+    a: Value,
+    b: Value,
+    a_scale: Fixed,
+    b_scale: Fixed,
+    a_zero: Fixed | None = None,
+    b_zero: Fixed | None = None,
+    bias: Value | None = None,
+) -> Value:
+    sums = quantization.integer_matmul(a, b, a_zero, b_zero)
+    product = ops.cast(sums, a_scale.dtype) * (_lone(a_scale) * _lone(b_scale))
+    return product + bias if bias else product
+
+
+@translates("com.microsoft.DynamicQuantizeMatMul")
+def dynamic_product(
+    a: Value, b: Value, b_scale: Fixed, b_zero: Fixed | None = None, bias: Value | None = None
+) -> Value:
+    levels, scale, zero = quantization.dynamic_quantize(a)
+    return integer_product(levels, b, scale, b_scale, zero, b_zero, bias)
+
+
+@translates("com.microsoft.DynamicQuantizeLSTM")
+def quantized_lstm(
+    x: Value,
+    w: Value,
+    r: Value,
+    b: Value | None,
+    lengths: Value | None,
+    hidden: Value | None,
+    memory: Value | None,
+    peepholes: Value | None,
+    w_scale: Fixed,
+    w_zero: Fixed,
+    r_scale: Fixed,
+    r_zero: Fixed,
+    *,
+    input_forget: bool = False,
+    hidden_size: int = 0,
+    direction: recurrent.Direction = "forward",
+    clip: float | None = None,
+    activations: Texts = (),
+    activation_alpha: Floats = (),
+    activation_beta: Floats = (),
+) -> Sequence[Value]:
+    """Only its weights are rounded: the inputs and the states stay floats."""
+
+    def weights(levels: Value, scale: Value, zero: Value) -> Value:
+        check_rank("Each weight", levels, 3)
+        scale, zero = (ops.reshape(x, (levels.shape[0], 1, -1)) for x in (scale, zero))
+        return ops.swap_axes(ops.dequantize.function(levels, scale, zero), 1, 2)
+
+    return recurrent.lstm(
+        x, weights(w, w_scale, w_zero), weights(r, r_scale, r_zero), b, lengths, hidden, memory, peepholes,
+        input_forget=input_forget, direction=direction, clip=clip,
+        activations=activations, activation_alpha=activation_alpha, activation_beta=activation_beta,
+    )  # fmt: skip
 
 
 @translates("QLinearMatMul", widens=True)
@@ -167,6 +227,31 @@ def quantized_leaky_relu(
     x: Value, x_scale: Fixed, x_zero: Fixed | None, scale: Fixed, zero: Fixed | None, *, alpha: float = 0.01
 ) -> Value:
     return quantize(activations.leaky_relu(dequantize(x, x_scale, x_zero), alpha=alpha), scale, zero, dtype=x.dtype)
+
+
+@translates("com.microsoft.QLinearSoftmax")
+def quantized_softmax(
+    x: Value, x_scale: Fixed, x_zero: Fixed | None, scale: Fixed, zero: Fixed | None, *, axis: int = -1, opset: int
+) -> Value:
+    """Its own attribute `opset` is that of the Softmax that it replaces, and so the model's."""
+    return quantize(
+        activations.softmax(dequantize(x, x_scale, x_zero), axis=axis, opset=opset), scale, zero, dtype=x.dtype
+    )
+
+
+@translates("com.microsoft.QLinearWhere")
+def quantized_where(
+    condition: Value,
+    a: Value,
+    a_scale: Fixed,
+    a_zero: Fixed,
+    b: Value,
+    b_scale: Fixed,
+    b_zero: Fixed,
+    scale: Fixed,
+    zero: Fixed,
+) -> Value:
+    return quantize(ops.where(condition, dequantize(a, a_scale, a_zero), dequantize(b, b_scale, b_zero)), scale, zero)
 
 
 @translates("com.microsoft.QLinearGlobalAveragePool")

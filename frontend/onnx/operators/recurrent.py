@@ -202,15 +202,16 @@ def _activations(
     count, settings = 1 + (direction == "bidirectional"), (iter(alphas), iter(betas))
     names = names or defaults * count
     check_length("The activations", names, *sorted({count * len(defaults), 2 * len(defaults)}))
+    made = [activation(name, *settings) for name in names[: count * len(defaults)]]
+    return [made[at * len(defaults) :][: len(defaults)] for at in range(count)]
 
-    def activation(name: str) -> Activation:
-        if name.lower() not in _ACTIVATIONS:
-            raise UnsupportedError(f"The activation {name!r:.60} is not one of {', '.join(_ACTIVATIONS)}.")
-        function, usual = _ACTIVATIONS[name.lower()]
-        numbers = list(map(next, settings, usual))
-        return lambda x: function(x, *numbers)
 
-    return [[activation(name) for name in names[at * len(defaults) :][: len(defaults)]] for at in range(count)]
+def activation(name: str, alphas: Iterator[float], betas: Iterator[float]) -> Activation:
+    if name.lower() not in _ACTIVATIONS:
+        raise UnsupportedError(f"The activation {name!r:.60} is not one of {', '.join(_ACTIVATIONS)}.")
+    function, usual = _ACTIVATIONS[name.lower()]
+    numbers = list(map(next, (alphas, betas), usual))
+    return lambda x: function(x, *numbers)
 
 
 def _summed(biases: Sequence[Value]) -> tuple[Value | None, None]:

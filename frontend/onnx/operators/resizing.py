@@ -13,7 +13,7 @@ from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Dim
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ModelError, ShapeError
-from mindcc.ir.formulas import resizing, sampling
+from mindcc.ir.formulas import resizing
 from mindcc.ir.formulas.arithmetic import clip
 from mindcc.ir.formulas.checks import check_length, check_parts, check_positive
 from mindcc.ir.formulas.rearranging import unstack
@@ -192,18 +192,3 @@ def _blend(
     total = reduce(ops.add, weights)
     shares = [ops.along(ops.cast(weight / total, x.dtype), axis.axis, x.rank) for weight in weights]
     return reduce(ops.add, (axis.read(x, cell) * share for cell, share in zip(cells, shares, strict=True)))
-
-
-@translates("GridSample", widens=True)
-def grid_sample(
-    x: Value,
-    grid: Value,
-    *,
-    mode: Literal["linear", "bilinear", "nearest", "cubic", "bicubic"] = "linear",
-    padding_mode: sampling.Outside = "zeros",
-    align_corners: bool = False,
-) -> Value:
-    interpolation: sampling.Interpolation = (
-        "nearest" if mode == "nearest" else "bicubic" if "cubic" in mode else "bilinear"
-    )
-    return sampling.grid_sample(x, grid, interpolation, padding_mode, align_corners)

@@ -12,6 +12,7 @@ from mindcc._tensor.functions.arguments import as_value
 from mindcc._tensor.operation import operation, unwrap, view
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.errors import ArgumentError, Error, Fault, ShapeError
 from mindcc.ir.formulas import indexing
@@ -143,7 +144,7 @@ def _axes_used(entry: Any) -> int:
 
 def _per_axis(entry: Any, lengths: Shape) -> list[Any]:
     if _is_mask(entry):
-        if entry.shape != lengths[: entry.rank]:
+        if not agree(entry.shape, lengths[: entry.rank]):
             raise SubscriptError(f"The mask {entry.type} does not match axes of {list(lengths[: entry.rank])}.")
         return indexing.nonzero(entry)
     _check_index(entry, lengths[0])

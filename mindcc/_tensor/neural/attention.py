@@ -6,6 +6,7 @@ from mindcc._tensor import settings
 from mindcc._tensor.neural.dropping import dropout
 from mindcc._tensor.neural.typed import exact
 from mindcc.ir import dtypes, ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.errors import DTypeError, ShapeError
 from mindcc.ir.formulas.checks import check_divides, check_least_rank, check_shape
 from mindcc.ir.formulas.rearranging import flatten, repeat_each, split, triangle
@@ -62,7 +63,7 @@ def attend_by_heads(
         ops.with_rank(x, 3) if is_single or batch_first else ops.swap_axes(x, 0, 1) for x in projections
     )
     batch, queries, keys = query.shape[0], query.shape[1], key.shape[1]
-    if key.shape != value.shape or key.shape[0] != batch:
+    if not (agree(key.shape, value.shape) and agree(key.shape[0], batch)):
         raise ShapeError("Attention needs as many values as keys, and one batch size for both and the queries.")
     masks = []
     if attn_mask is not None:
@@ -103,7 +104,7 @@ def _appended(sequences: Value, last: Value) -> Value:
 
 def _weights(query: Value, key: Value, masks: list[Value], dropout_p: float, scale: float | None) -> Value:
     """A float mask is added to the scores, and True in a bool one forbids attention."""
-    if query.shape[-1] != key.shape[-1]:
+    if not agree(query.shape[-1], key.shape[-1]):
         raise ShapeError(f"The queries have {query.shape[-1]} features, but the keys have {key.shape[-1]}.")
     factor = 1 / ops.sqrt(ops.scalar(query.shape[-1], query.dtype)) if scale is None else scale
     # Half floats could overflow in the product, so for them the scale comes first.

@@ -10,6 +10,7 @@ from mindcc._tensor.neural.typed import exact
 from mindcc._tensor.operation import Lifted
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas.checks import check_divides, check_rank
@@ -131,7 +132,7 @@ def _as_row(x: Value) -> Value:
 
 def _check_channels(name: str, x: Value, weight: Value, channels: Dim) -> None:
     check_same_type(name, x, weight)
-    if x.shape[1] != channels:
+    if not agree(x.shape[1], channels):
         order = (0, x.rank - 1, *range(1, x.rank - 1))
         hint = f" The input looks channels-last: transpose it with {order}." if x.shape[-1] == channels else ""
         raise ShapeError(f"{name} expects {channels} input channels but got {x.shape[1]}.{hint}")

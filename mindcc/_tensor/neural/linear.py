@@ -3,6 +3,7 @@
 from mindcc._tensor import settings
 from mindcc._tensor.neural.typed import exact, promoting
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import DTypeError, ShapeError
 from mindcc.ir.formulas import indexing
@@ -24,7 +25,7 @@ def project(x: Value, weight: Value) -> Value:
     check_rank("The weight of Dense", weight, 2)
     check_least_rank("The input of Dense", x, 1)
     check_same_type("Dense", x, weight)
-    if x.shape[-1] != weight.shape[1]:
+    if not agree(x.shape[-1], weight.shape[1]):
         hint = " Flatten the input first." if dims.product(x.shape[1:]) == weight.shape[1] else ""
         raise ShapeError(f"Dense expects {weight.shape[1]} input features but got {x.shape[-1]}.{hint}")
     rows = ops.reshape(x, (dims.product(x.shape[:-1]), x.shape[-1]))
@@ -56,7 +57,7 @@ def bidense(input1: Value, input2: Value, weight: Value, bias: Value | None = No
     """`input1 @ weight[i] @ input2 + bias[i]` for each output `i`."""
     check_rank("The weight of a bilinear layer", weight, 3)
     outputs, first, second = weight.shape
-    if input1.shape[-1:] != (first,) or input2.shape != (*input1.shape[:-1], second):
+    if not (agree(input1.shape[-1:], (first,)) and agree(input2.shape, (*input1.shape[:-1], second))):
         raise ShapeError(f"A bilinear layer expects inputs that differ only in their {first} and {second} features.")
     halves = project(input2, ops.reshape(weight, (outputs * first, second)))
     terms = ops.reshape(halves, (*input1.shape[:-1], outputs, first)) * ops.expand_dims(input1, -2)

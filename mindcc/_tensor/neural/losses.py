@@ -6,6 +6,7 @@ from mindcc._tensor import settings
 from mindcc._tensor.neural.linear import integers
 from mindcc._tensor.neural.typed import promoting, real
 from mindcc.ir import dtypes, ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas import losses
 from mindcc.ir.formulas.arithmetic import scaled
@@ -97,7 +98,7 @@ def nll_loss(
         return ops.reshape(nll_loss(*batch, weight, ignore_index, reduction, label_smoothing), ())
     check_least_rank("The input of the loss", inputs, 1)
     labels, weight = integers("The loss", target), weight and ops.cast(weight, inputs.dtype)
-    if target.shape != (wanted := replace_at(inputs.shape, 1)):
+    if not agree(target.shape, wanted := replace_at(inputs.shape, 1)):
         raise ShapeError(
             f"The loss expects labels of the shape {list(wanted)}, with the classes along axis 1 of its input."
         )
@@ -122,7 +123,7 @@ def cross_entropy(
     check_least_rank("The logits", input, 1)
     axis = min(input.rank - 1, 1)
     logarithms = ops.log_softmax(input, axis=axis)
-    if target.dtype not in dtypes.FLOATS or target.shape != input.shape:
+    if target.dtype not in dtypes.FLOATS or not agree(target.shape, input.shape):
         return nll_loss(logarithms, target, weight, ignore_index, reduction, label_smoothing)
     if settings.share("label_smoothing", label_smoothing):
         target = target * (1 - label_smoothing) + label_smoothing / ops.scalar(input.shape[axis], input.dtype)

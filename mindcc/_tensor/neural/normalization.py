@@ -9,6 +9,7 @@ from mindcc._tensor.neural.typed import exact, real
 from mindcc._tensor.operation import as_one_node
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.formulas import normalization
 from mindcc.ir.formulas.arithmetic import is_finite
@@ -113,7 +114,7 @@ def layer_norm(
 def layer_norm_from(x: Value, gamma: Value, beta: Value, norm_axis: int, params_axis: int, epsilon: float) -> Value:
     """Normalises over the axes from `norm_axis` on. `gamma` and `beta` span those from `params_axis` on."""
     norm_axis, params_axis = axis_index(norm_axis, x.rank), axis_index(params_axis, x.rank)
-    if x.shape[params_axis:] != gamma.shape:
+    if not agree(x.shape[params_axis:], gamma.shape):
         hint = " For several axes, set begin_norm_axis and begin_params_axis." if gamma.rank > 1 else ""
         found = list(x.shape[params_axis:])
         raise ShapeError(f"LayerNorm expects its input to end in {list(gamma.shape)} but got {found}.{hint}")
@@ -176,12 +177,12 @@ def clip_by_norm(x: Value, limit: Value | float, axes: Any) -> Value:
 
 def _last_axes(x: Value, shape: Any) -> tuple[int, ...]:
     sizes = tuple(shape) if isinstance(shape, Sequence) else (shape,)
-    if not sizes or x.shape[-len(sizes) :] != sizes:
+    if not sizes or not agree(x.shape[-len(sizes) :], sizes):
         raise ShapeError(f"The norm expects its input to end in {list(sizes)} but got {list(x.shape)}.")
     return tuple(range(x.rank - len(sizes), x.rank))
 
 
 def _check_channels(x: Value, vector: Value | None, axis: int) -> None:
     check_least_rank("The input of the norm", x, 2)
-    if vector is not None and vector.size != x.shape[axis]:
+    if vector is not None and not agree(vector.size, x.shape[axis]):
         raise ShapeError(f"The norm expects {vector.size} channels but got {x.shape[axis]}.")

@@ -6,6 +6,7 @@ from mindcc._tensor.neural.dropping import dropout
 from mindcc._tensor.neural.linear import check_same_type, dense
 from mindcc._tensor.neural.typed import exact
 from mindcc.ir import ops
+from mindcc.ir.assumptions import agree
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import ArgumentError, ShapeError
 from mindcc.ir.formulas import recurrent
@@ -91,7 +92,7 @@ def _placed(kind: Kind, biases: list[Value]) -> tuple[Value | None, Value | None
 def _check_input(kind: Kind, x: Value, weight: Value, rank: int) -> None:
     check_rank(f"The input of the {kind.name}", x, rank)
     check_same_type(kind.name, x, weight)
-    if x.shape[-1] != weight.shape[1]:
+    if not agree(x.shape[-1], weight.shape[1]):
         raise ShapeError(f"{kind.name} expects {weight.shape[1]} input features but got {x.shape[-1]}.")
 
 

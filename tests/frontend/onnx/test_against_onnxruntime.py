@@ -4,9 +4,11 @@ import itertools
 
 import numpy as np
 import pytest
-from support.onnx_models import assert_same, check, oracle, randn, saved
+from support.cases import evaluator
+from support.onnx_models import Weight, assert_same, check, of_node, oracle, randn, saved
 
 import mindcc
+from mindcc.frontend import formats
 from mindcc.ir import ops
 from mindcc.ir.dims import Symbol
 
@@ -198,3 +200,59 @@ def test_quantised_models(tmp_path, form):
         quantization.quantize_static(path, small, reader, quantization.QuantFormat[form], **settings)
     (expected,) = oracle(small)(x)
     np.testing.assert_allclose(mindcc.compile(small, threads=1)(x), expected, 0, np.ptp(expected) / 200, strict=True)
+
+
+@pytest.mark.parametrize("ratio", [0, 2, 3])
+@pytest.mark.parametrize("mode", ["half_pixel", "output_half_pixel"])
+def test_regions_compile(tmp_path, ratio, mode):
+    boxes = floats([0, 0, 9, 7], [2.5, 1, 4, 12], [-4, -3, 5, 5], [3, 3, 3, 3])
+    settings = {"sampling_ratio": ratio, "coordinate_transformation_mode": mode, "spatial_scale": 0.8}
+    inputs = randn(2, 3, 8, 9), boxes, ints(1, 0, 1, 0)
+    path, *inputs = of_node(tmp_path, "RoiAlign", *inputs, output_height=2, output_width=3, **settings)
+    assert_same(mindcc.compile(path)(*inputs), oracle(path)(*inputs))
+
+
+def test_deformed_convolution(tmp_path):
+    inputs = randn(2, 4, 7, 6), randn(6, 2, 3, 2), 2 * randn(2, 24, 4, 4), randn(6), randn(2, 12, 4, 4)
+    settings = {"group": 2, "offset_group": 2, "strides": [2, 1], "dilations": [1, 2], "pads": [1, 0, 1, 0]}
+    check(*of_node(tmp_path, "DeformConv", *inputs, version=22, **settings))
+
+
+@pytest.mark.parametrize("size", [(1, 2, 4, 5), (3, 2, 2, 5), (1, 1, 2, 3, 4)])
+@pytest.mark.parametrize("align_corners", [0, 1])
+def test_affine_grid(tmp_path, size, align_corners):
+    theta = randn(size[0], len(size) - 2, len(size) - 1)
+    check(*of_node(tmp_path, "AffineGrid", theta, Weight(ints(*size)), align_corners=align_corners))
+
+
+@pytest.mark.parametrize("length", [1, 12, 97, 400, 16001])
+@pytest.mark.parametrize(("inverse", "onesided"), [(0, 0), (0, 1), (1, 0)])
+def test_fourier_transforms_of_any_length(tmp_path, length, inverse, onesided):
+    x = randn(2, length, 1 if onesided else 2).astype(np.float64)
+    signal = x[..., 0] if onesided else x[..., 0] + 1j * x[..., 1]
+    expected = (np.fft.ifft if inverse else np.fft.rfft if onesided else np.fft.fft)(signal)
+    graph = formats.read(of_node(tmp_path, "DFT", x, inverse=inverse, onesided=onesided)[0]).graph([x.shape])
+    assert_same(evaluator(graph)(x), [np.stack([expected.real, expected.imag], -1)], 1e-9)
+    assert max(value.type.max_bytes for value in graph.values) < 2**20 + 1000 * length
+
+
+def test_sequences_of_a_known_length(tmp_path):
+    nodes = """parts = SplitToSequence<axis=1, keepdims=0>(x)
+        first = SequenceAt(parts, zero) fewer = SequenceErase(parts, last)
+        grown = Loop(two, "", fewer) <body = turn (int64 i, bool go, seq(float[]) old) => (bool on, seq(float[]) new) {
+            on = Identity(go) picked = SequenceAt(old, i) sum = Add(picked, first) new = SequenceInsert(old, sum, last)
+        }>
+        y = ConcatFromSequence<axis=-1, new_axis=1>(grown) z = SequenceLength(grown)"""
+    numbers = {"zero": np.int64(0), "two": np.int64(2), "last": np.int64(-1)}
+    check(of_x(tmp_path, nodes, rank=2, outputs="float[] y, int64 z", **numbers), randn(3, 4))
+
+
+def test_a_fault_of_measured_sizes_stays_in_its_branch(tmp_path):
+    text = """g (float[n] x, float[3] w, bool flag) => (float[] y) {
+        kept = Cast<to=9>(x)
+        rows = Compress<axis=0>(x, kept)
+        y = If(flag) <then_branch = a () => (float[] z) { z = Identity(rows) },
+                      else_branch = b () => (float[] z) { z = Add(rows, w) }>
+    }"""
+    for x, flag in ((floats(1, 0, 2, 0), True), (floats(1, 0, 2, 3), False)):
+        check(saved(tmp_path, text), x, floats(1, 2, 3), np.array(flag))

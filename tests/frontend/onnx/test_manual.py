@@ -23,7 +23,7 @@ def test_the_examples_run(tmp_path, monkeypatch, page, product):
 
 
 def test_the_listed_operators_are_the_table():
-    listed = re.findall(r"`(\w+)`", PAGE.partition("## Operators")[2].partition("`DFT` and")[0])
+    listed = re.findall(r"`(\w+)`", PAGE.partition("## Operators")[2].partition("### Remarks")[0])
     assert sorted(listed) == sorted(name.rpartition(".")[2] for name in TABLE)
 
 

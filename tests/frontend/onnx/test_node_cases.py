@@ -19,7 +19,9 @@ BATCH = 100
 def accepted(cases, folder):
     for case in cases:
         try:
-            yield case, *case.read(folder)
+            graph, *rest = case.read(folder)
+            if not graph.state:  # random numbers differ from runtime to runtime
+                yield case, graph, *rest
         except mindcc.Error as error:
             assert str(error).endswith("."), error
 
