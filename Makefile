@@ -5,6 +5,7 @@ THREADS ?= 1
 BIN := .venv/bin
 BENCH := build/bench
 ORACLE := .venv-mindspore
+EXPORTERS := .venv-exporters
 
 .PHONY: demo test lint check-full check-gpu bench bench-training system-packages clean
 
@@ -23,7 +24,8 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-check-full: system-packages lint .venv/has-transformers $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written
+check-full: system-packages lint .venv/has-transformers $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written \
+    build/published/written
 	$(BIN)/pytest -n auto -m ''
 
 check-gpu: .venv/has-dev
@@ -66,6 +68,16 @@ clean:
 $(ORACLE)/has-mindspore:
 	$(PYTHON) -m venv $(ORACLE)
 	$(ORACLE)/bin/pip install --quiet mindspore==2.10.0 'numpy<2' onnx mindcv
+	touch $@
+
+# Optimum holds transformers at an older version.
+$(EXPORTERS)/has-exporters:
+	$(PYTHON) -m venv $(EXPORTERS)
+	$(EXPORTERS)/bin/pip install --quiet 'optimum-onnx[onnxruntime]==0.1.0' onnxruntime-genai==0.11.4 onnxscript timm scikit-image
+	touch $@
+
+build/published/written: $(EXPORTERS)/has-exporters benchmarks/make_published.py
+	$(EXPORTERS)/bin/python benchmarks/make_published.py $(@D)
 	touch $@
 
 $(BENCH)/%/written: $(ORACLE)/has-mindspore $(addprefix benchmarks/,make_models.py architectures.py cells.py onnx_twin.py)

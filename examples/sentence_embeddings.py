@@ -39,7 +39,7 @@ class Embedder:
         plain = "".join(x for x in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(x))
         pieces = [piece for word in re.findall(r"[^\W_]+|\S", plain) for piece in self.pieces(word)]
         ids = np.array([[self.vocabulary[piece] for piece in ("[CLS]", *pieces[: MOST_TOKENS - 2], "[SEP]")]])
-        mean = self.model(ids, np.ones_like(ids), np.zeros_like(ids))[0].mean(axis=0)
+        mean = self.model(input_ids=ids, attention_mask=np.ones_like(ids), token_type_ids=0 * ids)[0].mean(axis=0)
         return mean / np.linalg.norm(mean)
 
     def pieces(self, word):

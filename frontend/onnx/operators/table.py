@@ -43,7 +43,7 @@ class Translation:
 
     def __call__(
         self,
-        inputs: Sequence[Datum | None],
+        inputs: Sequence[Value | Tensors | None],
         attributes: Mapping[str, Any],
         opset: int,
         wanted: Sequence[bool],
@@ -58,9 +58,9 @@ class Translation:
         own = [parameter for name, parameter in self.parameters.items() if name not in context]
         result = call(self.function, bind("", own, given, attributes, read) | context)
         results = [result] if isinstance(result, Value | Tensors) else result
-        return [
-            ops.cast(x, half) if half and isinstance(x, Value) and x.dtype == dtypes.float32 else x for x in results
-        ]
+        if half is None:
+            return results
+        return [ops.cast(x, half) if isinstance(x, Value) and x.dtype == dtypes.float32 else x for x in results]
 
 
 TABLE: dict[str, Translation] = {}
