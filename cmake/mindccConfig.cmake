@@ -1,7 +1,7 @@
 # find_package(mindcc) defines
 #
 #   mindcc_add_model(<target> MODEL <file> [NAME <name>] [TARGET <cpu>] [THREADS <n>]
-#                    [SHAPES <input>=<sizes>...] [SIZES <name>=<range>...] [MAX_LENGTH <n>]
+#                    [SHAPES <input>=<sizes>...] [SIZES <name>=<range>...] [MAX_LENGTH <n>] [STATE <in>=<out>...]
 #                    [WEIGHTS built-in|separate] [OPERATORS <path>...])
 #
 # which makes <target> a static library with the model's header. The options are those of `mindcc emit`.
@@ -68,10 +68,10 @@ endfunction()
 
 # The model is emitted while CMake configures, because it decides which source files there are.
 function(mindcc_add_model _mindcc_target)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "MODEL;NAME;TARGET;THREADS;MAX_LENGTH;WEIGHTS" "SHAPES;SIZES;OPERATORS")
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "MODEL;NAME;TARGET;THREADS;MAX_LENGTH;WEIGHTS" "SHAPES;SIZES;STATE;OPERATORS")
   if(DEFINED given_UNPARSED_ARGUMENTS OR DEFINED given_KEYWORDS_MISSING_VALUES OR NOT DEFINED given_MODEL)
     message(FATAL_ERROR "mindcc_add_model(${_mindcc_target}) needs MODEL, and takes NAME, TARGET, THREADS, SHAPES, "
-                        "SIZES, MAX_LENGTH, WEIGHTS and OPERATORS, each with a value. It got: ${ARGN}")
+                        "SIZES, MAX_LENGTH, STATE, WEIGHTS and OPERATORS, each with a value. It got: ${ARGN}")
   endif()
   if(NOT DEFINED given_TARGET)
     _mindcc_default_cpu(given_TARGET)
@@ -93,6 +93,9 @@ function(mindcc_add_model _mindcc_target)
   endforeach()
   foreach(shape IN LISTS given_SHAPES)
     list(APPEND arguments "--shape=${shape}")
+  endforeach()
+  foreach(pair IN LISTS given_STATE)
+    list(APPEND arguments "--state=${pair}")
   endforeach()
   foreach(size IN LISTS given_SIZES)
     list(APPEND arguments "--size=${size}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mindcc.codegen.cuda import lowering as cuda_lowering
 from mindcc.codegen.cuda import schedule as cuda_schedule
-from mindcc.codegen.passes import frugal, generic, layout, loops, quantized, select, simplify
+from mindcc.codegen.passes import attention, frugal, generic, layout, loops, quantized, select, simplify, tied, updates
 from mindcc.codegen.program import Options
 from mindcc.codegen.schedule.barriers import with_barriers
 from mindcc.codegen.schedule.driver import Driver
@@ -31,10 +31,11 @@ class Backend:
     def lower(self, graph: Graph, target: Target) -> Graph:
         """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
         graph = quantized.lower(graph, target)
-        graph = loops.merge_scans(rewrite(graph, (drop_marker, *generic.FIRST, *layout.RULES)))
+        graph = loops.merge_scans(rewrite(graph, (drop_marker, updates.scatter_once, *generic.FIRST, *layout.RULES)))
         graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
+        graph = rewrite(graph, attention.cpu_rules(target))
         claims = (*(frugal.rules() if target.saves_memory else ()), *select.rules(target))
-        return rewrite(graph, (*generic.FIRST, *claims, *generic.LAST, *layout.RULES))
+        return tied.share_tables(rewrite(graph, (*generic.FIRST, *claims, *generic.LAST, *layout.RULES)))
 
     def driver(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> Driver:
         return Driver(with_barriers(steps, options.max_threads), sizes, options, target)

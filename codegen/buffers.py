@@ -60,6 +60,10 @@ class Buffer:
             index = replace_at(index, axis, index[axis] % count)
         return address(index, self.strides)
 
+    def reshaped(self, shape: Shape) -> Buffer:
+        """Of a dense one."""
+        return self if shape == self.shape else replace(self, shape=shape, strides=dense_strides(shape))
+
     def part(self, starts: Index, shape: Shape) -> Buffer:
         return replace(self, shape=shape, offset=self.offset + self.address(starts))
 

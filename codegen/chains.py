@@ -1,8 +1,7 @@
 """Finds kernels that should take turns band by band, so that what passes between them never leaves the cache.
 
-Two patterns qualify. In an image, a band is one row of pixels: this fuses the expand, depthwise and project
-convolutions of a block, or a convolution and its pooling. In attention, a band is a few queries: their scores are
-computed, normalised and applied before the next few.
+A band is one row of pixels. This fuses the expand, depthwise and project convolutions of a block, or a convolution and
+its pooling.
 """
 
 from __future__ import annotations
@@ -14,7 +13,7 @@ from itertools import pairwise
 
 from mindcc.codegen import tiles
 from mindcc.codegen.fusion import Group
-from mindcc.codegen.indexing import Index, base_index, counters_of, flatten, split_terms, stride_along
+from mindcc.codegen.indexing import base_index, counters_of, split_terms, stride_along
 from mindcc.codegen.kernel_ops import contract, slide
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
@@ -43,22 +42,9 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Bands:
-    """How a kernel's work is cut: `axis` of its result in single positions or, with `rows`, in runs up to that."""
-
-    axis: int
-    rows: int = 0
-
-
-@dataclass(frozen=True)
 class Chain:
     groups: tuple[Group, ...]
-    bands: tuple[Bands, ...]
     links: tuple[Link, ...]  # one fewer
-
-    @property
-    def is_attention(self) -> bool:
-        return self.bands[0].rows > 0
 
     @property
     def reads(self) -> dict[Value, bool]:
@@ -74,10 +60,7 @@ def find_chains(graph: Graph, groups: Sequence[Group], target: Target, threads: 
     finder = _Finder(graph, groups, target, threads)
     chains: dict[Group, Chain] = {}
     for previous, group in pairwise(groups):
-        chain = finder.attention(group)
-        if chain is None or any(member in chains for member in chain.groups):
-            chain = finder.image(chains.get(previous, Chain((previous,), (Bands(1),), ())), group)
-        if chain:
+        if chain := finder.image(chains.get(previous, Chain((previous,), ())), group):
             chains |= dict.fromkeys(chain.groups, chain)
     return [chains.get(group, group) for group in groups if group not in chains or chains[group].groups[-1] is group]
 
@@ -103,13 +86,13 @@ class _Finder:
     def image(self, chain: Chain, consumer: Group) -> Chain | None:
         """`chain` made one longer."""
         producer, link = chain.groups[-1], self.link(consumer)
-        if chain.is_attention or link is None or self.makers[link.value] is not producer:
+        if link is None or self.makers[link.value] is not producer:
             return None
         if not (self.works_by_row(producer) and self.works_by_row(consumer) and consumer.anchor):
             return None
         if link.value.shape[:2] != producer.shape[:2] or (link := _reach_over_rows(consumer.anchor, link)) is None:
             return None
-        longer = Chain((*chain.groups, consumer), (*chain.bands, Bands(1)), (*chain.links, link))
+        longer = Chain((*chain.groups, consumer), (*chain.links, link))
         return longer if _is_sound(longer) and self.pays(longer) else None
 
     def works_by_row(self, group: Group) -> bool:
@@ -133,28 +116,6 @@ class _Finder:
             and sum(link.window > 1 for link in chain.links) <= _MOST_WINDOWS
             and len(chain.groups) <= _MOST_MEMBERS
         )
-
-    def attention(self, last: Group) -> Chain | None:
-        """The chain of a product, a softmax of its rows, and `last`: a product with those rows."""
-        groups: list[Group] = [last]
-        links: list[Link] = []
-        for _ in range(2):
-            if (link := self.link(groups[0])) is None or link.kept:
-                return None
-            groups.insert(0, self.makers[link.value])
-            links.insert(0, link)
-        match [group.anchor for group in groups]:
-            case [Value(op=first) as scores, Value(ops.softmax) as weights, Value(op=second) as mixed] if (
-                first is second is contract
-            ):
-                axis = _query_axis(scores, weights, mixed, links)
-            case _:
-                return None
-        if axis is None or scores.type.max_bytes <= self.target.l1_bytes:
-            return None
-        rows = min(tiles.most_rows(self.target, tiles.vectors_of(self.target, x)) for x in (scores, mixed))
-        bands = tuple(Bands(at, rows) for at in (scores.rank - 2, weights.rank - 2, axis))
-        return Chain(tuple(groups), bands, tuple(links))
 
 
 def _reach_over_rows(anchor: Value, link: Link) -> Link | None:
@@ -188,32 +149,3 @@ def _is_sound(chain: Chain) -> bool:
         return False
     is_row_sum = reader.anchor is not None and reader.anchor.op is ops.reduce and reader.computed == [reader.anchor]
     return not link.kept or (is_row_sum and link.is_one_to_one)
-
-
-def _query_axis(scores: Value, weights: Value, mixed: Value, links: Sequence[Link]) -> int | None:
-    """The axis of `mixed` that runs over queries, if all three kernels go through the same matrices in one order."""
-    matrix = scores.shape[-2:]
-    if any(x.shape[-2:] != matrix for x in (weights, *(link.value for link in links))):
-        return None
-    if weights.attrs["axis"] % weights.rank != weights.rank - 1 or mixed.args[0].rank != mixed.rank:
-        return None
-    if scores.args[1].shape[scores.rank - 2] != 1 or _row_axis(weights.args[0], links[0].value) != weights.rank - 2:
-        return None
-    axis = _row_axis(mixed.args[0], links[1].value)
-    return axis if axis is not None and mixed.args[1].shape[axis] == 1 else None
-
-
-def _row_axis(view: Value, matrices: Value) -> int | None:
-    """The axis of `view` that runs over the rows of `matrices`, if its other axes have their matrices and columns."""
-    _, index = counters_of(view.shape)
-    offset = flatten(base_index(view, index, matrices), matrices.shape)
-
-    def moved(entries: Index, axis: int) -> Index:
-        return (*entries[:axis], *entries[axis + 1 : -1], entries[axis], entries[-1])
-
-    for axis in reversed(range(view.rank - 1)):
-        shape = moved(view.shape, axis)
-        same_size = shape[-2:] == matrices.shape[-2:] and view.size == matrices.size
-        if same_size and offset == flatten(moved(index, axis), shape):
-            return axis
-    return None

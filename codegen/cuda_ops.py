@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mindcc.ir import dtypes, ops
+from mindcc.ir import dtypes
 from mindcc.ir.operator import Primitive, View, bind
 from mindcc.ir.ops.movement import Padding, padded_shape
 from mindcc.ir.ops.reduction import Combiner
@@ -16,14 +16,6 @@ class Tiling(NamedTuple):
     rows: int
     columns: int
     parts: int
-
-
-class ScoreStep(NamedTuple):
-    """An elementwise operator that takes attention's scores as argument number `position` of `operands`."""
-
-    op: ops.Elementwise
-    position: int
-    operands: int
 
 
 @View
@@ -49,9 +41,3 @@ def partial_reduce(x: Value, *, combiner: Combiner, axes: tuple[int, ...], parts
     """`reduce`, for each of `parts` runs of the terms, which make a new first axis."""
     shape = (parts, *(1 if axis in axes else size for axis, size in enumerate(x.shape)))
     return bind(partial_reduce, Type(x.dtype, shape), x, combiner=combiner, axes=axes, parts=parts)
-
-
-@Primitive
-def attention(q: Value, k: Value, v: Value, *others: Value, steps: tuple[ScoreStep, ...]) -> Value:
-    """softmax(f(q @ k)) @ v, where f is `steps`, whose further arguments are `others`. All have the whole batch."""
-    return bind(attention, Type(dtypes.float32, (*q.shape[:-1], v.shape[-1])), q, k, v, *others, steps=steps)

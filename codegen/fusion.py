@@ -15,21 +15,22 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from mindcc.codegen import kernel_ops, quantized_ops
-from mindcc.codegen.cuda_ops import attention, product
-from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, growth, keeps_order
+from mindcc.codegen.cuda_ops import product
+from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, base_of, growth, keeps_order
 from mindcc.codegen.levels import by_level
 from mindcc.codegen.light import light_values
-from mindcc.ir import ops
+from mindcc.ir import dims, ops
 from mindcc.ir.custom import custom
 from mindcc.ir.dims import Dim, Shape
-from mindcc.ir.graph import Graph
+from mindcc.ir.graph import Graph, symbols_of, walk
 from mindcc.ir.operator import View, replace_at
 from mindcc.ir.ops.collectives import Collective
 from mindcc.ir.ops.markers import opaque
 from mindcc.ir.value import Value
 
 _CPU = (kernel_ops.contract, kernel_ops.convolve, kernel_ops.slide, kernel_ops.winograd, kernel_ops.winograd_weights)
-_TUNED = (*_CPU, quantized_ops.integer_contract, quantized_ops.nibble_contract, product, attention)
+_ATTENTION = (kernel_ops.attention, kernel_ops.attention_backward)
+_TUNED = (*_CPU, quantized_ops.integer_contract, quantized_ops.nibble_contract, product, *_ATTENTION)
 _TAKE_EPILOGUES = (*_TUNED, ops.reduce, ops.softmax, ops.standardize)
 CONTROL = (ops.cond, ops.while_loop, ops.scan)
 
@@ -89,12 +90,25 @@ def fuse(graph: Graph, state: set[Value], status: Value | None = None) -> list[G
     The `status` is the first output, and is computed as early as it can be.
     """
     is_training = not graph.sizes and any(value.rank > 1 for value in state)
-    order = by_level(graph, state, _is_heavy, status) if is_training else graph.values
-    return _Grouping(graph, _Staging(graph), order).groups
+    order = _with_readers_first(by_level(graph, state, _is_heavy, status) if is_training else graph.values)
+    return _Grouping(graph, _Staging(graph, order), order).groups
+
+
+def _with_readers_first(order: list[Value]) -> list[Value]:
+    """The fixed parts of a tensor are read before a scatter overwrites it."""
+    parts: defaultdict[Value, list[Value]] = defaultdict(list)
+    for value in (value for value in order if value.op is ops.section):
+        if not any(map(symbols_of, walk([value], stop=lambda x: not isinstance(x.op, View)))):
+            parts[base_of(value)].append(value)
+    found: dict[Value, None] = {}
+    for value in order:
+        earlier = parts.get(without_reshapes(value.args[0]), ()) if value.op is ops.scatter else ()
+        found |= dict.fromkeys([*walk(earlier, stop=found.__contains__), value] if earlier else [value])
+    return list(found)
 
 
 class _Staging:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, order: list[Value]) -> None:
         self.accesses: defaultdict[Value, dict[Access, None]] = defaultdict(dict)
         self.copies: Counter[Value] = Counter()  # the most that the reshapes after a value make of an index
         self.pinned = set(graph.roots)
@@ -103,6 +117,8 @@ class _Staging:
         self.reads: defaultdict[Stage, list[tuple[Value, bool]]] = defaultdict(list)
         self.computed: defaultdict[Stage, list[Value]] = defaultdict(list)
         self.epilogues, self.light = _possible_epilogues(graph), light_values(graph)
+        self.order = {value: at for at, value in enumerate(order)}
+        self.scatters = {without_reshapes(x.args[0]): x for x in graph.values if x.op is ops.scatter}
         for value in reversed(graph.values):
             if value in self.accesses or value in self.pinned:  # else it only tells an `opaque` when to run
                 self.visit(value, list(self.accesses.pop(value, ())))
@@ -130,6 +146,8 @@ class _Staging:
             return False  # levels are there to be stored
         if _turns_rows(value) and any(access.reach == Reach.REPEATED for access in accesses):
             return False
+        if self.scatters and self.is_overtaken(value, accesses):
+            return False
         if isinstance(value.op, View):
             return all(len(access.path) < MAX_VIEWS and self.has_room(access.stage, 2) for access in accesses)
         if value.op in (ops.iota, ops.dimension):
@@ -140,6 +158,14 @@ class _Staging:
         if value in self.epilogues and not (reach == Reach.SAME and _is_pointwise(stage)):
             return False
         return len(accesses) == 1 and reach <= Reach.MOVED and self.has_room(stage)
+
+    def is_overtaken(self, value: Value, accesses: list[Access]) -> bool:
+        """Whether it is a small part of what a scatter could overwrite, but for a later use of that part."""
+        scatter = self.scatters.get(base_of(value.args[0])) if value.op in (ops.section, ops.gather) else None
+        if scatter is None or dims.upper(value.size) * 2 > dims.upper(scatter.size):
+            return False
+        latest = max(self.order.get(x.whole if isinstance(x, Piece) else x, 0) for x, _, _ in accesses)
+        return self.order.get(value, latest) < self.order.get(scatter, 0) < latest
 
     def has_room(self, stage: Stage, factor: int = 1) -> bool:
         return len(self.computed[stage]) < factor * _MAX_OPERATIONS
@@ -156,7 +182,9 @@ class _Staging:
             if value.op in (*CONTROL, custom) or isinstance(value.op, Collective):
                 self.pinned.add(arg)
             reach = Reach.ADDRESSED if value.op in _TUNED else Reach.REPEATED if value.op is ops.pad else Reach.MOVED
-            is_overwritten = position == 0 and _scatters_into(value, arg)
+            is_overwritten = position == 0 and _scatters_into(value, without_reshapes(arg))
+            if position and value.op is ops.scatter and _may_read_its_target(arg, value):
+                self.pinned.add(arg)
             self.need(arg, Access(value, Reach.SAME if is_overwritten else reach, (position,)))
 
     def pass_on(self, value: Value, access: Access) -> None:
@@ -226,9 +254,24 @@ def _is_pointwise(stage: Stage) -> bool:
     return isinstance(stage.op, View | ops.Elementwise) or stage.op in (ops.iota, ops.dimension, ops.gather)
 
 
+def without_reshapes(value: Value) -> Value:
+    while value.op is ops.reshape:
+        value = value.args[0]
+    return value
+
+
 def _scatters_into(stage: Stage, value: Value) -> bool:
-    """If `value` is state that the result replaces, the kernel can then write just the updates."""
-    return isinstance(stage, Value) and stage.op is ops.scatter and stage.args[0] is value and value.op is ops.parameter
+    """`value` is stored anyhow. If the result takes over its memory, the kernel can write just the updates."""
+    is_scatter = isinstance(stage, Value) and stage.op is ops.scatter and without_reshapes(stage.args[0]) is value
+    return is_scatter and not _is_pointwise(value)
+
+
+def _may_read_its_target(operand: Value, scatter: Value) -> bool:
+    """Computed within the scatter, a small `operand` would keep that from working in place."""
+    if dims.upper(operand.size) * 2 > dims.upper(scatter.size):
+        return False
+    target = without_reshapes(scatter.args[0])
+    return not _is_pointwise(target) and target in walk([operand], stop=lambda x: not _is_pointwise(x))
 
 
 def _only_moves(value: Value) -> bool:

@@ -38,7 +38,7 @@ def generate(graph: Graph, options: Options) -> Program:
     space: Space = "borrowed" if options.borrows_state else "state"
     state = [Buffer.dense(entry.before.type, space, at) for at, entry in enumerate(graph.state)]
     for buffer, entry in zip(state, graph.state, strict=True):
-        buffer.storage.data = entry.initial
+        buffer.storage.data = None if entry.extent else entry.initial
     own_state = [buffer.storage for buffer in state if space == "state"]
     targets = target.instruction_sets
 
@@ -63,7 +63,9 @@ def generate(graph: Graph, options: Options) -> Program:
     shared = [storage for storage in read if options.shares_weights and storage.bytes >= _LEAST_SHARED_BYTES]
     for at, storage in enumerate(shared):
         storage.space, storage.place = "shared", at
-    weights, weight_bytes = _lay_out([*own_state, *(storage for storage in read if storage.space == "weights")])
+    _lay_out(own_state)
+    stored_state = [storage for storage in own_state if storage.data is not None]
+    weights, weight_bytes = _lay_out([*stored_state, *(storage for storage in read if storage.space == "weights")])
     sizes = _sizes(graph, schedules[0])
     drivers = [backend.driver(steps, sizes, options, x) for steps, x in zip(schedules, targets, strict=True)]
     return Program(
@@ -76,6 +78,7 @@ def generate(graph: Graph, options: Options) -> Program:
         shared=tuple(storage.data for storage in shared if storage.data is not None),
         arena_bytes=max((block.offset + block.bytes for arena in arenas for block in arena), default=0),
         state_bytes=sum(aligned(storage.bytes) for storage in own_state),
+        initial_bytes=sum(aligned(storage.bytes) for storage in stored_state),
         steps=_report(reported, drivers[0]),
         allocations=tuple(block for block in arenas[0] if not low or block.first < len(reported)),
     )

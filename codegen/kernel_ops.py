@@ -1,6 +1,7 @@
 """Operators that exist only to name a tuned kernel. They are float32, and never evaluated or exported."""
 
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.attention import Step
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.operator import Primitive, bind
 from mindcc.ir.ops.movement import Padding
@@ -69,6 +70,25 @@ def winograd_weights(x: Value, grad: Value, *, chunk: int, padding: Padding) -> 
     """A 3x3 convolution's weight gradient, for each `chunk` of its 4x4 tiles: [chunks, 3, 3, channels, filters]."""
     shape = (dims.ceil_div(tile_count(grad.shape, (4, 4)), chunk), 3, 3, x.shape[-1], grad.shape[-1])
     return bind(winograd_weights, Type(dtypes.float32, shape), x, grad, chunk=chunk, padding=padding)
+
+
+@Primitive
+def attention(q: Value, k: Value, v: Value, *others: Value, steps: tuple[Step, ...], is_guarded: bool) -> Value:
+    """As in `ir/attention.py`, on CUDA too. All have the whole batch, and the `others` are [keys, queries]."""
+    type = Type(dtypes.float32, (*q.shape[:-1], v.shape[-1]))
+    return bind(attention, type, q, k, v, *others, steps=steps, is_guarded=is_guarded)
+
+
+@Primitive
+def attention_backward(q: Value, k: Value, v: Value, *others: Value, steps: tuple[Step, ...]) -> Value:
+    """`attention_gradients`."""
+    shape = (*q.shape[:-2], q.shape[-2] + 2 * v.shape[-2], v.shape[-1])
+    return bind(attention_backward, Type(dtypes.float32, shape), q, k, v, *others, steps=steps)
+
+
+def has_few_queries(result: Value, lanes: int) -> bool:
+    """Whether attention had better take its queries one by one than in the lanes of a vector."""
+    return dims.upper(result.shape[-2]) <= max(lanes // 3, 1)
 
 
 def tile_count(images: Shape, tile: tuple[int, int]) -> Dim:

@@ -82,6 +82,7 @@ class Program:
     weight_bytes: int
     shared: tuple[Array, ...]  # the weights that are not among those
     arena_bytes: int
-    state_bytes: int  # the first so many bytes of the weights are the initial state
+    state_bytes: int
+    initial_bytes: int  # the first so many bytes of the weights are those of the state at first; its others are zeros
     steps: tuple[Step, ...]
     allocations: tuple[Allocation, ...]

@@ -53,9 +53,11 @@ def integer_contract(
 
 
 @Primitive
-def nibble_contract(a: Value, words: Value, scales: Value, *, columns: dims.Dim) -> Value:
-    """[*rows, depth] times 4-bit weights [panels, blocks, steps, width] with `scales` [panels, blocks, width].
+def nibble_contract(a: Value, words: Value, scales: Value, *, columns: dims.Dim, rounds: bool) -> Value:
+    """[*rows, depth] times 4-bit weights [*ones, panels, depth / 8, width] with `scales` [panels, blocks, width].
 
     A word holds the weights of eight successive depths from its low end on: seven plus 8, and the last with its sign.
+    If it `rounds` `a` as `round_blocks` does, all are plus 8, and the first four are the low halves of the bytes.
     """
-    return bind(nibble_contract, Type(dtypes.float32, (*a.shape[:-1], columns)), a, words, scales, columns=columns)
+    type = Type(dtypes.float32, (*a.shape[:-1], columns))
+    return bind(nibble_contract, type, a, words, scales, columns=columns, rounds=rounds)

@@ -20,7 +20,7 @@ from mindcc.ir.value import Value
 
 _PRODUCTS = (
     kernel_ops.contract, kernel_ops.convolve, kernel_ops.winograd, kernel_ops.winograd_weights,
-    quantized_ops.integer_contract, quantized_ops.nibble_contract,
+    quantized_ops.integer_contract, quantized_ops.nibble_contract, kernel_ops.attention, kernel_ops.attention_backward,
 )  # fmt: skip
 _MOVING = (kernel_ops.copy, ops.gather, ops.pad, ops.concat)
 _ABSORBING = (ops.log, ops.exp, ops.sigmoid, ops.softmax, ops.standardize)  # they make a subnormal an ordinary number

@@ -58,6 +58,7 @@ class Target:
 
     panel_floats: int = 0  # a width for all packed weights, in place of the best for each layer
     packs_alike: bool = False  # large weights are packed in one way for all sizes of the inputs
+    widens_cheaply: bool = False  # it has instructions that make float32 of half floats
     allows_tf32: bool = False  # float32 products may round their operands to 11 bits
     integer_rows: int = 8  # the most in a register tile of `vdot`
     has_signed_levels: bool = False  # on the left side of `vdot`
@@ -89,6 +90,7 @@ _AVX2 = Target(
     registers=16,
     architecture=_X86,
     preference=2,
+    widens_cheaply=True,
     pair_limit=128,
 )
 _AVX512 = Target(
@@ -100,6 +102,7 @@ _AVX512 = Target(
     architecture=_X86,
     preference=3,
     l2_bytes=1024 * KIB,
+    widens_cheaply=True,
     pair_limit=128,
 )
 _CUDA = Target(
@@ -135,6 +138,7 @@ TARGETS = {
             architecture=_ARM,
             preference=2,
             l1_bytes=64 * KIB,
+            widens_cheaply=True,
             has_signed_levels=True,
             pair_limit=255,
         ),

@@ -11,6 +11,7 @@ _MOST_ROWS = 8  # each row may need a register for its address
 _MOST_VECTORS = 4
 _MOST_VECTORS_OF_ONE_ROW = 8
 _SLACK = 1.1
+_ROWS_TO_REPAY_WIDENING = 12
 
 
 def most_rows(target: Target, vectors: int) -> int:
@@ -51,6 +52,11 @@ def cycles(target: Target, rows: int, columns: int, vectors: int) -> float:
 
 def _tile_cycles(costs: Costs, rows: int, vectors: int) -> float:
     return max(rows * vectors * costs.multiply_add, (rows + vectors) * costs.load, costs.latency)
+
+
+def repays_widening(target: Target, rows: dims.Dim) -> bool:
+    """Whether so many rows share a panel of narrow weights that it had better be widened once, into memory."""
+    return dims.upper(rows) >= _ROWS_TO_REPAY_WIDENING and not target.saves_memory
 
 
 def evened(count: int, most: int) -> int:

@@ -13,7 +13,7 @@ import _cffi_backend
 from mindcc.ir.errors import BuildError, UnsupportedError
 
 _NUMBER = struct.Struct("<q")
-_OPEN, _RUN, _RESET, _SAVE_STATE, _LOAD_STATE, _SEED = range(6)  # as in templates/project/serve.c.jinja
+_OPEN, _RUN, _RESET, _SAVE_STATE, _LOAD_STATE, _SEED, _REWIND = range(7)  # as in templates/project/serve.c.jinja
 
 
 class EmulatedLibrary:
@@ -79,4 +79,5 @@ class EmulatedLibrary:
     model_save_state = partialmethod(_call, _SAVE_STATE)
     model_load_state = partialmethod(_call, _LOAD_STATE)
     model_seed = partialmethod(_call, _SEED)
+    model_rewind = partialmethod(_call, _REWIND)
     model_profile = model_lend

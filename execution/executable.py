@@ -18,7 +18,7 @@ from mindcc.execution import failures, machine, memory
 from mindcc.execution.call import Result, make_call, pointer
 from mindcc.execution.described import Described
 from mindcc.execution.emulator import EmulatedLibrary
-from mindcc.ir.errors import BuildError
+from mindcc.ir.errors import ArgumentError, BuildError
 
 if TYPE_CHECKING:
     from mindcc.ir.dtypes import Array
@@ -31,6 +31,7 @@ _DECLARATIONS = """
     void model_watch(void *model, void *handle_signals);
     int model_reset(void *model);
     int model_seed(void *model, int64_t seed);
+    int model_rewind(void *model, int64_t length);
     int model_save_state(void *model, void *bytes, size_t size);
     int model_load_state(void *model, void *bytes, size_t size);
 """
@@ -130,18 +131,27 @@ class Executable:
         if self.signature.seed_offset is not None:
             self._model.invoke("model_seed", (seed + 2**63) % 2**64 - 2**63)
 
+    def rewind(self, length: int) -> None:
+        try:
+            self._model.invoke("model_rewind", length)
+        except ArgumentError:
+            raise ArgumentError(f"The state has no {length} entries to go back to. Give an earlier length.") from None
+
     @cached_property
     def tensors(self) -> tuple[tuple[Described, ...], tuple[Described, ...]]:
         """Its inputs and its outputs."""
         return tuple(map(Described.of, self.signature.inputs)), tuple(map(Described.of, self.signature.outputs))
 
     def save_state(self) -> bytearray:
-        state = bytearray(self.signature.state_bytes)
-        self._model.invoke("model_save_state", pointer(state), len(state))
+        if state := bytearray(self.signature.state_bytes):
+            self._model.invoke("model_save_state", pointer(state), len(state))
         return state
 
     def load_state(self, state: bytearray) -> None:
-        self._model.invoke("model_load_state", pointer(state), len(state))
+        if self.signature.state_bytes:
+            self._model.invoke("model_load_state", pointer(state or bytearray(1)), len(state))
+        elif state:
+            raise ArgumentError("The model has no state. Compile it as the one that has saved this was compiled.")
 
     def lend(self, tensors: Sequence[Any]) -> None:
         """For a model that borrows its state: the dense arrays that it reads and updates from now on."""

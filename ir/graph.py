@@ -14,6 +14,8 @@ from mindcc.ir.value import Type, Value
 
 SEED = "mindcc.seed"
 """The name of the state from which a file's random operators draw: a seed, and the number of calls since."""
+LENGTH = "mindcc.length"
+"""The name of the state that holds the length of a cache, if a caller may cut that back."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class State:
     before: Value
     after: Value
     initial: Array
+    extent: tuple[int, int] | None = None  # of one that grows: the axis, and the position of the state with its length
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from mindcc.execution.cuda.exchange import borrow, is_on_device
 from mindcc.execution.described import Described
 from mindcc.execution.executable import Executable
 from mindcc.ir import ranging
-from mindcc.ir.errors import LengthError, ShapeError, UnsupportedError
+from mindcc.ir.errors import ArgumentError, LengthError, ShapeError, UnsupportedError
 from mindcc.ir.ranging import Call
 
 _MOST_BUILDS = 32  # each has its own memory and threads
@@ -72,6 +72,17 @@ class Builds:
             if self._current:
                 self._current.seed(seed)
 
+    def save_state(self) -> bytearray:
+        with self._lock:
+            return self._current.save_state() if self._current else bytearray()
+
+    def load_state(self, state: bytearray) -> None:
+        with self._lock:
+            if self._current:
+                self._current.load_state(state)
+            elif state:
+                raise ArgumentError("The model has open sizes, and no build yet. Give the sizes, or call it once.")
+
     def _call_any(self, values: Sequence[Any]) -> Result:
         sizing = self._recipe.source.sizing
         if len(values) != len(sizing.inputs):
@@ -124,7 +135,6 @@ class Builds:
                     "The model keeps different state for these shapes than for earlier ones, so it cannot be carried "
                     "over. Compile the model once for each shape, or give it ranged sizes with shapes=."
                 )
-            if old.signature.state_bytes:
-                new.load_state(old.save_state())
+            new.load_state(old.save_state())
         self._current, self._builds = new, [*(other for other in self._builds if other is not build), build]
         return new

@@ -56,6 +56,22 @@ class CompiledModel:
         """Returns the model's state, if it has any, to what it was when it was compiled."""
         self._engine.reset()
 
+    def rewind(self, length: int) -> None:
+        """Cuts the state that grows, such as a decoder's cache, back to an earlier length."""
+        if not isinstance(self._engine, Executable) or self._engine.signature.length_offset is None:
+            raise ArgumentError("Only a model whose state= is all extended at its end can be rewound. Reset this one.")
+        if not (isinstance(length, int | np.integer) and 0 <= int(length) < 2**63):
+            raise ArgumentError(f"A length must be a whole number, not {length!r}.")
+        self._engine.rewind(int(length))
+
+    def save_state(self) -> bytes:
+        """What `NAME_save_state` gives in C. It is empty for a model without state, or before a first build."""
+        return bytes(self._engine.save_state())
+
+    def load_state(self, state: bytes) -> None:
+        """Goes on from what `save_state` of a model with the same state has given."""
+        self._engine.load_state(bytearray(state))
+
     def seed(self, seed: int) -> None:
         """Starts a file's random operators afresh. They draw new numbers in each call, at first from the seed 0."""
         if not (isinstance(seed, int | np.integer) and -(2**63) <= int(seed) < 2**64):
@@ -76,6 +92,7 @@ def compile(
     sizes: Sizes | None = None,
     max_length: int | None = None,
     constants: Mapping[str, ArrayLike] | None = None,
+    state: Mapping[str, str] | None = None,
     tune: bool = False,
 ) -> CompiledModel:
     """Compiles a MindIR or ONNX file, or a cell or function for arguments like `examples`; or finds it in the cache.
@@ -87,6 +104,8 @@ def compile(
     `tune` times the candidate plans of the heavy kernels on this machine, which takes several builds the first time.
 
     `constants` builds inputs of a file in, by name, such as those that decide a shape. Calls then leave them out.
+    `state` names inputs of a file, and the outputs that it takes back there: `{"past_key_values.*": "present.*"}`.
+    Those leave the call, and start as zeros or empty. The sizes must then be given.
 
     A cell's weights are built in as they are now. What it writes becomes the model's own state.
     """
@@ -94,12 +113,13 @@ def compile(
         raise ArgumentError(
             f"compile takes the path of a MindIR or ONNX file, a cell or a function, not a {type(path).__name__}."
         )
-    resolved, request = machine.resolve_target(target), Request(shapes, sizes, max_length)
+    resolved, request = machine.resolve_target(target), Request(shapes, sizes, max_length, state)
     machine.check_runnable(resolved)
     machine.check_options(resolved, threads, tune=bool(tune))
     if not isinstance(path, str | os.PathLike):
-        if constants:
-            raise ArgumentError("constants= is for a model's file. Let the cell or function hold the value instead.")
+        if constants or state:
+            option = "constants" if constants else "state"
+            raise ArgumentError(f"{option}= is for a model's file. Let the cell or function hold the value instead.")
         return _compile_python(path, examples, request, resolved, threads, bool(tune))
     if examples:
         raise ArgumentError(
@@ -112,9 +132,9 @@ def compile(
 def compile_file(recipe: Recipe) -> CompiledModel:
     if not (first := recipe.load()):
         recipe.parse()
-        first = None if recipe.source.sizing.is_open else recipe.build()
+        first = None if recipe.source.sizing.is_open and not recipe.source.request.state else recipe.build()
     is_final = first and not first.signature.ranged and all(x.kind != "length" for x in first.signature.faults)
-    return CompiledModel(first if first and is_final else Builds(recipe, first))
+    return CompiledModel(first if first and (is_final or recipe.source.request.state) else Builds(recipe, first))
 
 
 def _copied(constants: Mapping[str, ArrayLike] | None) -> dict[str, Any]:

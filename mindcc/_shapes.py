@@ -20,7 +20,16 @@ _WORD = re.compile(r"[0-9]{1,18}|[^\W\d]\w*")
 class Request:
     """`shapes` by input and `sizes` by name, parsed. The `written_` ones have each axis as text."""
 
-    def __init__(self, shapes: Shapes | None = None, sizes: Sizes | None = None, max_length: int | None = None) -> None:
+    def __init__(
+        self,
+        shapes: Shapes | None = None,
+        sizes: Sizes | None = None,
+        max_length: int | None = None,
+        state: Mapping[str, str] | None = None,
+    ) -> None:
+        if not isinstance(state, Mapping | None):
+            raise ArgumentError(f"state must map inputs to outputs, as in {{'past.*': 'present.*'}}, not {state!r}.")
+        self.state = {str(before): str(after) for before, after in (state or {}).items()}
         if not isinstance(shapes, Mapping | None):
             raise ArgumentError(
                 f"shapes must map input names to shapes, as in {{'x': '1..32,3,224,224'}}, not {shapes!r}."
@@ -45,7 +54,7 @@ class Request:
 
     @property
     def key(self) -> object:
-        return self.written_shapes, self.written_sizes, self.max_length
+        return self.written_shapes, self.written_sizes, self.max_length, self.state
 
     def _define(self, name: str, match: re.Match[str]) -> Dim:
         new = _symbol(name, match).dim

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from mindcc._pairs import is_state
 from mindcc._shapes import RANGE, Request
 from mindcc.codegen.project.signature import Tensor
 from mindcc.execution.arguments import infer_sizes
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from mindcc.frontend.model_file import Input
     from mindcc.ir.graph import Graph
 
-_SOME_RANGE = "1..256"
+_SOME_RANGE, _SOME_PAST = "1..256", "0..256"
 
 
 class _Axis(NamedTuple):
@@ -129,7 +130,9 @@ class Sizing:
                 continue
             for axis in holes:
                 names = size_text.names_in(given.label(axis)) or [given.label(axis)]
-                sizes |= {name: _some(axis) for name in names if name not in sizes and name not in self._named}
+                for name in (name for name in names if name not in self._named):
+                    is_past = axis and is_state(self.request.state, given.name)
+                    sizes[name] = _SOME_PAST if is_past else sizes.get(name, _some(axis))
         return ArgumentError(
             f"Input {lacking[0].name!r} is {lacking[0].declared}, with sizes that the file leaves open. "
             f"Give each a number or a range, as in\n{_options(shapes, sizes)}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from mindcc._pairs import paired
 from mindcc._shapes import Request
 from mindcc._sizing import Sizing
 from mindcc.codegen.project.layout import Project, Weights
@@ -92,7 +93,13 @@ class Source:
 
     def graph(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Graph:
         """For `shapes`, or else for the stated ones."""
+        trace: Callable[[Sequence[Shape]], Graph]
         trace = partial(self.model.graph, max_length=max_length or self.request.max_length)
+        if self.request.state:
+            from mindcc.ir.streaming import streamed
+
+            pairs = paired(self.request.state, [given.name for given in self.model.inputs], self.model.output_names)
+            trace = partial(streamed, trace, pairs)
         return self.sizing.graph(trace) if shapes is None else trace(shapes)
 
     def last_graph(self, shapes: Sequence[Shape] | None = None, max_length: int | None = None) -> Graph:

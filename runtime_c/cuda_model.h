@@ -39,6 +39,20 @@ static inline int mc_copy_now(void *to, const void *from, size_t bytes) {
   return queue.status;
 }
 
+static inline int mc_clear_now(void *start, size_t bytes) {
+  mc_queue queue = {NULL, 0};
+  mc_note(&queue, cudaMemsetAsync(start, 0, bytes, queue.stream));
+  mc_wait(&queue);
+  return queue.status;
+}
+
+/* Returns the status of a call that has failed. */
+#define MC_TRY(call)                   \
+  do {                                 \
+    const int mc_failure = (call);     \
+    if (mc_failure) return mc_failure; \
+  } while (0)
+
 /* After a failure these give false and 0, which ends every loop. */
 static inline bool mc_read_flag(mc_queue *queue, const bool *source) {
   unsigned char flag = 0;

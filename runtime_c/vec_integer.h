@@ -22,6 +22,7 @@ MC_INLINE vi32 vload_words(const void *p) { return _mm256_loadu_si256((const __m
 MC_INLINE void vstore_words(int32_t *p, vi32 v) { _mm256_storeu_si256((__m256i_u *)p, v); }
 MC_INLINE vi32 vsplat_word(int32_t word) { return _mm256_set1_epi32(word); }
 MC_INLINE vi32 vand_words(vi32 a, vi32 b) { return _mm256_and_si256(a, b); }
+MC_INLINE vi32 vnext_nibbles(vi32 v) { return _mm256_srli_epi32(v, 4); }
 MC_INLINE vf32 vfrom_words(vi32 v) { return _mm256_cvtepi32_ps(v); }
 
 MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
@@ -65,6 +66,7 @@ MC_INLINE vi32 vload_words(const void *p) { return _mm512_castps_si512(vload((co
 MC_INLINE void vstore_words(int32_t *p, vi32 v) { vstore((float *)p, _mm512_castsi512_ps(v)); }
 MC_INLINE vi32 vsplat_word(int32_t word) { return _mm512_set1_epi32(word); }
 MC_INLINE vi32 vand_words(vi32 a, vi32 b) { return _mm512_and_si512(a, b); }
+MC_INLINE vi32 vnext_nibbles(vi32 v) { return _mm512_srli_epi32(v, 4); }
 MC_INLINE vf32 vfrom_words(vi32 v) { return _mm512_cvtepi32_ps(v); }
 
 MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
@@ -97,6 +99,7 @@ MC_INLINE vi32 vload_words(const void *p) { return vreinterpretq_s32_s8(vld1q_s8
 MC_INLINE void vstore_words(int32_t *p, vi32 v) { vst1q_s32(p, v); }
 MC_INLINE vi32 vsplat_word(int32_t word) { return vdupq_n_s32(word); }
 MC_INLINE vi32 vand_words(vi32 a, vi32 b) { return vandq_s32(a, b); }
+MC_INLINE vi32 vnext_nibbles(vi32 v) { return vreinterpretq_s32_u32(vshrq_n_u32(vreinterpretq_u32_s32(v), 4)); }
 MC_INLINE vf32 vfrom_words(vi32 v) { return vcvtq_f32_s32(v); }
 
 MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
@@ -166,6 +169,7 @@ MC_INLINE vi32 vload_words(const void *p) { MC_RETURN_WORDS(mc_word((const char 
 MC_INLINE void vstore_words(int32_t *p, vi32 v) { memcpy(p, v.lane, sizeof v.lane); }
 MC_INLINE vi32 vsplat_word(int32_t word) { MC_RETURN_WORDS(word); }
 MC_INLINE vi32 vand_words(vi32 a, vi32 b) { MC_RETURN_WORDS(a.lane[i] & b.lane[i]); }
+MC_INLINE vi32 vnext_nibbles(vi32 v) { MC_RETURN_WORDS((int32_t)((uint32_t)v.lane[i] >> 4)); }
 MC_INLINE vf32 vfrom_words(vi32 v) { MC_RETURN_FLOATS(v.lane[i]); }
 
 /* Adds to each sum the products of four unsigned levels with four signed weights. On NEON, the levels are signed too.
@@ -193,6 +197,12 @@ MC_INLINE void vto_i8(int8_t *p, vf32 v) {
 #undef MC_RETURN_FLOATS
 
 #endif
+
+/* The weight at a `place` of each word, counted from its low end. The first seven are stored 8 too high. */
+MC_INLINE vf32 vnibble(vi32 words, int place) {
+  const vi32 field = vand_words(words, vsplat_word((int32_t)(UINT32_C(15) << 4 * place)));
+  return vfma(vfrom_words(field), vsplat(1 / (float)(INT32_C(1) << 4 * place)), vsplat(place < 7 ? -8.0f : 0.0f));
+}
 
 /* A `flip` of 0x80 turns signed levels into unsigned ones, and back. */
 MC_INLINE void mc_copy_levels(uint8_t *restrict to, const void *restrict from, size_t count, uint8_t flip) {

@@ -80,7 +80,7 @@ def plan_scatter(builder: Builder) -> Kernel:
         lines=scope.term(line.tasks),
         span=scope.term(dims.ceil_div(length, segments)),
         length=line.length,
-        copy=print_stores(scope, [copy]),
+        copy="" if scattering.is_in_place(builder) else print_stores(scope, [copy]),
         updates=scope.dim(updates),
         place=builder.declare("place", Position(dtypes.int64, place)),
         update=print_stores(scope, [update]),

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from mindcc.codegen.cuda import sizing
-from mindcc.codegen.cuda_ops import ScoreStep, attention, partial_reduce, product, surround
-from mindcc.codegen.passes import generic, layout, loops, simplify
+from mindcc.codegen.cuda_ops import partial_reduce, product, surround
+from mindcc.codegen.passes import attention, generic, layout, loops, simplify, updates
 from mindcc.codegen.passes.operands import unwidened
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.attention import Attention
 from mindcc.ir.custom import routines
 from mindcc.ir.dims import Shape
 from mindcc.ir.errors import UnsupportedError
@@ -20,7 +21,6 @@ from mindcc.ir.value import Value
 _HALF_UNITS = {dtypes.float16: "MC_FLOAT16", dtypes.bfloat16: "MC_BFLOAT16"}
 _SMALLEST_MATRIX = 64  # results; below it, a block would be mostly idle
 _WIDEST_HEAD = 128  # what fits in shared memory
-_MOST_SCORE_STEPS = 8
 
 # Products and pools keep their half floats until they are claimed.
 _WIDEN = replace(generic.widen_halves, ops=(ops.reduce, ops.accumulate, ops.softmax, ops.standardize))
@@ -30,9 +30,9 @@ _FIRST = tuple(_WIDEN if x is generic.widen_halves else x for x in generic.FIRST
 def lower(graph: Graph, target: Target) -> Graph:
     for routine in routines(graph):
         raise UnsupportedError(f"The custom operator {routine.name!r} is C for a CPU. Choose another target than CUDA.")
-    graph = loops.merge_scans(rewrite(graph, (drop_marker, *_FIRST, *layout.RULES)))
+    graph = loops.merge_scans(rewrite(graph, (drop_marker, updates.scatter_once, *_FIRST, *layout.RULES)))
     graph = rewrite(graph, (*_FIRST, *simplify.RULES, *layout.RULES))
-    graph = rewrite(graph, (fuse_attention,))
+    graph = rewrite(graph, (attention.fuse(_suits_attention),))
     claims = (*_Products(target).rules(), pool_in_place)
     return rewrite(graph, (*_FIRST, *claims, generic.inline_unclaimed, split_reduction, *layout.RULES))
 
@@ -97,36 +97,11 @@ def split_reduction(value: Value, _: IsPrivate) -> Value | None:
     return ops.combine(partial_reduce(x, combiner=combiner, axes=axes, parts=parts), combiner, 0)
 
 
-@rule(ops.matmul)
-def fuse_attention(value: Value, is_private: IsPrivate) -> Value | None:
-    """Where nothing else needs the scores, they are never stored. Any chain of scales and masks may act on them."""
-    weights, v = value.args
-    if weights.op is not ops.softmax or weights.attrs["axis"] % value.rank != value.rank - 1 or not is_private(weights):
-        return None
-    found = _scores(weights.args[0], is_private, _MOST_SCORE_STEPS)
-    if found is None or weights.shape[:-2] != value.shape[:-2] or dims.bounds(weights.shape[-1])[0] < 1:
-        return None
-    (q, k), steps, others = found[0].args, found[1], found[2]
-    if any(not isinstance(size, int) or size > _WIDEST_HEAD for size in (q.shape[-1], v.shape[-1])):
-        return None
-    operands = [ops.broadcast(x, (*value.shape[:-2], *x.shape[-2:])) for x in (q, k, v)]
-    return attention(*operands, *(ops.broadcast(x, weights.shape) for x in others), steps=steps)
-
-
-def _scores(
-    x: Value, is_private: IsPrivate, room: int
-) -> tuple[Value, tuple[ScoreStep, ...], tuple[Value, ...]] | None:
-    """The float32 product from which `x` follows element for element, the steps between, and their other operands."""
-    if x.dtype != dtypes.float32 or not is_private(x):
-        return None
-    if x.op is ops.matmul:
-        return x, (), ()
-    if isinstance(x.op, ops.Elementwise) and room:
-        for at, arg in enumerate(x.args):
-            if arg.shape == x.shape and x.args.count(arg) == 1 and (found := _scores(arg, is_private, room - 1)):
-                step = ScoreStep(x.op, at, len(x.args))
-                return found[0], (*found[1], step), (*found[2], *x.args[:at], *x.args[at + 1 :])
-    return None
+def _suits_attention(found: Attention) -> bool:
+    widths = found.product.args[0].shape[-1], found.result.shape[-1]
+    return (
+        not found.is_guarded and dims.bounds(found.product.shape[-1])[0] > 0 and max(map(int, widths)) <= _WIDEST_HEAD
+    )
 
 
 def _patches(value: Value, x: Value, window: Shape, fill: float) -> Value:

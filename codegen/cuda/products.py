@@ -6,8 +6,9 @@ from mindcc.codegen.cuda.builder import Builder
 from mindcc.codegen.cuda_ops import Tiling
 from mindcc.codegen.indexing import Index, broadcast_index
 from mindcc.codegen.kernels.builder import Kernel
-from mindcc.codegen.scalar.expression import Apply, Expression, Load, Variable
+from mindcc.codegen.scalar.expression import Expression, Load, Variable
 from mindcc.codegen.scalar.printer import print_stores
+from mindcc.codegen.scalar.scores import logit
 from mindcc.ir import dims, dtypes
 
 _DEPTH_STEP = 32  # a multiple of what any unit takes at once
@@ -84,11 +85,7 @@ def plan_attention(builder: Builder) -> Kernel:
         x = builder.anchor.args[at]
         return builder.element(x, broadcast_index((*of_batch, *(symbol.dim for symbol in last)), x.shape))
 
-    logit: Expression = Variable(dtypes.float32, "score")
-    operands = (element(3 + at, query, key) for at in range(len(others)))
-    for step in builder.anchor.attrs["steps"]:
-        args = tuple(logit if at == step.position else next(operands) for at in range(step.operands))
-        logit = Apply(dtypes.float32, step.op.name, args)
+    operands = [element(3 + at, key, query) for at in range(len(others))]
     plan = Attention(
         builder.extent(query),
         builder.extent(key),
@@ -97,7 +94,7 @@ def plan_attention(builder: Builder) -> Kernel:
         q=builder.declare("x", element(0, query, d)),
         k=builder.declare("x", element(1, d, key)),
         v=builder.declare("x", element(2, key, column)),
-        logit=builder.declare("x", logit),
+        logit=builder.declare("x", logit(builder.anchor.attrs["steps"], Variable(dtypes.float32, "score"), operands)),
         epilogue=builder.epilogue(broadcast_index((*of_batch, query.dim, column.dim), builder.job.shape), "total"),
     )
     blocks = (batch.high + 1) * dims.ceil_div(q.shape[-2], _QUERIES)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from mindcc.codegen import cuda_ops
+from mindcc.codegen import cuda_ops, kernel_ops
 from mindcc.codegen.buffers import STATE_SPACES, Buffer, Storage
 from mindcc.codegen.chains import Chain
 from mindcc.codegen.constants import Constants
@@ -27,7 +27,7 @@ _MOST_CAPTURED_LAUNCHES = 20_000
 _PLANS: dict[object, Callable[[Builder], Kernel]] = {
     None: simple.plan_pointwise,
     cuda_ops.product: products.plan_product,
-    cuda_ops.attention: products.plan_attention,
+    kernel_ops.attention: products.plan_attention,
     cuda_ops.partial_reduce: simple.plan_reduction,
     ops.reduce: simple.plan_reduction,
     ops.softmax: simple.plan_rows,

@@ -8,7 +8,6 @@ from typing import ClassVar
 
 from mindcc.codegen import c_syntax, subnormals
 from mindcc.codegen.buffers import STATE_SPACES, Buffer
-from mindcc.codegen.chains import Bands
 from mindcc.codegen.indexing import Index, counters_of, reshape_index, stride_along, unflatten
 from mindcc.codegen.render import render
 from mindcc.codegen.scalar.elements import Elements
@@ -34,7 +33,7 @@ class Job:
     reads: Mapping[Value, Buffer]
     writes: Sequence[tuple[Value, Buffer]]
     layers: tuple[str, ...] = ()
-    bands: Bands | None = None  # within a chain: its tasks must come band by band
+    is_banded: bool = False  # within a chain: its tasks must come row by row of its images
     name: str = PLACEHOLDER
     threads: int = 1  # that may share its tasks
     status: Buffer | None = None  # on a GPU: the kernel does nothing if this tells of a fault
@@ -74,6 +73,7 @@ class Loop:
 class Builder:
     elements = Elements
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = {  # by template
+        **dict.fromkeys(("attention", "attention_rows", "attention_backward"), ("attention.h",)),
         "argsort": ("sort.h",),
         "winograd": ("winograd_outliers.h",),
         "winograd_weights": ("winograd_outliers.h",),
@@ -153,7 +153,7 @@ class Builder:
         parameters = ", ".join(type + name for type, name in declared)
         arguments = ", ".join(name for _, name in declared)
         name = self.job.name
-        head = f"{'static MC_NOINLINE ' if self.job.bands else ''}void {name}(mc_span tasks, {parameters})"
+        head = f"{'static MC_NOINLINE ' if self.job.is_banded else ''}void {name}(mc_span tasks, {parameters})"
         laid_out = partial(render, plan=plan, name=name, parameters=parameters, arguments=arguments)
         inner = f"static MC_NOINLINE void {name}_unflushed(mc_span tasks, {parameters})"
         source = laid_out(f"cpu/{template}.c.jinja", head=inner if self.job.keeps_subnormals else head)

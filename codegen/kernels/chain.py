@@ -11,9 +11,7 @@ from mindcc.codegen.kernels.builder import PLACEHOLDER, Builder, Job, Kernel
 from mindcc.codegen.kernels.dispatch import plan_kernel
 from mindcc.codegen.scalar.scope import Scope
 from mindcc.codegen.targets import Target, aligned
-from mindcc.ir import dims, ops
-from mindcc.ir.dims import Dim
-from mindcc.ir.operator import replace_at
+from mindcc.ir import dims
 from mindcc.ir.value import Type
 
 
@@ -29,21 +27,17 @@ class Member:
     link: Link | None  # to the member before
 
 
-def ring(chain: Chain, link: Link) -> Buffer:
+def ring(link: Link) -> Buffer:
     """A buffer that holds only as much of the link's value as one band of its reader needs."""
-    value, rows = link.value, chain.bands[0].rows
-    axis, count = (value.rank - 2, rows) if rows else (1, link.window)
-    held = (*[1] * axis, count, *value.shape[axis + 1 :])
+    value = link.value
+    held = (1, link.window, *value.shape[2:])
     storage = Storage("scratch", Type(value.dtype, held).max_bytes)
-    return Buffer(storage, value.dtype, value.shape, dense_strides(held), wraps=tuple(enumerate(held[: axis + 1])))
+    return Buffer(storage, value.dtype, value.shape, dense_strides(held), wraps=tuple(enumerate(held[:2])))
 
 
 def plan(chain: Chain, jobs: Sequence[Job], target: Target) -> Kernel:
     """`jobs` are those of the chain's groups, with rings for buffers where the links allow."""
-    jobs = [
-        replace(job, bands=bands, name=f"{PLACEHOLDER}_part{at}")
-        for at, (job, bands) in enumerate(zip(jobs, chain.bands, strict=True))
-    ]
+    jobs = [replace(job, is_banded=True, name=f"{PLACEHOLDER}_part{at}") for at, job in enumerate(jobs)]
     kernels = [plan_kernel(job, target) for job in jobs]
     layers = tuple(dict.fromkeys(layer for job in jobs for layer in job.layers))
     builder = Builder(Job(None, (), {}, (), layers), target)
@@ -53,10 +47,10 @@ def plan(chain: Chain, jobs: Sequence[Job], target: Target) -> Kernel:
         for at, (job, kernel, link) in enumerate(zip(jobs, kernels, (None, *chain.links), strict=True))
     ]
     whole = builder.finish(
-        "attention" if chain.is_attention else "_".join(dict.fromkeys(kernel.kind for kernel in kernels)),
+        "_".join(dict.fromkeys(kernel.kind for kernel in kernels)),
         "chain",
         members,
-        tasks=dims.product(_count_bands(jobs[-1])),
+        tasks=dims.product(jobs[-1].shape[:2]),
         flops=sum(kernel.flops for kernel in kernels),
         scratch=rings_end + max(kernel.scratch_bytes for kernel in kernels),
     )
@@ -72,27 +66,14 @@ def _place_rings(kernels: Sequence[Kernel]) -> int:
     return end
 
 
-def _count_bands(job: Job) -> tuple[Dim, Dim]:
-    """How many images or matrices there are, and how many bands each has."""
-    assert job.bands
-    length = job.shape[job.bands.axis]
-    if not job.bands.rows:
-        return job.shape[0], length
-    return dims.product(replace_at(job.shape[:-1], job.bands.axis)), dims.ceil_div(length, job.bands.rows)
-
-
 def _member(scope: Scope, at: int, job: Job, kernel: Kernel, link: Link | None, rings_end: int) -> Member:
     def pointer(buffer: Buffer, written: bool) -> str:
         if buffer.storage.space != "scratch":
             return scope.pointer(buffer, written)
         return f"({c_syntax.storage_type(buffer.dtype)} *)mc_within(scratch, {buffer.storage.place})"
 
-    outer, bands = _count_bands(job)
-    if job.anchor and job.anchor.op is ops.softmax:  # whose tasks are single rows
-        rows = scope.term(job.shape[-2])
-        span = f"mc_shift(mc_part({rows}, {scope.dim(bands)}, band{at}), outer * {rows})"
-    else:
-        span = f"mc_run_of(outer * {scope.term(bands)} + band{at}, {scope.dim(kernel.tasks // (outer * bands))})"
+    outer, bands = job.shape[:2]
+    span = f"mc_run_of(outer * {scope.term(bands)} + band{at}, {scope.dim(kernel.tasks // (outer * bands))})"
     arguments = [pointer(*use) for use in kernel.buffers] + [scope.dim(size.dim) for size in kernel.sizes]
     arguments += [f"mc_within(scratch, {rings_end})"] * bool(kernel.scratch_bytes)
     return Member(job.name, kernel.source, scope.term(bands), span, ", ".join(arguments), link)

@@ -5,12 +5,15 @@ A is never packed: a tile broadcasts its elements from wherever they lie. A task
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
 
 from mindcc.codegen import c_syntax, tiles
 from mindcc.codegen.indexing import Index, base_of, counters_of, flatten, split_terms, unflatten
 from mindcc.codegen.kernels import register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
 from mindcc.codegen.kernels.register_tile import RegisterTile
+from mindcc.codegen.quantized_ops import WORD_NIBBLES
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.elements import Elements
 from mindcc.codegen.scalar.expression import Load, operations
@@ -21,6 +24,15 @@ _LINE_BYTES, _BYTES_AHEAD = 64, 4096
 _LEAST_TILES = 9  # that share the fetching of a large panel
 _SOME_SHARERS = 2  # taken for granted where the rows vary
 _LONGEST_DIRECT_EPILOGUE = 4  # operations; a longer one would compete with the sums for registers
+
+
+class Widening(NamedTuple):
+    """How a panel of narrow weights becomes float32 in scratch memory, once for all the tiles of a block."""
+
+    rows: str
+    load: str
+    block_rows: int  # that share a scale, if a row is words of nibbles
+    load_scale: str
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,8 @@ class Plan:
     row_type: str
     tile: RegisterTile
     next_panel: str
+    row_words: int  # of a panel, as it is stored
+    widening: Widening | None
     depth: str
     lanes: str
     epilogue: str
@@ -48,31 +62,31 @@ def plan(builder: Builder) -> Kernel:
 class _Contraction:
     def __init__(self, builder: Builder) -> None:
         self.builder, self.scope, self.target = builder, builder.scope, builder.target
-        self.a, self.b = builder.anchor.args
+        self.a, self.b, *self.scales = builder.anchor.args
         self.outer, self.columns = builder.anchor.shape[:-1], builder.anchor.shape[-1]
         self.depth = self.a.shape[len(self.outer) :]
         self.panels, self.width = self.b.shape[-3], int(self.b.shape[-1])
         self.vectors = self.width // self.target.lanes
         self.panel_bytes = 4 * self.width * dims.upper(dims.product(self.depth))
         self.weights_are_small = self.panel_bytes * dims.upper(self.panels) <= self.target.l2_bytes // 4
+        self.row_words = Fraction(self.width * self.b.dtype.itemsize, 4 * (WORD_NIBBLES if self.scales else 1))
 
-        row_axes, bands = self.choose_row_axes(), builder.job.bands
+        row_axes, self.is_banded = self.choose_row_axes(), builder.job.is_banded
         self.row_shape = tuple(size if axis in row_axes else 1 for axis, size in enumerate(self.outer))
         self.batch_shape = tuple(1 if axis in row_axes else size for axis, size in enumerate(self.outer))
         self.rows = dims.product(self.row_shape)
-        self.height = (bands and bands.rows) or tiles.most_rows(self.target, self.vectors)
+        is_narrow = self.b.dtype != dtypes.float32 and self.b.is_constant and not self.is_banded
+        self.widens_first = bool(self.scales) or (is_narrow and tiles.repays_widening(self.target, self.rows))
+        self.height = tiles.most_rows(self.target, self.vectors)
         self.tiles = dims.ceil_div(self.rows, self.height)
-        self.blocks = self.tiles if bands else dims.ceil_div(self.tiles, self.tiles_per_block())
+        self.blocks = self.tiles if self.is_banded else dims.ceil_div(self.tiles, self.tiles_per_block())
 
     def load_a(self, outer: Index, depth: Index) -> Load:
         return Elements(self.builder.job.reads).load(self.a, (*outer, *depth))
 
     def choose_row_axes(self) -> Sequence[int]:
         """All axes that share B; or, if those take divisions and B is small, only the last run that needs none."""
-        bands = self.builder.job.bands
-        if bands and bands.rows:
-            return [bands.axis]
-        first = bands.axis + 1 if bands else 0
+        first = 2 if self.builder.job.is_banded else 0
         shared = [axis for axis, size in enumerate(self.outer) if axis >= first and self.b.shape[axis] == 1 != size]
         _, anywhere = counters_of(self.a.shape)
 
@@ -83,20 +97,22 @@ class _Contraction:
 
         run = shared[len(shared) - len(merge_axes(tuple(self.outer[axis] for axis in shared), offsets)[-1]) :]
         few, many = (dims.upper(dims.product(self.outer[axis] for axis in axes)) for axes in (run, shared))
-        return run if self.weights_are_small and tiles.as_good(self.target, self.builder.anchor, few, many) else shared
+        is_cheap = self.weights_are_small and not self.scales
+        return run if is_cheap and tiles.as_good(self.target, self.builder.anchor, few, many) else shared
 
     def tiles_per_block(self) -> int:
         """Small weights are streamed for each tile. Large ones are used for as many rows as half of L2 holds."""
         row_bytes = min(self.panel_bytes // self.width, base_of(self.a).type.max_bytes // dims.upper(self.rows) + 1)
         fitting = max(_LEAST_TILES, self.target.l2_bytes // 2 // (row_bytes * self.height))
         others = [min(count, dims.upper(self.tiles)) for count in (1, fitting // 3, fitting, 2 * fitting)]
-        return self.target.tuning.choose(
-            "block", self.builder.anchor, others[0 if self.weights_are_small else 2], others
-        )
+        usual = others[0 if self.weights_are_small and not self.widens_first else 2]
+        return self.target.tuning.choose("block", self.builder.anchor, usual, others)
 
     def sharers(self) -> int:
         """The fewest tiles that read one panel in a row, or 0 if the weights need no prefetching."""
-        if self.weights_are_small or self.builder.job.bands or self.b.dtype != dtypes.float32:
+        if self.weights_are_small or self.is_banded or (self.b.dtype != dtypes.float32 and not self.widens_first):
+            return 0
+        if self.row_words.denominator > 1:
             return 0
         return (
             self.tiles // self.blocks if isinstance(self.tiles, int) and isinstance(self.blocks, int) else _SOME_SHARERS
@@ -118,10 +134,17 @@ class _Contraction:
         row_offset, step_offset = split_terms(a.offset, steps)
         row = f"{scope.pointer(a.buffer)} + {scope.term(row_offset)}"
         b_outer = tuple(0 if size == 1 else at for at, size in zip(batch_index, self.b.shape, strict=False))
-        b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, flatten(depth, self.depth), j.dim))
+        row_of_b = scope.counter("k", self.b.shape[-2]) if self.widens_first else None
+        place = row_of_b.dim if row_of_b else flatten(depth, self.depth)
+        b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, place, j.dim))
+        load_b = self.read_ahead(b) + builder.declare("b", b, j) if not self.widens_first else ""
+        load_b = (
+            load_b
+            or f"const vf32 b = vload((float *)scratch + {scope.dim(flatten(depth, self.depth) * self.width + j.dim)});"
+        )
 
         splat = f"{spelling.vector_access('splat', a.dtype)}(row[r][{scope.dim(step_offset)}])"
-        operands = register_tile.Operands(splat, self.read_ahead(b) + builder.declare("b", b, j), self.width)
+        operands = register_tile.Operands(splat, load_b, self.width, float(4 * self.row_words))
         heights = register_tile.heights(self.rows, self.height)
         work = operations(store.value for store in builder.stores((*outer, n.dim), "sum", n))
         plan = Plan(
@@ -133,7 +156,9 @@ class _Contraction:
             row=f"mc_opaque({row})" if len(steps) > 1 and self.vectors > 1 else row,
             row_type=c_syntax.storage_type(a.dtype),
             tile=register_tile.register_tile(builder, steps, heights, operands, self.sharers()),
-            next_panel=self.next_panel(b, panel, [*steps, j]),
+            next_panel=self.next_panel(b, panel, [*steps, j, *filter(None, [row_of_b])]),
+            row_words=int(self.row_words),
+            widening=self.widening(b, panel, j) if self.widens_first else None,
             depth=scope.dim(dims.product(self.depth)),
             lanes="LANES" if self.columns % self.width == 0 else f"mc_min(LANES, {scope.dim(self.columns)} - n)",
             epilogue=builder.epilogue((*outer, n.dim), "sum", n),
@@ -142,9 +167,20 @@ class _Contraction:
         )
         tasks = dims.product(self.batch_shape) * self.blocks * self.panels
         flops = 2 * builder.anchor.size * dims.product(self.depth)
-        return builder.finish(
-            "matmul" if len(self.depth) == 1 else "conv", "contraction", plan, tasks=tasks, flops=flops
+        kind = "int4_matmul" if self.scales else "matmul" if len(self.depth) == 1 else "conv"
+        scratch = self.panel_bytes * self.widens_first
+        return builder.finish(kind, "contraction", plan, tasks=tasks, flops=flops, scratch=scratch)
+
+    def widening(self, b: Load, panel: Symbol, j: Symbol) -> Widening:
+        rows = self.scope.dim(self.b.shape[-2])
+        if not self.scales:
+            return Widening(rows, self.builder.declare("b", b, j), 0, "")
+        blocks = self.scales[0].shape[1]
+        scale = Elements(self.builder.job.reads).load(
+            self.scales[0], (panel.dim, self.scope.counter("k_block", blocks).dim, j.dim)
         )
+        load = f"const vi32 words = vload_words({self.scope.pointer(b.buffer)} + {self.scope.term(b.offset)});"
+        return Widening(rows, load, int(self.b.shape[-2] // blocks), self.builder.declare("scale", scale, j))
 
     def read_ahead(self, b: Load) -> str:
         """A line of narrow weights takes so many instructions that the core would have too few lines under way."""
@@ -156,4 +192,4 @@ class _Contraction:
 
     def next_panel(self, b: Load, panel: Symbol, within: Sequence[Symbol]) -> str:
         start = dims.substitute(split_terms(b.offset, within)[0], {panel: (panel.dim + 1) % self.panels})
-        return f"{self.scope.pointer(b.buffer)}, {self.scope.dim(start)}"
+        return f"{self.scope.pointer(b.buffer)}, {self.scope.dim(start * self.b.dtype.itemsize // 4)}"

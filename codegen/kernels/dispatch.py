@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from mindcc.codegen import kernel_ops, quantized_ops
 from mindcc.codegen.kernels import (
+    attention,
     border,
     contraction,
     convolve,
@@ -24,6 +25,8 @@ from mindcc.ir import ops
 
 _PLANS: dict[object, Callable[[Builder], Kernel]] = {
     None: pointwise.plan,
+    kernel_ops.attention: attention.plan,
+    kernel_ops.attention_backward: attention.plan_backward,
     kernel_ops.contract: contraction.plan,
     kernel_ops.convolve: convolve.plan,
     kernel_ops.slide: sliding.plan,

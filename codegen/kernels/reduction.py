@@ -68,8 +68,8 @@ class _Reduction:
     def plan(self) -> Kernel:
         builder, scope = self.builder, self.builder.scope
         inner = merge_axes(self.shape, lambda index: offsets([self.term(index, self.taps)]))[-1]
-        if builder.job.bands:
-            inner = self.shape[max(len(self.shape) - len(inner), builder.job.bands.axis + 1) :]
+        if builder.job.is_banded:
+            inner = self.shape[max(len(self.shape) - len(inner), 2) :]
         outer = self.shape[: len(self.shape) - len(inner)]
         row, column = scope.counter("row", dims.product(outer)), scope.counter("column", dims.product(inner))
         index = (*unflatten(row.dim, outer), *unflatten(column.dim, inner))

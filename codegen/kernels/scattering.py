@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mindcc.codegen.fusion import without_reshapes
 from mindcc.codegen.indexing import Index, counters_of, unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar.elements import resolve_index
@@ -51,13 +52,18 @@ def plan(builder: Builder) -> Kernel:
         step="LANES" if lanes else "1",
         lanes=builder.live_lanes(column) if lanes else "1",
         length=scope.dim(x.shape[axis]),
-        copy="" if builder.job.reads.get(x) == copy.buffer else print_stores(scope, [copy], lanes),
+        copy="" if is_in_place(builder) else print_stores(scope, [copy], lanes),
         updates=scope.dim(updates.shape[axis]),
         check=builder.declare("valid", valid),
         update=print_stores(scope, [update], lanes),
     )
     work = x.size if plan.copy else updates.size
     return builder.finish("scatter", "scatter", plan, tasks=dims.product(others) * strips, flops=work)
+
+
+def is_in_place(builder: Builder) -> bool:
+    source, ((_, result),) = builder.job.reads.get(without_reshapes(builder.anchor.args[0])), builder.job.writes
+    return source is not None and (source.storage, source.offset) == (result.storage, result.offset)
 
 
 def steps(builder: Builder, start: Index) -> tuple[Store, Store, Dim, Expression]:

@@ -91,7 +91,7 @@ def _slab(builder: Builder) -> int:
     """How many channels to finish before the next, so that the rows under the window stay in L1 while it moves down."""
     image, attrs = builder.anchor.args[0], builder.anchor.attrs
     channels = dims.upper(image.shape[3])
-    if builder.job.bands:
+    if builder.job.is_banded:
         return channels
     fitting = builder.target.l1_bytes // 2 // (4 * attrs["window"][0] * dims.upper(image.shape[2]))
     return min(channels, max(16, fitting // 16 * 16))

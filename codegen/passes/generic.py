@@ -2,6 +2,7 @@
 
 from mindcc.codegen import kernel_ops
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.attention import attention_gradients
 from mindcc.ir.operator import Composite, replace_at
 from mindcc.ir.rewrite import IsPrivate, rule
 from mindcc.ir.value import Value
@@ -50,7 +51,7 @@ def gelu_by_sigmoid(value: Value, _: IsPrivate) -> Value | None:
 @rule(Composite)
 def inline_formula(value: Value, _: IsPrivate) -> Value | None:
     """It must precede the rules that count users: a formula such as GELU's uses its argument more than once."""
-    return None if value.op in _CLAIMED_LATER else value.op.function(*value.args, **value.attrs)
+    return None if value.op in (*_CLAIMED_LATER, attention_gradients) else value.op.function(*value.args, **value.attrs)
 
 
 @rule(Composite)

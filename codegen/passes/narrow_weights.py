@@ -12,8 +12,6 @@ from mindcc.ir.dtypes import Array
 from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
 
-_NIBBLE_VECTORS = 6  # their words and their sums fill sixteen registers
-
 
 def rules(target: Target) -> tuple[Rule, ...]:
     pack_nibbles = cache(_pack_nibbles)
@@ -25,8 +23,12 @@ def rules(target: Target) -> tuple[Rule, ...]:
             return None
         if a.size == 0 or b.args[0].shape[-1:] != b.shape[-1:]:
             return None
-        packed = pack_nibbles(b.args[0], _NIBBLE_VECTORS * target.lanes)
-        return packed and nibble_contract(a, *packed, columns=b.shape[-1])
+        rounds = a.op is ops.round_blocks and (a.attrs["block"],) == b.args[0].shape[1:2]
+        width = target.panel_floats or target.lanes * (4 if target.registers >= 32 else 2 if rounds else 3)
+        if (packed := pack_nibbles(b.args[0], width, rounds)) is None:
+            return None
+        words = ops.with_rank(packed[0], a.rank + 2)
+        return nibble_contract(a.args[0] if rounds else a, words, packed[1], columns=b.shape[-1], rounds=rounds)
 
     return view_halves, multiply_halves, multiply_bytes, multiply_nibbles
 
@@ -64,7 +66,7 @@ def _signed_levels(weights: Value, most: int) -> Array | None:
     return centred.astype(np.int8, copy=False) if -most - 1 <= centred.min() and centred.max() <= most else None
 
 
-def _pack_nibbles(blocks: Value, width: int) -> tuple[Value, Value] | None:
+def _pack_nibbles(blocks: Value, width: int, rounds: bool) -> tuple[Value, Value] | None:
     """The words and the scales of `nibble_contract`, for weights [blocks, depth of a block, columns]."""
     if blocks.rank != 3 or blocks.shape[1] % WORD_NIBBLES or (levels := _signed_levels(blocks, 7)) is None:
         return None
@@ -74,10 +76,13 @@ def _pack_nibbles(blocks: Value, width: int) -> tuple[Value, Value] | None:
     fields = levels.reshape(count, -1, WORD_NIBBLES, columns)
     words = np.zeros_like(fields[:, :, 0], np.int32, order="C")
     for at in range(WORD_NIBBLES):
-        words |= (fields[:, :, at].astype(np.int32) + (8 if at < WORD_NIBBLES - 1 else 0)) << (4 * at)
+        place, offset = (at % 4 * 2 + at // 4, 8) if rounds else (at, 8 * (at < WORD_NIBBLES - 1))
+        words |= (fields[:, :, at].astype(np.int32) + offset) << (4 * place)
     with np.errstate(over="ignore"):
         halves = scales.astype(np.float16)
-    return _panels(words, width), _panels((halves if (halves == scales).all() else scales)[:, 0], width)
+    return _panels(words.reshape(-1, columns), width), _panels(
+        (halves if (halves == scales).all() else scales)[:, 0], width
+    )
 
 
 def _panels(array: Array, width: int) -> Value:

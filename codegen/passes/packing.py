@@ -3,11 +3,14 @@
 Packing is made of graph operations: it folds for frozen weights, and runs with each call for others.
 """
 
+import numpy as np
+
 from mindcc.codegen import tiles
 from mindcc.codegen.targets import Target
-from mindcc.ir import dims, ops
+from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.value import Value
 
+_LARGE_BYTES = 256 << 10
 _MANY_ROWS = 840  # which tiles of any height divide
 
 
@@ -19,6 +22,20 @@ def panel_width(target: Target, product: Value, rows: int, columns: dims.Dim) ->
         rows = _MANY_ROWS
     best, *others = tiles.ranked_vectors(target, rows, dims.upper(columns))
     return target.lanes * target.tuning.choose("width", product, best, others[:2])
+
+
+def narrowest(weights: Value) -> Value:
+    """Large weights in two bytes, if that changes none. Most language models were trained so, and then widened."""
+    data = weights.data
+    if data is None or data.dtype != dtypes.float32 or data.nbytes < _LARGE_BYTES or not all(data.strides):
+        return weights
+    with np.errstate(over="ignore"):
+        for dtype in (dtypes.bfloat16, dtypes.float16):
+            if (data.flat[:64].astype(dtype) == data.flat[:64]).all() and (
+                (narrow := data.astype(dtype)) == data
+            ).all():
+                return ops.constant(narrow)
+    return weights
 
 
 def pack(matrix: Value, width: int) -> Value:

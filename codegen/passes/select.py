@@ -7,7 +7,7 @@ from mindcc.codegen.indexing import view_strides
 from mindcc.codegen.kernel_ops import contract, copy
 from mindcc.codegen.passes import operands, packing, weight_gradients, winograd
 from mindcc.codegen.passes.generic import conv_patches
-from mindcc.codegen.quantized_ops import widened
+from mindcc.codegen.quantized_ops import nibble_contract, widened
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
@@ -24,6 +24,7 @@ def rules(target: Target) -> tuple[Rule, ...]:
         rule(ops.matmul)(select.matmul),
         rule(ops.conv)(select.conv),
         rule(ops.conv_weight_grad)(lambda value, _: weight_gradients.select(target, value)),
+        rule(nibble_contract)(select.address_rows),
         slide_pool,
         absorb_transpose,
     )
@@ -34,6 +35,7 @@ class _Selector:
         self.target = target
         # Weights that several layers share, such as those of an unrolled recurrence, are packed and stored once.
         self.pack_matrix = cache(packing.pack)
+        self.narrowest = cache(packing.narrowest)
         self.pack_filters = cache(packing.pack_filters)
         self.pack_for_winograd = cache(winograd.pack_filters)
 
@@ -51,10 +53,14 @@ class _Selector:
         is_wide = dims.upper(b.shape[-1]) > 8 * self.target.lanes
         if None in strides or (is_wide and (strides[-1] != 1 or operands.unwidened(a) is not a)):
             a = copy(a)
-        a = operands.unwidened(a)
+        a, b = operands.unwidened(a), self.narrowest(b) if self.target.widens_cheaply else b
         panels = self.pack_matrix(b, packing.panel_width(self.target, value, rows, b.shape[-1]))
         panels = ops.expand_dims(_stored_if_cheaper(panels, rows), -4)
         return contract(ops.broadcast(a, (*value.shape[:-1], a.shape[-1])), panels, columns=b.shape[-1])
+
+    def address_rows(self, value: Value, _: IsPrivate) -> Value:
+        a, *weights = value.args
+        return value.with_args([a if None not in view_strides(a) and view_strides(a)[-1] == 1 else copy(a), *weights])
 
     def conv(self, value: Value, is_private: IsPrivate) -> Value | None:
         (x, w), groups = value.args, value.attrs["groups"]

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -14,7 +14,7 @@ from mindcc.codegen.project.signature import Signature, Tensor
 from mindcc.codegen.targets import ALIGNMENT, aligned
 from mindcc.ir import dims, given_sizes
 from mindcc.ir.dims import Symbol
-from mindcc.ir.graph import SEED, Graph
+from mindcc.ir.graph import LENGTH, SEED, Graph
 from mindcc.ir.ops.collectives import partners
 
 STATE_HEADER_BYTES, STATE_CHECKSUM_BYTES, STATE_VERSION = 24, 32, 2
@@ -65,6 +65,17 @@ class Memory:
 
 
 @dataclass(frozen=True)
+class Room:
+    """A state that grows: `runs` times room for `longest` steps. Its length lies at another offset."""
+
+    offset: int
+    length_offset: int
+    runs: int
+    longest: int
+    step_bytes: int
+
+
+@dataclass(frozen=True)
 class Interface:
     signature: Signature
     ranged: list[SizeArgument]
@@ -74,6 +85,7 @@ class Interface:
     memory: Memory
     axes: list[OpenAxis]
     readings: dict[str, str]  # each ranged size, from `sizes`, which has the lengths of the axes
+    rooms: list[Room]
 
     @property
     def parameters(self) -> list[str]:
@@ -100,8 +112,6 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
     saved_bytes = STATE_HEADER_BYTES + program.state_bytes + STATE_CHECKSUM_BYTES
     plain_names = [f"out{at}" for at in range(len(graph.outputs))]
     output_names = graph.names if len(graph.names) == len(plain_names) else plain_names
-    places = zip(graph.state, state_offsets(graph), strict=False)
-    seed_offset = next((at for x, at in places if x.before.attrs["name"] == SEED and x.initial.nbytes == 16), None)
     signature = Signature(
         inputs=tuple(
             Tensor(x.attrs["name"] or f"in{at}", x.dtype, tuple(map(given_sizes.without_steps, x.shape)))
@@ -113,7 +123,8 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
         state_layout=_state_layout(graph),
         ranks=max(partners(graph), default=-1) + 1,
         faults=graph.faults,
-        seed_offset=None if options.borrows_state else seed_offset,
+        seed_offset=None if options.borrows_state else _offset_of(graph, SEED, 16),
+        length_offset=_offset_of(graph, LENGTH, 8) if any(entry.extent for entry in graph.state) else None,
     )
     ranged, measured = signature.ranged, signature.measured
     symbols = ranged + measured
@@ -131,7 +142,22 @@ def describe(graph: Graph, program: Program, options: Options) -> Interface:
     identifiers = names.identifiers("in", (x.name for x in signature.inputs))
     inputs = [_argument(name, x, spelled, codes) for name, x in zip(identifiers, signature.inputs, strict=True)]
     outputs = [_argument(name, x, spelled, {}) for name, x in zip(plain_names, signature.outputs, strict=True)]
-    return Interface(signature, sizes[: len(ranged)], inputs, outputs, sizes[len(ranged) :], memory, axes, readings)
+    chosen, found = sizes[: len(ranged)], sizes[len(ranged) :]
+    return Interface(signature, chosen, inputs, outputs, found, memory, axes, readings, list(_rooms(graph)))
+
+
+def _offset_of(graph: Graph, name: str, bytes: int) -> int | None:
+    places = zip(graph.state, state_offsets(graph), strict=False)
+    return next((at for x, at in places if (x.before.attrs["name"], x.initial.nbytes) == (name, bytes)), None)
+
+
+def _rooms(graph: Graph) -> Iterator[Room]:
+    offsets = state_offsets(graph)
+    for entry, offset in zip(graph.state, offsets, strict=False):
+        if entry.extent:
+            (axis, length_at), shape = entry.extent, entry.initial.shape
+            step_bytes = math.prod(shape[axis + 1 :]) * entry.initial.itemsize
+            yield Room(offset, offsets[length_at], math.prod(shape[:axis]), shape[axis], step_bytes)
 
 
 def _size(symbol: Symbol, spelled: Mapping[Symbol, str], slot: int, is_ranged: bool) -> SizeArgument:

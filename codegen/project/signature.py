@@ -16,7 +16,7 @@ from mindcc.ir.given_sizes import Reading, readings, symbols_in
 if TYPE_CHECKING:
     from mindcc.ir.dtypes import DType
 
-_NUMBERS = ("memory_bytes", "state_bytes", "state_layout", "ranks", "seed_offset")
+_NUMBERS = ("memory_bytes", "state_bytes", "state_layout", "ranks", "seed_offset", "length_offset")
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Signature:
     ranks: int = 0  # the fewest in an MPI job that can run it; 0 for a model that needs no MPI
     faults: tuple[Fault, ...] = ()  # in the order of their statuses
     seed_offset: int | None = None  # in the state, of a model that draws random numbers
+    length_offset: int | None = None  # in the state, of a model that can be rewound
 
     @cached_property
     def ranged(self) -> list[Symbol]:

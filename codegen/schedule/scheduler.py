@@ -18,6 +18,7 @@ from mindcc.codegen.kernels.custom import plan as plan_custom
 from mindcc.codegen.kernels.dispatch import plan_kernel
 from mindcc.codegen.passes.status import may_never_end
 from mindcc.codegen.schedule import ordering
+from mindcc.codegen.schedule.inheritance import donors
 from mindcc.codegen.schedule.overlap import Exchange, overlapped
 from mindcc.codegen.schedule.polls import with_polls
 from mindcc.codegen.schedule.steps import Branch, Call, Gate, Measure, Repeat, Step, While
@@ -68,11 +69,12 @@ class _Block:
         self.destinations = self.distinct_results(graph, results)
         self.graph = replace(graph, inputs=graph.parameters, outputs=tuple(self.destinations), state=())
         self.status = next((x for x, buffer in self.destinations.items() if buffer.storage.space == "status"), None)
-        written = {entry.before for entry in graph.state if entry.after is not entry.before}
+        written = {entry.before for entry in graph.state if entry.after is not entry.before and not entry.extent}
         groups = fusion.fuse(self.graph, written, self.status)
         if scheduler.target.saves_memory:
             groups = ordering.for_least_memory(self.graph, groups, self.buffers, self.destinations)
         self.groups = scheduler.chained(self.graph, groups)
+        self.donors: dict[Value, Value] = {}
         self.last_copies = self.place_results()
 
     def distinct_results(self, graph: Graph, results: Sequence[Buffer]) -> dict[Value, Buffer]:
@@ -93,20 +95,40 @@ class _Block:
         last_reader = {value: at for at, group in enumerate(self.groups) for value in group.reads}
         makers = {value: at for at, group in enumerate(self.groups) for value in group.stored}
         last_exit = self.last_exit(makers)
+        replaced = {old_values[x] for x in self.destinations.values() if x in old_values}
+        self.donors = donors(self.groups, set(self.graph.roots), replaced)
         deferred = []
         for value, destination in self.destinations.items():
-            old, at = old_values.get(destination), makers.get(value, -1)
-            is_pieced = value.op in (ops.concat, ops.pad)
-            if destination.storage.space in STATE_SPACES and last_exit is not None and (at <= last_exit or is_pieced):
-                deferred.append((value, destination))
-                continue
+            line, old = self.lineage(value), old_values.get(destination)
+            if line[0].op is ops.parameter:
+                self.disinherit(line, unless=line[0] is old)
+            head = line[line[0] is old]  # the first to be written there
+            at, is_pieced = makers.get(head, -1), head.op in (ops.concat, ops.pad)
+            is_early = destination.storage.space in STATE_SPACES and last_exit is not None
+            is_early = is_early and (at <= (last_exit or 0) or is_pieced)
             if old in last_reader:
                 in_step = last_reader[old] == at and self.groups[at].reads[old]
-                if not (last_reader[old] < at or in_step) or is_pieced:
-                    deferred.append((value, destination))
-                    continue
-            self.slots[_slot(value)] = destination
+                is_early |= not (last_reader[old] < at or in_step) or is_pieced
+            if is_early:
+                self.disinherit(line, unless=line[0] is not old)
+                deferred.append((value, destination))
+            else:
+                self.slots[_slot(head)] = destination.reshaped(head.shape)
+        # What is not on its way to replace a parameter must leave that as it is.
+        ends = {x for value in self.destinations for x in self.lineage(value)}
+        self.donors = {x: donor for x, donor in self.donors.items() if donor.op is not ops.parameter or x in ends}
         return deferred
+
+    def lineage(self, value: Value) -> list[Value]:
+        """The values that lie in one place in turn, up to `value`."""
+        line = [value]
+        while line[-1] in self.donors:
+            line.append(self.donors[line[-1]])
+        return line[::-1]
+
+    def disinherit(self, line: list[Value], unless: bool) -> None:
+        if not unless:
+            del self.donors[line[1]], line[0]
 
     def last_exit(self, makers: Mapping[Value, int]) -> int | None:
         """The group up to which the run can fail or be cancelled, and must then leave the state as it was.
@@ -133,6 +155,8 @@ class _Block:
         return self.buffer(ops.constant(np.array(value.data, order="C")) if is_broadcast else value)
 
     def slot(self, value: Value, index: int) -> Buffer:
+        if value in self.donors and (value, index) not in self.slots:
+            self.slots[value, index] = self.buffer(self.donors[value]).reshaped(value.shape)
         if (value, index) not in self.slots:
             self.slots[value, index] = Buffer.dense(value.type.parts[index] if value.type.parts else value.type)
         return self.slots[value, index]
@@ -157,7 +181,7 @@ class _Block:
 
     def run(self, group: Group | Chain) -> Iterator[Step | Exchange]:
         if isinstance(group, Chain):
-            self.slots |= {(link.value, 0): chain.ring(group, link) for link in group.links if not link.kept}
+            self.slots |= {(link.value, 0): chain.ring(link) for link in group.links if not link.kept}
             yield self.scheduler.call(chain.plan(group, [*map(self.job, group.groups)], self.scheduler.target))
         elif group.anchor and group.anchor.op in fusion.CONTROL:
             yield self.control(group.anchor)
@@ -165,14 +189,15 @@ class _Block:
             yield self.custom_call(group.anchor)
         elif group.anchor and isinstance(group.anchor.op, Collective):
             yield self.exchange(group.anchor)
-        elif not group.anchor or group.anchor.op is not ops.concat:
+        elif group.anchor.op is not ops.concat if group.anchor else self.donors.keys().isdisjoint(group.stored):
             yield from self.launch(self.job(group))
 
     def job(self, group: Group) -> Job:
         writes = [(value, self.buffer(value)) for value in group.stored]
         for piece in group.pieces:
             whole = self.slot(piece.whole, piece.slot)
-            whole.storage.pieced = whole.storage.space == "arena" and piece.whole.op not in fusion.CONTROL
+            is_rewritten = piece.whole.op in fusion.CONTROL or piece.whole in self.donors.values()
+            whole.storage.pieced = whole.storage.space == "arena" and not is_rewritten
             writes.append((piece.value, whole.part(piece.starts, piece.value.shape)))
         reads = {value: self.buffer(value) for value in group.reads}
         return Job(group.anchor, group.shape, reads, writes, _layers(group))

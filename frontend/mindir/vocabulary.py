@@ -87,6 +87,7 @@ OPERATORS: dict[str, Operator[...]] = {
     "pool": ops.pool,
     "quantize": ops.quantize,
     "requantize": ops.requantize,
+    "round_blocks": ops.round_blocks,
     "dequantize": ops.dequantize,
     "widen_half": ops.widen_half,
     "unpack_nibbles": ops.unpack_nibbles,

@@ -12,6 +12,12 @@ from mindcc.ir.ops.pool_gradients import max_pool_grad, sum_pool_grad
 from mindcc.ir.value import Value
 
 
+@vjp(ops.round_blocks)
+def _(grad: Value, out: Value, x: Value, block: int) -> Value:
+    """It only stands for `x`."""
+    return grad
+
+
 @vjp(ops.relu)
 def _(grad: Value, out: Value, x: Value) -> Value:
     return ops.where(out > 0, grad, 0)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from mindcc.ir import ops
 from mindcc.ir.autodiff.accumulation import total
+from mindcc.ir.autodiff.attention import shares_of_attention
 from mindcc.ir.autodiff.rules import FLAT, JOINT_RULES, RULES, Cotangents, is_differentiable, or_zeros, sum_to
 from mindcc.ir.errors import ShapeError, UnsupportedError
 from mindcc.ir.graph import walk
@@ -26,6 +27,7 @@ def backward(
     which no constructor sees through. A hook replaces the whole cotangent of its value, before that is passed on.
     """
     variables, hooks = set(wrt), hooks or {}
+    watched = variables | hooks.keys()
     seeds = [(output, grad) for output, grad in zip(outputs, cotangents, strict=True) if grad is not None]
     active = dependants((output for output, _ in seeds), variables)
     pending: defaultdict[Value, list[Value]] = defaultdict(list)
@@ -52,9 +54,11 @@ def backward(
                 if value.op is ops.result:
                     of_results[value.args[0]][value.attrs["index"]].append(grad)
                     continue
+            shares: Iterable[tuple[Value, Value | None]] | None
+            shares = shares_of_attention(grad, value, active, watched) if value.op is ops.matmul else None
             wanted = [arg in active for arg in value.args]
-            for arg, is_wanted, share in zip(value.args, wanted, _pull_back(grads, value, wanted), strict=True):
-                if is_wanted and share is not None:
+            for arg, share in shares or zip(value.args, _pull_back(grads, value, wanted), strict=True):
+                if arg in active and share is not None:
                     pending[arg].append(sum_to(share, arg.shape))
     return [found.get(value) for value in wrt]
 

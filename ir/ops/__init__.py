@@ -83,6 +83,7 @@ from mindcc.ir.ops.quantization import (
     integer_matmul,
     quantize,
     requantize,
+    round_blocks,
     unpack_nibbles,
     widen_half,
 )
@@ -102,6 +103,7 @@ __all__ = [
     "channels_first", "channels_last", "conv", "conv_input_grad", "conv_weight_grad", "matmul",
     "along", "broadcast", "broadcast_shapes", "concat", "expand_dims", "flip", "move_axis", "narrow", "pad", "reshape",
     "section", "slice_axis", "squeeze", "stack", "swap_axes", "transpose", "windows", "with_rank",
-    "dequantize", "integer_conv", "integer_matmul", "quantize", "requantize", "unpack_nibbles", "widen_half",
+    "dequantize", "integer_conv", "integer_matmul", "quantize", "requantize", "round_blocks", "unpack_nibbles",
+    "widen_half",
     "accumulate", "argsort", "combine", "identity", "mean", "reduce", "sum",
 ]  # fmt: skip

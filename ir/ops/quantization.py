@@ -10,14 +10,16 @@ from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import ShapeError
 from mindcc.ir.operator import Composite, check_dtype, parameter
-from mindcc.ir.ops.elementwise import cast, divide, equal, maximum, minimum, rint, where
+from mindcc.ir.ops.elementwise import absolute, cast, divide, equal, maximum, minimum, rint, where
 from mindcc.ir.ops.layers import widen
 from mindcc.ir.ops.linear import conv, matmul
 from mindcc.ir.ops.movement import broadcasts_to, reshape, stack
+from mindcc.ir.ops.reduction import reduce
 from mindcc.ir.value import Value
 
 BYTES = (dtypes.int8, dtypes.uint8)
 LEVELS = (*BYTES, dtypes.int16, dtypes.uint16)
+_LEAST_NORMAL = 2.0**-126
 
 
 class Quantized(Composite[...]):
@@ -47,6 +49,15 @@ def requantize(total: Value, multiplier: Value, zero: Value) -> Value:
     check_dtype("The sums of requantize", [dtypes.int32], total)
     _check_fits("requantize", total, multiplier, zero)
     return _nearest_level(cast(total, dtypes.float32) * multiplier, zero)
+
+
+@Quantized
+def round_blocks(x: Value, *, block: int) -> Value:
+    """Each `block` of the last axis, rounded to 127 steps on either side of 0. Its greatest element sets the step."""
+    check_dtype("round_blocks", [dtypes.float32], x)
+    blocks = reshape(x, (*x.shape[:-1], x.shape[-1] // block, block))
+    step = reduce(absolute(blocks), "maximum", -1) / 127
+    return reshape(rint(blocks * where(step >= _LEAST_NORMAL, 1 / step, 0)) * step, x.shape)
 
 
 @Widening

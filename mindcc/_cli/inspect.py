@@ -1,10 +1,12 @@
 """mindcc inspect"""
 
+import shlex
 from argparse import Namespace
 
 from mindcc._cli import drawings
 from mindcc._cli.job import Job
 from mindcc._cli.text import format_bytes, print_table, printable
+from mindcc._pairs import suggested
 from mindcc.codegen.generate import generate
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.project.interface import Interface, describe
@@ -23,12 +25,14 @@ def execute(job: Job, args: Namespace) -> None:
             print()
             print_table(["outputs", ""], [(x.name, x.type) for x in model.outputs], numbers_from=2)
         print("\nFLOPs and memory depend on the open sizes. Give them with --size or --shape.")
+        _suggest_state(job, model)
         return
     graph = job.source.graph()
     options = job.options(graph)
     program = generate(graph, options)
     _print_file(job, model)
     _print_program(describe(graph, program, options), program, options)
+    _suggest_state(job, model)
     for path, draw in ((args.dot, drawings.fused_graph), (args.svg, drawings.memory_plan)):
         if path:
             with replacing(path) as file:
@@ -39,6 +43,12 @@ def _print_file(job: Job, model: ModelFile) -> None:
     print(printable(f"{job.source.path.name}: {model.description}"), end="\n\n")
     print_table(["operators", "count"], model.operators.most_common(), numbers_from=1)
     print()
+
+
+def _suggest_state(job: Job, model: ModelFile) -> None:
+    if not job.source.request.state and (pairs := suggested([x.name for x in model.inputs], model.output_names)):
+        flags = " ".join(f"--state {shlex.quote(f'{before}={after}')}" for before, after in pairs.items())
+        print("\n" + printable(f"It seems to return state and take it back. To keep that in the model: {flags}"))
 
 
 def _print_program(api: Interface, program: Program, options: Options) -> None:

@@ -42,7 +42,10 @@ class Job:
         name = names.default_name(args.model.stem) if args.name is None else names.check_name(args.name)
         shapes = _by_name(args.shape, "--shape", "an input's name and its sizes, as in x=1,3,224,224")
         sizes = _by_name(args.size, "--size", "a name and a number or a range, as in batch_size=1..32")
-        request = Request(shapes, sizes, args.max_length)
+        state = _by_name(args.state, "--state", "an input's name and an output's, as in 'past.*=present.*'")
+        if state and args.command not in ("emit", "build", "inspect"):
+            raise ArgumentError(f"--state is for emit, build and inspect. Give {args.command} those inputs instead.")
+        request = Request(shapes, sizes, args.max_length, state)
         files = _by_name(args.constant, "--constant", "an input's name and a file, as in size=size.npy", _before_file)
         source = Source(args.model, request, {name: read_constant(Path(file), name) for name, file in files.items()})
         target = resolve_target(args.target)

@@ -167,6 +167,13 @@ def _add_shared_options(command: argparse.ArgumentParser) -> None:
     )
     shared.add_argument("--max-length", type=int, metavar="N", help="the bound of lengths that the data chooses")
     shared.add_argument(
+        "--state",
+        action="append",
+        default=[],
+        metavar="IN=OUT",
+        help="keep an output as the next content of an input, as in 'past_key_values.*=present.*'",
+    )
+    shared.add_argument(
         "--constant",
         action="append",
         default=[],

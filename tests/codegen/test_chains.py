@@ -58,25 +58,12 @@ def image_network(rng, batch, height):
     return graph_of(network, given(batch, height, int(rng.choice([24, 36, 47])), int(rng.integers(2, 12))))
 
 
-def attention(rng, batch, length):
-    heads, width, keys = int(rng.integers(1, 4)), int(rng.integers(3, 40)), length + int(rng.integers(100, 140))
-    key_heads = int(rng.choice([1, heads]))
-
-    def layer(q, k, v, mask):
-        scores = ops.transpose(q, (0, 2, 1, 3)) @ ops.transpose(k, (0, 2, 3, 1)) * width**-0.5 + mask
-        mixed = ops.softmax(scores, axis=-1) @ ops.transpose(v, (0, 2, 1, 3))
-        return ops.reshape(ops.transpose(mixed, (0, 2, 1, 3)), (batch, length, heads * width))
-
-    k, v = (given(batch, keys, key_heads, width) for _ in range(2))
-    return graph_of(layer, given(batch, length, heads, width), k, v, given(length, keys))
-
-
 def draw(seed):
     rng = np.random.default_rng(seed)
-    make, low, high = (attention, 1, 90) if seed % 4 == 0 else (image_network, 20, 33)
+    low, high = 20, 33
     symbol, fixed = dims.Symbol("n", low, high), int(rng.integers(high * 3 // 4, high))
     ranged = seed % 3 == 0
-    graph = make(rng, int(rng.integers(1, 3)), symbol.dim if ranged else fixed)
+    graph = image_network(rng, int(rng.integers(1, 3)), symbol.dim if ranged else fixed)
     sizes = [{symbol: size} for size in (low, fixed, high)] if ranged else [{}]
     shapes = [[[dims.substitute(n, size) for n in x.shape] for x in graph.inputs] for size in sizes]
     calls = [
@@ -111,7 +98,6 @@ def test_chains_under_any_choices_equal_the_evaluation(build, seeds, tmp_path, m
     cases = [draw(seed) for seed in seeds]
     harness = Harness(cases, build, tmp_path)
     kinds = [step.kind for program in harness.programs for step in program.steps]
-    assert "attention" in kinds
     assert sum("_" in kind for kind in kinds) >= len(seeds) // 4
     for at, case in enumerate(cases):
         for (inputs, sizes), outputs in zip(case.calls, harness.run(at), strict=True):

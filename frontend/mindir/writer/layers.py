@@ -4,6 +4,7 @@ from mindcc.codegen.passes.generic import matmul_as_sum
 from mindcc.frontend.mindir.writer.dialect import REALS, call, noted
 from mindcc.frontend.mindir.writer.elementwise import widened
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.attention import attention_gradients
 from mindcc.ir.operator import Composite, mentions_symbols
 from mindcc.ir.ops.quantization import Quantized
 from mindcc.ir.rewrite import IsPrivate, rule
@@ -91,7 +92,8 @@ def softmax(value: Value, _: IsPrivate) -> Value | None:
 def inline(value: Value, _: IsPrivate) -> Value | None:
     if isinstance(value.op, Quantized):
         return None
-    return noted(value, value.op.function(*value.args, **value.attrs))
+    formula = value.op.function(*value.args, **value.attrs)
+    return formula if value.op is attention_gradients else noted(value, formula)
 
 
 WHOLE_LAYERS = (affine_layer_norm,)

@@ -10,7 +10,7 @@ from mindcc.frontend.onnx.operators.fused import plus
 from mindcc.frontend.onnx.operators.quantization import integer_product
 from mindcc.frontend.onnx.operators.table import translates
 from mindcc.ir import dims, dtypes, ops
-from mindcc.ir.assumptions import agree, conditionally
+from mindcc.ir.assumptions import agree
 from mindcc.ir.dims import Dim
 from mindcc.ir.errors import Fault, ModelError, UndecidedError, UnsupportedError
 from mindcc.ir.formulas.checks import check_divides, check_length, check_rank, check_shape
@@ -18,7 +18,8 @@ from mindcc.ir.formulas.indexing import as_int64, between, look_up
 from mindcc.ir.formulas.lengths import length_from
 from mindcc.ir.formulas.rearranging import flatten, part, split, unstack
 from mindcc.ir.known_sizes import sizes_or_scalars
-from mindcc.ir.value import Value, next_serial
+from mindcc.ir.ops.fitting import resized
+from mindcc.ir.value import Value
 
 
 @translates("com.microsoft.RotaryEmbedding", widens=True)
@@ -173,9 +174,9 @@ def grouped_attention(
         if cos is None or sin is None:
             raise ModelError("It lacks the tables of its rotation. Export the model again.")
         q, k = (_rotated(x, position_ids or positions, cos, sin, rotary_interleaved) for x in (q, k))
-    k, v = _extended([past_key, past_value], [k, v], before, room)
-    ahead = ops.iota(length=room) - ops.reshape(positions, (batch, 1, new, 1))
-    is_seen = (ahead <= 0) & (ahead > -local_window_size) if local_window_size >= 0 else ahead <= 0
+    k, v = (_extended(past, x, positions, room) for past, x in ((past_key, k), (past_value, v)))
+    keys, places = ops.iota(length=room), ops.reshape(positions, (batch, 1, new, 1))
+    is_seen = (keys <= places) & (keys > places - local_window_size) if local_window_size >= 0 else keys <= places
     scores = _scores(q, k, scale)
     scores = plus(ops.tanh(scores / softcap) * softcap if softcap else scores, attention_bias)
     scores = ops.where(is_seen, scores, -math.inf)
@@ -185,17 +186,9 @@ def grouped_attention(
     return _mixed(part(ops.softmax(ops.concat(scores, sink, axis=3), axis=3), 3, 0, room), v), k, v
 
 
-def _extended(pasts: Sequence[Value | None], news: Sequence[Value], before: Value, room: Dim) -> Sequence[Value]:
-    """Each cache with its new entries behind the first `before` of each sequence, and zeros behind those."""
-    pairs = [(past or part(new, 2, 0, 0), new) for past, new in zip(pasts, news, strict=True)]
-    (stored, count), since = (x.shape[2] for x in pairs[0]), next_serial()
-    joined = [ops.concat(*pair, axis=2) for pair in pairs]
-    with conditionally():
-        places, start = ops.along(ops.iota(length=room), 2, 4), ops.along(before, 0, 4)
-        moved = [ops.gather(x, ops.where(places < start, places, places - start + stored), 2) for x in joined]
-    if room != stored + count:
-        return moved
-    return ops.trace_cond(ops.combine(ops.equal(before, stored), "minimum"), joined, moved, since)
+def _extended(past: Value | None, new: Value, positions: Value, room: Dim) -> Value:
+    cache = resized(past or part(new, 2, 0, 0), 2, room)
+    return ops.scatter(cache, ops.reshape(positions, (new.shape[0], 1, new.shape[2], 1)), new, 2)
 
 
 def _with_past(heads: Sequence[Value], past: Value | None) -> Sequence[Value]:
@@ -227,19 +220,19 @@ def _masked_attention(
 
 
 def _scores(q: Value, k: Value, scale: float) -> Value:
-    return _by_group(q, ops.swap_axes(k, 2, 3)) * (scale or int(q.shape[3]) ** -0.5)
+    return q @ ops.swap_axes(_for_each_head(k, q), 2, 3) * (scale or int(q.shape[3]) ** -0.5)
 
 
 def _mixed(weights: Value, v: Value) -> Value:
-    return _merged(_by_group(weights, v))
+    return _merged(weights @ _for_each_head(v, weights))
 
 
-def _by_group(a: Value, b: Value) -> Value:
-    """The heads of `a` that share one of `b` are rows of one product, so that `b` is never repeated."""
-    check_rank("A tensor of heads", b, 4)
-    batch, heads, rows, depth = a.shape
-    product = ops.reshape(a, (batch, b.shape[1], heads // b.shape[1] * rows, depth)) @ b
-    return ops.reshape(product, (batch, heads, rows, b.shape[3]))
+def _for_each_head(x: Value, queries: Value) -> Value:
+    """A view, in which the heads of a group are the same."""
+    check_rank("A tensor of heads", x, 4)
+    (batch, groups, *matrix), heads = x.shape, queries.shape[1]
+    repeated = ops.broadcast(ops.expand_dims(x, 2), (batch, groups, heads // groups, *matrix))
+    return ops.reshape(repeated, (batch, heads, *matrix))
 
 
 def _as_heads(x: Value, count: int) -> Value:

@@ -16,6 +16,7 @@ from mindcc.ir.operator import axis_index, check_dtype
 from mindcc.ir.value import Value
 
 Bits = Literal[2, 4, 8]
+_INT8 = 4  # the accuracy level that asks for activations of 8 bits
 
 
 @translates("com.microsoft.MatMulNBits", widens=True)
@@ -33,10 +34,7 @@ def matmul(
     bits: Bits = 4,
     accuracy_level: int = 0,
 ) -> Value:
-    """The levels are centred, as the kernel takes them. Zero points elsewhere cost a product with the blocks' sums.
-
-    `accuracy_level` only permits narrower activations.
-    """
+    """The levels are centred, as the kernel takes them. Zero points elsewhere cost a product with the blocks' sums."""
     if groups:
         raise UnsupportedError("Its rows are reordered by `g_idx`. Quantise the model without act-order.")
     check_positive("Each size", K, N, block_size)
@@ -48,6 +46,7 @@ def matmul(
     scales = ops.swap_axes(ops.reshape(scales, (N, count)), 0, 1)
     weights = ops.dequantize(levels, ops.expand_dims(scales, 1), ops.scalar(0, dtypes.int8))
     a = ops.pad(a, widths=[*[(0, 0)] * (a.rank - 1), (0, count * block_size - K)])
+    a = ops.round_blocks(a, block=block_size) if accuracy_level == _INT8 and a.dtype == dtypes.float32 else a
     result = a @ ops.reshape(weights, (count * block_size, N))
     if zeros:
         zeros = ops.reshape(zeros, (N, -1))

@@ -50,6 +50,7 @@ EMULATED(cudaMalloc, void **block, size_t bytes);
 EMULATED(cudaFree, void *block);
 EMULATED(cudaPointerGetAttributes, struct cudaPointerAttributes *attributes, const void *pointer);
 EMULATED(cudaMemcpyAsync, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream);
+EMULATED(cudaMemsetAsync, void *start, int byte, size_t bytes, cudaStream_t stream);
 EMULATED(cudaStreamCreateWithFlags, cudaStream_t *stream, unsigned flags);
 EMULATED(cudaStreamDestroy, cudaStream_t stream);
 EMULATED(cudaStreamSynchronize, cudaStream_t stream);

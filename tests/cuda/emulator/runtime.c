@@ -105,6 +105,14 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
   return cudaSuccess;
 }
 
+cudaError_t cudaMemsetAsync(void *start, int byte, size_t bytes, cudaStream_t stream) {
+  ENTER;
+  if (is_recording(stream)) return cudaErrorStreamCaptureUnsupported;
+  if (!is_on_device(start, bytes)) return cudaErrorInvalidValue;
+  memset(start, byte, bytes);
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream) {
   ENTER;
   const bool is_in = is_on_device(to, bytes), is_out = is_on_device(from, bytes);

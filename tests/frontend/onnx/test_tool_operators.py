@@ -196,6 +196,17 @@ def test_narrow_product(tmp_path, bits, depth, block, has_zeros):
     check(*microsoft(tmp_path, "MatMulNBits", *inputs, K=depth, N=5, bits=bits, block_size=block))
 
 
+@pytest.mark.parametrize(("target", "level"), [("native", 0), ("native", 4), ("generic", 4), ("x86-64", 4)])
+def test_narrow_products_compile_for_any_rows(tmp_path, target, level):
+    inputs = randn(1, 96), Weight(levels(70, 3, 16)), scales(70, 3), None, None, weight(70)
+    path, _ = microsoft(tmp_path, "MatMulNBits", *inputs, K=96, N=70, block_size=32, accuracy_level=level)
+    model = mindcc.compile(path, shapes={"x0": "1..150,96"}, target=target, threads=2)
+    for rows in (1, 7, 150):
+        x = np.rint(randn(rows, 96) * 20).clip(-127, 127) / 16
+        x[:, ::32] = 127 / 16  # so that no rounding can differ
+        assert_same(model(x), oracle(path)(x))
+
+
 def test_narrow_weights_stay_narrow(tmp_path):
     inputs = randn(3, 512), Weight(levels(256, 16, 16)), scales(256 * 16), Weight(randn(256 * 16) + 8)
     path, x = microsoft(tmp_path, "MatMulNBits", *inputs, K=512, N=256, block_size=32)
