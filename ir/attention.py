@@ -10,8 +10,8 @@ import numpy as np
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Shape
 from mindcc.ir.extents import lies_within
-from mindcc.ir.operator import OPERATORS, Composite, View
-from mindcc.ir.value import Value
+from mindcc.ir.operator import Composite, View
+from mindcc.ir.value import OPERATORS, Value
 
 Term = TypeVar("Term")
 

@@ -129,7 +129,8 @@ class _Streamer:
     def room(self, pair: _Pair, length_at: int) -> State:
         before, axis = self.rooms[pair.past]
         after = self.rooms[pair.present][0] if _extensions(pair) else self.replaced(pair, before)
-        return State(before, after, np.broadcast_to(np.zeros((), before.dtype), before.shape), (axis, length_at))
+        zeros = np.broadcast_to(np.zeros((), before.dtype), [*map(int, before.shape)])
+        return State(before, after, zeros, (axis, length_at))
 
     def replaced(self, pair: _Pair, room: Value) -> Value:
         """`room`, with the whole of the present in the place of the past."""
@@ -166,8 +167,8 @@ def _growing_axis(past: Value, present: Value) -> int | None:
 def _extends(value: Value, axis: int) -> bool:
     """Whether it is its first argument, with changes only at the end of `axis` or at some places along it."""
     if value.op is ops.pad:
-        (before, after), others = value.attrs["widths"][axis], replace_at(value.attrs["widths"], axis)
-        return before == 0 and dims.surely_at_most(0, after) and all(pair == (0, 0) for pair in others)
+        widths = enumerate(value.attrs["widths"])
+        return all(a == 0 and (dims.surely_at_most(0, b) if at == axis else b == 0) for at, (a, b) in widths)
     return value.op in (ops.concat, ops.scatter) and value.attrs["axis"] == axis
 
 

@@ -152,6 +152,7 @@ class NarrowWeights(Scheme):
     def __init__(self, graph: Graph, kind: str) -> None:
         super().__init__(graph)
         self._kind, self.is_coarse = kind, kind == "int4"
+        self._moments: dict[Value, Array] = {}
         self._matrix = cache(self._round_matrix)
         self._table = cache(lambda table, axis: weights.as_table(table.data, axis, kind == "float16"))
 
@@ -174,10 +175,23 @@ class NarrowWeights(Scheme):
             return a @ w
         return ops.reduce(a * ops.swap_axes(shared, -1, -2), "add", -1) + a @ w  # the sum first, for an epilogue
 
+    def calibrate(self, sites: Collection[Site], samples: Sequence[Sample]) -> list[Site]:
+        """int4 is rounded to suit the inputs that each matrix meets."""
+        products = [site.value.args for site in sites if site.value.op is ops.matmul and self._kind == "int4"]
+        for seen in observe(self.graph, samples, [a for a, _ in products]) if products else ():
+            for a, w in products:
+                rows = seen[a].reshape(-1, seen[a].shape[-1]).astype(np.float64)
+                rows = rows[np.isfinite(rows).all(1)]
+                self._moments[w] = self._moments.get(w, 0) + rows.T @ rows
+        self._moments = {w: moments for w, moments in self._moments.items() if moments.any()}
+        self._matrix.cache_clear()
+        return []
+
     def _round_matrix(self, w: Value) -> tuple[Value, Value | None]:
         assert w.data is not None
         rest, shared = (w.data, None) if self._kind == "float16" else weights.without_shared_column(w.data)
-        return _ROUNDINGS[self._kind](rest), None if shared is None else ops.constant(shared)
+        rounded = weights.as_nibbles(rest, self._moments[w]) if w in self._moments else _ROUNDINGS[self._kind](rest)
+        return rounded, None if shared is None else ops.constant(shared)
 
 
 def _prepared(graph: Graph) -> Graph:

@@ -3,6 +3,8 @@
 Weights that the narrow type cannot hold come out wrong, which the caller has to measure.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from mindcc.ir import dtypes, ops
@@ -11,6 +13,7 @@ from mindcc.ir.value import Value
 
 _BLOCK = 32  # successive depths that share the scale of their 4-bit weights
 _LARGE_SHARE, _MANY_COLUMNS = 0.1, 256  # of the weights' energy; in fewer columns, chance alone gives much
+_DAMPING = 0.03  # of the inputs' mean square: few samples must not be trusted too far
 _EXTREME_LEVELS = (-8, -7.5, -8.5, -7)  # where the largest weight of a block may go; the best for the block is kept
 
 
@@ -31,12 +34,17 @@ def as_bytes(weights: Array, in_pairs: bool = False) -> Value:
     return ops.dequantize(ops.constant(levels), ops.constant(scales), ops.scalar(0, dtypes.int8))
 
 
-def as_nibbles(weights: Array) -> Value:
-    """With a float16 scale for each `_BLOCK` of a column. A matrix that does not divide into those takes bytes."""
+def as_nibbles(weights: Array, moments: Array | None = None) -> Value:
+    """With a float16 scale for each `_BLOCK` of a column. A matrix that does not divide into those takes bytes.
+
+    `moments` are the summed products of the inputs that it has met, each with each.
+    """
     depth, columns = weights.shape[-2:]
     if depth % _BLOCK:
         return as_bytes(weights)
-    levels, scales = map(np.stack, zip(*map(_round_block, weights.reshape(-1, _BLOCK, columns)), strict=True))
+    matrix = weights.reshape(depth, columns)
+    rounded = map(_round_block, np.split(matrix, depth // _BLOCK)) if moments is None else _making_up(matrix, moments)
+    levels, scales = map(np.stack, zip(*rounded, strict=True))
     halves = (levels + 8).astype(np.uint8).reshape(depth // _BLOCK, -1, 2)
     unpacked = ops.reshape(ops.unpack_nibbles(ops.constant(halves[..., 0] | halves[..., 1] << 4)), levels.shape)
     blocks = ops.dequantize(unpacked, ops.constant(scales[:, None]), ops.scalar(0, dtypes.int8))
@@ -72,6 +80,22 @@ def lookup(table: Value, indices: Value, axis: int) -> Value:
 def _bytes(weights: Array, peaks: Array) -> tuple[Array, Array]:
     scales = np.maximum(peaks / np.float32(127), np.float32(1e-15))
     return np.rint(weights / scales).astype(np.int8), scales
+
+
+def _making_up(matrix: Array, moments: Array) -> Iterator[tuple[Array, Array]]:
+    """Rounds row after row. Those to come make up for each error, as far as their inputs tell its input (GPTQ)."""
+    damped = moments + np.eye(len(moments)) * moments.diagonal().mean() * _DAMPING
+    factor, rest = np.linalg.cholesky(np.linalg.inv(damped)).T.astype(np.float32), matrix.copy()
+    for start in range(0, len(rest), _BLOCK):
+        block, end = rest[start : start + _BLOCK], start + _BLOCK
+        levels, scales = _round_block(block)
+        errors, own = np.empty_like(block), factor[start:end, start:end]
+        for at in range(_BLOCK):
+            row = block[at] - own[:at, at] @ errors[:at]
+            levels[at] = np.clip(np.rint(row / np.where(scales == 0, np.inf, scales)), -8, 7)
+            errors[at] = (row - levels[at] * scales) / own[at, at]
+        rest[end:] -= factor[start:end, end:].T @ errors
+        yield levels, scales
 
 
 def _round_block(block: Array) -> tuple[Array, Array]:

@@ -4,7 +4,10 @@
 |---|---|---|---|
 | `contraction` | products, and direct or transposed convolution | columns | a block of rows times a panel |
 | `integer` | the same, of 8-bit levels summed in int32 | columns | a block of rows times a panel |
-| `nibbles` | products with int4 weights | columns | a few rows times a panel |
+| `nibbles` | products of a few rows with int4 weights | columns | those rows times a panel |
+| `block_levels` | the same, of any rows that may be rounded to 8 bits | columns | some rows times a panel |
+| `attention`, `attention_backward` | attention and its gradient | queries | a band of queries, or a head |
+| `attention_rows` | attention of a few queries | features, and keys | a query |
 | `winograd` | 3x3 convolution, in tiles of 2 or 4 pixels a side | filters | a group of tiles times a panel |
 | `winograd_weights` | the weight gradient of a 3x3 convolution | filters | a chunk of tiles times a panel |
 | `convolve` | convolution without a padded copy, on microcontrollers | nothing | a row of pixels |
@@ -18,7 +21,8 @@
 | `chain` | several of the above, by turns | | a band |
 | `custom`, `exchange` | a call of the user's function, or of MPI | | the whole call |
 
-`contraction` widens float16 and int8 weights as it loads them. The left side of a product is never packed: a register
+`contraction` widens narrow weights as it loads them or, for many rows, a panel at a time.
+The left side of a product is never packed: a register
 tile broadcasts its elements from wherever they lie. That makes strides, groups, head splits and a channels-first first
 layer mere addressing. It also leaves nothing to gain from joining the Q, K and V projections: they already share their
 input in the cache, with no barrier between them.

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from mindcc.codegen.indexing import base_index, base_of, counters_of, flatten, view_strides
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim
-from mindcc.ir.operator import replace_at
 from mindcc.ir.rewrite import IsPrivate, rule
 from mindcc.ir.value import Value
 
+_NOWHERE = 2**40
 _LARGE_BYTES = 16 << 10
 _MOST_CHANGED = 4  # one element in so many
 
@@ -73,11 +73,10 @@ def _patch(new: Value, old: Value) -> _Patch:
 
 def _within(places: Value, axis: int, patch: _Patch) -> _Patch:
     """Of the whole, for a `patch` of the part that `places` pick."""
-    if (inner := patch.places[axis]) is None:
-        return _Patch(replace_at(patch.places, axis, places), patch.elements)
-    is_inside = (inner >= -places.size) & (inner < places.size)
-    picked = ops.where(is_inside, ops.cast(ops.take(places, inner, 0), dtypes.int64), 2**40)
-    return _Patch(replace_at(patch.places, axis, picked), patch.elements)
+    if (inner := patch.places[axis]) is not None:
+        is_inside = (inner >= -places.size) & (inner < places.size)
+        places = ops.where(is_inside, ops.cast(ops.take(places, inner, 0), dtypes.int64), _NOWHERE)
+    return _Patch((*patch.places[:axis], places, *patch.places[axis + 1 :]), patch.elements)
 
 
 def _reshaped(patch: _Patch, view: Value) -> _Patch:

@@ -106,8 +106,8 @@ class Scope:
         if name in TABLE:
             opset, wanted = self.opsets.get("", standard.NEWEST_OPSET), list(map(bool, node.output))
             return TABLE[name](inputs, settings, opset, wanted, partial(self._stream, node))
-        results: Any = STAND_INS[node.op_type](inputs, settings, ())
-        return list(results)
+        stand_in: Any = STAND_INS[node.op_type]
+        return list(stand_in(inputs, settings, ()))
 
     def _stream(self, node: onnx.NodeProto, own_seed: float) -> tuple[Value, Value]:
         if self.generator is None:

@@ -43,7 +43,7 @@ class Translation:
 
     def __call__(
         self,
-        inputs: Sequence[Value | Tensors | None],
+        inputs: Sequence[Datum | None],
         attributes: Mapping[str, Any],
         opset: int,
         wanted: Sequence[bool],

@@ -12,7 +12,9 @@ from mindcc.frontend.onnx.operators import TABLE
 PAGE = (ROOT / "docs" / "onnx.md").read_text()
 
 
-@pytest.mark.parametrize(("page", "product"), [("onnx", "gained.mindir"), ("sizes", "step/step.h")])
+@pytest.mark.parametrize(
+    ("page", "product"), [("onnx", "gained.mindir"), ("sizes", "step/step.h"), ("state", "mean/mean.h")]
+)
 def test_the_examples_run(tmp_path, monkeypatch, page, product):
     text = (ROOT / f"docs/{page}.md").read_text()
     monkeypatch.chdir(tmp_path)

@@ -1,0 +1,125 @@
+"""Published models that keep their state: text generators and a voice detector, beside ONNX Runtime."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.cases import ROOT
+from support.onnx_models import oracle
+from support.programs import call, mindcc_command
+
+import mindcc
+
+pytestmark = pytest.mark.full
+
+PUBLISHED, STATE = ROOT / "build" / "published", {"past_key_values.*": "present.*"}
+
+
+def run_comment(source, folder, monkeypatch):
+    """Runs the commands at the top of an example, and returns what the last one prints."""
+    (folder / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    lines = re.findall(r"^ {5}(\S.*?)(?: \*/)?$", Path(source).read_text().partition("#include")[0], re.MULTILINE)
+    return [call(*shlex.split(line)).stdout for line in lines][-1]
+
+
+def text_inputs(tokens, start):
+    end = start + len(tokens)
+    positions, mask = np.arange(start, end)[None], np.ones((1, end), np.int64)
+    return {"input_ids": np.array([tokens]), "attention_mask": mask, "position_ids": positions}
+
+
+@pytest.mark.parametrize("name", ["distilgpt2", "smollm2", "smollm2_gqa"])
+def test_200_greedy_tokens_are_onnx_runtimes(name):
+    path, sizes = (
+        PUBLISHED / f"{name}.onnx",
+        {"batch_size": 1, "sequence_length": "1..8", "past_sequence_length": "0..255"},
+    )
+    model, expected = mindcc.compile(path, sizes=sizes, state=STATE), oracle(path)
+    given = dict(np.load(path.with_suffix(".npz")))
+    pasts = [name for name in given if name.startswith("past")]
+    given |= {name: given[name][:, :, :0] for name in pasts}
+    tokens, seen = [464, 2106, 286, 262, 3303], 0
+    for _ in range(200):
+        inputs = text_inputs(tokens[seen:], seen)
+        given |= {name: x for name, x in inputs.items() if name in given}
+        logits, *presents = expected(*given.values())
+        given |= {name: presents[2 * int(name.split(".")[1]) + name.endswith("value")] for name in pasts}
+        seen = len(tokens)
+        tokens.append(model.run({x.name: inputs[x.name] for x in model.inputs})["logits"][0, -1].argmax())
+        assert tokens[-1] == logits[0, -1].argmax(), seen
+
+
+def test_whispers_merged_decoder_keeps_its_encoders_cache():
+    path = PUBLISHED / "whisper_decoder.onnx"
+    given, expected = dict(np.load(path.with_suffix(".npz"))), oracle(path)
+    pasts = [name for name in given if name.startswith("past")]
+    shapes = {name: "1,6,heard:0..1500,64" if "encoder" in name else "1,6,past:0..447,64" for name in pasts}
+    shapes |= {"input_ids": "1,1..4", "encoder_hidden_states": "1,1500,384"}
+    model = mindcc.compile(path, shapes=shapes, state=STATE)
+    given |= {name: given[name][:, :, :0] for name in pasts} | {"input_ids": np.array([[50258, 50259, 50359, 50363]])}
+    for step in range(6):
+        given["use_cache_branch"] = np.array([step > 0])
+        logits, *presents = expected(*given.values())
+        np.testing.assert_allclose(model(**{x.name: given[x.name] for x in model.inputs}), logits, 0, 2e-3)
+        given |= {name: x for name, x in zip(pasts, presents, strict=True) if x.size}
+        given["input_ids"] = logits[:, -1:].argmax(2)
+
+
+def test_the_chat_remembers():
+    questions = "My name is Ada. What is the capital of France?\nWhat is my name?\n"
+    command = sys.executable, ROOT / "examples/chat/chat.py", PUBLISHED / "smollm2_gqa.onnx", "--tokens", 30
+    assert re.search("Paris.*\n.*Ada", call(*command, input=questions).stdout, re.DOTALL)
+
+
+def test_the_generator_in_c(tmp_path, monkeypatch):
+    (tmp_path / "build" / "smollm2").mkdir(parents=True)
+    (tmp_path / "build" / "smollm2" / "model.onnx").symlink_to(PUBLISHED / "smollm2_q4.onnx")
+    (tmp_path / "build" / "smollm2" / "smollm2_q4.onnx.data").symlink_to(PUBLISHED / "smollm2_q4.onnx.data")
+    assert run_comment(ROOT / "examples/chat/generate.c", tmp_path, monkeypatch).startswith(" Paris")
+
+
+def test_the_voice_detector(tmp_path, monkeypatch):
+    run_comment(ROOT / "examples/voice_detector/main.c", tmp_path, monkeypatch)
+    sound = np.int16(8000 * np.sin(np.arange(512 * 20) ** 1.3 / 90))
+    found = subprocess.run(
+        "build/voice_detector", input=sound.tobytes(), capture_output=True, check=True
+    ).stdout.split()
+    expected, state = oracle("build/silero/silero_vad/data/silero_vad.onnx"), np.zeros((2, 1, 128), np.float32)
+    padded = np.float32(np.pad(sound, (64, 0)) / 32768)
+    for start, chance in zip(range(0, len(sound), 512), found, strict=True):
+        wanted, state = expected(padded[None, start : start + 576], state, np.array(16000))
+        assert float(chance) == pytest.approx(wanted.item(), abs=2e-4)
+
+
+def test_calibrated_int4_keeps_gpt2s_perplexity(tmp_path):
+    from transformers import AutoTokenizer
+
+    tokenizer, path = AutoTokenizer.from_pretrained("distilbert/distilgpt2"), PUBLISHED / "distilgpt2.onnx"
+    given = {
+        name: x[:, :, :0] if name.startswith("past") else None for name, x in np.load(path.with_suffix(".npz")).items()
+    }
+
+    def inputs(file):
+        return given | text_inputs(tokenizer.encode(Path(file).read_text())[:1024], 0)
+
+    def perplexity(file):
+        text = inputs("/usr/share/common-licenses/GPL-3")
+        logits = np.float64(mindcc.compile(file).run(text)["logits"][0, :-1])
+        logits -= logits.max(1, keepdims=True)
+        return np.exp(np.mean(np.log(np.exp(logits).sum(1)) - logits[range(1023), text["input_ids"][0, 1:]]))
+
+    np.savez(tmp_path / "text.npz", **{name: x[None] for name, x in inputs(ROOT / "docs/architecture.md").items()})
+    sizes = "--size=batch_size=1", "--size=sequence_length=1024", "--size=past_sequence_length=0"
+    options = "--weights", "int4", "--calibration", tmp_path / "text.npz", "-o", tmp_path / "int4.mindir"
+    mindcc_command("quantize", path, *sizes, *options)
+    exact, rounded = perplexity(path), perplexity(tmp_path / "int4.mindir")
+    print(f"The perplexity goes from {exact:.2f} to {rounded:.2f}.")
+    assert rounded < 1.08 * exact
+    assert (tmp_path / "int4.mindir").stat().st_size < path.stat().st_size / 5
