@@ -3,7 +3,7 @@
      python examples/chat/chat.py build/smollm2/model.onnx --vocabulary build/smollm2/vocabulary
      mindcc build build/smollm2/model.onnx --name llm --kind static -o build/smollm2/libllm.a --state 'past_key_values.*=present.*' --size batch_size=1 --size sequence_length=1 --size past_sequence_length=0..1023
      cc -O2 examples/chat/generate.c -Ibuild/smollm2 build/smollm2/libllm.a -lm -pthread -o build/generate
-     build/generate build/smollm2/vocabulary "The capital of France is" */
+     build/generate build/smollm2/vocabulary "Paris is the capital of" */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

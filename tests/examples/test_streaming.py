@@ -1,5 +1,6 @@
 """Published models that keep their state: text generators and a voice detector, beside ONNX Runtime."""
 
+import itertools
 import os
 import re
 import shlex
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.cases import ROOT
-from support.onnx_models import oracle
+from support.onnx_models import model_of, oracle
 from support.programs import call, mindcc_command
 
 import mindcc
@@ -82,7 +83,7 @@ def test_the_generator_in_c(tmp_path, monkeypatch):
     (tmp_path / "build" / "smollm2").mkdir(parents=True)
     (tmp_path / "build" / "smollm2" / "model.onnx").symlink_to(PUBLISHED / "smollm2_q4.onnx")
     (tmp_path / "build" / "smollm2" / "smollm2_q4.onnx.data").symlink_to(PUBLISHED / "smollm2_q4.onnx.data")
-    assert run_comment(ROOT / "examples/chat/generate.c", tmp_path, monkeypatch).startswith(" Paris")
+    assert run_comment(ROOT / "examples/chat/generate.c", tmp_path, monkeypatch).startswith(" France")
 
 
 def test_the_voice_detector(tmp_path, monkeypatch):
@@ -123,3 +124,30 @@ def test_calibrated_int4_keeps_gpt2s_perplexity(tmp_path):
     print(f"The perplexity goes from {exact:.2f} to {rounded:.2f}.")
     assert rounded < 1.08 * exact
     assert (tmp_path / "int4.mindir").stat().st_size < path.stat().st_size / 5
+
+
+def test_a_decoder_of_over_2_gb_needs_little_beside_its_weights(tmp_path):
+    width, layers, rng = 4096, 9, np.random.default_rng(0)
+    pasts = "".join(f', float[1, past, {width}] "past_key_values.{at}"' for at in range(layers))
+    presents = "".join(f', float[] "present.{at}"' for at in range(layers))
+    layer = """q{0} = MatMul(x{0}, wq{0}) k{0} = MatMul(x{0}, wk{0})
+        "present.{0}" = Concat<axis=1>("past_key_values.{0}", k{0})
+        t{0} = Transpose<perm=[0, 2, 1]>("present.{0}") s{0} = MatMul(q{0}, t{0}) p{0} = Softmax(s{0})
+        m{0} = MatMul(p{0}, "present.{0}") u{0} = MatMul(m{0}, wu{0}) h{0} = Tanh(u{0}) x{1} = MatMul(h{0}, wd{0}) """
+    nodes = "".join(layer.format(at, at + 1) for at in range(layers))
+    model = model_of(f"g (float[1, 1, {width}] x0{pasts}) => (float[] x{layers}{presents}) {{ {nodes} }}")
+    x = expected = rng.standard_normal((1, 1, width), np.float32)
+    for at, name in itertools.product(range(layers), ("wq", "wk", "wu", "wd")):
+        weights = (rng.random((width, width), np.float32) - 0.5) / 16
+        weights.tofile(tmp_path / f"{name}{at}")
+        tensor = model.graph.initializer.add(name=f"{name}{at}", dims=weights.shape, data_type=1, data_location=1)
+        tensor.external_data.add(key="location", value=tensor.name)
+        expected = expected if name == "wq" else np.tanh(expected @ weights) if name == "wu" else expected @ weights
+    (tmp_path / "net.onnx").write_bytes(model.SerializeToString())
+    np.save(tmp_path / "x.npy", x)
+    options = "--state=past_key_values.*=present.*", "--size=past=0..255", "--weights=separate"
+    call(sys.executable, "-m", "mindcc", "build", tmp_path / "net.onnx", *options, "-o", tmp_path / "net")
+    measure = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    peak = call(sys.executable, "-c", measure, tmp_path / "net", tmp_path / "x.npy", "-o", tmp_path / "out").stdout
+    np.testing.assert_allclose(np.load(tmp_path / "out" / "out0.npy"), expected, 0, 2e-3)
+    assert 2**31 < 1024 * int(peak.split()[-1]) < 1.1 * (tmp_path / "net.weights").stat().st_size
