@@ -266,12 +266,12 @@ def cache_graph(read):
     return Graph.of([row, place], [ops.sum(new, 0)], [State(old, new, np.ones((500, 64), np.float32))])
 
 
-@pytest.mark.parametrize(("read", "in_place"), [(lambda _: 1, True), (lambda old: ops.narrow(old, 0, 3, 1), False)])
-def test_a_cache_is_updated_in_place_unless_the_update_reads_it(read, in_place, tmp_path):
+@pytest.mark.parametrize("read", [lambda _: 1, lambda old: ops.narrow(old, 0, 3, 1)])
+def test_a_cache_is_updated_in_place_even_if_the_update_reads_it(read, tmp_path):
     graph, calls = cache_graph(read), [[normal(1, 64), np.array([[at]], np.int32)] for at in (3, 499, 500, 3)]
     harness = Harness([Case(graph, [(call, {}) for call in calls], threads=2)], Build("avx2", "clang"), tmp_path)
     (scatter,) = [step for step in harness.programs[0].steps if step.kind == "scatter"]
-    assert (scatter.flops == 64 and harness.programs[0].arena_bytes < 1000) == in_place
+    assert scatter.flops == 64 and harness.programs[0].arena_bytes < 1000
     state = graph.state[0].initial
     for call, (found,) in zip(calls, harness.run(0), strict=True):
         expected, state = evaluate(graph, [*call, state])
