@@ -56,6 +56,8 @@ def choose(scheme: Scheme, samples: Sequence[Sample], patterns: Sequence[str]) -
         trials = Trials(scheme, samples)
         kept |= _unfit(trials, scheme.sites(kept), scheme.graph, limit)
         kept |= _sensitive(trials, scheme, kept, limit)
+        if scheme.refine(scheme.sites(kept), samples):
+            trials = Trials(scheme, samples)
     telling = (site for site in scheme.sites() if site in kept and site in scheme.sites(kept.keys() - {site}))
     return Choice(scheme.sites(kept), {site: kept[site] for site in telling}, weight_errors, trials)
 

@@ -75,6 +75,10 @@ class Scheme(ABC):
         """Learns what it takes to round `sites`. Gives those that cannot be, because they meet NaN or infinity."""
         return []
 
+    def refine(self, sites: Collection[Site], samples: Sequence[Sample]) -> bool:
+        """Rounds anew to suit the samples, if it can. They flatter the result, so harm must be judged before."""
+        return False
+
     def counterparts(self, sites: Collection[Site]) -> dict[Value, Value]:
         """What each value of `graph` becomes if `sites` are rounded. All still compute in floats."""
         return rebuilt(self.graph, partial(self.rebuild, sites=set(sites)))
@@ -175,8 +179,7 @@ class NarrowWeights(Scheme):
             return a @ w
         return ops.reduce(a * ops.swap_axes(shared, -1, -2), "add", -1) + a @ w  # the sum first, for an epilogue
 
-    def calibrate(self, sites: Collection[Site], samples: Sequence[Sample]) -> list[Site]:
-        """int4 is rounded to suit the inputs that each matrix meets."""
+    def refine(self, sites: Collection[Site], samples: Sequence[Sample]) -> bool:
         products = [site.value.args for site in sites if site.value.op is ops.matmul and self._kind == "int4"]
         for seen in observe(self.graph, samples, [a for a, _ in products]) if products else ():
             for a, w in products:
@@ -184,8 +187,9 @@ class NarrowWeights(Scheme):
                 rows = rows[np.isfinite(rows).all(1)]
                 self._moments[w] = self._moments.get(w, 0) + rows.T @ rows
         self._moments = {w: moments for w, moments in self._moments.items() if moments.any()}
-        self._matrix.cache_clear()
-        return []
+        if self._moments:
+            self._matrix.cache_clear()
+        return bool(self._moments)
 
     def _round_matrix(self, w: Value) -> tuple[Value, Value | None]:
         assert w.data is not None
