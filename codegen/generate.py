@@ -48,7 +48,8 @@ def generate(graph: Graph, options: Options) -> Program:
         outputs = [Buffer.dense(value.type, "outputs", at) for at, value in enumerate(version.outputs)]
         status = [Buffer.dense(STATUS, "status")] if graph.faults else []
         parameters, results = (status if backend.has_sticky_status else []) + inputs + state, status + outputs + state
-        lowered = lower(version, replace(target, packs_alike=True) if low else target, graph.faults)
+        planned = replace(target, packs_alike=target.packs_alike or bool(low), threads=options.max_threads)
+        lowered = lower(version, planned, graph.faults)
         schedulers = (backend.scheduler(x, options.max_threads, constants) for x in targets)
         return [scheduler.whole_run(lowered, parameters, results) for scheduler in schedulers]
 

@@ -73,10 +73,15 @@ def winograd_weights(x: Value, grad: Value, *, chunk: int, padding: Padding) -> 
 
 
 @Primitive
-def attention(q: Value, k: Value, v: Value, *others: Value, steps: tuple[Step, ...], is_guarded: bool) -> Value:
-    """As in `ir/attention.py`, on CUDA too. All have the whole batch, and the `others` are [keys, queries]."""
-    type = Type(dtypes.float32, (*q.shape[:-1], v.shape[-1]))
-    return bind(attention, type, q, k, v, *others, steps=steps, is_guarded=is_guarded)
+def attention(
+    q: Value, k: Value, v: Value, *others: Value, steps: tuple[Step, ...], is_guarded: bool, parts: int = 1
+) -> Value:
+    """As in `ir/attention.py`, on CUDA too. All have the whole batch, and the `others` are [keys, queries].
+
+    In several `parts` of the keys, each gives its weighted sum, then its largest logit and the sum of its weights.
+    """
+    type = Type(dtypes.float32, (*q.shape[:-1], *((v.shape[-1],) if parts == 1 else (parts, v.shape[-1] + 2))))
+    return bind(attention, type, q, k, v, *others, steps=steps, is_guarded=is_guarded, parts=parts)
 
 
 @Primitive
@@ -86,9 +91,9 @@ def attention_backward(q: Value, k: Value, v: Value, *others: Value, steps: tupl
     return bind(attention_backward, Type(dtypes.float32, shape), q, k, v, *others, steps=steps)
 
 
-def has_few_queries(result: Value, lanes: int) -> bool:
+def has_few_queries(q: Value, lanes: int) -> bool:
     """Whether attention had better take its queries one by one than in the lanes of a vector."""
-    return dims.upper(result.shape[-2]) <= max(lanes // 3, 1)
+    return dims.upper(q.shape[-2]) <= max(lanes // 3, 1)
 
 
 def tile_count(images: Shape, tile: tuple[int, int]) -> Dim:

@@ -58,6 +58,7 @@ class Target:
 
     panel_floats: int = 0  # a width for all packed weights, in place of the best for each layer
     packs_alike: bool = False  # large weights are packed in one way for all sizes of the inputs
+    threads: int = 1  # that will share the work, at most
     widens_cheaply: bool = False  # it has instructions that make float32 of half floats
     allows_tf32: bool = False  # float32 products may round their operands to 11 bits
     integer_rows: int = 8  # the most in a register tile of `vdot`

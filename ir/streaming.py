@@ -13,10 +13,11 @@ from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.errors import ArgumentError, Fault
 from mindcc.ir.given_sizes import Unstated, symbols_in
-from mindcc.ir.graph import LENGTH, Graph, MeasuredSize, State, subgraphs, walk
+from mindcc.ir.graph import LENGTH, Graph, MeasuredSize, State, close, subgraphs, walk
 from mindcc.ir.operator import replace_at
 from mindcc.ir.ops.fitting import resized
-from mindcc.ir.value import Type, Value, origin
+from mindcc.ir.substitution import inline
+from mindcc.ir.value import Type, Value, next_serial, origin
 
 
 def streamed(trace: Callable[[list[Shape]], Graph], pairs: Mapping[int, int], shapes: Sequence[Shape]) -> Graph:
@@ -108,6 +109,19 @@ class _Streamer:
         if value in self.rooms:
             room, axis = self.rooms[value]
             return ops.narrow(room, axis, 0, value.shape[axis])
+        if value.op is ops.cond and not self.rooms.keys().isdisjoint(value.args):
+            condition, *captured = (self.new[arg] for arg in value.args)
+            since = next_serial()  # a view that is made within a way is not copied for it
+            captured = [
+                self.rebuilt(old, False) if old in self.rooms else x
+                for old, x in zip(value.args[1:], captured, strict=True)
+            ]
+            ways = [
+                Graph.of((), inline(body, captured), since=since)
+                for body in (value.attrs["if_true"], value.attrs["if_false"])
+            ]
+            (if_true, if_false), captured = close(ways, since)
+            return ops.cond(condition, *captured, if_true=if_true, if_false=if_false)
         return value.with_args([self.new[arg] for arg in value.args])
 
     def length(self, pair: _Pair, name: str) -> State:

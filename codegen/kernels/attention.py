@@ -46,6 +46,7 @@ class Plan:
     slope: str
     trims: bool
     is_guarded: bool
+    parts: int
     epilogue: str
 
 
@@ -59,6 +60,7 @@ class _Planner:
         self.batch = unflatten(self.scope.counter("batch", self.batches).dim, self.q.shape[:-2])
         self.query, self.key = self.scope.counter("query", self.queries), self.scope.counter("key", self.keys)
         self.d, self.column = self.scope.counter("d", self.depth), self.scope.counter("column", self.width)
+        self.parts = self.value.attrs.get("parts", 1)
         self.band = _VECTORS * builder.target.lanes
         self.bands = dims.ceil_div(self.queries, self.band)
         self.flops = 2 * self.batches * self.queries * self.keys * (self.depth + self.width)
@@ -97,18 +99,28 @@ class _Planner:
             slope=builder.declare("share", logit(slope, score, [zero, *others]), along) if slope else "",
             trims=self.key in result.symbols and dims.upper(self.keys) > _KEYS // 2 and never_falls(result, score),
             is_guarded=self.value.attrs.get("is_guarded", False),
-            epilogue=builder.epilogue(
-                broadcast_index((*self.batch, row.dim, self.column.dim), self.value.shape), "result", self.column
-            ),
+            parts=self.parts,
+            epilogue=self.epilogue(row),
         )
+
+    def epilogue(self, row: Symbol) -> str:
+        part = [self.scope.counter("part", self.parts).dim] * (self.parts > 1)
+        column = self.scope.counter("column", self.value.shape[-1])
+        index = broadcast_index((*self.batch, row.dim, *part, column.dim), self.value.shape)
+        return self.builder.epilogue(index, "result", column)
 
 
 def plan(builder: Builder) -> Kernel:
     x = _Planner(builder, 3)
-    if kernel_ops.has_few_queries(x.value, builder.target.lanes):
-        found, tasks = x.plan(x.key, {"q": x.q}, x.query), x.batches * x.queries
+    if kernel_ops.has_few_queries(x.q, builder.target.lanes):
+        found, tasks = x.plan(x.key, {"q": x.q}, x.query), x.batches * x.queries * x.parts
         return builder.finish(
-            "attention", "attention_rows", found, tasks=tasks, flops=x.flops, scratch=4 * x.padded(x.keys)
+            "attention",
+            "attention_rows",
+            found,
+            tasks=tasks,
+            flops=x.flops,
+            scratch=4 * x.padded(x.keys + builder.target.lanes),
         )
     found, scratch = x.plan(x.query, {"q": x.q}, x.query), 4 * x.band * (x.padded(x.depth) + _KEYS + x.padded(x.width))
     return builder.finish("attention", "attention", found, tasks=x.batches * x.bands, flops=x.flops, scratch=scratch)

@@ -8,7 +8,7 @@ from mindcc.codegen import kernel_ops
 from mindcc.codegen.indexing import base_of, view_strides
 from mindcc.codegen.kernel_ops import copy
 from mindcc.codegen.targets import Target
-from mindcc.ir import dims, ops
+from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.attention import Attention, Step, attention_gradients, attention_of
 from mindcc.ir.operator import View
 from mindcc.ir.rewrite import IsPrivate, Rule, rule
@@ -43,7 +43,22 @@ def cpu_rules(target: Target) -> tuple[Rule, ...]:
             return False
         return 0 < min(int(q.shape[-1]), int(v.shape[-1])) <= max(int(q.shape[-1]), int(v.shape[-1])) <= _WIDEST_HEAD
 
-    return fuse(is_suited), address_operands, claim_gradients
+    @rule(kernel_ops.attention)
+    def split_keys(value: Value, _: IsPrivate) -> Value | None:
+        """If there are fewer queries than threads, each thread takes a part of the keys."""
+        q, v = value.args[0], value.args[2]
+        queries, keys = (dims.upper(size) for size in (dims.product(q.shape[:-1]), v.shape[-2]))
+        parts = min(-(-target.threads // max(queries, 1)), keys // _MANY_KEYS)
+        if parts < 2 or value.attrs["parts"] > 1 or not kernel_ops.has_few_queries(q, target.lanes):
+            return None
+        found, width = kernel_ops.attention(*value.args, **{**value.attrs, "parts": parts}), v.shape[-1]
+        sums, peaks, totals = (ops.narrow(found, -1, *span) for span in ((0, width), (width, 1), (width + 1, 1)))
+        factors = ops.exp(peaks - ops.reduce(peaks, "maximum", -2))
+        total = ops.sum(totals * factors, -2)
+        counts = total > 0 if value.attrs["is_guarded"] else ops.scalar(v.shape[-2], dtypes.int64) > 0
+        return ops.where(counts, ops.sum(sums * factors, -2) / total, 0)
+
+    return fuse(is_suited), address_operands, split_keys, claim_gradients
 
 
 @rule(kernel_ops.attention, kernel_ops.attention_backward)

@@ -48,6 +48,7 @@ MASKS = {
     "keys": lambda scores, bias: ops.where(ops.narrow(bias, 0, 0, 1) > 0, -1e9, scores),
     "capped": lambda scores, bias: causal(ops.tanh(scores * 0.1) * 9, bias),
     "falling": lambda scores, bias: bias - scores,
+    "blind": lambda scores, bias: ops.where(bias > -1, -math.inf, scores),
     "hopeless": lambda scores, bias: ops.where(ops.narrow(bias, 1, 0, 1) > 0, -math.inf, scores),
 }
 
@@ -97,7 +98,7 @@ BUILDS = [Build("avx2", "clang"), Build("generic", "clang", "thread"), Build("av
 
 @pytest.mark.parametrize("at", range(len(BUILDS)))
 @pytest.mark.parametrize(
-    ("is_backward", "count"), [(False, 9), (True, 2), pytest.param(False, 45, marks=pytest.mark.full)]
+    ("is_backward", "count"), [(False, 10), (True, 2), pytest.param(False, 45, marks=pytest.mark.full)]
 )
 def test_it_gives_the_evaluated_result(tmp_path, at, is_backward, count):
     cases = [draw(seed, is_backward) for seed in range(at * count, (at + 1) * count)]
@@ -111,6 +112,27 @@ def test_it_gives_the_evaluated_result(tmp_path, at, is_backward, count):
         for (inputs, sizes), outputs in zip(case.calls, harness.run(number), strict=True):
             for got, expected in zip(outputs, evaluate(case.graph, inputs, sizes), strict=True):
                 assert_close(got, expected, 2e-5, case.name)
+
+
+@pytest.mark.parametrize("build", BUILDS[:2])
+def test_threads_share_one_query(tmp_path, build):
+    rng, keys, cases = np.random.default_rng(0), dims.Symbol("keys", 0, 1000), []
+    for mask, is_guarded in ("stored", False), ("blind", True):
+        operands = given(1, 1, 1, 20), *(given(1, keys.dim, 1, 20) for _ in range(2)), given(1, keys.dim)
+        graph = graph_of(attention(mask, is_guarded), *operands)
+        sizes = [{keys: count} for count in (1, 2, 777, 1000)]
+        calls = [
+            ([rng.standard_normal([dims.substitute(n, at) for n in x.shape], np.float32) for x in operands], at)
+            for at in sizes
+        ]
+        cases.append(Case(graph, calls, threads=3))
+    harness = Harness(cases, build, tmp_path)
+    for number, case in enumerate(cases):
+        assert [x.result for x in harness.programs[number].steps if x.kind == "attention"] == [
+            "float32[1, 1, 1, 3, 22]"
+        ]
+        for (inputs, sizes), (found,) in zip(case.calls, harness.run(number), strict=True):
+            assert_close(found, evaluate(case.graph, inputs, sizes)[0], 2e-5)
 
 
 def test_long_causal_attention_and_its_gradient_are_pytorchs():
