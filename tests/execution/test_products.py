@@ -51,7 +51,9 @@ def test_libraries_export_only_their_own_names(path, tmp_path):
         mindcc_command("build", path, "--kind", kind, "--name", "tiny", "--target", "generic", "-o", tmp_path / kind)
     assert "tiny_open" in (tmp_path / "tiny.h").read_text()
     exported = {name for _, name in symbols("-D", tmp_path / "shared")}
-    assert exported == {"tiny_open", "tiny_open_with", "tiny_run", "tiny_close", "tiny_strerror"}
+    assert exported == {
+        f"tiny_{x}" for x in ["open", "open_with", "run", "run_all", "close", "strerror", "inputs", "outputs"]
+    }
     assert all(name.startswith("tiny_") for _, name in symbols("-g", tmp_path / "static"))
     assert not [name for kind, name in symbols(tmp_path / "static") if kind in "bBdDC"], "mutable globals"
     assert not re.search("alloc|free", call("nm", "-u", tmp_path / "static").stdout)

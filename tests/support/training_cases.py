@@ -7,7 +7,7 @@ import numpy as np
 import mindcc as ms
 from mindcc import nn
 from mindcc._tensor.recording import programs
-from mindcc._tracing import compiled, jit
+from mindcc._tracing import compiled, specialisations
 from mindcc.execution import traced
 
 
@@ -58,7 +58,7 @@ class Watch:
 
     def __init__(self, monkeypatch):
         self.graphs, self.traces, self.calls = [], 0, 0
-        compile_graph, trace = traced.compile_borrowing, jit.trace
+        compile_graph, trace = traced.compile_borrowing, specialisations.trace
         monkeypatch.setattr(programs, "_known", programs.Recent(64))
 
         def counting_compile(graph, *options):
@@ -79,4 +79,4 @@ class Watch:
 
         for module in (compiled, traced):
             monkeypatch.setattr(module, "compile_borrowing", counting_compile)
-        monkeypatch.setattr(jit, "trace", counting_trace)
+        monkeypatch.setattr(specialisations, "trace", counting_trace)
