@@ -51,11 +51,12 @@ def test_libraries_export_only_their_own_names(path, tmp_path):
         mindcc_command("build", path, "--kind", kind, "--name", "tiny", "--target", "generic", "-o", tmp_path / kind)
     assert "tiny_open" in (tmp_path / "tiny.h").read_text()
     exported = {name for _, name in symbols("-D", tmp_path / "shared")}
-    assert exported == {
-        f"tiny_{x}" for x in ["open", "open_with", "run", "run_all", "close", "strerror", "inputs", "outputs"]
-    }
+    names = "open", "open_with", "run", "run_all", "close", "strerror", "inputs", "outputs"
+    assert exported == {f"tiny_{name}" for name in names}
     assert all(name.startswith("tiny_") for _, name in symbols("-g", tmp_path / "static"))
-    assert not [name for kind, name in symbols(tmp_path / "static") if kind in "bBdDC"], "mutable globals"
+    table = call("nm", "--format=sysv", tmp_path / "static").stdout.splitlines()
+    rows = [[cell.strip() for cell in line.split("|")] for line in table if line.count("|") == 6]
+    assert not [x for x in rows if x[2] in "bBdDC" and not x[6].startswith(".data.rel.ro")], "mutable globals"
     assert not re.search("alloc|free", call("nm", "-u", tmp_path / "static").stdout)
 
 
