@@ -76,11 +76,12 @@ int main(int argc, char **argv) {
   const mc_size sizes[] = {{"n", 1, 8}};
   const mc_tensor inputs[] = {{"x", MC_FLOAT32, 2, (int64_t[]){-1, 3}}, {"ids\n%s", MC_INT32, 1, (int64_t[]){-1}}};
   const mc_tensor outputs[] = {{"state", MC_INT32, 1, (int64_t[]){2}}, {"picked", MC_FLOAT32, 1, (int64_t[]){8}}};
-  mc_program program = {"net", 64, 1, 2, 2, sizes, inputs, outputs, open_model, run_tied, describe, close_model, 0};
+  mc_program program = {"net",      64, 1,        2,        2,           sizes, inputs, outputs,
+                        open_model, 0,  run_tied, describe, close_model, 0};
   const char *name = getenv("MODEL");
   CHECK(name);
   if (!strcmp(name, "constant"))
-    program = (mc_program){"net", 64, 0, 0, 1, 0, 0, outputs, open_model, run_constant, describe, close_model, 0};
+    program = (mc_program){"net", 64, 0, 0, 1, 0, 0, outputs, open_model, 0, run_constant, describe, close_model, 0};
   else if (strcmp(name, "tied"))
     describe_copy(&program, name);
   return mc_command(&program, argc, argv);
