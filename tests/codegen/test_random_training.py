@@ -33,7 +33,11 @@ def layers(rng, shape, smooth):
     for _ in range(rng.randint(1, 3)):
         filters, stride = rng.choice([5, 8, 16, 19, 32]), rng.choice([1, 1, 2])
         groups = rng.choice([count for count in (1, 1, 2, channels) if channels % count == filters % count == 0])
-        yield nn.Conv2d(channels, filters, rng.choice([1, 3, 3, 3, (2, 5)]), stride, group=groups)
+        conv = nn.Conv2d(channels, filters, rng.choice([1, 3, 3, 3, (2, 5)]), stride, group=groups)
+        if smooth and conv.weight.size == filters:
+            # A norm cancels a filter of one weight. What is left of its gradient is rounding, divided by that weight.
+            conv.weight.set_data(conv.weight + 0.25 * conv.weight.sign())
+        yield conv
         norm = rng.choice([nn.BatchNorm2d(filters), nn.BatchNorm2d(filters), nn.GroupNorm(1, filters), nn.Identity()])
         yield from (norm, activation())
         channels, side = filters, -(-side // stride)

@@ -4,6 +4,7 @@ import re
 import warnings
 from dataclasses import dataclass
 from functools import cache
+from unittest import mock
 
 import numpy as np
 import onnx
@@ -57,7 +58,10 @@ def _array(x):
 
 @cache
 def node_cases():
-    with warnings.catch_warnings():
+    """They are computed as they load. In complex64, NumPy's inverse transform would miss their own tolerance."""
+    inverse = np.fft.ifft
+    in_double = mock.patch("numpy.fft.ifft", lambda x, **options: inverse(x.astype(np.complex128), **options))
+    with warnings.catch_warnings(), in_double:
         warnings.simplefilter("ignore")
         found = load_model_tests(kind="node")
     cases = []

@@ -46,6 +46,7 @@ def short_time_transform(
     if length is None and window is None:
         raise ModelError("It needs a window or a frame length.")
     signal = ops.expand_dims(x, 2) if x.rank == 2 else x
-    frames = ops.windows(signal, [int(window.size) if window else length or 0], [step], [1])
-    frames = frames * ops.along(window, 2, 4) if window else frames
-    return fourier_transform(frames, None, 2, onesided=onesided, opset=20)
+    # Rounded to float32, the terms of a steady signal often cancel to exactly 0, and models take a phase from 0 / 0.
+    frames = ops.windows(ops.cast(signal, dtypes.float64), [int(window.size) if window else length or 0], [step], [1])
+    frames = frames * ops.along(ops.cast(window, dtypes.float64), 2, 4) if window else frames
+    return ops.cast(fourier_transform(frames, None, 2, onesided=onesided, opset=20), x.dtype)

@@ -236,6 +236,16 @@ def test_fourier_transforms_of_any_length(tmp_path, length, inverse, onesided):
     assert max(value.type.max_bytes for value in graph.values) < 2**20 + 1000 * length
 
 
+def test_the_spectrum_of_a_steady_signal_has_a_phase(tmp_path):
+    """Vocoders divide its two parts, so both must not cancel to 0."""
+    x = np.float32(-0.115) + np.spacing(np.float32(0.115)) * np.rint(randn(1, 4000, 1))
+    window = np.hanning(21)[:20].astype(np.float32)
+    path, _ = of_node(tmp_path, "STFT", x, Weight(np.int64(5)), Weight(window))
+    (found,) = evaluator(formats.read(path).graph([x.shape]))(x)
+    expected = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(x.ravel().astype(np.float64), 20)[::5] * window)
+    np.testing.assert_allclose(found[0] @ [1, 1j], expected, 1e-4)
+
+
 def test_sequences_of_a_known_length(tmp_path):
     nodes = """parts = SplitToSequence<axis=1, keepdims=0>(x)
         first = SequenceAt(parts, zero) fewer = SequenceErase(parts, last)

@@ -45,7 +45,7 @@ def test_foreign_and_damaged_files(tmp_path, content, cause):
     [
         ("g (string[1] words) => (string[1] y) { y = Identity(words) }", "'words' holds string"),
         ("g (seq(float) parts) => (int64 y) { y = SequenceLength(parts) }", "'parts' is a sequence"),
-        ("g (float[2] x) => (float[] y) { s = SplitToSequence(x) y = ConcatFromSequence<axis=0>(s) }", "no sequences"),
+        ("g (float[2] x) => (seq(float) y) { y = SplitToSequence(x) }", "sequence"),
         ("g (float[2] x) => (float[] y) { a = Cast<to=17>(x) y = Cast<to=1>(a) }", "float8e4m3fn"),
         ("g (float[2, 2] x) => (float[] y) { [one] a = Det(x) [two] y = local.Odd(a) }", "'one'; 'local.Odd' at 'two'"),
         ("g (float[2] x) => (float[] y) { y = Relu<slope=2>(x) }", "attribute 'slope'"),
