@@ -7,7 +7,7 @@ BENCH := build/bench
 ORACLE := .venv-mindspore
 EXPORTERS := .venv-exporters
 
-.PHONY: demo test lint check-full check-gpu bench bench-training system-packages clean
+.PHONY: demo test lint check-full check-gpu bench bench-published bench-training system-packages clean
 
 demo: .venv/has-mindcc
 	$(BIN)/mindcc build examples/digits.mindir -o build/digits
@@ -36,6 +36,9 @@ bench: .venv/has-peers $(BENCH)/suite/written $(BENCH)/extra/written
 	$(BIN)/python benchmarks/compare.py $(BENCH)/extra --threads $(THREADS) --json $(BENCH)/extra.json
 	$(BIN)/python benchmarks/chart.py $(BENCH)/suite.json $(BENCH)/extra.json -o $(BENCH)/chart.svg
 
+bench-published: .venv/has-peers build/published/written
+	$(BIN)/python benchmarks/compare.py build/published --threads $(THREADS) --engines mindcc,onnxruntime,openvino
+
 bench-training: .venv/has-dev $(ORACLE)/has-mindspore
 	$(BIN)/python benchmarks/training.py --threads $(THREADS)
 
@@ -60,7 +63,7 @@ clean:
 	touch $@
 
 .venv/has-peers: .venv/has-mindcc
-	$(BIN)/pip install --quiet onnxruntime openvino ncnn
+	$(BIN)/pip install --quiet onnxruntime openvino ncnn ai-edge-litert
 	$(BIN)/pip install --quiet --no-deps pnnx
 	touch $@
 

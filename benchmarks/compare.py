@@ -1,41 +1,52 @@
-"""Times mindcc beside its peers on the models that make_models.py wrote.
+"""Times mindcc beside its peers on a folder from make_models.py or make_published.py. race.py has the method.
 
-Every engine runs in a process of its own, and its output is checked before it is timed. Engines take turns, round by
-round. The table shows the lowest of the rounds' medians, in milliseconds, and the fastest peer's time over mindcc's.
+A model is NAME.onnx, and NAME.mindir for mindcc if there is one. NAME.npz holds in0 and out0; or the inputs by name,
+and then ONNX Runtime's first output is the right one. Each engine's output is checked before it is timed.
 """
 
 import argparse
 import importlib.metadata
-import importlib.util
 import json
 import platform
 import re
-import statistics
-import subprocess
 import sys
 from pathlib import Path
 
 import engines
+import numpy as np
+import race
 
-# ncnn has no batches, and its converter crashes on attention. It sits the other extra models out with those.
-WITHOUT_NCNN = {"minilm", "vit_tiny", "resnet18_batch16", "lstm", "unet"}
-
-
-def measure_apart(engine, stem, threads):
-    done = subprocess.run(
-        [sys.executable, engines.__file__, engine, stem, str(threads)], capture_output=True, text=True
-    )
-    if done.returncode:
-        sys.exit(f"{engine} failed on {stem.name}: {' '.join(done.stderr.strip().splitlines()[-1:])}")
-    return float(done.stdout.split()[-1])
+# Relative to the largest expected value. A level that rounds the other way spreads through the layers.
+MAX_ERRORS, MAX_NARROW_ERROR = {"float32": 5e-4, "bfloat16": 5e-2}, 0.1
 
 
-def compare(stem, names, threads, rounds):
-    names = [name for name in names if name != "ncnn" or stem.name not in WITHOUT_NCNN]
-    times = [{name: measure_apart(name, stem, threads) for name in names} for _ in range(rounds)]
-    best = {name: min(turn[name] for turn in times) for name in names}
-    peers = [milliseconds for name, milliseconds in best.items() if name in engines.PEERS]
-    return {"ms": best, "speed_up": min(peers) / best["mindcc"] if peers and "mindcc" in best else None}
+def has_narrow_weights(path):
+    import onnx
+
+    narrow = onnx.TensorProto.FLOAT16, onnx.TensorProto.INT8, onnx.TensorProto.UINT8
+    weights = onnx.load(path, load_external_data=False).graph.initializer
+    return any(x.data_type in narrow and np.prod(x.dims) > 999 for x in weights)
+
+
+def loudness(sound):
+    """Of each 2,400 samples."""
+    return np.sqrt(np.square(sound[: sound.size // 2400 * 2400]).reshape(-1, 2400).mean(1))
+
+
+def checked(stem, engine, threads, precision):
+    inputs, limit = dict(np.load(f"{stem}.npz")), MAX_ERRORS[precision]
+    if "out0" in inputs:
+        inputs, expected = {"x": inputs["in0"]}, inputs["out0"]
+    else:
+        expected = engines.load_onnxruntime(stem, inputs, 1)()
+        limit = MAX_NARROW_ERROR if has_narrow_weights(f"{stem}.onnx") else limit
+    run = engines.ENGINES[engine](stem, inputs, threads, precision)
+    found, expected = np.ravel(run()), expected.ravel()
+    if stem.name.startswith("kokoro"):  # a phase within it flips with rounding, and changes the whole waveform
+        found, expected, limit = loudness(found), loudness(expected), 0.35
+    if not (error := np.abs(found - expected).max() / np.abs(expected).max()) < limit:
+        sys.exit(f"wrong output: relative error {error:.1e}")
+    return run
 
 
 def cpu_name():
@@ -44,47 +55,33 @@ def cpu_name():
     return found[1] if found else platform.machine()
 
 
-def column(number, digits):
-    return f"{'-':>12}" if number is None else f"{number:12.{digits}f}"
-
-
-def parse_arguments():
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", help="default: every model in the folder")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--precision", choices=MAX_ERRORS, default="float32", help="for the engines that have a choice")
+    parser.add_argument("--seconds", type=float, default=5, help="of taking turns, for each model")
     parser.add_argument(
-        "--engines",
-        type=lambda text: text.split(","),
-        default=["mindcc", *engines.PEERS],
-        help="mindcc-onnx is mindcc on the peers' file",
+        "--engines", default=",".join(["mindcc", *engines.PEERS]), help="mindcc-onnx reads the peers' file"
     )
     parser.add_argument("--json", type=Path, help="also save the table, for chart.py")
+    parser.add_argument("--one", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    args.names = args.names or sorted(path.stem for path in args.folder.glob("*.mindir"))
-    if not args.names:
-        parser.error(f"{args.folder} holds no models; run make_models.py")
-    installed = [name for name in engines.ENGINES if importlib.util.find_spec(name.removeprefix("mindcc-"))]
-    if missing := [name for name in args.engines if name not in installed]:
-        parser.error(f"unknown or not installed: {', '.join(missing)}")
-    return args
+    if args.one:
+        return race.serve(lambda: checked(args.folder.resolve(), args.one, args.threads, args.precision))
 
+    def command(name, engine):
+        options = ["--one", engine, "--threads", str(args.threads), "--precision", args.precision]
+        return [sys.executable, __file__, str(args.folder / name), *options]
 
-def main():
-    args = parse_arguments()
-    print(f"{'ms':18}", *(f"{name:>12}" for name in (*args.engines, "speed-up")))
-    rows = {}
-    for name in args.names:
-        row = rows[name] = compare(args.folder.resolve() / name, args.engines, args.threads, args.rounds)
-        times = (column(row["ms"].get(engine), 4) for engine in args.engines)
-        print(f"{name:18}", *times, column(row["speed_up"], 2), flush=True)
-    if ratios := [row["speed_up"] for row in rows.values() if row["speed_up"]]:
-        print(f"geomean {statistics.geometric_mean(ratios):.2f} worst {min(ratios):.2f}")
+    chosen, names = args.engines.split(","), args.names or sorted(path.stem for path in args.folder.glob("*.npz"))
+    versions = {name: importlib.metadata.version(engines.PEERS[name]) for name in chosen if name in engines.PEERS}
+    rows = race.table(names, chosen, command, args.seconds)
     if args.json:
-        versions = {name: importlib.metadata.version(name) for name in args.engines if name in engines.PEERS}
         table = {"cpu": cpu_name(), "threads": args.threads, "peers": versions, "models": rows}
         args.json.write_text(json.dumps(table, indent=2) + "\n")
+    return None
 
 
 if __name__ == "__main__":

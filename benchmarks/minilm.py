@@ -8,6 +8,7 @@ from functools import partial
 
 import engines
 import numpy as np
+import race
 from huggingface_hub import hf_hub_download
 
 import mindcc
@@ -34,7 +35,7 @@ def main():
         ours, theirs = (np.ravel(run()) for run in runs)
         if not ours @ theirs >= LEAST_COSINE[args.file] * np.linalg.norm(ours) * np.linalg.norm(theirs):
             parser.exit(1, f"wrong output at {length} tokens\n")
-        mine, peer = np.min([list(map(engines.median_milliseconds, runs)) for _ in range(args.rounds)], axis=0)
+        mine, peer = np.min([list(map(race.median_milliseconds, runs)) for _ in range(args.rounds)], axis=0)
         print(f"{length:6} {mine:10.3f} {peer:15.3f} {peer / mine:9.2f} {np.abs(ours - theirs).max():11.1e}")
 
 

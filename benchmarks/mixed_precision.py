@@ -12,8 +12,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import engines
 import numpy as np
+import race
 
 import mindcc as ms
 from mindcc import amp, nn
@@ -47,7 +47,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         paths = {level: export(level, batch, folder) for level in ("O0", "O2")}
         steps = [partial(ms.compile(path, threads=1), *batch) for path in paths.values()]
-        times = np.min([[engines.median_milliseconds(step) for step in steps] for _ in range(ROUNDS)], axis=0)
+        times = np.min([[race.median_milliseconds(step) for step in steps] for _ in range(ROUNDS)], axis=0)
         for (level, path), milliseconds in zip(paths.items(), times, strict=True):
             print(f"{level}  {milliseconds:6.2f} ms  {milliseconds / times[0]:5.2f} times  arena {arena(path)}")
 

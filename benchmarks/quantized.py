@@ -15,11 +15,12 @@ from pathlib import Path
 
 import engines
 import numpy as np
+import race
 
 RUNS = {
     "mindcc": (engines.load_mindcc, "mindcc"),
     "onnxruntime": (engines.load_onnxruntime, "onnxruntime"),
-    "mindcc on .onnx": (lambda stem, x, threads: engines.load_mindcc(stem, x, threads, "onnx"), "onnxruntime"),
+    "mindcc on .onnx": (engines.load_mindcc, "onnxruntime"),
 }
 
 
@@ -44,24 +45,15 @@ def prepare(source, folder):
         folded.unlink()
 
 
-def median_milliseconds(run):
-    times, end = [], time.perf_counter() + engines.SECONDS_PER_ROUND
-    while len(times) < 8 or time.perf_counter() < end:
-        start = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - start)
-    return 1e3 * np.median(times)
-
-
 def compare(source, folder, threads, rounds):
     data = np.load(f"{source}.npz")
     x, expected = data["in0"], data["out0"]
-    runs = {name: load(folder / f"{source.name}_{maker}", x, threads) for name, (load, maker) in RUNS.items()}
+    runs = {name: load(folder / f"{source.name}_{maker}", {"x": x}, threads) for name, (load, maker) in RUNS.items()}
     best = dict.fromkeys(runs, np.inf)
     for _ in range(rounds):
         for name, run in runs.items():
             time.sleep(0.2)  # lets the last engine's threads stop spinning
-            best[name] = min(best[name], median_milliseconds(run))
+            best[name] = min(best[name], race.median_milliseconds(run))
     for name, run in runs.items():
         error = np.linalg.norm(run() - expected) / np.linalg.norm(expected)
         print(f"{source.name:16} {name:16} {best[name]:9.3f} {best['onnxruntime'] / best[name]:9.2f} {error:9.1%}")

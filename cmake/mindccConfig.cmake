@@ -1,6 +1,6 @@
 # find_package(mindcc) defines
 #
-#   mindcc_add_model(<target> MODEL <file> [NAME <name>] [TARGET <cpu>] [THREADS <n>]
+#   mindcc_add_model(<target> MODEL <file> [NAME <name>] [TARGET <cpu>] [THREADS <n>] [PRECISION <type>]
 #                    [SHAPES <input>=<sizes>...] [SIZES <name>=<range>...] [MAX_LENGTH <n>] [STATE <in>=<out>...]
 #                    [WEIGHTS built-in|separate] [OPERATORS <path>...])
 #
@@ -68,10 +68,10 @@ endfunction()
 
 # The model is emitted while CMake configures, because it decides which source files there are.
 function(mindcc_add_model _mindcc_target)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "MODEL;NAME;TARGET;THREADS;MAX_LENGTH;WEIGHTS" "SHAPES;SIZES;STATE;OPERATORS")
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "MODEL;NAME;TARGET;THREADS;PRECISION;MAX_LENGTH;WEIGHTS" "SHAPES;SIZES;STATE;OPERATORS")
   if(DEFINED given_UNPARSED_ARGUMENTS OR DEFINED given_KEYWORDS_MISSING_VALUES OR NOT DEFINED given_MODEL)
     message(FATAL_ERROR "mindcc_add_model(${_mindcc_target}) needs MODEL, and takes NAME, TARGET, THREADS, SHAPES, "
-                        "SIZES, MAX_LENGTH, STATE, WEIGHTS and OPERATORS, each with a value. It got: ${ARGN}")
+                        "SIZES, MAX_LENGTH, STATE, PRECISION, WEIGHTS and OPERATORS, each with a value. It got: ${ARGN}")
   endif()
   if(NOT DEFINED given_TARGET)
     _mindcc_default_cpu(given_TARGET)
@@ -80,7 +80,7 @@ function(mindcc_add_model _mindcc_target)
   get_filename_component(model "${given_MODEL}" ABSOLUTE)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/mindcc/models/${_mindcc_target}")
   set(arguments "${model}")
-  foreach(option IN ITEMS NAME TARGET THREADS MAX_LENGTH WEIGHTS)
+  foreach(option IN ITEMS NAME TARGET THREADS PRECISION MAX_LENGTH WEIGHTS)
     if(DEFINED given_${option})
       string(TOLOWER "--${option}" flag)
       string(REPLACE "_" "-" flag "${flag}")

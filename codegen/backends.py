@@ -4,7 +4,19 @@ from collections.abc import Sequence
 
 from mindcc.codegen.cuda import lowering as cuda_lowering
 from mindcc.codegen.cuda import schedule as cuda_schedule
-from mindcc.codegen.passes import attention, frugal, generic, layout, loops, quantized, select, simplify, tied, updates
+from mindcc.codegen.passes import (
+    as_images,
+    attention,
+    frugal,
+    generic,
+    layout,
+    loops,
+    quantized,
+    select,
+    simplify,
+    tied,
+    updates,
+)
 from mindcc.codegen.program import Options
 from mindcc.codegen.schedule.barriers import with_barriers
 from mindcc.codegen.schedule.driver import Driver
@@ -34,7 +46,7 @@ class Backend:
         graph = loops.merge_scans(rewrite(graph, (drop_marker, updates.scatter_once, *generic.FIRST, *layout.RULES)))
         graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
         graph = rewrite(graph, attention.cpu_rules(target))
-        claims = (*(frugal.rules() if target.saves_memory else ()), *select.rules(target))
+        claims = (*(frugal.rules() if target.saves_memory else ()), *as_images.rules(target), *select.rules(target))
         return tied.share_tables(rewrite(graph, (*generic.FIRST, *claims, *generic.LAST, *layout.RULES)))
 
     def driver(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> Driver:

@@ -15,6 +15,7 @@ from mindcc.codegen import tiles
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.indexing import base_index, counters_of, split_terms, stride_along
 from mindcc.codegen.kernel_ops import contract, slide
+from mindcc.codegen.multipliers import FLOATS
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
 from mindcc.ir.graph import Graph
@@ -101,7 +102,7 @@ class _Finder:
             return False
         if anchor.op is contract:
             width, pixels = dims.upper(anchor.shape[2]), dims.upper(dims.product(anchor.shape[1:3]))
-            return tiles.as_good(self.target, anchor, width, pixels)
+            return anchor.attrs["multiplier"] == FLOATS and tiles.as_good(self.target, anchor, width, pixels)
         return anchor.op is slide or (anchor.op is ops.reduce and min(anchor.attrs["axes"]) >= 2)
 
     def pays(self, chain: Chain) -> bool:

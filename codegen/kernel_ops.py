@@ -1,5 +1,6 @@
 """Operators that exist only to name a tuned kernel. They are float32, and never evaluated or exported."""
 
+from mindcc.codegen.multipliers import FLOATS, Multiplier
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.attention import Step
 from mindcc.ir.dims import Dim, Shape
@@ -18,12 +19,14 @@ def copy(x: Value) -> Value:
 
 
 @Primitive
-def contract(a: Value, panels: Value, *, columns: Dim) -> Value:
+def contract(a: Value, panels: Value, *, columns: Dim, multiplier: Multiplier = FLOATS) -> Value:
     """[*outer, *depth] times [*outer, panels, depth, width] gives [*outer, columns].
 
     Outer axes along which `panels` has length 1 are the rows of one matrix product; the others are its batch.
+    Panels of int32 are the words of the `multiplier`.
     """
-    return bind(contract, Type(dtypes.float32, (*a.shape[: panels.rank - 3], columns)), a, panels, columns=columns)
+    type = Type(dtypes.float32, (*a.shape[: panels.rank - 3], columns))
+    return bind(contract, type, a, panels, columns=columns, multiplier=multiplier)
 
 
 @Primitive

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from mindcc.codegen.multipliers import Multiplier
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.operator import Primitive, bind
 from mindcc.ir.ops.movement import broadcast_shapes
 from mindcc.ir.value import Type, Value
 
-WORD_BYTES, WORD_NIBBLES = 4, 8
+WORD_NIBBLES = 8
 
 
 @ops.Elementwise
@@ -41,15 +42,16 @@ def widened(weights: Value) -> Value:
 
 @Primitive
 def integer_contract(
-    a: Value, panels: Value, bias: Value, *places: Value, rank: int, columns: int, dtype: DType
+    a: Value, panels: Value, bias: Value, *places: Value, columns: int, dtype: DType, multiplier: Multiplier
 ) -> Value:
-    """Levels [*rows, groups, *depth] times int8 weights, plus `bias`, give [*rows, groups * columns] of `rank`.
+    """Levels [*rows, groups, *depth] times int8 weights, plus `bias`, give [*rows, groups * columns].
 
-    `panels` is [groups, panels, steps, width, 4], and `bias` [groups, panels * width]. Each step takes four levels.
-    Those beyond the depth take the levels from `places` [groups, panels, further steps] on.
+    `panels` is words [*ones, groups, panels, steps, width], and `bias` [groups, panels * width]. Each step takes four
+    levels. Those beyond the depth take the levels from `places` [groups, panels, further steps] on.
     """
-    shape = (*a.shape[: rank - 1], a.shape[rank - 1] * columns)
-    return bind(integer_contract, Type(dtype, shape), a, panels, bias, *places, rank=rank, columns=columns, dtype=dtype)
+    *rows, groups = a.shape[: panels.rank - 3]
+    settings = {"columns": columns, "dtype": dtype, "multiplier": multiplier}
+    return bind(integer_contract, Type(dtype, (*rows, groups * columns)), a, panels, bias, *places, **settings)
 
 
 @Primitive

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from mindcc.codegen import multipliers
+from mindcc.codegen.multipliers import Multiplier
 from mindcc.codegen.tuning import Tuning
 
 KIB = 1024
@@ -26,6 +28,7 @@ class Costs:
 
     multiply_add: float = 0.5
     load: float = 0.55
+    crowding: float = 0.0  # the part of a load that no other work hides
     latency: float = 4.4  # of a multiply-add
     winograd_transform: float = 3.0  # of one vector of one point, either way
     least_shared: int = 3000  # sharing a shorter kernel among threads gains less than the barrier and moved lines cost
@@ -60,6 +63,8 @@ class Target:
     packs_alike: bool = False  # large weights are packed in one way for all sizes of the inputs
     threads: int = 1  # that will share the work, at most
     widens_cheaply: bool = False  # it has instructions that make float32 of half floats
+    multipliers: tuple[Multiplier, ...] = ()  # beside those of float32 and of `vdot`
+    rounds_products: bool = False  # float32 products may round their operands to bfloat16
     allows_tf32: bool = False  # float32 products may round their operands to 11 bits
     integer_rows: int = 8  # the most in a register tile of `vdot`
     has_signed_levels: bool = False  # on the left side of `vdot`
@@ -103,8 +108,30 @@ _AVX512 = Target(
     architecture=_X86,
     preference=3,
     l2_bytes=1024 * KIB,
+    costs=Costs(crowding=0.2),
     widens_cheaply=True,
     pair_limit=128,
+)
+_VNNI = replace(
+    _AVX512,
+    name="avx512vnni",
+    header="vec_avx512vnni.h",
+    flags=(*_AVX512.flags, "-mavx512vnni"),
+    preference=4,
+    pair_limit=256,
+)
+_BF16 = replace(
+    _VNNI, name="avx512bf16", flags=(*_VNNI.flags, "-mavx512bf16"), preference=5, multipliers=(multipliers.HALVES,)
+)
+# Only a model of its instructions has run its kernels, so `native` leaves it aside.
+_AMX = replace(
+    _BF16,
+    name="amx",
+    flags=(*_BF16.flags, "-mamx-tile", "-mamx-int8", "-mamx-bf16"),
+    preference=0,
+    l1_bytes=48 * KIB,
+    l2_bytes=2048 * KIB,
+    multipliers=multipliers.TILED,
 )
 _CUDA = Target(
     "cuda",
@@ -129,7 +156,9 @@ TARGETS = {
         ),
         _AVX2,
         _AVX512,
-        replace(_AVX512, name="avx512vnni", flags=(*_AVX512.flags, "-mavx512vnni"), preference=4, pair_limit=256),
+        _VNNI,
+        _BF16,
+        _AMX,
         Target(
             "aarch64",
             "vec_neon.h",

@@ -51,7 +51,9 @@ def cycles(target: Target, rows: int, columns: int, vectors: int) -> float:
 
 
 def _tile_cycles(costs: Costs, rows: int, vectors: int) -> float:
-    return max(rows * vectors * costs.multiply_add, (rows + vectors) * costs.load, costs.latency)
+    """Loads cost a little even where they could hide: a core may be shared, and its front end with it."""
+    loads = (rows + vectors) * costs.load
+    return max(rows * vectors * costs.multiply_add, loads, costs.latency) + costs.crowding * loads
 
 
 def repays_widening(target: Target, rows: dims.Dim) -> bool:

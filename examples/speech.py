@@ -6,6 +6,7 @@
 The voice reads phonemes, such as those that eSpeak prints.
 """
 
+import itertools
 import json
 import sys
 from pathlib import Path
@@ -36,15 +37,21 @@ def speak(phonemes):
 def transcribe(sound, rate):
     processor = WhisperProcessor.from_pretrained("openai/whisper-tiny")
     encoder = mindcc.compile(hf_hub_download(WHISPER, "onnx/encoder_model.onnx"))
-    decoder = mindcc.compile(
-        hf_hub_download(WHISPER, "onnx/decoder_model.onnx"),
-        shapes={"input_ids": f"1,1..{MOST_TOKENS}", "encoder_hidden_states": "1,1500,384"},
-    )
+    path = hf_hub_download(WHISPER, "onnx/decoder_model_merged.onnx")
+    shapes = {"input_ids": f"1,1..{len(START)}", "encoder_hidden_states": "1,1500,384"}
+    for layer, part in itertools.product(range(4), ("key", "value")):
+        shapes[f"past_key_values.{layer}.encoder.{part}"] = "1,6,heard:0..1500,64"
+        shapes[f"past_key_values.{layer}.decoder.{part}"] = f"1,6,past:0..{MOST_TOKENS},64"
+    decoder = mindcc.compile(path, shapes=shapes, state={"past_key_values.*": "present.*"})
     sound = signal.resample_poly(sound, WHISPER_RATE, rate)
     heard = encoder(**processor(sound, sampling_rate=WHISPER_RATE, return_tensors="np"))
     tokens = processor.tokenizer.convert_tokens_to_ids(START)
     while tokens[-1] != processor.tokenizer.eos_token_id and len(tokens) < MOST_TOKENS:
-        tokens.append(decoder.run({"input_ids": [tokens], "encoder_hidden_states": heard})["logits"][0, -1].argmax())
+        has_cache = len(tokens) > len(START)
+        new = tokens[-1:] if has_cache else tokens
+        tokens.append(
+            decoder(input_ids=[new], encoder_hidden_states=heard, use_cache_branch=[has_cache])[0, -1].argmax()
+        )
     return processor.decode(tokens, skip_special_tokens=True).strip()
 
 

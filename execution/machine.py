@@ -1,6 +1,5 @@
 """Which targets exist, and which of them this machine can run."""
 
-import importlib
 import os
 import platform
 import shlex
@@ -9,16 +8,32 @@ from dataclasses import replace
 from operator import attrgetter
 
 from mindcc.codegen.targets import TARGETS, Architecture, Target
+from mindcc.execution import processor
 from mindcc.ir.errors import ArgumentError, BuildError, UnsupportedError
 
+PRECISIONS = ("float32", "bfloat16")
+_LEAST_L2_BYTES, _MOST_L2_BYTES = 256 << 10, 2 << 20  # a virtual machine may tell of anything
 
-def resolve_target(name: str) -> Target:
-    if name == "native":
-        return max((x for x in TARGETS.values() if not missing_features(x)), key=attrgetter("preference"))
-    choices = ", ".join(["native", *TARGETS])
-    if not isinstance(name, str) or name not in TARGETS:
-        raise ArgumentError(f"There is no target {name!r}. Choose one of {choices}.")
-    return TARGETS[name]
+
+def resolve_target(name: str, precision: str = "float32") -> Target:
+    if not isinstance(name, str) or name not in ("native", *TARGETS):
+        raise ArgumentError(f"There is no target {name!r}. Choose one of native, {', '.join(TARGETS)}.")
+    if not isinstance(precision, str) or precision not in PRECISIONS:
+        raise ArgumentError(f"There is no precision {precision!r}. Choose {' or '.join(PRECISIONS)}.")
+    target = _native() if name == "native" else TARGETS[name]
+    if precision == "float32":
+        return target
+    if target.has_own_memory:
+        raise UnsupportedError("The option 'precision' is for CPUs. Use the target 'cuda-tf32', or half floats.")
+    return replace(target, rounds_products=True)
+
+
+def _native() -> Target:
+    best = max((x for x in TARGETS.values() if not missing_features(x)), key=attrgetter("preference"))
+    # Plans fill a part of each cache, which a second thread of the core may share: what exceeds a power of two is left.
+    caches = {level: 1 << size.bit_length() - 1 for level, size in processor.cache_bytes().items() if size}
+    l2_bytes = min(max(caches.get(2, best.l2_bytes), _LEAST_L2_BYTES), _MOST_L2_BYTES)
+    return replace(best, l1_bytes=caches.get(1, best.l1_bytes), l2_bytes=l2_bytes)
 
 
 def foreign_architecture(target: Target) -> Architecture | None:
@@ -30,10 +45,7 @@ def foreign_architecture(target: Target) -> Architecture | None:
 def missing_features(target: Target) -> list[str]:
     if foreign := foreign_architecture(target):
         return [f"the {foreign.name} architecture"]
-    # NumPy has asked both the CPU and the operating system, on every platform.
-    present = importlib.import_module("numpy._core._multiarray_umath").__cpu_features__
-    features = map(str.upper, target.extensions)
-    return [feature for feature in features if not present["FMA3" if feature == "FMA" else feature]]
+    return [x.upper() for x in target.extensions if x.replace("-", "") not in processor.extensions()]
 
 
 def narrowed(target: Target) -> Target:

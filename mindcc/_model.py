@@ -94,6 +94,7 @@ def compile(
     constants: Mapping[str, ArrayLike] | None = None,
     state: Mapping[str, str] | None = None,
     tune: bool = False,
+    precision: str = "float32",
 ) -> CompiledModel:
     """Compiles a MindIR or ONNX file, or a cell or function for arguments like `examples`; or finds it in the cache.
 
@@ -102,6 +103,7 @@ def compile(
     `{"sequence_length": "1..512"}`. A size that nothing settles is taken from the first call, and gets a range once it
     has varied. `max_length` bounds the lengths that the data chooses; without it, a file's bound grows as needed.
     `tune` times the candidate plans of the heavy kernels on this machine, which takes several builds the first time.
+    With `precision="bfloat16"`, products round their operands to that wherever it is faster, and sum in float32.
 
     `constants` builds inputs of a file in, by name, such as those that decide a shape. Calls then leave them out.
     `state` names inputs of a file, and the outputs that it takes back there: `{"past_key_values.*": "present.*"}`.
@@ -113,7 +115,7 @@ def compile(
         raise ArgumentError(
             f"compile takes the path of a MindIR or ONNX file, a cell or a function, not a {type(path).__name__}."
         )
-    resolved, request = machine.resolve_target(target), Request(shapes, sizes, max_length, state)
+    resolved, request = machine.resolve_target(target, precision), Request(shapes, sizes, max_length, state)
     machine.check_runnable(resolved)
     machine.check_options(resolved, threads, tune=bool(tune))
     if not isinstance(path, str | os.PathLike):

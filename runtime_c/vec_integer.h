@@ -70,7 +70,7 @@ MC_INLINE vi32 vnext_nibbles(vi32 v) { return _mm512_srli_epi32(v, 4); }
 MC_INLINE vf32 vfrom_words(vi32 v) { return _mm512_cvtepi32_ps(v); }
 
 MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
-#if defined(__AVX512VNNI__)
+#if defined(MC_HAS_VNNI) || defined(__AVX512VNNI__)
   sum = _mm512_dpbusd_epi32(sum, levels, weights);
 #else
   sum = _mm512_add_epi32(sum, _mm512_madd_epi16(_mm512_maddubs_epi16(levels, weights), _mm512_set1_epi32(0x10001)));

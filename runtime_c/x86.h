@@ -30,4 +30,23 @@ static inline bool mc_runs_avx512vnni(void) {
   return mc_runs_avx512() && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (c & bit_AVX512VNNI);
 }
 
+static inline bool mc_runs_avx512bf16(void) {
+  unsigned a, b, c, d;
+  return mc_runs_avx512vnni() && __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & 1u << 5);
+}
+
+/* Linux saves the tiles only for a process that has asked: arch_prctl(ARCH_REQ_XCOMP_PERM, XFEATURE_XTILEDATA). */
+static inline bool mc_runs_amx(void) {
+  const unsigned bf16_tile_int8 = 1u << 22 | 1u << 24 | 1u << 25;
+  unsigned a, b, c, d;
+  if (!mc_runs_avx512bf16() || !mc_x86_has(0, 0x60000)) return false;
+  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (d & bf16_tile_int8) != bf16_tile_int8) return false;
+#ifdef __linux__
+  long refusal = 158;
+  __asm__ volatile("syscall" : "+a"(refusal) : "D"(0x1023L), "S"(18L) : "rcx", "r11", "memory");
+  if (refusal) return false;
+#endif
+  return true;
+}
+
 #endif

@@ -3,7 +3,7 @@
 | Template | Computes | Vectors run over | One task is |
 |---|---|---|---|
 | `contraction` | products, and direct or transposed convolution | columns | a block of rows times a panel |
-| `integer` | the same, of 8-bit levels summed in int32 | columns | a block of rows times a panel |
+| `blocked` | the same, if deep or not of plain float32 | columns | a block of rows times a panel |
 | `nibbles` | products of a few rows with int4 weights | columns | those rows times a panel |
 | `block_levels` | the same, of any rows that may be rounded to 8 bits | columns | some rows times a panel |
 | `attention`, `attention_backward` | attention and its gradient | queries | a band of queries, or a head |
@@ -21,9 +21,8 @@
 | `chain` | several of the above, by turns | | a band |
 | `custom`, `exchange` | a call of the user's function, or of MPI | | the whole call |
 
-`contraction` widens narrow weights as it loads them or, for many rows, a panel at a time.
-The left side of a product is never packed: a register
-tile broadcasts its elements from wherever they lie. That makes strides, groups, head splits and a channels-first first
-layer mere addressing. It also leaves nothing to gain from joining the Q, K and V projections: they already share their
-input in the cache, with no barrier between them.
+`blocked` copies its rows for one of the microkernels in `codegen/multipliers.py`. `contraction` never packs the left
+side: a register tile broadcasts its elements from wherever they lie. That makes strides, groups, head splits and a
+channels-first first layer mere addressing. It also leaves nothing to gain from joining the Q, K and V projections: they
+already share their input in the cache, with no barrier between them.
 """

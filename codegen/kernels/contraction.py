@@ -1,19 +1,17 @@
-"""Matrix products and direct convolutions, which differ only in how a row of A is addressed.
+"""Matrix products and direct convolutions of float32, which differ only in how a row of A is addressed.
 
 A is never packed: a tile broadcasts its elements from wherever they lie. A task is a block of rows times one panel.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import NamedTuple
 
 from mindcc.codegen import c_syntax, tiles
-from mindcc.codegen.indexing import Index, base_of, counters_of, flatten, split_terms, unflatten
-from mindcc.codegen.kernels import register_tile
+from mindcc.codegen.indexing import Index, base_of, counters_of, flatten, split_terms, unflatten, view_strides
+from mindcc.codegen.kernels import blocked, register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
 from mindcc.codegen.kernels.register_tile import RegisterTile
-from mindcc.codegen.quantized_ops import WORD_NIBBLES
+from mindcc.codegen.multipliers import FLOATS
 from mindcc.codegen.scalar import spelling
 from mindcc.codegen.scalar.elements import Elements
 from mindcc.codegen.scalar.expression import Load, operations
@@ -22,17 +20,9 @@ from mindcc.ir.dims import Dim, Symbol
 
 _LINE_BYTES, _BYTES_AHEAD = 64, 4096
 _LEAST_TILES = 9  # that share the fetching of a large panel
+_DEEP, _WIDE = 2048, 256
 _SOME_SHARERS = 2  # taken for granted where the rows vary
 _LONGEST_DIRECT_EPILOGUE = 4  # operations; a longer one would compete with the sums for registers
-
-
-class Widening(NamedTuple):
-    """How a panel of narrow weights becomes float32 in scratch memory, once for all the tiles of a block."""
-
-    rows: str
-    load: str
-    block_rows: int  # that share a scale, if a row is words of nibbles
-    load_scale: str
 
 
 @dataclass(frozen=True)
@@ -46,8 +36,6 @@ class Plan:
     row_type: str
     tile: RegisterTile
     next_panel: str
-    row_words: int  # of a panel, as it is stored
-    widening: Widening | None
     depth: str
     lanes: str
     epilogue: str
@@ -56,30 +44,41 @@ class Plan:
 
 
 def plan(builder: Builder) -> Kernel:
-    return _Contraction(builder).plan()
+    contraction = _Contraction(builder)
+    return blocked.plan(builder) if contraction.had_better_be_blocked() else contraction.plan()
 
 
 class _Contraction:
     def __init__(self, builder: Builder) -> None:
         self.builder, self.scope, self.target = builder, builder.scope, builder.target
-        self.a, self.b, *self.scales = builder.anchor.args
+        self.a, self.b = builder.anchor.args
         self.outer, self.columns = builder.anchor.shape[:-1], builder.anchor.shape[-1]
         self.depth = self.a.shape[len(self.outer) :]
         self.panels, self.width = self.b.shape[-3], int(self.b.shape[-1])
         self.vectors = self.width // self.target.lanes
         self.panel_bytes = 4 * self.width * dims.upper(dims.product(self.depth))
         self.weights_are_small = self.panel_bytes * dims.upper(self.panels) <= self.target.l2_bytes // 4
-        self.row_words = Fraction(self.width * self.b.dtype.itemsize, 4 * (WORD_NIBBLES if self.scales else 1))
 
         row_axes, self.is_banded = self.choose_row_axes(), builder.job.is_banded
         self.row_shape = tuple(size if axis in row_axes else 1 for axis, size in enumerate(self.outer))
         self.batch_shape = tuple(1 if axis in row_axes else size for axis, size in enumerate(self.outer))
         self.rows = dims.product(self.row_shape)
-        is_narrow = self.b.dtype != dtypes.float32 and self.b.is_constant and not self.is_banded
-        self.widens_first = bool(self.scales) or (is_narrow and tiles.repays_widening(self.target, self.rows))
         self.height = tiles.most_rows(self.target, self.vectors)
         self.tiles = dims.ceil_div(self.rows, self.height)
         self.blocks = self.tiles if self.is_banded else dims.ceil_div(self.tiles, self.tiles_per_block())
+
+    def had_better_be_blocked(self) -> bool:
+        """If many rows meet weights that must be widened, or a depth so long that they would leave L2."""
+        if self.builder.anchor.attrs["multiplier"] != FLOATS:
+            return True
+        depth, rows = dims.product(self.depth), self.rows
+        if self.is_banded or dims.symbols(depth * self.columns) or not tiles.repays_widening(self.target, rows):
+            return False
+        if self.b.dtype != dtypes.float32:
+            return self.b.is_constant
+        is_dense = view_strides(self.b)[-2:] == [self.width, 1] and view_strides(self.a)[-1] == 1
+        is_deep = dims.upper(depth) >= _DEEP and dims.upper(self.columns) >= _WIDE and not self.weights_are_small
+        return is_dense and is_deep
 
     def load_a(self, outer: Index, depth: Index) -> Load:
         return Elements(self.builder.job.reads).load(self.a, (*outer, *depth))
@@ -97,22 +96,19 @@ class _Contraction:
 
         run = shared[len(shared) - len(merge_axes(tuple(self.outer[axis] for axis in shared), offsets)[-1]) :]
         few, many = (dims.upper(dims.product(self.outer[axis] for axis in axes)) for axes in (run, shared))
-        is_cheap = self.weights_are_small and not self.scales
-        return run if is_cheap and tiles.as_good(self.target, self.builder.anchor, few, many) else shared
+        return run if self.weights_are_small and tiles.as_good(self.target, self.builder.anchor, few, many) else shared
 
     def tiles_per_block(self) -> int:
         """Small weights are streamed for each tile. Large ones are used for as many rows as half of L2 holds."""
         row_bytes = min(self.panel_bytes // self.width, base_of(self.a).type.max_bytes // dims.upper(self.rows) + 1)
         fitting = max(_LEAST_TILES, self.target.l2_bytes // 2 // (row_bytes * self.height))
         others = [min(count, dims.upper(self.tiles)) for count in (1, fitting // 3, fitting, 2 * fitting)]
-        usual = others[0 if self.weights_are_small and not self.widens_first else 2]
+        usual = others[0 if self.weights_are_small else 2]
         return self.target.tuning.choose("block", self.builder.anchor, usual, others)
 
     def sharers(self) -> int:
         """The fewest tiles that read one panel in a row, or 0 if the weights need no prefetching."""
-        if self.weights_are_small or self.is_banded or (self.b.dtype != dtypes.float32 and not self.widens_first):
-            return 0
-        if self.row_words.denominator > 1:
+        if self.weights_are_small or self.is_banded or self.b.dtype != dtypes.float32 or self.tiles == 1:
             return 0
         return (
             self.tiles // self.blocks if isinstance(self.tiles, int) and isinstance(self.blocks, int) else _SOME_SHARERS
@@ -134,17 +130,11 @@ class _Contraction:
         row_offset, step_offset = split_terms(a.offset, steps)
         row = f"{scope.pointer(a.buffer)} + {scope.term(row_offset)}"
         b_outer = tuple(0 if size == 1 else at for at, size in zip(batch_index, self.b.shape, strict=False))
-        row_of_b = scope.counter("k", self.b.shape[-2]) if self.widens_first else None
-        place = row_of_b.dim if row_of_b else flatten(depth, self.depth)
-        b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, place, j.dim))
-        load_b = self.read_ahead(b) + builder.declare("b", b, j) if not self.widens_first else ""
-        load_b = (
-            load_b
-            or f"const vf32 b = vload((float *)scratch + {scope.dim(flatten(depth, self.depth) * self.width + j.dim)});"
-        )
+        b = Elements(builder.job.reads).load(self.b, (*b_outer, panel.dim, flatten(depth, self.depth), j.dim))
+        load_b = self.read_ahead(b) + builder.declare("b", b, j)
 
         splat = f"{spelling.vector_access('splat', a.dtype)}(row[r][{scope.dim(step_offset)}])"
-        operands = register_tile.Operands(splat, load_b, self.width, float(4 * self.row_words))
+        operands = register_tile.Operands(splat, load_b, self.width)
         heights = register_tile.heights(self.rows, self.height)
         work = operations(store.value for store in builder.stores((*outer, n.dim), "sum", n))
         plan = Plan(
@@ -156,9 +146,7 @@ class _Contraction:
             row=f"mc_opaque({row})" if len(steps) > 1 and self.vectors > 1 else row,
             row_type=c_syntax.storage_type(a.dtype),
             tile=register_tile.register_tile(builder, steps, heights, operands, self.sharers()),
-            next_panel=self.next_panel(b, panel, [*steps, j, *filter(None, [row_of_b])]),
-            row_words=int(self.row_words),
-            widening=self.widening(b, panel, j) if self.widens_first else None,
+            next_panel=self.next_panel(b, panel, [*steps, j]),
             depth=scope.dim(dims.product(self.depth)),
             lanes="LANES" if self.columns % self.width == 0 else f"mc_min(LANES, {scope.dim(self.columns)} - n)",
             epilogue=builder.epilogue((*outer, n.dim), "sum", n),
@@ -167,20 +155,8 @@ class _Contraction:
         )
         tasks = dims.product(self.batch_shape) * self.blocks * self.panels
         flops = 2 * builder.anchor.size * dims.product(self.depth)
-        kind = "int4_matmul" if self.scales else "matmul" if len(self.depth) == 1 else "conv"
-        scratch = self.panel_bytes * self.widens_first
-        return builder.finish(kind, "contraction", plan, tasks=tasks, flops=flops, scratch=scratch)
-
-    def widening(self, b: Load, panel: Symbol, j: Symbol) -> Widening:
-        rows = self.scope.dim(self.b.shape[-2])
-        if not self.scales:
-            return Widening(rows, self.builder.declare("b", b, j), 0, "")
-        blocks = self.scales[0].shape[1]
-        scale = Elements(self.builder.job.reads).load(
-            self.scales[0], (panel.dim, self.scope.counter("k_block", blocks).dim, j.dim)
-        )
-        load = f"const vi32 words = vload_words({self.scope.pointer(b.buffer)} + {self.scope.term(b.offset)});"
-        return Widening(rows, load, int(self.b.shape[-2] // blocks), self.builder.declare("scale", scale, j))
+        kind = "matmul" if len(self.depth) == 1 else "conv"
+        return builder.finish(kind, "contraction", plan, tasks=tasks, flops=flops)
 
     def read_ahead(self, b: Load) -> str:
         """A line of narrow weights takes so many instructions that the core would have too few lines under way."""
@@ -192,4 +168,4 @@ class _Contraction:
 
     def next_panel(self, b: Load, panel: Symbol, within: Sequence[Symbol]) -> str:
         start = dims.substitute(split_terms(b.offset, within)[0], {panel: (panel.dim + 1) % self.panels})
-        return f"{self.scope.pointer(b.buffer)}, {self.scope.dim(start * self.b.dtype.itemsize // 4)}"
+        return f"{self.scope.pointer(b.buffer)}, {self.scope.dim(start)}"

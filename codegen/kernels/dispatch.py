@@ -5,10 +5,10 @@ from collections.abc import Callable
 from mindcc.codegen import kernel_ops, quantized_ops
 from mindcc.codegen.kernels import (
     attention,
+    blocked,
     border,
     contraction,
     convolve,
-    integer,
     lines,
     nibbles,
     pointwise,
@@ -32,7 +32,7 @@ _PLANS: dict[object, Callable[[Builder], Kernel]] = {
     kernel_ops.slide: sliding.plan,
     kernel_ops.winograd: winograd.plan,
     kernel_ops.winograd_weights: winograd_weights.plan,
-    quantized_ops.integer_contract: integer.plan,
+    quantized_ops.integer_contract: blocked.plan,
     quantized_ops.nibble_contract: nibbles.plan,
     ops.reduce: reduction.plan,
     ops.softmax: rows.plan,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from mindcc.codegen import tiles
 from mindcc.codegen.indexing import unflatten
-from mindcc.codegen.kernels import block_levels, contraction
+from mindcc.codegen.kernels import block_levels, blocked
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar.elements import Elements
 from mindcc.ir import dims
@@ -39,7 +39,7 @@ def plan(builder: Builder) -> Kernel:
     if value.attrs["rounds"]:
         return block_levels.plan(builder)
     if tiles.repays_widening(target, rows):
-        return contraction.plan(builder)
+        return blocked.plan(builder)
     m, k, n = scope.counter("m", rows), scope.counter("k", depth), scope.counter("n", value.shape[-1])
     panel, block, j = map(scope.counter, ("panel", "block", "j"), scales.shape)
     outer, elements = unflatten(m.dim, value.shape[:-1]), Elements(builder.job.reads)

@@ -36,7 +36,6 @@ class Operands(NamedTuple):
     a: str  # an element of row `r`, in every lane
     load_b: str  # declares the vector `b`
     width: int  # of a panel of B
-    row_bytes: float = 0  # of such a panel, if it is not stored as float32
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def register_tile(
     extents = tuple(symbol.high + 1 for symbol in counters)
     unroll = next((steps for steps in _UNROLLED_STEPS if extents[-1] % steps == 0), 1)
     cases = widths(builder.anchor.shape[-1], operands.width, builder.target.lanes)
-    row_bytes = operands.row_bytes or 4 * operands.width
+    row_bytes = 4 * operands.width
 
     def size(is_wide: str, vectors: int, rows: int) -> Size:
         is_high = f"rows == {rows}" if rows != heights[-1] else ""

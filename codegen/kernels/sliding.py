@@ -12,7 +12,8 @@ from mindcc.codegen.tiles import evened
 from mindcc.ir import dims, dtypes
 
 _MOST_PIXELS = 8
-_MOST_TAPS = 128  # multiply-adds for one row of the window, which are all unrolled
+_SEGMENT_BLOCKS, _LONG_ROW = 16, 256  # a longer row is several tasks
+_MOST_TAPS = 256  # multiply-adds for one row of the window, which are all unrolled
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Plan:
     height: str
     output_height: str
     output_width: str
+    segments: str
+    segment: int  # pixels, if a row has several
     channels: str
     slab: int
     lanes: str
@@ -62,6 +65,8 @@ def plan(builder: Builder) -> Kernel:
     if attrs["zero"]:
         zero = Literal(dtypes.float32, np.array(attrs["zero"], dtypes.float32))
         pixel = Apply(dtypes.float32, "subtract", (pixel, zero))
+    segment = pixels * _SEGMENT_BLOCKS if dims.upper(width) > _LONG_ROW and not builder.job.is_banded else 0
+    segments = dims.ceil_div(width, segment) if segment else 1
     plan = Plan(
         pixels=pixels,
         span=_span(builder, pixels),
@@ -73,6 +78,8 @@ def plan(builder: Builder) -> Kernel:
         height=scope.dim(image.shape[1]),
         output_height=scope.term(height),
         output_width=scope.dim(width),
+        segments=scope.term(segments),
+        segment=segment,
         channels=scope.dim(channels),
         slab=_slab(builder),
         lanes=builder.live_lanes(c),
@@ -84,7 +91,8 @@ def plan(builder: Builder) -> Kernel:
         epilogue=builder.epilogue((b.dim, y.dim, x.dim, c.dim), "totals[p]", c),
     )
     flops = value.size * window[0] * window[1] * len(value.args)
-    return builder.finish("depthwise" if weights else "pool", "sliding", plan, tasks=batch * height, flops=flops)
+    tasks = batch * height * segments
+    return builder.finish("depthwise" if weights else "pool", "sliding", plan, tasks=tasks, flops=flops)
 
 
 def _slab(builder: Builder) -> int:
@@ -93,7 +101,9 @@ def _slab(builder: Builder) -> int:
     channels = dims.upper(image.shape[3])
     if builder.job.is_banded:
         return channels
-    fitting = builder.target.l1_bytes // 2 // (4 * attrs["window"][0] * dims.upper(image.shape[2]))
+    high, wide = attrs["window"]
+    pixels = high * dims.upper(image.shape[2]) if high > 1 else _span(builder, _MOST_PIXELS) + wide
+    fitting = builder.target.l1_bytes // 2 // (4 * pixels)
     return min(channels, max(16, fitting // 16 * 16))
 
 

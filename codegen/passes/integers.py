@@ -6,6 +6,7 @@ import numpy as np
 
 from mindcc.codegen import kernel_ops
 from mindcc.codegen.kernel_ops import copy
+from mindcc.codegen.multipliers import LEVELS, Multiplier
 from mindcc.codegen.passes import integer_weights, operands, select
 from mindcc.codegen.passes.qdq import WHOLE_FLOATS, is_per_column
 from mindcc.codegen.quantized_ops import integer_contract, saturate
@@ -18,6 +19,7 @@ from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
 
 _MIDDLE = {dtypes.int8: 0, dtypes.uint8: 128}
+_ROWS_FOR_TILES = 4
 _EXACT_DEPTH = WHOLE_FLOATS // (255 * 255)  # float32 sums so many products of levels without rounding
 
 
@@ -74,9 +76,11 @@ class _Selector:
     def product(self, levels: Value, rank: int, w: Value, zero: Value, w_zero: Value, groups: int) -> Value:
         """The kernel multiplies the levels as they are, so what the zeros add is taken off again."""
         rows, columns = dims.upper(dims.product(levels.shape[: rank - 1])), int(w.shape[-1]) // groups
-        panels, places, totals, rest = self.packed(w, w_zero, groups, integer_panel_width(self.target, rows, columns))
+        width, multiplier = integer_panel_width(self.target, rows, columns), self.multiplier(w)
+        panels, places, totals, rest = self.packed(w, w_zero, groups, width)
         bias = ops.constant(np.zeros((groups, int(panels.shape[1] * panels.shape[3])), int32))
-        sums = integer_contract(levels, panels, bias, *places, rank=rank, columns=columns, dtype=int32)
+        panels, multiplier = ops.with_rank(panels, rank + 3), multiplier if rows >= _ROWS_FOR_TILES else LEVELS
+        sums = integer_contract(levels, panels, bias, *places, columns=columns, dtype=int32, multiplier=multiplier)
         seen_zero = ops.cast(zero, int32) + (_MIDDLE[level_type(self.target)] - _MIDDLE[levels.dtype])
         sums -= seen_zero * totals
         if rest is None:
@@ -86,6 +90,12 @@ class _Selector:
         shares = ops.expand_dims(level_sums, -1) * ops.reshape(rest, (groups, columns))
         return sums + ops.reshape(shares, sums.shape)
 
+    def multiplier(self, w: Value) -> Multiplier:
+        """A matrix unit takes weights of which its granule wastes at most a half. `vdot` can read those too."""
+        depth = int(dims.product(w.shape[:-1]))
+        suitable = (x for x in self.target.multipliers if x.operand in BYTES and x.padded(depth) <= 2 * depth)
+        return next(suitable, LEVELS)
+
     def pack(self, w: Value, zero: Value, groups: int, width: int) -> tuple[Value, list[Value], Value, Value | None]:
         """The panels, their places and the columns' sums; and what each column's weights lack, if int8 is too small."""
         weights, rest = _centred(w, zero).reshape(-1, int(w.shape[-1])), None
@@ -93,7 +103,7 @@ class _Selector:
             lack = np.minimum(weights.min(0) + 128, 0) + np.maximum(weights.max(0) - 127, 0)
             weights, rest = weights - lack, ops.constant(lack, int32)
         split = weights.astype(np.int8).reshape(len(weights), groups, -1).swapaxes(0, 1)
-        panels, places = integer_weights.pack(split, width, self.target.pair_limit)
+        panels, places = integer_weights.pack(split, width, self.multiplier(w).granule, self.target.pair_limit)
         totals = ops.constant(weights.sum(0), int32)
         return ops.constant(panels), [ops.constant(places)] * bool(places.size), totals, rest
 

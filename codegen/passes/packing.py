@@ -24,11 +24,13 @@ def panel_width(target: Target, product: Value, rows: int, columns: dims.Dim) ->
     return target.lanes * target.tuning.choose("width", product, best, others[:2])
 
 
-def narrowest(weights: Value) -> Value:
+def narrowest(weights: Value, may_round: bool) -> Value:
     """Large weights in two bytes, if that changes none. Most language models were trained so, and then widened."""
     data = weights.data
     if data is None or data.dtype != dtypes.float32 or data.nbytes < _LARGE_BYTES or not all(data.strides):
         return weights
+    if may_round:
+        return ops.constant(data.astype(dtypes.bfloat16))
     with np.errstate(over="ignore"):
         for dtype in (dtypes.bfloat16, dtypes.float16):
             if (data.flat[:64].astype(dtype) == data.flat[:64]).all() and (

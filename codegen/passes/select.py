@@ -5,7 +5,8 @@ from functools import cache
 from mindcc.codegen import kernel_ops
 from mindcc.codegen.indexing import view_strides
 from mindcc.codegen.kernel_ops import contract, copy
-from mindcc.codegen.passes import operands, packing, weight_gradients, winograd
+from mindcc.codegen.multipliers import FLOATS, Multiplier
+from mindcc.codegen.passes import multiplying, operands, packing, weight_gradients, winograd
 from mindcc.codegen.passes.generic import conv_patches
 from mindcc.codegen.quantized_ops import nibble_contract, widened
 from mindcc.codegen.targets import Target
@@ -14,7 +15,7 @@ from mindcc.ir.dims import Dim
 from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
 
-_WIDEST_WINDOW = 16
+_WIDEST_WINDOW, _WIDEST_STRIDE = 32, 16
 _ROWS_TO_REPAY_PACKING = 24
 
 
@@ -36,6 +37,7 @@ class _Selector:
         # Weights that several layers share, such as those of an unrolled recurrence, are packed and stored once.
         self.pack_matrix = cache(packing.pack)
         self.narrowest = cache(packing.narrowest)
+        self.as_words = cache(multiplying.as_words)
         self.pack_filters = cache(packing.pack_filters)
         self.pack_for_winograd = cache(winograd.pack_filters)
 
@@ -49,14 +51,25 @@ class _Selector:
         )
         if not b.is_constant and view_strides(b)[-2] == 1 and (rows == 1 or b.shape[-1] == 1):
             return None  # dot products of what lies in memory already: packing would cost more than they do
-        strides = view_strides(a)
-        is_wide = dims.upper(b.shape[-1]) > 8 * self.target.lanes
-        if None in strides or (is_wide and (strides[-1] != 1 or operands.unwidened(a) is not a)):
+        b = self.narrowest(b, self.target.rounds_products) if self.target.widens_cheaply else b
+        multiplier = multiplying.choose(self.target, a, b, rows, *b.shape[-2:]).multiplier
+        strides, width = view_strides(a), packing.panel_width(self.target, value, rows, b.shape[-1])
+        if multiplier != FLOATS:
+            a, b = operands.with_adjacent_channels(a), operands.unwidened(b)
+        elif None in strides or (
+            dims.upper(b.shape[-1]) > 8 * self.target.lanes and (strides[-1] != 1 or operands.unwidened(a) is not a)
+        ):
             a = copy(a)
-        a, b = operands.unwidened(a), self.narrowest(b) if self.target.widens_cheaply else b
-        panels = self.pack_matrix(b, packing.panel_width(self.target, value, rows, b.shape[-1]))
-        panels = ops.expand_dims(_stored_if_cheaper(panels, rows), -4)
-        return contract(ops.broadcast(a, (*value.shape[:-1], a.shape[-1])), panels, columns=b.shape[-1])
+        a = ops.broadcast(operands.unwidened(a), (*value.shape[:-1], a.shape[-1]))
+        panels = ops.expand_dims(self.stored(self.pack_matrix(b, width), rows, multiplier), -4)
+        return contract(a, panels, columns=b.shape[-1], multiplier=multiplier)
+
+    def stored(self, panels: Value, rows: int, multiplier: Multiplier) -> Value:
+        """Panels that change from run to run are read in place if that is possible, and few rows would share a copy."""
+        if multiplier != FLOATS and multiplying.is_packed(panels):
+            return self.as_words(panels, multiplier)
+        is_copied = rows >= _ROWS_TO_REPAY_PACKING and multiplier == FLOATS
+        return copy(panels) if is_copied else operands.in_place_if_possible(panels)
 
     def address_rows(self, value: Value, _: IsPrivate) -> Value:
         a, *weights = value.args
@@ -69,19 +82,21 @@ class _Selector:
         if w.shape[-2] == 1 and groups > 1:
             return depthwise(value, x, w)
         pixels, filters = value.shape[:-1], w.shape[-1] // groups
-        if tile := winograd.best_tile(self.target, value):
+        rows = dims.upper(dims.product(pixels))
+        channels = ops.reshape(x, (*x.shape[:-1], groups, w.shape[-2]))
+        multiplier, share = multiplying.choose(self.target, channels, w, rows, dims.product(w.shape[:-1]), filters)
+        if tile := winograd.best_tile(self.target, value, share):
             width = packing.panel_width(self.target, value, winograd.tile_count(value, tile), filters)
             x, panels = operands.with_adjacent_channels(x), self.pack_for_winograd(w, tile, width)
             return kernel_ops.winograd(x, panels, shape=value.shape, tile=tile, padding=value.attrs["padding"])
-        rows = dims.upper(dims.product(pixels))
         panels = self.pack_filters(w, groups, packing.panel_width(self.target, value, rows, filters))
-        panels = ops.with_rank(_stored_if_cheaper(panels, rows), len(pixels) + 4)
-        if gated := _split_gate(value, is_private):
+        panels = ops.with_rank(self.stored(panels, rows, multiplier), len(pixels) + 4)
+        if multiplier == FLOATS and (gated := _split_gate(value, is_private)):
             x, gate = gated
             panels = panels * ops.reshape(gate, (*gate.shape[:-1], 1, 1, gate.shape[-1], 1))
         patches = conv_patches(value, operands.image(x))
         patches = ops.move_axis(ops.reshape(patches, (*patches.shape[:-1], groups, w.shape[-2])), -2, len(pixels))
-        return ops.reshape(contract(patches, panels, columns=filters), value.shape)
+        return ops.reshape(contract(patches, panels, columns=filters, multiplier=multiplier), value.shape)
 
 
 @rule(ops.pool)
@@ -125,7 +140,12 @@ def depthwise(conv: Value, x: Value, w: Value, zero: float = 0) -> Value | None:
 def can_slide(value: Value, window: tuple[Dim, ...]) -> bool:
     if value.rank != 4 or any(dims.bounds(width)[0] < 0 for pair in value.attrs["padding"] for width in pair):
         return False
-    return bool(max(window[1] * value.attrs["dilations"][1], value.attrs["strides"][1]) <= _WIDEST_WINDOW)
+    return fits_a_row(int(window[1]), value.attrs["dilations"][1], value.attrs["strides"][1])
+
+
+def fits_a_row(taps: int, dilation: int, stride: int) -> bool:
+    """Whether `slide` can unroll such a window."""
+    return taps * dilation <= _WIDEST_WINDOW and stride <= _WIDEST_STRIDE
 
 
 def _split_gate(conv: Value, is_private: IsPrivate) -> tuple[Value, Value] | None:
@@ -139,8 +159,3 @@ def _split_gate(conv: Value, is_private: IsPrivate) -> tuple[Value, Value] | Non
         if image.shape == x.shape and gate.shape == (x.shape[0], *[1] * (x.rank - 2), x.shape[-1]):
             return image, gate
     return None
-
-
-def _stored_if_cheaper(panels: Value, rows: int) -> Value:
-    """Panels that change from run to run are read in place if that is possible, and few rows would share a copy."""
-    return operands.in_place_if_possible(panels) if rows < _ROWS_TO_REPAY_PACKING else copy(panels)

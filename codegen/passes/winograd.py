@@ -24,8 +24,8 @@ _CHUNK_TILES, _SMALL_LAYER = (32, 64), 64 * 64  # a larger layer has larger part
 _MARGIN = 0.9  # direct convolution is more exact, so it wins a close call
 
 
-def best_tile(target: Target, conv: Value) -> tuple[int, int] | None:
-    """The tile of output pixels that makes `conv` fastest, or None if direct convolution is best."""
+def best_tile(target: Target, conv: Value, share: float) -> tuple[int, int] | None:
+    """The fastest tile of output pixels, or None for direct convolution, which takes `share` of its time in float32."""
     w, attrs = conv.args[1], conv.attrs
     if w.shape[:-2] != (3, 3) or attrs["groups"] != 1 or {*attrs["strides"], *attrs["dilations"]} != {1}:
         return None
@@ -49,7 +49,7 @@ def best_tile(target: Target, conv: Value) -> tuple[int, int] | None:
     cycles: dict[tuple[int, int] | None, float] = {
         tile: winograd_cycles(tile) for tile in itertools.product(_POINTS, _POINTS)
     }
-    cycles[None] = _MARGIN * product_cycles(batch * height * width, 9 * channels, 1)
+    cycles[None] = _MARGIN * share * product_cycles(batch * height * width, 9 * channels, 1)
     best, *others = sorted(cycles, key=cycles.__getitem__)
     return target.tuning.choose("algorithm", conv, best, others)
 

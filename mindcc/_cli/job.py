@@ -48,7 +48,9 @@ class Job:
         request = Request(shapes, sizes, args.max_length, state)
         files = _by_name(args.constant, "--constant", "an input's name and a file, as in size=size.npy", _before_file)
         source = Source(args.model, request, {name: read_constant(Path(file), name) for name, file in files.items()})
-        target = resolve_target(args.target)
+        if args.precision != "float32" and args.command in ("verify", "quantize", "convert"):
+            raise ArgumentError(f"--precision is for compiled code. Leave it out of {args.command}.")
+        target = resolve_target(args.target, args.precision)
         check_options(target, args.threads, tune=args.tune, profile=getattr(args, "profile", False))
         runs_here = args.command in ("run", "verify", "bench")
         threads = runtime.local_threads(args.threads) if runs_here and target.has_threads else args.threads

@@ -15,6 +15,7 @@ from mindcc._cli.job import Job
 from mindcc._cli.text import printable
 from mindcc.codegen.targets import TARGETS
 from mindcc.execution.files import vetting
+from mindcc.execution.machine import PRECISIONS
 from mindcc.execution.products import KINDS
 from mindcc.execution.timing import log
 from mindcc.ir.errors import ArgumentError
@@ -150,6 +151,9 @@ def _add_shared_options(command: argparse.ArgumentParser) -> None:
     shared = command.add_argument_group("shared options")
     shared.add_argument("--name", help="the prefix of the C names (default: the file's stem)")
     shared.add_argument("--target", default="native", metavar="T", help=f"native (default), {', '.join(TARGETS)}")
+    shared.add_argument(
+        "--precision", choices=PRECISIONS, default="float32", help="what products may round operands to"
+    )
     shared.add_argument("--threads", type=int, metavar="N", help="how many (default: one for each CPU, up to 16)")
     shared.add_argument(
         "--shape",

@@ -15,7 +15,7 @@ BENCHMARKS = ROOT / "benchmarks"
 def test_only_a_right_answer_is_timed(tmp_path, error):
     shutil.copy(DIGITS, tmp_path)
     np.savez(tmp_path / "digits.npz", in0=np.load(SEVEN), out0=np.load(SEVEN.with_name("seven_expected.npy")) + error)
-    options = ["--engines", "mindcc", "--rounds", 1, "--json", tmp_path / "table.json"]
+    options = ["--engines", "mindcc", "--seconds", 0, "--json", tmp_path / "table.json"]
     done = call(sys.executable, BENCHMARKS / "compare.py", tmp_path, *options, status=int(error > 0))
     if error:
         assert "wrong output" in done.stderr

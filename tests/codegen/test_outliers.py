@@ -87,7 +87,7 @@ def weight_gradient(size, padding, dtype):
 )
 def test_each_result_is_as_exact_as_its_own_terms_allow(build, tmp_path, monkeypatch):
     tiles = {size: tile for tile, size, *_ in LAYERS}
-    monkeypatch.setattr(winograd, "best_tile", lambda _, conv: tiles[conv.args[0].shape[1:3]])
+    monkeypatch.setattr(winograd, "best_tile", lambda _, conv, share: tiles[conv.args[0].shape[1:3]])
     monkeypatch.setattr(winograd, "chunk_for_weight_gradient", lambda *_: 8)
     layers = [convolution(*layer[1:]) for layer in LAYERS] + [weight_gradient(*LAYERS[at][1:]) for at in (0, 2, 4)]
     harness = Harness([case for case, _ in layers], build, tmp_path)

@@ -47,6 +47,7 @@ BUILDS = [
             Build("generic", "gcc", ""),
             Build("avx512", "clang"),
             Build("avx512vnni", "clang"),
+            Build("amx", "gcc", ""),
             Build("aarch64", ARM, ""),
             Extended("aarch64", ARM, "", "-march=armv8.2-a+dotprod"),
         )
@@ -218,9 +219,9 @@ def test_a_product_with_a_reshaped_scalar_is_no_narrow_one():
 def test_only_steps_that_could_overflow_are_split():
     weights = np.full((1, 40, 16), 64, I8)
     weights[0, 21, 3] = 65
-    panels, places = integer_weights.pack(weights, 8, 128)
-    assert panels.shape == (1, 2, 11, 8, 4) and places[0, 0].tolist() == [20]
-    assert panels.sum() == weights.sum()
+    panels, places = integer_weights.pack(weights, 8, 4, 128)
+    assert panels.shape == (1, 2, 11, 8) and places[0, 0].tolist() == [20]
+    assert panels.view(I8).sum() == weights.sum()
 
 
 def fake(x, scale, zero):

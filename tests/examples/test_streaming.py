@@ -18,6 +18,7 @@ import mindcc
 
 pytestmark = pytest.mark.full
 
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PUBLISHED, STATE = ROOT / "build" / "published", {"past_key_values.*": "present.*"}
 
 
@@ -73,17 +74,36 @@ def test_whispers_merged_decoder_keeps_its_encoders_cache():
         given["input_ids"] = logits[:, -1:].argmax(2)
 
 
-def test_the_chat_remembers():
-    questions = "My name is Ada. What is the capital of France?\nWhat is my name?\n"
+def continued_by_pytorch(text_of, count):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(SMOLLM),
+        AutoModelForCausalLM.from_pretrained(SMOLLM, dtype="float32"),
+    )
+    given = tokenizer(text_of(tokenizer), return_tensors="pt")
+    tokens = model.generate(**given, max_new_tokens=count, do_sample=False)[0, given["input_ids"].shape[1] :]
+    return tokenizer.decode(tokens, skip_special_tokens=True)
+
+
+def test_the_chat_answers_as_pytorch_does():
+    questions, messages = ["What is the capital of France?", "Which river flows through it?"], []
+    for question in questions:
+        messages.append({"role": "user", "content": question})
+        answer = continued_by_pytorch(
+            lambda x: x.apply_chat_template(messages, add_generation_prompt=True, tokenize=False), 30
+        )
+        messages.append({"role": "assistant", "content": answer})
     command = sys.executable, ROOT / "examples/chat/chat.py", PUBLISHED / "smollm2_gqa.onnx", "--tokens", 30
-    assert re.search("Paris.*\n.*Ada", call(*command, input=questions).stdout, re.DOTALL)
+    assert call(*command, input="\n".join(questions)).stdout == "".join(x["content"] + "\n" for x in messages[1::2])
 
 
 def test_the_generator_in_c(tmp_path, monkeypatch):
     (tmp_path / "build" / "smollm2").mkdir(parents=True)
-    (tmp_path / "build" / "smollm2" / "model.onnx").symlink_to(PUBLISHED / "smollm2_q4.onnx")
-    (tmp_path / "build" / "smollm2" / "smollm2_q4.onnx.data").symlink_to(PUBLISHED / "smollm2_q4.onnx.data")
-    assert run_comment(ROOT / "examples/chat/generate.c", tmp_path, monkeypatch).startswith(" France")
+    (tmp_path / "build" / "smollm2" / "model.onnx").symlink_to(PUBLISHED / "smollm2_gqa.onnx")
+    (tmp_path / "build" / "smollm2" / "smollm2_gqa.onnx.data").symlink_to(PUBLISHED / "smollm2_gqa.onnx.data")
+    expected = continued_by_pytorch(lambda _: "Paris is the capital of", 40)
+    assert run_comment(ROOT / "examples/chat/generate.c", tmp_path, monkeypatch) == expected + "\n"
 
 
 def test_the_voice_detector(tmp_path, monkeypatch):

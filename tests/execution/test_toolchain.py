@@ -89,7 +89,7 @@ def test_progress_is_shown_only_on_a_terminal(path):
 
 def test_native_is_the_best_that_runs(monkeypatch):
     assert not machine.missing_features(machine.resolve_target("native"))
-    ranking = ["avx512vnni", "avx512", "avx2", "aarch64", "generic"]
+    ranking = ["avx512bf16", "avx512vnni", "avx512", "avx2", "aarch64", "generic"]
     for at, best in enumerate(ranking):
         lacking = set(ranking[:at])
         monkeypatch.setattr(machine, "missing_features", lambda target, lacking=lacking: {target.name} & lacking)

@@ -6,7 +6,7 @@ Every tensor has a heap block of its exact size, and all other memory starts as 
 import os
 import re
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -67,13 +67,22 @@ class Build:
         return f"{self.target}-{self.compiler}-{self.sanitize.split(',')[0] or 'optimised'}"
 
     @property
+    def is_modelled(self):
+        return bool(TARGETS[self.target].multipliers and missing_features(TARGETS[self.target]))
+
+    @property
+    def header(self):
+        return ROOT / "tests/runtime_c/matrix_model.h" if self.is_modelled else TARGETS[self.target].header
+
+    @property
     def flags(self):
         flags = [*C_FLAGS, *STRICT, f"-I{ROOT / 'runtime_c'}"]
-        if self.target.startswith("avx512") and missing_features(TARGETS[self.target]):
-            flags += ["-DSHIM_VNNI"] * self.target.endswith("vnni")
+        target = TARGETS["avx512vnni" if self.is_modelled else self.target]
+        if target.name.startswith("avx512") and missing_features(target):
+            flags += ["-DSHIM_VNNI"] * target.name.endswith("vnni")
             flags += [*TARGETS["avx2"].flags, f"-I{ROOT / 'tests/runtime_c/simde'}"]
         else:
-            flags += TARGETS[self.target].flags
+            flags += target.flags
         if self.sanitize:
             flags += ["-O0", f"-fsanitize={self.sanitize}", "-fno-sanitize-recover=all"]
         return [*flags, *["-static"] * (self.compiler == ARM)]
@@ -88,11 +97,12 @@ class Case:
     threads: int = 1
     name: str = ""
     tolerances: list = field(default_factory=list)
+    settings: dict = field(default_factory=dict)  # of the target
 
 
 class Harness:
     def __init__(self, cases, build, folder):
-        if build.target.startswith("avx") and not HAS_AVX2:
+        if build.target.startswith(("avx", "amx")) and not HAS_AVX2:
             pytest.skip("the processor lacks AVX2")
         self.cases, self.build, self.path = cases, build, folder / "harness"
         self.programs = [self.generate(at) for at in range(len(cases))]
@@ -104,13 +114,14 @@ class Harness:
     def generate(self, at):
         case = self.cases[at]
         try:
-            return generate(case.graph, Options(f"graph{at}", TARGETS[self.build.target], case.threads))
+            target = replace(TARGETS[self.build.target], **case.settings)
+            return generate(case.graph, Options(f"graph{at}", target, case.threads))
         except Exception as error:
             error.add_note(case.name)
             raise
 
     def source(self):
-        parts = [PRELUDE.format(hints=NO_HINTS * bool(self.build.sanitize), header=TARGETS[self.build.target].header)]
+        parts = [PRELUDE.format(hints=NO_HINTS * bool(self.build.sanitize), header=self.build.header)]
         for at, program in enumerate(self.programs):
             parts += [f'#include "{header}"' for function in program.functions for header in function.headers]
             parts += [f"/* {self.cases[at].name} */", *(function.source for function in program.functions)]

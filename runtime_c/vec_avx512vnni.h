@@ -1,0 +1,8 @@
+/* AVX-512 with VNNI. A compiler's own macros would not tell: Clang sets none when a pragma asks for the instructions. */
+#ifndef MINDCC_VEC_AVX512VNNI_H
+#define MINDCC_VEC_AVX512VNNI_H
+
+#define MC_HAS_VNNI 1
+#include "vec_avx512.h"
+
+#endif
