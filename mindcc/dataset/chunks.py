@@ -1,12 +1,20 @@
-"""A chunk is some consecutive rows of like shapes: for each column, an array whose first axis counts them."""
+"""A chunk is some consecutive rows of like shapes: for each column, an array whose first axis counts them.
 
+A dict is one element of an array of objects.
+"""
+
+import copy
+import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from mindcc._tensor.tensor import Tensor
 from mindcc.ir.dtypes import Array
-from mindcc.ir.errors import ShapeError
+from mindcc.ir.errors import DataError, ShapeError
 
 Row: TypeAlias = tuple[Array, ...]
 Chunk: TypeAlias = tuple[Array, ...]
@@ -25,7 +33,7 @@ def as_row(item: Any, width: int, who: str) -> Row:
     if len(values) != width:
         raise ShapeError(f"{who} gave {len(values)} values for {width} columns. Return a tuple with one for each.")
     try:
-        return tuple([np.array(value) for value in values])
+        return tuple([np.array(copy.deepcopy(x) if isinstance(x, dict) else x) for x in values])
     except ValueError as error:
         raise ShapeError(f"{who} gave a value that is not rectangular: {error}") from None
 
@@ -46,7 +54,7 @@ def alike(rows: Iterable[Row], most: Callable[[Row], int]) -> Iterator[list[Row]
     group: list[Row] = []
     kind, limit = None, 0
     for row in rows:
-        if (own := [(column.shape, column.dtype) for column in row]) != kind:
+        if (own := [(column.shape, column.dtype, column.dtype.metadata) for column in row]) != kind:
             if group:
                 yield group
             group, kind, limit = [], own, most(row)
@@ -59,8 +67,45 @@ def alike(rows: Iterable[Row], most: Callable[[Row], int]) -> Iterator[list[Row]
 
 
 def stacked(rows: Sequence[Row]) -> Chunk:
-    return tuple([np.array(column) for column in zip(*rows, strict=True)])
+    if len(rows) == 1:
+        return tuple([column[None] for column in rows[0]])
+    return tuple([(np.stack if x[0].dtype == object else np.array)(x) for x in zip(*rows, strict=True)])
 
 
 def select(chunk: Chunk, rows: slice | Array) -> Chunk:
     return tuple([column[rows] for column in chunk])
+
+
+def holds_dicts(column: Array) -> bool:
+    return column.dtype == object and column.size > 0 and isinstance(column.flat[0], dict)
+
+
+def plain(value: Array) -> Any:
+    """For a user's code, which may write to it."""
+    return copy.deepcopy(value.item()) if holds_dicts(value) else value.copy()
+
+
+def as_tensor(value: Array) -> Any:
+    """Text stays an array, since tensors hold only numbers."""
+    if holds_dicts(value):
+        return {key: as_tensor(np.asarray(x)) for key, x in value.item().items()}
+    return value.copy() if value.dtype.kind in "OSU" else Tensor(value)
+
+
+def from_file(data: Array, origin: str) -> Array:
+    """`data`, whose type remembers where it came from through any copy. An error can then name the file."""
+    return data.view(np.dtype(data.dtype, metadata={"origin": origin}))
+
+
+def origin_of(data: Array | bytes) -> str:
+    return str((getattr(data, "dtype", np.dtype(np.uint8)).metadata or {}).get("origin", "a row"))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, csv.Error) as error:
+        raise DataError(f"Cannot read {str(path)!r}: {getattr(error, 'strerror', None) or error}.") from None
+    except UnicodeError:
+        raise DataError(f"{str(path)!r} is not text in UTF-8. Save it in that encoding.") from None

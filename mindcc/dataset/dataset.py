@@ -3,32 +3,39 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
+from mindcc.dataset import batching, parallel, stages
 from mindcc.dataset import config as seeds
-from mindcc.dataset import stages
-from mindcc.dataset.chunks import Chunk, Row, chunks_of, rows_of
+from mindcc.dataset.batching import BatchInfo, PadInfo
+from mindcc.dataset.chunks import Chunk, Row, as_tensor, chunks_of, plain, rows_of
 from mindcc.dataset.config import Key
+from mindcc.dataset.parallel import Workers
 from mindcc.dataset.stages import Flow
-from mindcc.dataset.transforms import flattened
+from mindcc.dataset.transforms import Transform, are_ours, flattened
 from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.errors import ArgumentError, ShapeError
 
 _WORKER_OPTIONS = ("python_multiprocessing", "max_rowsize")
+_ROWS_FOR_A_WORKER = 8
 
 
 class Dataset:
     """Rows of named columns. A method returns a new dataset, and nothing is computed before that is iterated.
 
-    Everything runs in the caller's thread, so `num_parallel_workers` changes nothing.
+    Files are read and images decoded by workers, ahead of their use. A user's functions run in the caller's thread,
+    unless `num_parallel_workers` is above 1 for them. The order of the rows is the same either way.
     """
 
     _mc_is_sized = True  # without a pass
+    _mc_is_busy = False  # it is worth prefetching
+    _mc_is_tied = False  # to the caller's thread
+    _mc_sources: tuple[Dataset, ...] = ()
 
     def __init__(self, names: Sequence[str], seed: int, batch_size: int = 1, repeats: int = 1) -> None:
         if not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
@@ -58,7 +65,8 @@ class Dataset:
 
     def _mc_rows(self, seed: int, number: int) -> Iterator[Row]:
         """The rows of one pass."""
-        return rows_of(self._mc_flow((seed, number)))
+        flow, is_aside = self._mc_flow((seed, number)), "prefetch" in seeds.asked or self._mc_is_busy > self._mc_is_tied
+        return rows_of(parallel.ahead(flow, seeds.get_prefetch_size()) if is_aside else flow)
 
     def __next_pass(self) -> Iterator[Row]:
         return self._mc_rows(self._mc_seed, next(self._mc_passes))
@@ -89,19 +97,34 @@ class Dataset:
     ) -> Dataset:
         """Applies transforms or functions, one after the other, to the `input_columns` (by default the first).
 
-        As many results as inputs take their places. Otherwise the results come first.
+        As many results as inputs take their places. Otherwise the results come first. Workers are threads or, with
+        `python_multiprocessing=True`, forked processes.
         """
-        check.refuse_options("map", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
         steps, inputs = flattened(operations), self.__places(input_columns or self._mc_names[0])
-        outputs = check.as_list(output_columns) or [self._mc_names[at] for at in inputs]
-        rest = [at for at in range(len(self._mc_names)) if at not in inputs]
-        names = [*outputs, *(self._mc_names[at] for at in rest)]
-        order = np.argsort([*inputs, *rest]).tolist() if len(outputs) == len(inputs) else list(range(len(names)))
+        is_ours = are_ours(steps)
+        is_costly = any(isinstance(step, Transform) and step._mc_is_costly for step in steps)
+        workers = workers_of("map", num_parallel_workers, others, is_costly and is_ours, is_ours)
+        outputs, names, order = self.__replacing(inputs, output_columns)
 
         def change(flow: Flow, rng: np.random.Generator) -> Flow:
             return _projected(stages.mapped(flow, steps, inputs, len(outputs), rng), order)
 
-        return _RowWise(self, change, [names[at] for at in order])
+        def shared_out(flow: Flow, rng: np.random.Generator) -> Flow:
+            return stages.in_parallel(change, flow, None if is_ours else _ROWS_FOR_A_WORKER, workers, rng)
+
+        is_busy = is_costly or workers.number > 1
+        traits = {"is_busy": is_busy, "is_tied": not is_ours and workers.number == 1}
+        return _RowWise(self, shared_out if is_busy else change, [names[at] for at in order], **traits)
+
+    def __replacing(
+        self, inputs: Sequence[int], output_columns: str | Sequence[str] | None
+    ) -> tuple[list[str], list[str], list[int]]:
+        """The names of some results; those, and the other columns' after them; and the order in which all belong."""
+        outputs = check.as_list(output_columns) or [self._mc_names[at] for at in inputs]
+        rest = [at for at in range(len(self._mc_names)) if at not in inputs]
+        names = [*outputs, *(self._mc_names[at] for at in rest)]
+        order = np.argsort([*inputs, *rest]).tolist() if len(outputs) == len(inputs) else list(range(len(names)))
+        return outputs, names, order
 
     def project(self, columns: str | Sequence[str]) -> Dataset:
         """Only these columns, in this order."""
@@ -126,21 +149,103 @@ class Dataset:
         predicate, inputs = check.function("predicate", predicate), self.__places(input_columns or self._mc_names)
 
         def wanted(chunk: Chunk, _: Array) -> Array:
-            return np.array([bool(predicate(*row)) for row in rows_of([tuple(chunk[at].copy() for at in inputs)])])
+            return np.array([bool(predicate(*map(plain, row))) for row in rows_of([tuple(chunk[at] for at in inputs)])])
 
-        return self.__through(lambda flow, _: stages.kept(flow, wanted), None)
+        return self.__through(lambda flow, _: stages.kept(flow, wanted), None, is_tied=True)
 
     def batch(
-        self, batch_size: int, drop_remainder: bool = False, num_parallel_workers: int | None = None, **others: Any
+        self,
+        batch_size: int | Callable[[BatchInfo], int],
+        drop_remainder: bool = False,
+        num_parallel_workers: int | None = None,
+        *,
+        per_batch_map: Callable[..., Any] | None = None,
+        input_columns: str | Sequence[str] | None = None,
+        output_columns: str | Sequence[str] | None = None,
+        **others: Any,
     ) -> Dataset:
-        """Stacks each `batch_size` rows into one. The last batch may be shorter, unless `drop_remainder`."""
-        check.refuse_options("batch", {name: x for name, x in others.items() if name not in _WORKER_OPTIONS})
-        size = check.whole("batch_size", batch_size)
-        return self.__through(
-            lambda flow, _: stages.batched(flow, size, drop_remainder, self._mc_names),
-            lambda rows: rows // size if drop_remainder else -(-rows // size),
-            batch_size=size,
+        """Stacks each `batch_size` rows into one. The last batch may be shorter, unless `drop_remainder`.
+
+        `per_batch_map` gets a list for each of `input_columns` (by default all) and a `BatchInfo`, and returns a tuple
+        with a list or an array for each of `output_columns`.
+        """
+        workers = workers_of("batch", num_parallel_workers, others, False, False)
+        size = batch_size if callable(batch_size) else check.whole("batch_size", batch_size)
+
+        def count() -> int:
+            assert isinstance(size, int)
+            return len(self) // size if drop_remainder else -(-len(self) // size)
+
+        if per_batch_map is None and isinstance(size, int):
+            return _Stage(
+                self,
+                lambda key: stages.batched(self._mc_flow((*key, 0)), size, drop_remainder, self._mc_names),
+                count,
+                batch_size=size,
+            )
+        inputs = self.__places(input_columns or self._mc_names)
+        function = per_batch_map or (lambda *columns: columns[:-1])
+        _, names, order = self.__replacing(inputs, output_columns)
+
+        def flow(key: Key) -> Flow:
+            groups = batching.groups(rows_of(self._mc_flow((*key, 0))), size, drop_remainder, key[1])
+            made = parallel.ordered(
+                lambda group, _: batching.mapped(*group, function, inputs, names), groups, workers, seeds.generator(key)
+            )
+            return _projected(made, order)
+
+        traits: dict[str, Any] = {"is_busy": workers.number > 1, "is_tied": workers.number == 1 or callable(size)}
+        traits |= {"batch_size": -1 if callable(size) else size, "names": [names[at] for at in order]}
+        return _Stage(self, flow, None if callable(size) else count, **traits)
+
+    def padded_batch(
+        self,
+        batch_size: int,
+        drop_remainder: bool = False,
+        num_parallel_workers: int | None = None,
+        pad_info: PadInfo | None = None,
+    ) -> Dataset:
+        """`batch`, after padding the columns in `pad_info`, such as `{"ids": ([None], 0)}`; or all, if that is empty.
+
+        Each gets a shape and a value. None stands for the greatest size within the batch.
+        """
+        size, _ = check.whole("batch_size", batch_size), self.__places(list(pad_info or ()))
+
+        def change(flow: Flow, _: np.random.Generator) -> Flow:
+            groups = batching.groups(rows_of(flow), size, drop_remainder, 0)
+            return (batching.with_padding(rows, self._mc_names, pad_info) for rows, _ in groups)
+
+        return self.__through(change, lambda n: n // size if drop_remainder else -(-n // size), batch_size=size)
+
+    def bucket_batch_by_length(
+        self,
+        column_names: Sequence[str],
+        bucket_boundaries: list[int],
+        bucket_batch_sizes: Sequence[int],
+        element_length_function: Callable[..., int] | None = None,
+        pad_info: PadInfo | None = None,
+        pad_to_bucket_boundary: bool = False,
+        drop_remainder: bool = False,
+    ) -> Dataset:
+        """`padded_batch` of rows whose lengths lie between the same two boundaries. Each span has its batch size."""
+        inputs, bounds = self.__places(column_names), check.rising("bucket_boundaries", bucket_boundaries)
+        sizes, measure = (
+            check.wholes("bucket_batch_sizes", bucket_batch_sizes, len(bounds) + 1),
+            element_length_function,
         )
+
+        def length(row: Row) -> int:
+            return int(measure(*(plain(row[at]) for at in inputs))) if measure else len(row[inputs[0]])
+
+        def change(flow: Flow, _: np.random.Generator) -> Flow:
+            for at, rows in batching.buckets(rows_of(flow), length, bounds, sizes, drop_remainder):
+                if pad_to_bucket_boundary and at == len(bounds):
+                    raise ShapeError(f"A row is not shorter than the last boundary, {bounds[-1]}. Raise that.")
+                yield batching.with_padding(
+                    rows, self._mc_names, pad_info or {}, pad_to_bucket_boundary and bounds[at] - 1
+                )
+
+        return self.__through(change, None, is_tied=measure is not None)
 
     def shuffle(self, buffer_size: int) -> Dataset:
         """Draws each row from a buffer of the next `buffer_size`, anew in every pass."""
@@ -184,7 +289,7 @@ class Dataset:
             self,
             lambda key: (chunk for at, part in enumerate(parts) for chunk in part._mc_flow((*key, at))),
             lambda: sum(map(len, parts)),
-            seed=_joint_seed(parts),
+            parts=parts,
         )
 
     __add__ = concat
@@ -196,7 +301,7 @@ class Dataset:
             self,
             lambda key: stages.zipped([part._mc_flow((*key, at)) for at, part in enumerate(parts)]),
             lambda: min(map(len, parts)),
-            seed=_joint_seed(parts),
+            parts=parts,
             names=[name for part in parts for name in part._mc_names],
         )
 
@@ -231,14 +336,14 @@ class Dataset:
         do_copy: bool = True,
     ) -> DatasetIterator:
         """Gives each row as a list of tensors. Each loop over it is one more pass, `num_epochs` of them at most."""
-        order, convert = self.__places(columns or self._mc_names), np.array if output_numpy else _as_tensor
+        order, convert = self.__places(columns or self._mc_names), plain if output_numpy else as_tensor
         return DatasetIterator(self.__next_pass, num_epochs, lambda row: [convert(row[at]) for at in order])
 
     def create_dict_iterator(
         self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = True
     ) -> DatasetIterator:
         """As `create_tuple_iterator`, with each row as a dict by the names of the columns."""
-        convert = np.array if output_numpy else _as_tensor
+        convert = plain if output_numpy else as_tensor
         return DatasetIterator(
             self.__next_pass, num_epochs, lambda row: dict(zip(self._mc_names, map(convert, row), strict=True))
         )
@@ -269,6 +374,14 @@ class Dataset:
         """How many passes `repeat` has joined into one; -1 if they never end."""
         return self._mc_repeats
 
+    def get_class_indexing(self) -> dict[str, int]:
+        """The number of each class of an `ImageFolderDataset`, by its name; for other sources, nothing."""
+        return self._mc_sources[0].get_class_indexing() if self._mc_sources else {}
+
+    def num_classes(self) -> int | None:
+        """How many classes an `ImageFolderDataset` has; for other sources, None."""
+        return len(self.get_class_indexing()) or None
+
     def output_shapes(self) -> list[list[int]]:
         """The shape of each column in the first row, which is computed for this."""
         return [list(column.shape) for column in self.__first_row()]
@@ -278,7 +391,7 @@ class Dataset:
         return [column.dtype for column in self.__first_row()]
 
     def __first_row(self) -> Row:
-        if (row := next(self._mc_rows(self._mc_seed, 0), None)) is None:
+        if (row := next(rows_of(self._mc_flow((self._mc_seed, 0))), None)) is None:
             raise ShapeError("The dataset has no rows. With drop_remainder, it needs at least one whole batch.")
         return row
 
@@ -314,28 +427,36 @@ class DatasetIterator:
         return self._convert(row)
 
 
-def _as_tensor(column: Array) -> Any:
-    """Text stays an array, since tensors hold only numbers."""
-    return Tensor(column) if column.dtype.kind not in "OSU" else column.copy()
-
-
-def _joint_seed(parts: Sequence[Dataset]) -> int:
-    """That of a part in shards is 0, and must prevail."""
-    return min(part._mc_own_seed for part in parts)
+def workers_of(owner: str, number: int | None, options: Mapping[str, Any], is_wanted: bool, is_ours: bool) -> Workers:
+    """Without a `number`, there are several only if they are `wanted`, or have been set for all."""
+    check.refuse_options(owner, {name: x for name, x in options.items() if name not in _WORKER_OPTIONS})
+    usual = seeds.get_num_parallel_workers() if is_wanted or ("workers" in seeds.asked and not is_ours) else 1
+    count = usual if number is None else check.whole("num_parallel_workers", number)
+    return Workers(count, bool(options.get("python_multiprocessing")) and not is_ours)
 
 
 class _Stage(Dataset):
     """A dataset made from `source`, whose properties it keeps but for the `differences`."""
 
     def __init__(
-        self, source: Dataset, flow: Callable[[Key], Flow], count: Callable[[], int] | None, **differences: Any
+        self,
+        source: Dataset,
+        flow: Callable[[Key], Flow],
+        count: Callable[[], int] | None,
+        parts: Sequence[Dataset] = (),
+        is_busy: bool = False,
+        is_tied: bool = False,
+        **differences: Any,
     ) -> None:
         kept: dict[str, Any] = {
             "names": source._mc_names,
             "batch_size": source._mc_batch_size,
             "repeats": source._mc_repeats,
         }
-        kept["seed"] = source._mc_own_seed
+        self._mc_sources = parts = tuple(parts or [source])
+        self._mc_is_busy = is_busy or any(part._mc_is_busy for part in parts)
+        self._mc_is_tied = is_tied or any(part._mc_is_tied for part in parts)
+        kept["seed"] = min(part._mc_own_seed for part in parts)  # that of a part in shards is 0, and must prevail
         super().__init__(**(kept | differences))
         self.__make_flow, self.__known_count = flow, count
         self._mc_is_sized = source._mc_is_sized and count is not None
@@ -351,16 +472,17 @@ class _RowWise(_Stage):
     """Changes each row by itself, so a subset can be taken before it, and stays random in every pass."""
 
     def __init__(
-        self, source: Dataset, change: Callable[[Flow, np.random.Generator], Flow], names: Sequence[str]
+        self, source: Dataset, change: Callable[[Flow, np.random.Generator], Flow], names: Sequence[str], **traits: Any
     ) -> None:
         def flow(key: Key) -> Flow:
             return change(source._mc_flow((*key, 0)), seeds.generator(key))
 
-        super().__init__(source, flow, source.get_dataset_size, names=names)
+        super().__init__(source, flow, source.get_dataset_size, names=names, **traits)
         self.__source, self._mc_change = source, change
 
     def _mc_subset(self, places: Array) -> Dataset:
-        return _RowWise(self.__source._mc_subset(places), self._mc_change, self._mc_names)
+        traits = {"is_busy": self._mc_is_busy, "is_tied": self._mc_is_tied}
+        return _RowWise(self.__source._mc_subset(places), self._mc_change, self._mc_names, **traits)
 
 
 def zip_datasets(datasets: Sequence[Dataset]) -> Dataset:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
+from weakref import WeakValueDictionary
 
 from mindcc._tensor import settings as check
 from mindcc._tensor.tensor import Tensor
 from mindcc._training.updates import as_array
-from mindcc.dataset.chunks import Row
+from mindcc.dataset.chunks import Row, as_tensor, holds_dicts
 from mindcc.dataset.dataset import Dataset
 from mindcc.ir.errors import ArgumentError
 
@@ -62,8 +63,12 @@ class Feed:
         return islice(rows, self.size) if self._dataset.get_repeat_count() < 0 else rows
 
 
+QUEUES: WeakValueDictionary[str, Feed] = WeakValueDictionary()
+"""The feed of each `DatasetHelper`, by the name under which MindSpore's scripts look for its device's queue."""
+
+
 def as_tensors(batch: Row) -> list[Tensor]:
-    return [Tensor(column) for column in batch]
+    return [as_tensor(column) if holds_dicts(column) else Tensor(column) for column in batch]
 
 
 def _as_row(batch: Any) -> Row:

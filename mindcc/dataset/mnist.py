@@ -13,14 +13,10 @@ from mindcc._checkpoint.files import PathLike, as_path
 from mindcc._tensor import settings as check
 from mindcc.dataset.sources import NumpySlicesDataset
 from mindcc.ir.dtypes import Array
-from mindcc.ir.errors import Error
+from mindcc.ir.errors import DataError
 
 _PARTS = {"train": ["train"], "test": ["t10k"], "all": ["t10k", "train"], None: ["t10k", "train"]}
 _UNSIGNED_BYTES = b"\0\0\x08"
-
-
-class DataError(Error, ValueError, RuntimeError):
-    """The files of a dataset are missing or damaged."""
 
 
 class MnistDataset(NumpySlicesDataset):

@@ -2,7 +2,7 @@
 
 import copy
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
 
@@ -12,12 +12,17 @@ from mindcc._tensor import settings as check
 from mindcc._tensor.dtype import DTypeLike, numpy_type
 from mindcc._training.updates import as_array
 from mindcc.dataset import config as seeds
-from mindcc.dataset.chunks import Chunk, as_row, chunks_of, rows_per_chunk, select
+from mindcc.dataset.chunks import Chunk, Row, as_row, chunks_of, rows_per_chunk, select
 from mindcc.dataset.config import Key
-from mindcc.dataset.dataset import Dataset
-from mindcc.dataset.stages import Flow
+from mindcc.dataset.dataset import Dataset, workers_of
+from mindcc.dataset.parallel import Workers, ordered
+from mindcc.dataset.samplers import DistributedSampler, Shuffle, order_of
+from mindcc.dataset.spooling import Spooled
+from mindcc.dataset.stages import Flow, shuffled
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ArgumentError, ShapeError
+
+_ROWS_FOR_A_WORKER, _BUFFER_ROWS, _BUFFER_BYTES = 4, 60_000, 64 << 20
 
 exact_shards: ContextVar[set[int] | None] = ContextVar("exact_shards", default=None)
 """While it is set, no shard is filled up to the length of the others, and sources add their numbers of shards to it."""
@@ -36,6 +41,10 @@ class Source(Dataset):
         num_shards: int | None,
         shard_id: int | None,
     ) -> None:
+        shuffle = shuffle.value if isinstance(shuffle, Shuffle) else shuffle
+        if isinstance(sampler, DistributedSampler) and not (shuffle or num_shards):
+            num_shards, shard_id, shuffle = sampler.num_shards, sampler.shard_id, sampler.shuffle
+            num_samples, sampler = sampler.num_samples or num_samples, None
         super().__init__(names, seeds.fresh_seed() if num_shards is None else 0)  # shards must agree on the order
         if (num_shards is None) != (shard_id is None):
             raise ArgumentError("Give both num_shards and shard_id, or neither.")
@@ -52,16 +61,14 @@ class Source(Dataset):
         self.__shuffles = sampler is None and shuffle is not False
         self._mc_sampler = list(sampler) if isinstance(sampler, Iterator) else sampler
 
-    def _mc_fetch(self, order: Array) -> Flow:
+    def _mc_fetch(self, order: Array, rng: np.random.Generator) -> Flow:
         raise NotImplementedError
 
     def __order(self, key: Key, shuffles: bool, is_exact: bool = False) -> Array:
         assert self._mc_length is not None
         order = np.arange(self._mc_length)
         if self._mc_sampler is not None:
-            order = np.array(list(self._mc_sampler), np.int64)
-            if len(stray := order[(order < 0) | (order >= self._mc_length)]):
-                raise ArgumentError(f"The sampler asks for row {stray[0]}, but there are only {self._mc_length}.")
+            order = order_of(self._mc_sampler, self._mc_length, seeds.generator((*key, 1)))
         if shuffles:
             order = seeds.generator(seeds.for_shards(key) if self._mc_shards > 1 else key).permutation(order)
         if not (is_exact and len(order) >= self._mc_shards):
@@ -75,7 +82,7 @@ class Source(Dataset):
         return True
 
     def _mc_flow(self, key: Key) -> Flow:
-        return self._mc_fetch(self.__order(key, self.__shuffles, self._mc_is_exact()))
+        return self._mc_fetch(self.__order(key, self.__shuffles, self._mc_is_exact()), seeds.generator((*key, 2)))
 
     def _mc_count(self) -> int:
         return super()._mc_count() if self._mc_length is None else len(self.__order((), False))
@@ -89,6 +96,29 @@ class Source(Dataset):
         part._mc_size, part._mc_passes = None, itertools.count()
         part._mc_shards, part._mc_shard, part._mc_limit = 1, 0, None
         return part
+
+
+class FileSource(Source):
+    """Its rows are read one by one."""
+
+    _mc_is_busy = True
+
+    def __init__(self, names: Sequence[str], length: int, workers: int | None, *options: Any) -> None:
+        super().__init__(names, length, *options)
+        self.__workers = workers_of(type(self).__name__, workers, {}, True, True)
+
+    def _mc_row(self, at: int) -> Row:
+        raise NotImplementedError
+
+    def _mc_fetch(self, order: Array, rng: np.random.Generator) -> Flow:
+        return _fetched(self._mc_row, order, self.__workers, rng)
+
+
+def _fetched(row: Callable[[int], Row], order: Array, workers: Workers, rng: np.random.Generator) -> Flow:
+    if workers.number == 1:
+        return chunks_of(map(row, order.tolist()))
+    tasks = (order[at : at + _ROWS_FOR_A_WORKER].tolist() for at in range(0, len(order), _ROWS_FOR_A_WORKER))
+    return chunks_of(itertools.chain.from_iterable(ordered(lambda task, _: [*map(row, task)], tasks, workers, rng)))
 
 
 class NumpySlicesDataset(Source):
@@ -119,7 +149,7 @@ class NumpySlicesDataset(Source):
             raise ShapeError(f"The columns need the same number of rows, at least one, but have the shapes {shapes}.")
         super().__init__(names, len(self.__columns[0]), num_samples, shuffle, sampler, num_shards, shard_id)
 
-    def _mc_fetch(self, order: Array) -> Flow:
+    def _mc_fetch(self, order: Array, rng: np.random.Generator) -> Flow:
         step = rows_per_chunk(select(self.__columns, slice(1)))
         return (select(self.__columns, order[at : at + step]) for at in range(0, len(order), step))
 
@@ -127,7 +157,8 @@ class NumpySlicesDataset(Source):
 class GeneratorDataset(Source):
     """Takes rows from Python: an object with `__getitem__` and `__len__`, an iterable, or a function that returns one.
 
-    Only the first kind can be shuffled, and is by default.
+    The first kind is shuffled by default, and can have several workers: forked processes or, without
+    `python_multiprocessing`, threads. `shuffle=True` draws the rows of the others from a buffer of up to 64 MB.
     """
 
     def __init__(
@@ -150,19 +181,28 @@ class GeneratorDataset(Source):
         length = len(source) if hasattr(source, "__getitem__") and hasattr(source, "__len__") else None
         if length is None and not (callable(source) or isinstance(source, Iterable)):
             raise ArgumentError(f"A {type(source).__name__} cannot be indexed, iterated or called to give rows.")
-        if length is None and shuffle:
-            raise ArgumentError("shuffle=True needs __getitem__ and __len__. Call .shuffle(buffer_size) instead.")
+        self.__workers = workers_of("GeneratorDataset", num_parallel_workers or 1, {}, False, False)
+        self.__workers = self.__workers._replace(are_processes=python_multiprocessing)
+        self._mc_is_busy, self._mc_is_tied = self.__workers.number > 1, self.__workers.number == 1
+        self.__is_buffered = length is None and shuffle in (True, Shuffle.GLOBAL)
         super().__init__(check.as_list(column_names), length, num_samples, shuffle, sampler, num_shards, shard_id)
         self.__types = [numpy_type(dtype) for dtype in check.as_list(column_types)]
         if self.__types and len(self.__types) != len(self._mc_names):
             raise ArgumentError(f"There are {len(self._mc_names)} columns, but {len(self.__types)} types.")
-        self.__source: Any = _Remembered(source) if length is None and _is_one_shot(source) else source
+        self.__source: Any = Spooled(map(self.__row, source)) if length is None and _is_one_shot(source) else source
 
-    def _mc_fetch(self, order: Array) -> Flow:
-        return self.__converted(self.__source[at] for at in order.tolist())
+    def __row(self, item: Any) -> Row:
+        row = as_row(item, len(self._mc_names), "The source")
+        return tuple(map(np.ndarray.astype, row, self.__types)) if self.__types else row
+
+    def _mc_fetch(self, order: Array, rng: np.random.Generator) -> Flow:
+        return _fetched(lambda at: self.__row(self.__source[at]), order, self.__workers, rng)
 
     def _mc_flow(self, key: Key) -> Flow:
-        return self.__converted(self.__stream()) if self._mc_length is None else super()._mc_flow(key)
+        if self._mc_length is not None:
+            return super()._mc_flow(key)
+        flow = chunks_of(self.__stream())
+        return _shuffled(flow, seeds.generator(key)) if self.__is_buffered else flow
 
     def _mc_count(self) -> int:
         if self._mc_length is None and hasattr(self.__source, "__len__"):
@@ -171,34 +211,30 @@ class GeneratorDataset(Source):
         return super()._mc_count()
 
     def __stream(self) -> Iterator[Any]:
-        items = iter(self.__source if isinstance(self.__source, Iterable) else self.__source())
+        if isinstance(self.__source, Dataset):
+            given = self.__source.create_tuple_iterator(num_epochs=1, output_numpy=True)
+            items = map(self.__row, map(tuple, given))
+        else:
+            items = map(self.__row, self.__source if isinstance(self.__source, Iterable) else self.__source())
         return itertools.islice(items if self._mc_shards == 1 else self.__own_share(items), self._mc_limit)
 
     def __own_share(self, items: Iterator[Any]) -> Iterator[Any]:
         """Every n-th item. A last round that is short is filled up from the first."""
         first: list[Any] = []
         is_exact = self._mc_is_exact()
-        while turn := [as_row(x, len(self._mc_names), "The source") for x in itertools.islice(items, self._mc_shards)]:
+        while turn := list(itertools.islice(items, self._mc_shards)):
             if is_exact and first and len(turn) <= self._mc_shard:
                 return
             first = first or turn
             yield (turn + first * self._mc_shards)[self._mc_shard]
 
-    def __converted(self, items: Iterable[Any]) -> Flow:
-        for chunk in chunks_of(as_row(item, len(self._mc_names), "The source") for item in items):
-            yield tuple(map(np.ndarray.astype, chunk, self.__types)) if self.__types else chunk
+
+def _shuffled(flow: Iterator[Chunk], rng: np.random.Generator) -> Flow:
+    for first in flow:
+        size = min(_BUFFER_BYTES // max(sum(x[:1].nbytes for x in first), 1), _BUFFER_ROWS)
+        yield from chunks_of(shuffled(itertools.chain([first], flow), max(size, 2), rng))
 
 
 def _is_one_shot(source: Any) -> bool:
     """A user's class with `__next__` may start again in `__iter__`, but a generator or a built-in iterator cannot."""
     return isinstance(source, Iterator) and type(source).__module__ in ("builtins", "itertools")
-
-
-class _Remembered:
-    """Keeps what an iterator has given, so that there can be more than one pass."""
-
-    def __init__(self, items: Iterator[Any]) -> None:
-        (self._start,) = itertools.tee(map(copy.deepcopy, items), 1)
-
-    def __iter__(self) -> Iterator[Any]:
-        return copy.copy(self._start)

@@ -1,12 +1,14 @@
 """What the methods of `Dataset` do to a flow of chunks."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, takewhile
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from mindcc.dataset.chunks import Chunk, Row, as_row, chunks_of, rows_of, select
-from mindcc.dataset.transforms import Transform
+from mindcc.dataset.chunks import Chunk, Row, as_row, chunks_of, holds_dicts, plain, rows_of, select
+from mindcc.dataset.parallel import Workers, ordered
+from mindcc.dataset.transforms import Transform, applied
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import ShapeError
 
@@ -27,17 +29,14 @@ def mapped(
 
     def row_by_row(flow: Flow, functions: Sequence[Callable[..., Any]], taken: int) -> Iterator[Row]:
         for row in rows_of(flow):
-            values: Any = tuple([column.copy() for column in row[:taken]])  # a function may write to them
-            for function in functions:
-                result = function._mc_one(*values, rng=rng) if isinstance(function, Transform) else function(*values)
-                values = result if isinstance(result, tuple) else (result,)
+            values = applied(functions, tuple(map(plain, row[:taken])), rng)
             yield as_row(values, width, "The function in map") + row[taken:]
 
     flow = ((*(chunk[at] for at in inputs), *(x for at, x in enumerate(chunk) if at not in inputs)) for chunk in flow)
     before, rest, after = _leading_transforms(operations if len(inputs) == 1 else []), list(operations), []
     del rest[: len(before)]
     if width == 1:
-        after = _leading_transforms(rest[::-1])[::-1]
+        after = [*takewhile(lambda x: not x._mc_minds_pictures, _leading_transforms(rest[::-1]))][::-1]
         del rest[len(rest) - len(after) :]
     for transform in before:
         flow = whole_chunks(flow, transform)
@@ -51,7 +50,7 @@ def mapped(
 def _leading_transforms(operations: Sequence[Callable[..., Any]]) -> list[Transform]:
     found = []
     for operation in operations:
-        if not isinstance(operation, Transform):
+        if not (isinstance(operation, Transform) and operation._mc_takes_chunks):
             break
         found.append(operation)
     return found
@@ -66,19 +65,43 @@ def batched(flow: Flow, size: int, drop_remainder: bool, names: Sequence[str]) -
             parts.append(select(chunk, slice(at, at + lacking)))
             at, lacking = at + lacking, lacking - len(parts[-1][0])
             if not lacking:
-                yield _as_one_row(parts, names)
+                yield as_one_row(parts, names)
                 parts, lacking = [], size
     if parts and not drop_remainder:
-        yield _as_one_row(parts, names)
+        yield as_one_row(parts, names)
 
 
-def _as_one_row(parts: Sequence[Chunk], names: Sequence[str]) -> Chunk:
+def as_one_row(parts: Sequence[Chunk], names: Sequence[str]) -> Chunk:
     columns = list(zip(*parts, strict=True))
     for name, pieces in zip(names, columns, strict=True):
         if len(shapes := {piece.shape[1:] for piece in pieces}) > 1:
             found = " and ".join(map(str, sorted(shapes)))
             raise ShapeError(f"One batch cannot hold rows of {name!r} with the shapes {found}. Pad or resize them.")
-    return tuple([(np.concatenate(pieces) if len(pieces) > 1 else pieces[0])[None] for pieces in columns])
+    whole = (np.concatenate(pieces) if len(pieces) > 1 else pieces[0] for pieces in columns)
+    return tuple([(np.array(_merged(x.tolist())) if holds_dicts(x) else x)[None] for x in whole])
+
+
+def _merged(values: Sequence[Any]) -> Any:
+    """Dicts as one dict of arrays."""
+    if not isinstance(values[0], dict):
+        return np.array(values)
+    if any(x.keys() != values[0].keys() for x in values):
+        raise ShapeError(f"The dicts of one batch need the same keys, but only some have just {list(values[0])}.")
+    return {key: _merged([x[key] for x in values]) for key in values[0]}
+
+
+def in_parallel(
+    change: Callable[[Flow, np.random.Generator], Flow],
+    flow: Flow,
+    rows: int | None,
+    workers: Workers,
+    rng: np.random.Generator,
+) -> Flow:
+    """A task is a chunk, or so many of its `rows`."""
+    tasks = (
+        flow if rows is None else (select(x, slice(at, at + rows)) for x in flow for at in range(0, len(x[0]), rows))
+    )
+    return chain.from_iterable(ordered(lambda task, own: list(change([task], own)), tasks, workers, rng))
 
 
 def shuffled(flow: Flow, buffer_size: int, rng: np.random.Generator) -> Iterator[Row]:
