@@ -1,9 +1,12 @@
 """Chooses the reader for a model's file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mindcc.execution.files import starts_with
 from mindcc.frontend import mindir
+from mindcc.frontend.mindir.obfuscation import is_obfuscated
 from mindcc.frontend.model_file import ModelFile
 from mindcc.ir.errors import UnsupportedError
 
@@ -15,13 +18,23 @@ def is_onnx(path: Path) -> bool:
     return path.suffix.lower() == ".onnx" or starts_with(path, _ONNX_START)
 
 
-def read(path: Path) -> ModelFile:
-    if not is_onnx(path):
-        return mindir.read(path)
+def read(path: Path, may_be_obfuscated: bool = False) -> ModelFile:
+    if is_onnx(path):
+        with needing_onnx(f"Reading {str(path)!r}"):
+            from mindcc.frontend import onnx
+        return onnx.read(path)
+    if is_obfuscated((model := mindir.read(path)).weights) and not may_be_obfuscated:
+        raise UnsupportedError(
+            f"{str(path)!r} is obfuscated. Use nn.GraphCell(mindcc.load(FILE), obf_random_seed=SEED)."
+        )
+    return model
+
+
+@contextmanager
+def needing_onnx(job: str) -> Iterator[None]:
     try:
-        from mindcc.frontend import onnx
+        yield
     except ModuleNotFoundError as error:
         if error.name != "onnx":
             raise
-        raise UnsupportedError(f"Reading {str(path)!r} needs the onnx package: pip install 'mindcc[onnx]'.") from None
-    return onnx.read(path)
+        raise UnsupportedError(f"{job} needs the onnx package: pip install 'mindcc[onnx]'.") from None

@@ -1,16 +1,17 @@
-"""`export`: traces a cell or function, and writes the graph as MindIR."""
+"""`export`: traces a cell or function, and writes the graph as MindIR or ONNX."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mindcc._exchange import paths
 from mindcc._exchange.open_sizes import trace_with_open_sizes
-from mindcc._tensor import scope, trees
+from mindcc._tensor import scope, settings, trees
 from mindcc._tensor.exported_gradients import exporting
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
@@ -19,9 +20,12 @@ from mindcc._tracing.jit import Jitted, check_declared
 from mindcc._tracing.specialisations import BECOMES_TENSOR
 from mindcc._tracing.standalone import check_assertions, check_precision
 from mindcc._tracing.tracing import Output, Traced, trace
+from mindcc.frontend.formats import needing_onnx
+from mindcc.frontend.mindir.obfuscation import write_obfuscated
 from mindcc.frontend.mindir.writer import Nesting, write
 from mindcc.ir.errors import ArgumentError, UnsupportedError
-from mindcc.ir.ops.markers import unrecorded, with_gradient
+from mindcc.ir.graph import Graph
+from mindcc.ir.ops.markers import strip_markers, unrecorded, with_gradient
 from mindcc.ir.value import Value
 
 
@@ -30,19 +34,23 @@ def export(
     *inputs: Any,
     file_name: str | os.PathLike[str],
     file_format: str = "MINDIR",
+    obf_config: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> None:
     """Writes what `net(*inputs)` computes, and the present values of its parameters, to `file_name` plus ".mindir".
 
     Only the shapes and types of the tensors among `inputs` matter; other arguments are built in. A size stays open if
     it is None in `Tensor(shape=..., dtype=...)`, here or in `net.set_inputs`. Nothing runs, and no parameter changes.
+
+    "ONNX" writes `file_name` plus ".onnx". With `obf_config={"obf_random_seed": N}`, a MindIR file shows none of the
+    model's names, and `nn.GraphCell` needs that seed for it. This is no encryption.
     """
-    if file_format in ("ONNX", "AIR"):
-        raise UnsupportedError(f'mindcc does not export to {file_format}. Use file_format="MINDIR".')
-    if file_format != "MINDIR":
-        raise ArgumentError(f'file_format must be "MINDIR", not {file_format!r}.')
-    paths.refuse_options("export", options)
-    path = paths.to_write(file_name)
+    if file_format == "AIR":
+        raise UnsupportedError('mindcc does not export to AIR. Use file_format="MINDIR" or "ONNX".')
+    if file_format not in ("MINDIR", "ONNX"):
+        raise ArgumentError(f'file_format must be "MINDIR" or "ONNX", not {file_format!r}.')
+    paths.refuse_options("export", options | ({"obf_config": obf_config} if file_format == "ONNX" else {}))
+    path, seed = paths.to_write(file_name, f".{file_format.lower()}"), _seed_in(obf_config)
     if not callable(net) or isinstance(net, type):
         raise ArgumentError(f"export takes a cell or a function, not {net!r:.80}.")
     if scope.current():
@@ -58,9 +66,39 @@ def export(
             traced = replace(traced, outputs=with_gradient(traced.outputs, traced.outputs, unrecorded))
         numbers: list[Value] = []
         nesting = _nesting(traced.result, len(traced.outputs), numbers)
-        graph = traced.graph(extra_outputs=numbers)
+        graph = traced.graph(traced.read_only if file_format == "ONNX" else (), numbers)
+    if file_format == "ONNX":
+        returned = [graph.outputs[at] for at in trees.leaves(nesting) if at is not None]
+        return _write_onnx(replace(graph, outputs=tuple(returned)), path)
     frozen = {before for x, (before, _) in traced.state.items() if not (isinstance(x, Parameter) and x.requires_grad)}
+    if seed is not None:
+        return write_obfuscated(graph, path, nesting, frozen, seed)
     write(graph, path, nesting, frozen=frozen)
+    return None
+
+
+def _seed_in(config: Mapping[str, Any] | None) -> int | None:
+    """All weights are scrambled, which meets any `obf_ratio`."""
+    if config is None:
+        return None
+    known: dict[str, Any] = {
+        "obf_random_seed": settings.whole,
+        "obf_ratio": lambda *_: None,
+        "type": settings.among("dynamic"),
+    }
+    settings.entries("obf_config", config, known)
+    return settings.whole("obf_random_seed", config.get("obf_random_seed"))
+
+
+def _write_onnx(graph: Graph, path: Path) -> None:
+    if graph.state:
+        raise UnsupportedError(
+            f"The model writes {graph.state[0].before.attrs['name']!r}, and an ONNX file has no state. "
+            "Call set_train(False) first, or export it as MindIR."
+        )
+    with needing_onnx(f"Writing {str(path)!r}"):
+        from mindcc.frontend.onnx import writer
+    writer.write(strip_markers(graph), path)
 
 
 def _check_written_inputs(traced: Traced) -> None:

@@ -14,6 +14,7 @@ from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.cell import Cell
 from mindcc.frontend import formats, mindir
+from mindcc.frontend.mindir.obfuscation import restored
 from mindcc.frontend.model_file import Input, ModelFile
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, DTypeError, ShapeError
@@ -37,29 +38,31 @@ class LoadedGraph:
 def load(file_name: str | os.PathLike[str], **options: Any) -> LoadedGraph:
     """Reads a MindIR file, whether mindcc or MindSpore wrote it, or an ONNX file."""
     paths.refuse_options("load", options)
-    return LoadedGraph(formats.read(paths.as_path(file_name)))
+    return LoadedGraph(formats.read(paths.as_path(file_name), may_be_obfuscated=True))
 
 
 class GraphCell(Cell):
     """Runs a loaded graph, compiled in either mode. The file's weights are its parameters, under their names.
 
     Statistics, what it writes and what was frozen on export are not trainable. `params_init` gives other values.
+    An obfuscated file needs its `obf_random_seed`.
     """
 
     _mc_always_compiles = True
 
     def __init__(
-        self, graph: LoadedGraph, params_init: Mapping[str, Tensor] | None = None, obf_random_seed: None = None
+        self, graph: LoadedGraph, params_init: Mapping[str, Tensor] | None = None, obf_random_seed: int | None = None
     ) -> None:
         super().__init__()
-        paths.refuse_options("GraphCell", {"obf_random_seed": obf_random_seed})
         if not isinstance(graph, LoadedGraph):
             raise ArgumentError(f"GraphCell takes what mindcc.load returns, not a {type(graph).__name__}.")
         self.graph = graph
         frozen = graph._model.frozen() if isinstance(graph._model, mindir.Model) else ()
         for name, array in graph._model.weights.items():
             is_trainable = array.dtype in dtypes.FLOATS and name not in frozen and not _STATISTIC.search(name)
-            self._params[name] = Parameter(Tensor._over(array), name or None, is_trainable)
+            self._params[name] = Parameter(
+                Tensor._over(restored(name, array, obf_random_seed)), name or None, is_trainable
+            )
         if params_init is not None:
             self.__initialise(params_init)
 

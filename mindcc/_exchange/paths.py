@@ -6,8 +6,7 @@ from pathlib import Path
 
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 
-_SUFFIX = ".mindir"
-_ENCRYPTION = ("enc_key", "enc_mode", "dec_key", "dec_mode", "obf_config", "obf_func", "obf_random_seed")
+_ENCRYPTION = ("enc_key", "enc_mode", "dec_key", "dec_mode")
 
 
 def as_path(file_name: object) -> Path:
@@ -17,14 +16,14 @@ def as_path(file_name: object) -> Path:
     return Path(name)
 
 
-def to_write(file_name: object) -> Path:
+def to_write(file_name: object, suffix: str = ".mindir") -> Path:
     """The path, with the suffix added if it lacks that."""
     path = as_path(file_name)
-    return path if path.name.endswith(_SUFFIX) else path.with_name(path.name + _SUFFIX)
+    return path if path.name.endswith(suffix) else path.with_name(path.name + suffix)
 
 
 def refuse_options(caller: str, options: Mapping[str, object]) -> None:
     for name in (name for name, setting in options.items() if setting is not None):
         if name in _ENCRYPTION:
-            raise UnsupportedError(f"mindcc does not encrypt or obfuscate models, so {caller} takes no `{name}`.")
+            raise UnsupportedError(f"mindcc does not encrypt models, so {caller} takes no `{name}`.")
         raise UnsupportedError(f"{caller} has no option `{name}` in mindcc. Leave it out.")

@@ -11,7 +11,7 @@ import numpy as np
 from mindcc.frontend.mindir import own
 from mindcc.frontend.mindir.vocabulary import STORED_NAMES
 from mindcc.frontend.mindir.writer.dialect import function_call, mindspore_call, noted_formula
-from mindcc.frontend.mindir.writer.nodes import Function, Name
+from mindcc.frontend.mindir.writer.nodes import Function, Name, shows_layers
 from mindcc.frontend.mindir.writer.sizes import SIZE_TYPE, Sizes
 from mindcc.ir import dims, ops
 from mindcc.ir.custom import custom
@@ -36,7 +36,7 @@ class Body:
             self.sizes.take_from_tensor(symbol, partial(self._measure, symbol, count))
         for value in graph.values:
             if value not in self.names:
-                self.function.layer = value.origin
+                self.function.layer = value.origin if shows_layers.get() else ""
                 self.names[value] = self._node(value)
         self.function.layer = ""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import itertools
 from collections.abc import Hashable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,9 @@ from mindcc.ir.value import Type
 
 MAIN = "net"
 _RELEASE = b"2.10.0"  # of MindSpore, whose forms of the operators are written
+
+shows_layers = ContextVar("shows_layers", default=True)
+"""Whether the names of layers, and the texts of faults, go into the file."""
 
 
 class Name(str):

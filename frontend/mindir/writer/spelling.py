@@ -5,7 +5,9 @@ from dataclasses import replace
 from mindcc.codegen.passes.generic import drop_empty_work
 from mindcc.frontend.mindir.writer import elementwise, images, indexing, layers, markers, movement
 from mindcc.frontend.mindir.writer.dialect import bundle, call, function_call, noted, noted_formula
+from mindcc.frontend.mindir.writer.nodes import shows_layers
 from mindcc.ir import dtypes, ops
+from mindcc.ir.errors import Fault
 from mindcc.ir.graph import Graph
 from mindcc.ir.operator import View
 from mindcc.ir.rewrite import IsPrivate, rewrite, rule
@@ -31,6 +33,7 @@ def _drop_empty_view(value: Value, _: IsPrivate) -> Value | None:
 def _check(value: Value, _: IsPrivate) -> Value:
     """To MindSpore it is an identity. Only an assertion needs the user's line of Python to be told from others."""
     attrs = {name: x if x.kind == "assertion" else replace(x, line="") for name, x in value.attrs.items()}
+    attrs = {name: x if shows_layers.get() else Fault(x.kind, "A check has failed.") for name, x in attrs.items()}
     return noted_formula(value.args[-1], *value.args, stands_for=value.op, transposed=False, **attrs)
 
 

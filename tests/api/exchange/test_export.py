@@ -134,7 +134,7 @@ def test_an_adaptive_pool_over_an_open_image(path):
 @pytest.mark.parametrize(
     ("net", "x", "options", "error", "message"),
     [
-        (ops.relu, randn(2), {"file_format": "ONNX"}, NotImplementedError, "does not export to ONNX"),
+        (ops.relu, randn(2), {"file_format": "AIR"}, NotImplementedError, "does not export to AIR"),
         (ops.relu, randn(2), {"file_format": "mindir"}, ValueError, 'must be "MINDIR"'),
         (ops.relu, randn(2), {"enc_key": b"0" * 16}, NotImplementedError, "does not encrypt.*enc_key"),
         (ops.relu, randn(2), {"dataset": []}, NotImplementedError, "no option `dataset`"),
