@@ -1,6 +1,6 @@
 """What differs between the kinds of device, from the graph passes to the files of a project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mindcc.codegen.cuda import lowering as cuda_lowering
 from mindcc.codegen.cuda import schedule as cuda_schedule
@@ -40,14 +40,15 @@ class Backend:
     has_sticky_status = False  # a run starts from the status that the one before it left
     plans_twice = True  # the low end of the ranges gets a schedule of its own
 
-    def lower(self, graph: Graph, target: Target) -> Graph:
-        """An equal graph of only the operators that kernels compute. Each stage needs the use counts after the last."""
-        graph = quantized.lower(graph, target)
-        graph = loops.merge_scans(rewrite(graph, (drop_marker, updates.scatter_once, *generic.FIRST, *layout.RULES)))
-        graph = rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES))
-        graph = rewrite(graph, attention.cpu_rules(target))
+    def passes(self, graph: Graph, target: Target) -> Iterator[tuple[str, Graph]]:
+        """Equal graphs by name; the last has only what kernels compute. Each needs the last one's use counts."""
+        yield "quantized", (graph := quantized.lower(graph, target))
+        graph = rewrite(graph, (drop_marker, updates.scatter_once, *generic.FIRST, *layout.RULES))
+        yield "layout", (graph := loops.merge_scans(graph))
+        yield "simplify", (graph := rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES)))
+        yield "attention", (graph := rewrite(graph, attention.cpu_rules(target)))
         claims = (*(frugal.rules() if target.saves_memory else ()), *as_images.rules(target), *select.rules(target))
-        return tied.share_tables(rewrite(graph, (*generic.FIRST, *claims, *generic.LAST, *layout.RULES)))
+        yield "select", tied.share_tables(rewrite(graph, (*generic.FIRST, *claims, *generic.LAST, *layout.RULES)))
 
     def driver(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> Driver:
         return Driver(with_barriers(steps, options.max_threads), sizes, options, target)
@@ -61,8 +62,8 @@ class Cuda(Backend):
     has_sticky_status = True
     plans_twice = False
 
-    def lower(self, graph: Graph, target: Target) -> Graph:
-        return cuda_lowering.lower(graph, target)
+    def passes(self, graph: Graph, target: Target) -> Iterator[tuple[str, Graph]]:
+        yield "select", cuda_lowering.lower(graph, target)
 
     def driver(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> Driver:
         return cuda_schedule.Driver(steps, sizes, options, target)

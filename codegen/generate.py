@@ -1,6 +1,7 @@
 """The code generator's pipeline."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mindcc.codegen import program
@@ -26,10 +27,14 @@ _LEAST_SHARED_BYTES = 128 << 10
 
 def lower(graph: Graph, target: Target, faults: Sequence[Fault] = ()) -> Graph:
     """An equal graph of only the operators that kernels compute. Its status counts in `faults`, or else in its own."""
+    return deque(passes(graph, target, faults), maxlen=1)[0][1]
+
+
+def passes(graph: Graph, target: Target, faults: Sequence[Fault] = ()) -> Iterator[tuple[str, Graph]]:
     if not target.has_mpi and partners(graph):
         raise UnsupportedError(f"Exchanges among ranks need a CPU with MPI, not {target.name!r}. Change the target.")
     backend = BACKENDS[target.backend]
-    return backend.lower(with_status(graph, faults or graph.faults, backend.has_sticky_status), target)
+    return backend.passes(with_status(graph, faults or graph.faults, backend.has_sticky_status), target)
 
 
 def generate(graph: Graph, options: Options) -> Program:

@@ -12,6 +12,10 @@ class ModelError(Error, RuntimeError):
     """A model file is missing, damaged, foreign or beyond the stated limits."""
 
 
+class DataError(Error, ValueError, RuntimeError):
+    """The files of a dataset are missing or damaged."""
+
+
 class UnsupportedError(Error, NotImplementedError):
     """A valid request for something that mindcc cannot do."""
 

@@ -3,7 +3,13 @@
 `__init__.pyi` lists its names. Each is imported when first used, so a program pays only for the parts that it needs.
 """
 
+import sys
+
 import lazy_loader
+
+from mindcc._paths import Paths
+
+sys.meta_path.append(Paths())
 
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 

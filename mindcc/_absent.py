@@ -4,6 +4,7 @@
 """
 
 import dis
+import importlib
 import sys
 from collections.abc import Mapping
 from functools import cache
@@ -13,6 +14,14 @@ from typing import NoReturn
 
 from mindcc.ir.errors import Error
 
+_PACKAGES_IN_MINDSPORE = (
+    "mindcc.ops.operations",
+    "mindcc.ops.composite",
+    "mindcc.dataset.transforms",
+    "mindcc.dataset.text",
+    "mindcc.train.metrics",
+)
+_FURTHER_HOMES = {"mindcc.common": ["mindcc"], "mindcc.train.amp": ["mindcc.amp"]}
 _WAYS_OUT = {"Custom": "Use mindcc.custom_operator."}
 
 
@@ -39,9 +48,38 @@ def is_mindspores(owner: str, name: str) -> bool:
     return not name.startswith("_") and name in _mindspore_names().get(owner, ())
 
 
+def is_mindspores_module(name: str) -> bool:
+    return name in _mindspore_names()["modules"]
+
+
 def refuse_absent(module: str, owner: str = "") -> None:
-    """Gives a public module a `__getattr__`. Type checkers do not see it, and so still report unknown names."""
-    vars(sys.modules[module])["__getattr__"] = lambda name: refuse(owner or module, name)
+    """Gives a public module a `__getattr__`. Type checkers do not see it, and so still report unknown names.
+
+    MindSpore spreads the names of a package over many modules. Here, each of those offers all that its packages do.
+    """
+
+    def find(name: str) -> object:
+        for home in _homes(module):
+            listed = vars(sys.modules.get(home) or importlib.import_module(home)).get("__all__", ())
+            if name == "__all__":
+                return listed
+            if name in listed and not isinstance(found := getattr(sys.modules[home], name), ModuleType):
+                return found
+        if is_mindspores_module(f"{module}.{name}"):
+            return importlib.import_module(f"{module}.{name}")
+        return refuse(owner or module, name)
+
+    vars(sys.modules[module])["__getattr__"] = find
+    if module in _PACKAGES_IN_MINDSPORE:
+        vars(sys.modules[module])["__path__"] = []
+
+
+def _homes(module: str) -> list[str]:
+    """The packages around it that gather names, from the nearest outwards."""
+    parts = module.split(".") if is_mindspores_module(module) else []
+    around = [".".join(parts[:end]) for end in range(len(parts) - 1, 1, -1)]
+    further = (others for start, others in _FURTHER_HOMES.items() if module.startswith(start))
+    return [x for x in around if "__all__" in vars(sys.modules.get(x, sys))] + next(further, [])
 
 
 def offered(namespace: Mapping[str, object]) -> list[str]:

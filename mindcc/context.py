@@ -7,10 +7,10 @@ from mindcc._parallel.context import (
     reset_auto_parallel_context,
     set_auto_parallel_context,
 )
-from mindcc._tensor.context import GRAPH_MODE, PYNATIVE_MODE, get_context, set_context
+from mindcc._tensor.context import GRAPH_MODE, PYNATIVE_MODE, get_context, get_jit_config, set_context
 
 __all__ = [
-    "GRAPH_MODE", "PYNATIVE_MODE", "ParallelMode", "get_auto_parallel_context", "get_context",
+    "GRAPH_MODE", "PYNATIVE_MODE", "ParallelMode", "get_auto_parallel_context", "get_context", "get_jit_config",
     "reset_auto_parallel_context", "set_auto_parallel_context", "set_context",
 ]  # fmt: skip
 refuse_absent(__name__)

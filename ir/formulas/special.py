@@ -11,6 +11,7 @@ from mindcc.ir.ops.markers import stop_gradient
 from mindcc.ir.value import Value
 
 _BERNOULLI = {2: 1 / 6, 4: -1 / 30, 6: 1 / 42, 8: -1 / 30, 10: 5 / 66, 12: -691 / 2730, 14: 7 / 6}
+_WINITZKI = 0.147
 _FAR = 10  # from here on, Stirling's series is exact to float64
 _HUGE_LOG = 700.0  # `exp` is still finite here
 
@@ -126,3 +127,16 @@ def _tails(log_density: Callable[[Value], Value], start: Value, is_low: Value, s
     places = ops.expand_dims(start, -1) + ops.expand_dims(ops.where(is_low, -scale, scale), -1) * ops.constant(_NODES)
     tail = ops.minimum(ops.sum(ops.exp(log_density(places)) * ops.constant(_WEIGHTS), -1) * scale, 1)
     return ops.where(is_low, tail, 1 - tail), ops.where(is_low, 1 - tail, tail)
+
+
+def inverse_erf(x: Value) -> Value:
+    """Newton's steps from Winitzki's estimate. In the tails they go by `erfc`, which keeps its digits there."""
+    is_inside = ops.absolute(x) < 1
+    inner = ops.where(is_inside, x, 0)
+    sign, log = ops.where(inner < 0, ops.scalar(-1, x.dtype), 1), ops.log1p(-inner) + ops.log1p(inner)
+    middle = 2 / (math.pi * _WINITZKI) + log / 2
+    y = stop_gradient(sign * ops.sqrt(ops.maximum(ops.sqrt(middle * middle - log / _WINITZKI) - middle, 0)))
+    for _ in range(4):
+        excess = ops.where(inner * sign < 0.5, ops.erf(y) - inner, sign * (1 - inner * sign - ops.erfc(y * sign)))
+        y = y - excess * ops.exp(y * y) * (math.sqrt(math.pi) / 2)
+    return ops.where(is_inside, y, ops.where(ops.equal(ops.absolute(x), 1), stop_gradient(x) * math.inf, math.nan))

@@ -35,6 +35,7 @@ _MESSAGES = {
     "Sizes": "1 dim int64[]",
 }
 _Strategy = declare(_MESSAGES, "Strategy", "string")
+_Groups = declare({"Groups": "2 ckpt_restore_rank_list Counts", "Counts": _MESSAGES["Counts"]}, "Groups", "string")
 _MOST_RANKS = 1 << 20
 
 
@@ -128,16 +129,21 @@ def get_ckpt_path_with_strategy(cur_ckpt_path: PathLike, cur_strategy_path: Path
     return next((found for found in paths if Path(found).is_file()), None)
 
 
-def _read(name: PathLike) -> Any:
+def restore_group_info_list(group_info_file_name: PathLike) -> list[int]:
+    """The ranks whose checkpoints can stand in for each other, from MindSpore's file of `$GROUP_INFO_FILE`."""
+    return list(_read(group_info_file_name, _Groups, "ckpt_restore_rank_list").ckpt_restore_rank_list.dim)
+
+
+def _read(name: PathLike, kind: Any = _Strategy, needed: str = "parallel_layout_item") -> Any:
     path = as_path(name)
     try:
-        message = _Strategy.FromString(path.read_bytes())
+        message = kind.FromString(path.read_bytes())
     except OSError as error:
         raise CheckpointError(f"Cannot read the strategy {str(path)!r}: {error.strerror}.") from None
     except DecodeError:
-        message = _Strategy()
-    if not message.parallel_layout_item:
-        raise CheckpointError(f"{str(path)!r} is damaged, or is no strategy file: it has no layouts.")
+        message = kind()
+    if needed not in (field.name for field, _ in message.ListFields()):
+        raise CheckpointError(f"{str(path)!r} is damaged, or is no strategy file: it has no layouts or ranks.")
     return message
 
 

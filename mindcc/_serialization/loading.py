@@ -111,6 +111,9 @@ def load_param_into_net(
     values = {
         x: _fitted(x, parameter_dict[sources[name].key], strict_load) for name, x in parameters if name in sources
     }
+    buffers = {name: x for name, x in resuming.buffers_of(net).items() if name in parameter_dict}
+    for name, buffer in buffers.items():
+        values[buffer] = _fitted(Parameter(buffer, name), parameter_dict[name], strict_load)  # type: ignore[index]
     state = resuming.state_in(parameter_dict) if resuming.is_step(net) else None
     for parameter, value in values.items():
         parameter._write(value)
@@ -118,7 +121,7 @@ def load_param_into_net(
         resuming.restore_state(net, state)
     if missing := [name for name, _ in parameters if name not in sources]:
         _log.warning("The checkpoint has no value for %d parameters, such as %r.", len(missing), missing[0])
-    used = {x.key for x in sources.values() if not x.prefix} | ({resuming.STATE} if state else set())
+    used = {x.key for x in sources.values() if not x.prefix} | buffers.keys() | ({resuming.STATE} if state else set())
     return missing, [key for key in parameter_dict if key not in used]
 
 

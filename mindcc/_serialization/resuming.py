@@ -118,3 +118,17 @@ def _with_extras(cell: Cell, extras: dict[str, Parameter]) -> list[tuple[str, Pa
         return own
     taken = {name for name, _ in own}
     return [*own, *((name, parameter) for name, parameter in extras.items() if name not in taken)]
+
+
+def buffers_of(cell: Cell) -> dict[str, Tensor]:
+    """The persistent ones, named as parameters in their places would be: wrappers add nothing to the names."""
+    found: dict[str, Tensor] = {}
+
+    def visit(part: Cell, prefix: str) -> None:
+        found.update({prefix + name: x for name, x in part._mc_buffers_by_path(True, False).items()})
+        for name, child in part.name_cells().items():
+            is_named = part.auto_prefix or name.isdigit()
+            visit(child, f"{prefix}{name}." if is_named else prefix)
+
+    visit(cell, "")
+    return found

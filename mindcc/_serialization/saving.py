@@ -74,6 +74,7 @@ def snapshot(
 def _named(subject: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(subject, Cell):
         yield from resuming.to_save(subject)
+        yield from resuming.buffers_of(subject).items()
     elif isinstance(subject, Mapping):
         yield from subject.items()
     elif isinstance(subject, list | tuple):

@@ -1,5 +1,6 @@
 """Settings of the process: the mode, the device and the number of threads."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,9 +22,37 @@ _CHOICES: dict[str, tuple[object, ...]] = {
     "deterministic": ("OFF", "ON"),
     "pynative_synchronize": (False, True),
     "jit_syntax_level": (STRICT, COMPATIBLE, LAX),
-    "save_graphs": (False, 0),
+    "save_graphs": (False, True, 2, 3),
+    "precompile_only": (False, True),
+    "grad_for_scalar": (False, True),
     "enable_graph_kernel": (False, True),
 }
+# These tune other devices, or caches. They are kept, and change nothing.
+_FOR_OTHERS = [
+    "aoe_config",
+    "aoe_tune_mode",
+    "ascend_config",
+    "check_bprop",
+    "compile_cache_path",
+    "debug_level",
+    "disable_format_transform",
+    "enable_compile_cache",
+    "enable_reduce_precision",
+    "env_config_path",
+    "exception_dump",
+    "exec_order",
+    "gpu_config",
+    "graph_kernel_flags",
+    "inter_op_parallel_num",
+    "max_device_memory",
+    "memory_offload",
+    "memory_optimize_level",
+    "mempool_block_size",
+    "op_timeout",
+    "reserve_class_name_in_scope",
+    "support_binary",
+    "variable_memory_max_size",
+]
 _JIT_CHOICES: dict[str, tuple[object, ...]] = {
     "jit_level": ("", "O0", "O1", "O2"),
     "exc_mode": ("auto",),
@@ -55,14 +84,18 @@ class Settings:
     pynative_synchronize: bool = False
     jit_syntax_level: int = LAX
     save_graphs: bool = False
+    save_graphs_path: str = "."
     enable_graph_kernel: bool = False
+    print_file_path: str = ""
+    precompile_only: bool = False
+    grad_for_scalar: bool = False
 
     @property
     def target(self) -> str:
         return _TARGETS[self.device_target]
 
     def _mc_stamp(self) -> tuple[object, ...]:
-        return self.device_target, self.runtime_num_threads
+        return self.device_target, self.runtime_num_threads, self.grad_for_scalar
 
 
 settings = Settings()
@@ -72,10 +105,13 @@ _forced_eager = ContextVar("forced_eager", default=False)
 def set_context(**options: Any) -> None:
     """Changes settings of the process, such as `mode`, `device_target` and `runtime_num_threads`.
 
-    It takes the fields of `Settings`. If one is refused, none changes.
+    It takes the fields of `Settings`, and those of MindSpore that only tune another device or a cache. If one is
+    refused, none changes.
     """
     for name, value in options.items():
         _check(name, value)
+    if options.get("device_id", settings.device_id) and options.get("device_target", settings.device_target) == "GPU":
+        raise ArgumentError("On a GPU, device_id must be 0. Choose the device with $CUDA_VISIBLE_DEVICES.")
     vars(settings).update(options)
     if "max_call_depth" in options:  # a level of cells takes a few frames of Python's
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * settings.max_call_depth))
@@ -85,11 +121,16 @@ def set_context(**options: Any) -> None:
 def get_context(attr_key: str) -> Any:
     """One of the settings that `set_context` takes."""
     _check_name(attr_key)
-    return getattr(settings, attr_key)
+    return getattr(settings, attr_key, None)
+
+
+def get_jit_config() -> dict[str, Any]:
+    """What `set_context(jit_config=...)` has set."""
+    return dict(settings.jit_config)
 
 
 def set_device(device_target: str, device_id: int | None = None) -> None:
-    """Where compiled code runs: on the "CPU" or the "GPU". The only `device_id` is 0."""
+    """Where compiled code runs: on the "CPU" or the "GPU". The only GPU is number 0."""
     set_context(device_target=device_target, device_id=device_id or 0)
 
 
@@ -129,7 +170,7 @@ def is_graph_mode() -> bool:
 
 
 def _check_name(name: str) -> None:
-    if name not in vars(settings):
+    if name not in vars(settings) and name not in _FOR_OTHERS:
         raise ArgumentError(f"mindcc has no setting {name!r}. Leave it out; it has {', '.join(vars(settings))}.")
 
 
@@ -149,7 +190,10 @@ def _check(name: str, value: Any) -> None:
         JitConfig(**value)
     elif name in _CHOICES:
         _check_choice(name, value, _CHOICES[name])
-    else:
-        low, high = {"mode": (0, 1), "device_id": (0, 0), "runtime_num_threads": (0, 256)}.get(name, (1, 1_000_000))
+    elif name in ("save_graphs_path", "print_file_path"):
+        if not isinstance(value, str | os.PathLike):
+            raise ArgumentError(f"{name} must be a path, not {value!r}.")
+    elif name not in _FOR_OTHERS:
+        low, high = {"mode": (0, 1), "device_id": (0, 4095), "runtime_num_threads": (0, 256)}.get(name, (1, 1_000_000))
         if type(value) is not int or not low <= value <= high:
             raise ArgumentError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")

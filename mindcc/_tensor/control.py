@@ -7,15 +7,19 @@ from typing import Any, Self, TypeAlias
 
 from mindcc._tensor import scope
 from mindcc._tensor.blame import blamed, users_frame, users_line
+from mindcc._tensor.recording import record
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dims, dtypes, eager, ops
 from mindcc.ir.assumptions import conditionally
 from mindcc.ir.errors import Fault, UnsupportedError
+from mindcc.ir.graph import walk
 from mindcc.ir.value import Value
 
 Truth: TypeAlias = bool | Value
 
 _DEEPEST_RECURSION = 24
+
+_FEW_BYTES = 1024
 
 
 class Region(scope.Scope):
@@ -49,6 +53,8 @@ class Region(scope.Scope):
 
 def insist(condition: Value, fault: Fault) -> None:
     """Raises unless `condition` holds: at once, or else in the compiled call, whatever becomes of its results."""
+    if not scope.current() and _follows_much(condition) and record.is_recorded(condition):
+        record.settle(condition)
     met = ops.holds(condition, fault)
     if met.is_constant or (not scope.is_compiling() and eager.concrete(met) is not None):
         return
@@ -57,6 +63,12 @@ def insist(condition: Value, fault: Fault) -> None:
         root.passed = Tensor(True)
         root.passed._mc_born = root.since
     root.passed._write(ops.provided(root.passed._value, met))
+
+
+def _follows_much(value: Value) -> bool:
+    """NumPy can compute what follows from a few counters, and the record need not end for that."""
+    behind = walk([value], stop=lambda x: x.is_constant)
+    return not value.is_constant and any(x.type.max_bytes > _FEW_BYTES for x in behind if not x.type.parts)
 
 
 def active() -> scope.Scope:

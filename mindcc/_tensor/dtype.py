@@ -1,5 +1,6 @@
 """Element types as users know them: `mindcc.float32`, which prints as `Float32`."""
 
+import builtins
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -30,7 +31,7 @@ DTypeLike: TypeAlias = Type | DType | type | str
 
 _BY_NUMPY: dict[DType, Type] = {}
 
-bool_ = Type("Bool", dtypes.bool_)
+bool_ = bool = Type("Bool", dtypes.bool_)
 int8 = byte = Type("Int8", dtypes.int8)
 int16 = short = Type("Int16", dtypes.int16)
 int32 = intc = Type("Int32", dtypes.int32)
@@ -50,12 +51,42 @@ int_type = (int8, int16, int32, int64)
 uint_type = (uint8, uint16, uint32, uint64)
 float_type = (float16, bfloat16, float32, float64)
 number_type = int_type + uint_type + float_type
+all_types = (bool_, *number_type, complex64, complex128)
+
+
+class Kind:
+    """A name of MindSpore's that no tensor has as its type. `dtype in kind` asks whether one belongs to it."""
+
+    def __init__(self, name: str, members: tuple[Type, ...] = ()) -> None:
+        self._name, self._members = name, members
+
+    def __contains__(self, dtype: object) -> builtins.bool:
+        return dtype in self._members
+
+    def __repr__(self) -> str:
+        return self._name
+
+
+number, int_, uint, float_ = (
+    Kind("Number", all_types),
+    Kind("Int", int_type),
+    Kind("UInt", uint_type),
+    Kind("Float", float_type),
+)
+tensor_type, qint4x2 = Kind("Tensor"), Kind("Int4")
 
 
 def numpy_type(dtype: object) -> DType:
     """Takes one of ours, one of NumPy's, a name, or Python's `bool`, `int` or `float`."""
     if isinstance(dtype, Type) and dtype._numpy.kind != "c":
         return dtype._numpy
+    if isinstance(dtype, Kind):
+        hint = (
+            "Quantise the exported model with `mindcc quantize --weights int4`."
+            if dtype is qint4x2
+            else "Use one such as mindcc.float32."
+        )
+        raise DTypeError(f"No tensor has the type {dtype}. {hint}")
     if is_complex(dtype):
         raise DTypeError(f"{dtype} cannot be used here. Make a real tensor, and convert it with astype.")
     try:
@@ -67,7 +98,7 @@ def numpy_type(dtype: object) -> DType:
     return found
 
 
-def is_complex(dtype: object) -> bool:
+def is_complex(dtype: object) -> builtins.bool:
     return _complex_type(dtype) is not None
 
 
@@ -103,7 +134,7 @@ def dtype_to_pytype(type_: Type) -> type:
     """Which of `bool`, `int`, `float` and `complex` holds an element of this type."""
     if is_complex(type_):
         return complex
-    return bool if type_ is bool_ else float if type_ in float_type else int
+    return builtins.bool if type_ is bool_ else float if type_ in float_type else int
 
 
 def pytype_to_dtype(obj: object) -> Type:

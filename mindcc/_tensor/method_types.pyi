@@ -202,6 +202,10 @@ class Methods:
         """Rounds up."""
     def ceil_(self) -> Tensor:
         """`ceil`, in place."""
+    def cholesky(self, upper: builtins.bool = False) -> Tensor:
+        """The lower triangle `L` with `L @ L.T == input_x`, or its transpose. The matrix must be positive definite."""
+    def cholesky_solve(self, input2: Tensor, upper: builtins.bool = False) -> Tensor:
+        """The `x` of `a @ x == input`, where `input2` is `cholesky(a, upper)`."""
     def chunk(self, chunks: builtins.int, axis: builtins.int = 0, *, dim: builtins.int = ...) -> tuple[Tensor, ...]:
         """At most `chunks` views of one length, of which the last may be shorter."""
     def clamp(self, min: Tensor | builtins.float | None = None, max: Tensor | builtins.float | None = None) -> Tensor:
@@ -272,6 +276,8 @@ class Methods:
         """Gauss's error function."""
     def erfc(self) -> Tensor:
         """1 less the error function, exact in the tail too."""
+    def erfinv(self) -> Tensor:
+        """The inverse of `erf`."""
     def exp(self) -> Tensor:
         """e to the power of each element."""
     def exp_(self) -> Tensor:
@@ -372,6 +378,8 @@ class Methods:
         """The elements as int32."""
     def inv(self) -> Tensor:
         """One over each element."""
+    def inverse(self) -> Tensor:
+        """The inverse of a matrix. A singular one is an error."""
     def invert(self) -> Tensor:
         """Flips each bit."""
     def is_complex(self) -> builtins.bool:

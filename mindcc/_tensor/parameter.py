@@ -80,10 +80,6 @@ class Parameter(Tensor):
         """The elements as of now, which later writes leave alone."""
         return Tensor._of(self._value)
 
-    def init_data(self) -> Self:
-        """Initializers run when a parameter is made, so there is nothing left to do."""
-        return self
-
     def set_data(self, data: Tensor | ArrayLike, slice_shape: bool = False) -> Self:
         """Takes over the elements of `data`, in this parameter's type. Only `slice_shape` lets the shape change."""
         value = Tensor(data, self.dtype)._value

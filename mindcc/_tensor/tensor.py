@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import inspect
+import math
 import operator
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -301,6 +302,15 @@ class Tensor(Methods):
         return self.size * self.itemsize
 
     @property
+    def strides(self) -> tuple[int, ...]:
+        """The bytes from one element to the next along each axis. Elements always lie in row-major order."""
+        return tuple(self.itemsize * math.prod(self.shape[axis + 1 :]) for axis in range(self.ndim))
+
+    def init_data(self) -> Self:
+        """Initializers run when a tensor is made, so there is nothing left to do."""
+        return self
+
+    @property
     def T(self) -> Tensor:
         """A view with the axes reversed."""
         return self._select(lambda value: ops.transpose(value, range(value.rank)[::-1]))
@@ -451,6 +461,11 @@ def tensor(
 ) -> Tensor:
     """The same as `Tensor(...)`."""
     return Tensor(input_data, dtype, shape, init)
+
+
+def from_numpy(array: Array) -> Tensor:
+    """The same as `Tensor.from_numpy`."""
+    return Tensor.from_numpy(array)
 
 
 def from_dlpack(source: Any) -> Tensor:

@@ -13,7 +13,7 @@ from mindcc._tensor.recording import record
 from mindcc._tensor.routines import NOT_RECORDED, Routines
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing import closed, custom_gradients, replay
-from mindcc._tracing.cell_tree import CellTree
+from mindcc._tracing.cell_state import CellState
 from mindcc._tracing.jit import check_declared
 from mindcc._tracing.specialisations import Specialisations
 from mindcc._tracing.tape import traceable
@@ -31,7 +31,7 @@ class _Constructs(Protocol[Result]):
     def construct(self, *args: Any, **kwargs: Any) -> Result: ...
 
 
-class Cell(CellTree):
+class Cell(CellState):
     """A layer or a network: a tree of parameters and other cells that can be called.
 
     Subclasses set their layers and parameters as attributes in `__init__`, and compute in `construct`.

@@ -46,6 +46,8 @@ class CellTree:
         if name in self._params and isinstance(value, Tensor) and not isinstance(value, Parameter):
             target = self._params[name]
             return target._write(ops.cast(value._value, target._typed.dtype))
+        if name in self._params and isinstance(value, int | float):
+            return self._params[name]._write(ops.full(self._params[name].shape, value, self._params[name]._typed.dtype))
         if scope.is_compiling() and vars(self)["_mc_born"] < _root_serial() and _holds_unknowns(value):
             advice = "Make the attribute a Parameter and assign to that, or return the tensor."
             raise blamed(UnsupportedError(f"Compiled code cannot keep a tensor in the attribute {name!r}. {advice}"))

@@ -6,15 +6,14 @@ from itertools import islice
 from typing import Any
 
 from mindcc._tensor import scope, storage, trees
+from mindcc._tensor.compiling import compile_for_tensors
 from mindcc._tensor.context import settings
 from mindcc._tensor.control import refusal
 from mindcc._tensor.parameter import Parameter
 from mindcc._tensor.recording import record
 from mindcc._tensor.tensor import Tensor
 from mindcc._tracing.tracing import Output, Traced
-from mindcc.execution import arguments, machine
-from mindcc.execution.executable import Executable
-from mindcc.execution.traced import compile_borrowing
+from mindcc.execution import arguments
 from mindcc.ir import ops
 from mindcc.ir.dtypes import Array
 from mindcc.ir.graph import Graph, walk
@@ -39,7 +38,7 @@ class Compiled:
         if not (traced.outputs or extra or traced.passed.is_constant):
             extra = [traced.passed]
         graph = replace(traced, reports=()).graph(frozen, extra)
-        self._executable = _compile(graph, packs_alike)
+        self._executable = compile_for_tensors(graph, packs_alike)
         self.is_ranged = bool(self._executable.signature.ranged)
         self._lent = lent = [tensor for tensor in traced.state if tensor not in frozen]
         moved = storage.give_buffers(lent)
@@ -102,18 +101,13 @@ def compute_compiled(values: Sequence[Value]) -> list[Value]:
     for value in order:
         if value not in new:
             new[value] = value.with_args([new[arg] for arg in value.args])
-    executable = _compile(strip_markers(Graph.of(inputs, [new[value] for value in values])))
+    executable = compile_for_tensors(strip_markers(Graph.of(inputs, [new[value] for value in values])))
     return [ops.constant(array) for array in _several(executable.call(starts))]
 
 
 def _may_vary(value: Value) -> bool:
     """Even a scalar may come from this call's data. Only those that kernels are tuned for are built in."""
     return value.data is not None and (value.rank > 0 or value.data.item() not in (0, 1))
-
-
-def _compile(graph: Graph, packs_alike: bool = False) -> Executable:
-    target = replace(machine.resolve_target(settings.target), packs_alike=packs_alike)
-    return compile_borrowing(graph, target, settings.runtime_num_threads or None)
 
 
 def _is_steady(tensor: Tensor) -> bool:

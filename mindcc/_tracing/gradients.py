@@ -48,6 +48,8 @@ class _Gradient:
         return getattr(inner, "__func__", inner) if isinstance(inner, _Gradient | MethodType) else inner
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if context.settings.grad_for_scalar:
+            args = tuple(Tensor(x, dtypes.float32) if type(x) in (int, float) else x for x in args)
         inputs = args[:-1] if self.sens_param and "sens" not in kwargs else args
         replay.rewind(self.fn, (inputs, {name: x for name, x in kwargs.items() if name != "sens"}))
         if (isinstance(self.fn, Jitted) or context.is_graph_mode()) and context.may_compile() and not scope.current():

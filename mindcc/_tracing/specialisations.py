@@ -55,7 +55,7 @@ class Specialisations:
         while True:
             compiled, inputs = self.find(function, args, kwargs, is_dynamic=is_dynamic, max_length=max_length)
             try:
-                return compiled(inputs)
+                return None if context.settings.precompile_only else compiled(inputs)
             except LengthError:
                 self._known, max_length = {}, self._max_length * ranging.GROWTH
             except ShapeError:  # an assumption has failed, unless there was none

@@ -6,7 +6,7 @@ from mindcc.amp.levels import auto_mixed_precision, custom_mixed_precision
 from mindcc.amp.lists import get_black_list, get_white_list
 from mindcc._parallel.reducing import all_finite
 from mindcc.nn.wrap.loss_scale import DynamicLossScaleManager, FixedLossScaleManager, LossScaleManager
-from mindcc.amp.scalers import DynamicLossScaler, LossScaler, StaticLossScaler
+from mindcc.amp.scalers import DynamicLossScaler, LossScaler, StaticLossScaler, _grad_scale_map
 
 __all__ = [
     "DynamicLossScaleManager", "DynamicLossScaler", "FixedLossScaleManager", "LossScaleManager", "LossScaler",

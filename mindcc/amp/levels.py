@@ -1,6 +1,7 @@
 """Puts a network into mixed precision. Parameters stay float32 and keep their names; only what flows is cast."""
 
 import functools
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeVar, cast, get_args
@@ -17,6 +18,8 @@ from mindcc.ir import dtypes
 from mindcc.ir.dtypes import DType
 from mindcc.ir.errors import ArgumentError, SettingError
 from mindcc.ops.primitive import Primitive
+
+_log = logging.getLogger(__name__)
 
 Network = TypeVar("Network", bound=Callable[..., Any])
 Level = Literal["O0", "O1", "O2", "O3", "auto"]
@@ -120,7 +123,10 @@ def _run_under(policy: precision.Policy, function: Callable[..., Any], args: Any
 
 
 def _unwrapped(network: Cell) -> Cell:
-    return network._backbone if isinstance(network, MixedPrecision) else network
+    if not isinstance(network, MixedPrecision):
+        return network
+    _log.warning("The network is in mixed precision already. The new level replaces the old one.")
+    return network._backbone
 
 
 def _low_type(dtype: Any) -> DType:

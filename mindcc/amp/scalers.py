@@ -73,3 +73,8 @@ def _mapped(function: Callable[[Tensor], Value], inputs: Any) -> Any:
     for tensor in rules.tensors_in(inputs):
         check_dtype("A loss scaler", dtypes.FLOATS, tensor._value)
     return trees.map_leaves(lambda x: Tensor._of(ops.cast(function(x), x._typed.dtype)), inputs)
+
+
+def _grad_scale_map(scale_value: Tensor, inputs: Any) -> Any:
+    """Each tensor of `inputs` times the scale. Libraries import it from MindSpore's `amp`."""
+    return trees.map_leaves(lambda x: x * scale_value.astype(x.dtype), inputs)

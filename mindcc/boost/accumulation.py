@@ -11,6 +11,7 @@ from mindcc._training.rules import gradient_values
 from mindcc._training.updates import companion, only_if, read, variable, write
 from mindcc.boost.regrouping import OptimizerWrapper
 from mindcc.ir import dtypes, ops
+from mindcc.ops.composite import HyperMap
 
 
 class Accumulating(OptimizerWrapper):
@@ -35,6 +36,9 @@ class GradientAccumulation(Cell):
     def __init__(self, max_accumulation_step: int, optimizer: Cell) -> None:
         super().__init__(auto_prefix=False)
         self._mc_accumulating = Accumulating(optimizer, check.whole("max_accumulation_step", max_accumulation_step))
+        own = self._mc_accumulating  # libraries' subclasses use MindSpore's names for its parts
+        self.optimizer, self.hyper_map, self._max_accumulation_step = optimizer, HyperMap(), max_accumulation_step
+        self._grad_accumulation, self._accumulation_step = own._mc_sums, own._mc_calls
 
     def construct(self, loss: Any, grads: Sequence[Tensor]) -> Any:
         self._mc_accumulating(grads)

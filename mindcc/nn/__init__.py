@@ -20,7 +20,7 @@ from mindcc.nn.loss.loss import (
 )  # fmt: skip
 from mindcc.nn.layer.normalization import (
     LRN, BatchNorm1d, BatchNorm2d, BatchNorm3d, ClipByNorm, GroupNorm, InstanceNorm1d, InstanceNorm2d, InstanceNorm3d,
-    LayerNorm,
+    LayerNorm, SyncBatchNorm,
 )  # fmt: skip
 from mindcc.nn.layer.pooling import (
     AdaptiveAvgPool1d, AdaptiveAvgPool2d, AdaptiveAvgPool3d, AdaptiveMaxPool1d, AdaptiveMaxPool2d, AdaptiveMaxPool3d,
@@ -43,13 +43,15 @@ from mindcc.nn.metrics import (
     F1, MAE, MSE, Accuracy, ConfusionMatrix, Fbeta, Loss, Metric, Perplexity, Precision, Recall,
     Top1CategoricalAccuracy, Top5CategoricalAccuracy, TopKCategoricalAccuracy, get_metric_fn, rearrange_inputs,
 )  # fmt: skip
-from mindcc.nn.optim.base import Optimizer
+from mindcc.nn.optim.base import Optimizer, opt_init_args_register
 from mindcc.nn.optim.optimizers import SGD, Adadelta, Adagrad, Adam, AdaMax, AdamWeightDecay, Lamb, Momentum, RMSProp
 from mindcc.nn.optim.schedules import (
     CosineDecayLR, ExponentialDecayLR, InverseDecayLR, LearningRateSchedule, NaturalExpDecayLR, PolynomialDecayLR,
     WarmUpLR, cosine_decay_lr, exponential_decay_lr, inverse_decay_lr, natural_exp_decay_lr, piecewise_constant_lr,
     polynomial_decay_lr, warmup_lr,
 )  # fmt: skip
+from mindcc.nn.optim.curvature import thor
+from mindcc.nn.wrap.feeding import GetNextSingleOp, VirtualDatasetCellTriple
 from mindcc._parallel.reducing import DistributedGradReducer, PipelineGradReducer
 from mindcc.nn.wrap.loss_scale import DynamicLossScaleUpdateCell, FixedLossScaleUpdateCell
 from mindcc.nn.wrap.batches import GradAccumulationCell, MicroBatchInterleaved, PipelineCell
@@ -85,6 +87,7 @@ __all__ = [
     "WithLossCell", "TrainOneStepCell", "TrainOneStepWithLossScaleCell", "DistributedGradReducer",
     "PipelineGradReducer", "Accuracy", "ConfusionMatrix", "F1", "Fbeta", "Loss", "MAE", "MSE", "Metric", "Perplexity",
     "Precision", "Recall", "Top1CategoricalAccuracy", "Top5CategoricalAccuracy", "TopKCategoricalAccuracy",
-    "get_metric_fn", "rearrange_inputs",
+    "get_metric_fn", "rearrange_inputs", "thor", "GetNextSingleOp",
+    "VirtualDatasetCellTriple", "SyncBatchNorm", "opt_init_args_register",
 ]  # fmt: skip
 refuse_absent(__name__)

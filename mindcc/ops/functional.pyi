@@ -58,50 +58,50 @@ __all__ = [
     "atanh", "atleast_1d", "atleast_2d", "atleast_3d", "avg_pool1d", "avg_pool2d", "avg_pool3d", "baddbmm", "batch_dot",
     "batch_norm", "bernoulli", "bias_add", "bidense", "binary_cross_entropy", "binary_cross_entropy_with_logits",
     "bincount", "bitwise_and", "bitwise_left_shift", "bitwise_or", "bitwise_right_shift", "bitwise_xor", "bmm",
-    "broadcast_to", "bucketize", "cast", "cat", "cdist", "ceil", "celu", "channel_shuffle", "chunk", "clamp", "clip",
-    "clip_by_global_norm", "clip_by_norm", "clip_by_value", "column_stack", "complex", "concat", "conj", "constexpr",
-    "conv1d", "conv2d", "conv3d", "conv3d_transpose", "conv_transpose2d", "copysign", "cos", "cosh",
-    "cosine_embedding_loss", "cosine_similarity", "count_nonzero", "cross", "cross_entropy", "ctc_loss", "cummax",
-    "cummin", "cumprod", "cumsum", "deepcopy", "deg2rad", "dense", "depend", "diag", "diag_embed", "diagflat",
-    "diagonal", "diff", "digamma", "dist", "div", "divide", "dot", "dropout", "dropout1d", "dropout2d", "dropout3d",
-    "dsplit", "dstack", "dtype", "dyn_shape", "einsum", "elu", "embedding", "eq", "equal", "erf", "erfc", "exp", "exp2",
-    "expand_dims", "expm1", "eye", "fast_gelu", "fill", "flatten", "flip", "fliplr", "flipud", "float_power", "floor",
-    "floor_div", "floor_divide", "floor_mod", "floordiv", "floormod", "fmax", "fmin", "fmod", "fold", "frac", "full",
-    "full_like", "gather", "gather_d", "gather_elements", "gather_nd", "gaussian_nll_loss", "ge", "gelu", "ger",
-    "get_grad", "glu", "grad", "greater", "greater_equal", "grid_sample", "group_norm", "gt", "gumbel_softmax",
-    "hamming_window", "hann_window", "hardshrink", "hardsigmoid", "hardswish", "hardtanh", "heaviside",
-    "hinge_embedding_loss", "histc", "hsplit", "hstack", "huber_loss", "hypot", "identity", "igamma", "igammac", "imag",
-    "index_add", "index_fill", "index_select", "inner", "interpolate", "inv", "invert", "is_complex",
-    "is_floating_point", "is_tensor", "isclose", "isfinite", "isinf", "isnan", "isneginf", "isposinf", "jacfwd",
-    "jacrev", "jvp", "kl_div", "kron", "l1_loss", "layer_norm", "ldexp", "le", "leaky_relu", "lerp", "less",
-    "less_equal", "lgamma", "linspace", "log", "log10", "log1p", "log2", "log_softmax", "logaddexp", "logaddexp2",
-    "logical_and", "logical_not", "logical_or", "logical_xor", "logit", "logsigmoid", "logspace", "logsumexp",
-    "lp_pool1d", "lp_pool2d", "lrn", "lt", "margin_ranking_loss", "masked_fill", "masked_select", "matmul",
-    "matrix_band_part", "matrix_norm", "matrix_power", "max", "max_pool2d", "max_pool3d", "max_unpool1d",
-    "max_unpool2d", "max_unpool3d", "maximum", "mean", "median", "meshgrid", "min", "minimum", "mirror_pad", "mish",
-    "mixed_precision_cast", "mm", "moveaxis", "movedim", "mse_loss", "msort", "mul", "multi_margin_loss",
-    "multilabel_soft_margin_loss", "multinomial", "multiply", "mv", "nan_to_num", "nanmean", "nansum", "narrow", "ne",
-    "neg", "negative", "nll_loss", "nonzero", "norm", "normal", "not_equal", "numel", "one_hot", "ones", "ones_like",
-    "outer", "pad", "partial", "permute", "pixel_shuffle", "pixel_unshuffle", "polar", "positive", "pow", "pows",
-    "prelu", "print_", "prod", "quantile", "rad2deg", "rand", "rand_like", "randint", "randint_like", "randn",
-    "randn_like", "random_categorical", "randperm", "range", "rank", "ravel", "real", "reciprocal", "reduce_max",
-    "reduce_mean", "reduce_min", "reduce_sum", "relu", "relu6", "remainder", "renorm", "repeat_elements",
-    "repeat_interleave", "reshape", "reverse", "reverse_sequence", "rms_norm", "roll", "rot90", "round", "rrelu",
-    "rsqrt", "scalar_to_tensor", "scatter", "scatter_add", "scatter_max", "scatter_min", "scatter_mul", "scatter_nd",
-    "scatter_nd_add", "scatter_nd_max", "scatter_nd_min", "scatter_nd_mul", "scatter_nd_sub", "scatter_nd_update",
-    "scatter_update", "searchsorted", "select", "select_scatter", "selu", "sequence_mask", "sgn", "shape", "shuffle",
-    "sigmoid", "sign", "signbit", "silu", "sin", "sinc", "sinh", "size", "slice", "slice_scatter", "smooth_l1_loss",
-    "soft_margin_loss", "softmax", "softmin", "softplus", "softshrink", "softsign", "sort", "split", "sqrt", "square",
-    "squeeze", "stack", "standard_normal", "std", "std_mean", "stop_gradient", "strided_slice", "sub", "subtract",
-    "sum", "swapaxes", "swapdims", "swiglu", "t", "take", "tan", "tanh", "tanhshrink", "tensor_add", "tensor_div",
-    "tensor_dot", "tensor_mul", "tensor_pow", "tensor_scatter_add", "tensor_scatter_elements", "tensor_scatter_max",
-    "tensor_scatter_min", "tensor_scatter_mul", "tensor_scatter_sub", "tensor_scatter_update", "tensor_split",
-    "tensor_sub", "threshold", "tile", "top_k", "topk", "trace", "transpose", "trapz", "tril", "tril_indices",
-    "triplet_margin_loss", "triu", "triu_indices", "true_divide", "trunc", "truncate_div", "truncate_mod",
-    "tuple_to_array", "unbind", "unfold", "uniform", "unique", "unique_consecutive", "unsorted_segment_max",
-    "unsorted_segment_min", "unsorted_segment_prod", "unsorted_segment_sum", "unsqueeze", "unstack", "upsample",
-    "value_and_grad", "var", "var_mean", "vecdot", "vector_norm", "vjp", "vmap", "vsplit", "vstack", "where", "xdivy",
-    "xlogy", "zeros", "zeros_like"
+    "broadcast_to", "bucketize", "cast", "cat", "cdist", "ceil", "celu", "channel_shuffle", "cholesky",
+    "cholesky_solve", "chunk", "clamp", "clip", "clip_by_global_norm", "clip_by_norm", "clip_by_value", "column_stack",
+    "complex", "concat", "conj", "constexpr", "conv1d", "conv2d", "conv3d", "conv3d_transpose", "conv_transpose2d",
+    "copysign", "cos", "cosh", "cosine_embedding_loss", "cosine_similarity", "count_nonzero", "cross", "cross_entropy",
+    "ctc_loss", "cummax", "cummin", "cumprod", "cumsum", "deepcopy", "deg2rad", "dense", "depend", "diag", "diag_embed",
+    "diagflat", "diagonal", "diff", "digamma", "dist", "div", "divide", "dot", "dropout", "dropout1d", "dropout2d",
+    "dropout3d", "dsplit", "dstack", "dtype", "dyn_shape", "einsum", "elu", "embedding", "eq", "equal", "erf", "erfc",
+    "erfinv", "exp", "exp2", "expand_dims", "expm1", "eye", "fast_gelu", "fill", "flatten", "flip", "fliplr", "flipud",
+    "float_power", "floor", "floor_div", "floor_divide", "floor_mod", "floordiv", "floormod", "fmax", "fmin", "fmod",
+    "fold", "frac", "full", "full_like", "gather", "gather_d", "gather_elements", "gather_nd", "gaussian_nll_loss",
+    "ge", "gelu", "ger", "get_grad", "glu", "grad", "greater", "greater_equal", "grid_sample", "group_norm", "gt",
+    "gumbel_softmax", "hamming_window", "hann_window", "hardshrink", "hardsigmoid", "hardswish", "hardtanh",
+    "heaviside", "hinge_embedding_loss", "histc", "hsplit", "hstack", "huber_loss", "hypot", "identity", "igamma",
+    "igammac", "imag", "index_add", "index_fill", "index_select", "inner", "interpolate", "inv", "inverse", "invert",
+    "iou", "is_complex", "is_floating_point", "is_tensor", "isclose", "isfinite", "isinf", "isnan", "isneginf",
+    "isposinf", "jacfwd", "jacrev", "jvp", "kl_div", "kron", "l1_loss", "layer_norm", "ldexp", "le", "leaky_relu",
+    "lerp", "less", "less_equal", "lgamma", "linspace", "log", "log10", "log1p", "log2", "log_softmax", "logaddexp",
+    "logaddexp2", "logical_and", "logical_not", "logical_or", "logical_xor", "logit", "logsigmoid", "logspace",
+    "logsumexp", "lp_pool1d", "lp_pool2d", "lrn", "lt", "margin_ranking_loss", "masked_fill", "masked_select", "matmul",
+    "matrix_band_part", "matrix_norm", "matrix_power", "matrix_solve", "max", "max_pool2d", "max_pool3d",
+    "max_unpool1d", "max_unpool2d", "max_unpool3d", "maximum", "mean", "median", "meshgrid", "min", "minimum",
+    "mirror_pad", "mish", "mixed_precision_cast", "mm", "moveaxis", "movedim", "mse_loss", "msort", "mul",
+    "multi_margin_loss", "multilabel_margin_loss", "multilabel_soft_margin_loss", "multinomial", "multiply", "mv",
+    "nan_to_num", "nanmean", "nansum", "narrow", "ne", "neg", "negative", "nll_loss", "nonzero", "norm", "normal",
+    "not_equal", "numel", "one_hot", "ones", "ones_like", "outer", "pad", "partial", "pdist", "permute",
+    "pixel_shuffle", "pixel_unshuffle", "polar", "positive", "pow", "pows", "prelu", "print_", "prod", "quantile",
+    "rad2deg", "rand", "rand_like", "randint", "randint_like", "randn", "randn_like", "random_categorical", "randperm",
+    "range", "rank", "ravel", "real", "reciprocal", "reduce_max", "reduce_mean", "reduce_min", "reduce_sum", "relu",
+    "relu6", "remainder", "renorm", "repeat_elements", "repeat_interleave", "reshape", "reverse", "reverse_sequence",
+    "rms_norm", "roll", "rot90", "round", "rrelu", "rsqrt", "scalar_to_tensor", "scatter", "scatter_add", "scatter_max",
+    "scatter_min", "scatter_mul", "scatter_nd", "scatter_nd_add", "scatter_nd_max", "scatter_nd_min", "scatter_nd_mul",
+    "scatter_nd_sub", "scatter_nd_update", "scatter_update", "searchsorted", "select", "select_scatter", "selu",
+    "sequence_mask", "sgn", "shape", "shuffle", "sigmoid", "sign", "signbit", "silu", "sin", "sinc", "sinh", "size",
+    "slice", "slice_scatter", "smooth_l1_loss", "soft_margin_loss", "softmax", "softmin", "softplus", "softshrink",
+    "softsign", "sort", "split", "sqrt", "square", "squeeze", "stack", "standard_normal", "std", "std_mean",
+    "stop_gradient", "strided_slice", "sub", "subtract", "sum", "swapaxes", "swapdims", "swiglu", "t", "take", "tan",
+    "tanh", "tanhshrink", "tensor_add", "tensor_div", "tensor_dot", "tensor_mul", "tensor_pow", "tensor_scatter_add",
+    "tensor_scatter_elements", "tensor_scatter_max", "tensor_scatter_min", "tensor_scatter_mul", "tensor_scatter_sub",
+    "tensor_scatter_update", "tensor_split", "tensor_sub", "threshold", "tile", "top_k", "topk", "trace", "transpose",
+    "trapz", "tril", "tril_indices", "triplet_margin_loss", "triu", "triu_indices", "true_divide", "trunc",
+    "truncate_div", "truncate_mod", "tuple_to_array", "unbind", "unfold", "uniform", "unique", "unique_consecutive",
+    "unsorted_segment_max", "unsorted_segment_min", "unsorted_segment_prod", "unsorted_segment_sum", "unsqueeze",
+    "unstack", "upsample", "value_and_grad", "var", "var_mean", "vecdot", "vector_norm", "vjp", "vmap", "vsplit",
+    "vstack", "where", "xdivy", "xlogy", "zeros", "zeros_like"
 ]
 
 def abs(input: Tensor | float) -> Tensor:
@@ -248,6 +248,10 @@ def celu(x: Tensor, alpha: float = 1.0) -> Tensor:
     """`x` above 0, and else `alpha * (exp(x / alpha) - 1)`."""
 def channel_shuffle(x: Tensor, groups: int) -> Tensor:
     """Deals the channels out, taking one from each group in turn."""
+def cholesky(input_x: Tensor, upper: bool = False) -> Tensor:
+    """The lower triangle `L` with `L @ L.T == input_x`, or its transpose. The matrix must be positive definite."""
+def cholesky_solve(input: Tensor, input2: Tensor, upper: bool = False) -> Tensor:
+    """The `x` of `a @ x == input`, where `input2` is `cholesky(a, upper)`."""
 def chunk(input: Tensor, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
     """At most `chunks` views of one length, of which the last may be shorter."""
 def clamp(input: Tensor | float, min: Tensor | float | None = None, max: Tensor | float | None = None) -> Tensor:
@@ -360,6 +364,8 @@ def erf(input: Tensor | float) -> Tensor:
     """Gauss's error function."""
 def erfc(input: Tensor | float) -> Tensor:
     """1 less the error function, exact in the tail too."""
+def erfinv(input: Tensor) -> Tensor:
+    """The inverse of `erf`."""
 def exp(input: Tensor | float) -> Tensor:
     """e to the power of each element."""
 def exp2(input: Tensor | float) -> Tensor:
@@ -486,8 +492,12 @@ def interpolate(input: Tensor, size: int | Sequence[int] | Tensor | None = None,
     """Resizes the axes after the channels, to `size` or by `scale_factor`."""
 def inv(x: Tensor | float) -> Tensor:
     """One over each element."""
+def inverse(input: Tensor) -> Tensor:
+    """The inverse of a matrix. A singular one is an error."""
 def invert(x: Tensor | float) -> Tensor:
     """Flips each bit."""
+def iou(anchor_boxes: Tensor, gt_boxes: Tensor, mode: str = 'iou') -> Tensor:
+    """[gt_boxes, anchor_boxes]: their overlap over their union or, for "iof", over the former. Both edges count."""
 def isclose(input: Tensor | float, other: Tensor | float, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False) -> Tensor:
     """Where the operands are equal, or differ by at most `atol + rtol * abs(other)`."""
 def isfinite(input: Tensor | float) -> Tensor:
@@ -578,6 +588,8 @@ def matrix_norm(A: Tensor, ord: float | str = 'fro', axis: Sequence[int] = (-2, 
     """Frobenius's norm, or the greatest absolute sum of a column (1) or a row (inf). Their negatives take the least."""
 def matrix_power(input: Tensor, n: int) -> Tensor:
     """Square matrices to a power that is not negative."""
+def matrix_solve(matrix: Tensor, rhs: Tensor, adjoint: bool = False) -> Tensor:
+    """The `x` of `matrix @ x == rhs` or, with `adjoint`, of `matrix.T @ x == rhs`."""
 def max(input: Tensor, axis: int | None = None, keepdims: bool = False, *, initial: Tensor | float | None = None, where: Tensor | float | None = None) -> tuple[Tensor, Tensor]:
     """`amax`, and the positions along `axis`. Without one, the position is 0."""
 def max_unpool1d(x: Tensor, indices: Tensor, kernel_size: int | Sequence[int], stride: int | Sequence[int] | None = None, padding: int | Sequence[int] = 0, output_size: tuple[int, ...] | None = None) -> Tensor:
@@ -616,6 +628,8 @@ def mul(input: Tensor | float, other: Tensor | float) -> Tensor:
     """The products, element by element."""
 def multi_margin_loss(input: Tensor, target: Tensor, p: int = 1, margin: float = 1, weight: Tensor | None = None, reduction: str = 'mean') -> Tensor:
     """By how much the other classes' scores come within `margin` of the label's, to the power `p`."""
+def multilabel_margin_loss(input: Tensor, target: Tensor, reduction: str = 'mean') -> Tensor:
+    """By how much other classes' scores come within 1 of those that `target` lists, up to its first -1."""
 def multilabel_soft_margin_loss(input: Tensor, target: Tensor, weight: Tensor | None = None, reduction: str = 'mean') -> Tensor:
     """The mean over the classes of `binary_cross_entropy_with_logits`, reduced."""
 def multinomial(input: Tensor, num_samples: int, replacement: bool = True, seed: int | None = None) -> Tensor:
@@ -660,6 +674,8 @@ def pad(input_x: Tensor, padding: int | Sequence[int] | Tensor | Sequence[Sequen
     """Adds margins. `padding` has two widths for each of the last axes, from the very last on. Negative widths crop.
 
     As in older releases, it may instead have a pair of widths for every axis, from the first on."""
+def pdist(input: Tensor, p: float = 2.0) -> Tensor:
+    """The distance, in the `p`-norm, between each row and each later one."""
 def permute(input: Tensor, axis: Sequence[int]) -> Tensor:
     """A view with the axes in the order `axis`."""
 def pixel_shuffle(input: Tensor, upscale_factor: int) -> Tensor:

@@ -33,6 +33,13 @@ from mindcc.ops.classes.neural import (
     SigmoidCrossEntropyWithLogits, SmoothL1Loss, SoftShrink, Softmax, SoftmaxCrossEntropyWithLogits, Softplus, Softsign,
     SpaceToDepth, SparseSoftmaxCrossEntropyWithLogits, Tanh,
 )  # fmt: skip
+from mindcc.ops.classes.distances import (
+    Cdist, Cholesky, Cross, MatrixInverse, MatrixSolve, MultilabelMarginLoss, MultiMarginLoss, Pdist, Renorm,
+    SoftMarginLoss, TripletMarginLoss,
+)  # fmt: skip
+from mindcc.ops.classes.elementwise import AllFinite, Erfinv, FloatStatus
+from mindcc.ops.classes.neural import MaxPool3D, PadV3, RmsNorm
+from mindcc.ops.classes.vision import IOU, CTCLoss, GridSampler2D, GridSampler3D, NMSWithMask, ROIAlign
 from mindcc.ops.collectives import AllGather, AllReduce, Broadcast, ReduceOp, ReduceScatter
 from mindcc.ops.primitive import Primitive
 

@@ -2,20 +2,20 @@
 
 from mindcc.ops.classes.elementwise import (
     ACos as ACos, Abs as Abs, Acosh as Acosh, Add as Add, AddN as AddN, Addcdiv as Addcdiv, Addcmul as Addcmul,
-    Angle as Angle, Asin as Asin, Asinh as Asinh, Atan as Atan, Atan2 as Atan2, Atanh as Atanh,
+    AllFinite as AllFinite, Angle as Angle, Asin as Asin, Asinh as Asinh, Atan as Atan, Atan2 as Atan2, Atanh as Atanh,
     BitwiseAnd as BitwiseAnd, BitwiseOr as BitwiseOr, BitwiseXor as BitwiseXor, Cast as Cast, Ceil as Ceil,
     Complex as Complex, ComplexAbs as ComplexAbs, Conj as Conj, Cos as Cos, Cosh as Cosh, Digamma as Digamma,
-    Div as Div, DivNoNan as DivNoNan, Equal as Equal, Erf as Erf, Erfc as Erfc, Exp as Exp, Expm1 as Expm1,
-    Floor as Floor, FloorDiv as FloorDiv, FloorMod as FloorMod, Greater as Greater, GreaterEqual as GreaterEqual,
-    Igamma as Igamma, Igammac as Igammac, Imag as Imag, Inv as Inv, Invert as Invert, IsClose as IsClose,
-    IsFinite as IsFinite, IsInf as IsInf, IsNan as IsNan, Lerp as Lerp, Less as Less, LessEqual as LessEqual,
-    Lgamma as Lgamma, Log as Log, Log1p as Log1p, LogicalAnd as LogicalAnd, LogicalNot as LogicalNot,
-    LogicalOr as LogicalOr, LogicalXor as LogicalXor, MaskedFill as MaskedFill, Maximum as Maximum, Minimum as Minimum,
-    Mod as Mod, Mul as Mul, MulNoNan as MulNoNan, Neg as Neg, NotEqual as NotEqual, Pow as Pow, Real as Real,
-    RealDiv as RealDiv, Reciprocal as Reciprocal, Rint as Rint, Round as Round, Rsqrt as Rsqrt, Select as Select,
-    Sign as Sign, Sin as Sin, Sinh as Sinh, Sqrt as Sqrt, Square as Square, SquaredDifference as SquaredDifference,
-    Sub as Sub, Tan as Tan, Trunc as Trunc, TruncateDiv as TruncateDiv, TruncateMod as TruncateMod, Xdivy as Xdivy,
-    Xlogy as Xlogy
+    Div as Div, DivNoNan as DivNoNan, Equal as Equal, Erf as Erf, Erfc as Erfc, Erfinv as Erfinv, Exp as Exp,
+    Expm1 as Expm1, FloatStatus as FloatStatus, Floor as Floor, FloorDiv as FloorDiv, FloorMod as FloorMod,
+    Greater as Greater, GreaterEqual as GreaterEqual, Igamma as Igamma, Igammac as Igammac, Imag as Imag, Inv as Inv,
+    Invert as Invert, IsClose as IsClose, IsFinite as IsFinite, IsInf as IsInf, IsNan as IsNan, Lerp as Lerp,
+    Less as Less, LessEqual as LessEqual, Lgamma as Lgamma, Log as Log, Log1p as Log1p, LogicalAnd as LogicalAnd,
+    LogicalNot as LogicalNot, LogicalOr as LogicalOr, LogicalXor as LogicalXor, MaskedFill as MaskedFill,
+    Maximum as Maximum, Minimum as Minimum, Mod as Mod, Mul as Mul, MulNoNan as MulNoNan, Neg as Neg,
+    NotEqual as NotEqual, Pow as Pow, Real as Real, RealDiv as RealDiv, Reciprocal as Reciprocal, Rint as Rint,
+    Round as Round, Rsqrt as Rsqrt, Select as Select, Sign as Sign, Sin as Sin, Sinh as Sinh, Sqrt as Sqrt,
+    Square as Square, SquaredDifference as SquaredDifference, Sub as Sub, Tan as Tan, Trunc as Trunc,
+    TruncateDiv as TruncateDiv, TruncateMod as TruncateMod, Xdivy as Xdivy, Xlogy as Xlogy
 )
 from mindcc.ops.classes.effects import (
     Adam as Adam, AdamWeightDecay as AdamWeightDecay, ApplyGradientDescent as ApplyGradientDescent,
@@ -33,10 +33,11 @@ from mindcc.ops.classes.neural import (
     Conv3DTranspose as Conv3DTranspose, Dense as Dense, DepthToSpace as DepthToSpace, Dropout as Dropout, Elu as Elu,
     FastGeLU as FastGeLU, GeLU as GeLU, HShrink as HShrink, HSigmoid as HSigmoid, HSwish as HSwish,
     KLDivLoss as KLDivLoss, L2Loss as L2Loss, L2Normalize as L2Normalize, LRN as LRN, LayerNorm as LayerNorm,
-    LogSoftmax as LogSoftmax, MaxPool as MaxPool, Mish as Mish, NLLLoss as NLLLoss, PReLU as PReLU, ReLU as ReLU,
-    ReLU6 as ReLU6, ResizeBicubic as ResizeBicubic, ResizeBilinear as ResizeBilinear,
-    ResizeBilinearV2 as ResizeBilinearV2, ResizeNearestNeighbor as ResizeNearestNeighbor, SeLU as SeLU,
-    Sigmoid as Sigmoid, SigmoidCrossEntropyWithLogits as SigmoidCrossEntropyWithLogits, SmoothL1Loss as SmoothL1Loss,
+    LogSoftmax as LogSoftmax, MaxPool as MaxPool, MaxPool3D as MaxPool3D, Mish as Mish, NLLLoss as NLLLoss,
+    PReLU as PReLU, PadV3 as PadV3, ReLU as ReLU, ReLU6 as ReLU6, ResizeBicubic as ResizeBicubic,
+    ResizeBilinear as ResizeBilinear, ResizeBilinearV2 as ResizeBilinearV2,
+    ResizeNearestNeighbor as ResizeNearestNeighbor, RmsNorm as RmsNorm, SeLU as SeLU, Sigmoid as Sigmoid,
+    SigmoidCrossEntropyWithLogits as SigmoidCrossEntropyWithLogits, SmoothL1Loss as SmoothL1Loss,
     SoftShrink as SoftShrink, Softmax as Softmax, SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits,
     Softplus as Softplus, Softsign as Softsign, SpaceToDepth as SpaceToDepth,
     SparseSoftmaxCrossEntropyWithLogits as SparseSoftmaxCrossEntropyWithLogits, Tanh as Tanh
@@ -66,6 +67,15 @@ from mindcc.ops.classes.arrays import (
     UnsortedSegmentMin as UnsortedSegmentMin, UnsortedSegmentProd as UnsortedSegmentProd,
     UnsortedSegmentSum as UnsortedSegmentSum, Unstack as Unstack, Zeros as Zeros, ZerosLike as ZerosLike
 )
+from mindcc.ops.classes.vision import (
+    CTCLoss as CTCLoss, GridSampler2D as GridSampler2D, GridSampler3D as GridSampler3D, IOU as IOU,
+    NMSWithMask as NMSWithMask, ROIAlign as ROIAlign
+)
+from mindcc.ops.classes.distances import (
+    Cdist as Cdist, Cholesky as Cholesky, Cross as Cross, MatrixInverse as MatrixInverse, MatrixSolve as MatrixSolve,
+    MultiMarginLoss as MultiMarginLoss, MultilabelMarginLoss as MultilabelMarginLoss, Pdist as Pdist, Renorm as Renorm,
+    SoftMarginLoss as SoftMarginLoss, TripletMarginLoss as TripletMarginLoss
+)
 from mindcc._tracing.custom_gradients import (
     HookBackward as HookBackward, InsertGradientOf as InsertGradientOf
 )
@@ -75,32 +85,35 @@ from mindcc.ops.primitive import (
 
 __all__ = [
     "ACos", "Abs", "Acosh", "Adam", "AdamWeightDecay", "AdaptiveAvgPool2D", "AdaptiveAvgPool3D", "Add", "AddN",
-    "Addcdiv", "Addcmul", "AllGather", "AllReduce", "Angle", "ApplyGradientDescent", "ApplyMomentum", "ArgMaxWithValue",
-    "ArgMinWithValue", "Argmax", "Argmin", "Asin", "Asinh", "Assign", "AssignAdd", "AssignSub", "Atan", "Atan2",
-    "Atanh", "AvgPool", "BCEWithLogitsLoss", "BatchMatMul", "BatchNorm", "BiasAdd", "BinaryCrossEntropy", "BitwiseAnd",
-    "BitwiseOr", "BitwiseXor", "Broadcast", "BroadcastTo", "Cast", "CeLU", "Ceil", "Complex", "ComplexAbs", "Concat",
-    "Conj", "Conv2D", "Conv2DBackpropInput", "Conv2DTranspose", "Conv3D", "Conv3DTranspose", "Cos", "Cosh", "CumProd",
-    "CumSum", "DType", "Dense", "Depend", "DepthToSpace", "Diag", "Digamma", "Div", "DivNoNan", "Dropout", "Einsum",
-    "Elu", "EmbeddingLookup", "Equal", "Erf", "Erfc", "Exp", "ExpandDims", "Expm1", "Eye", "FastGeLU", "Fill", "FillV2",
-    "Flatten", "Floor", "FloorDiv", "FloorMod", "Gather", "GatherD", "GatherNd", "GeLU", "Ger", "Greater",
-    "GreaterEqual", "HShrink", "HSigmoid", "HSwish", "HookBackward", "Identity", "Igamma", "Igammac", "Imag",
-    "InsertGradientOf", "Inv", "Invert", "IsClose", "IsFinite", "IsInf", "IsNan", "KLDivLoss", "L2Loss", "L2Normalize",
-    "LRN", "LayerNorm", "Lerp", "Less", "LessEqual", "Lgamma", "LinSpace", "Log", "Log1p", "LogSoftmax", "LogicalAnd",
-    "LogicalNot", "LogicalOr", "LogicalXor", "LpNorm", "MaskedFill", "MaskedSelect", "MatMul", "MaxPool", "Maximum",
-    "Meshgrid", "Minimum", "MirrorPad", "Mish", "Mod", "Mul", "MulNoNan", "NLLLoss", "Neg", "NonZero", "NotEqual",
-    "OneHot", "Ones", "OnesLike", "PReLU", "Pad", "Partial", "Pow", "Primitive", "Print", "Range", "Rank", "ReLU",
-    "ReLU6", "Real", "RealDiv", "Reciprocal", "ReduceAll", "ReduceAny", "ReduceMax", "ReduceMean", "ReduceMin",
-    "ReduceOp", "ReduceProd", "ReduceScatter", "ReduceSum", "Reshape", "ResizeBicubic", "ResizeBilinear",
-    "ResizeBilinearV2", "ResizeNearestNeighbor", "ReverseSequence", "ReverseV2", "Rint", "Roll", "Round", "Rsqrt",
-    "SGD", "ScalarToTensor", "ScatterAdd", "ScatterMax", "ScatterMin", "ScatterMul", "ScatterNd", "ScatterNdAdd",
+    "Addcdiv", "Addcmul", "AllFinite", "AllGather", "AllReduce", "Angle", "ApplyGradientDescent", "ApplyMomentum",
+    "ArgMaxWithValue", "ArgMinWithValue", "Argmax", "Argmin", "Asin", "Asinh", "Assign", "AssignAdd", "AssignSub",
+    "Atan", "Atan2", "Atanh", "AvgPool", "BCEWithLogitsLoss", "BatchMatMul", "BatchNorm", "BiasAdd",
+    "BinaryCrossEntropy", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Broadcast", "BroadcastTo", "CTCLoss", "Cast",
+    "Cdist", "CeLU", "Ceil", "Cholesky", "Complex", "ComplexAbs", "Concat", "Conj", "Conv2D", "Conv2DBackpropInput",
+    "Conv2DTranspose", "Conv3D", "Conv3DTranspose", "Cos", "Cosh", "Cross", "CumProd", "CumSum", "DType", "Dense",
+    "Depend", "DepthToSpace", "Diag", "Digamma", "Div", "DivNoNan", "Dropout", "Einsum", "Elu", "EmbeddingLookup",
+    "Equal", "Erf", "Erfc", "Erfinv", "Exp", "ExpandDims", "Expm1", "Eye", "FastGeLU", "Fill", "FillV2", "Flatten",
+    "FloatStatus", "Floor", "FloorDiv", "FloorMod", "Gather", "GatherD", "GatherNd", "GeLU", "Ger", "Greater",
+    "GreaterEqual", "GridSampler2D", "GridSampler3D", "HShrink", "HSigmoid", "HSwish", "HookBackward", "IOU",
+    "Identity", "Igamma", "Igammac", "Imag", "InsertGradientOf", "Inv", "Invert", "IsClose", "IsFinite", "IsInf",
+    "IsNan", "KLDivLoss", "L2Loss", "L2Normalize", "LRN", "LayerNorm", "Lerp", "Less", "LessEqual", "Lgamma",
+    "LinSpace", "Log", "Log1p", "LogSoftmax", "LogicalAnd", "LogicalNot", "LogicalOr", "LogicalXor", "LpNorm",
+    "MaskedFill", "MaskedSelect", "MatMul", "MatrixInverse", "MatrixSolve", "MaxPool", "MaxPool3D", "Maximum",
+    "Meshgrid", "Minimum", "MirrorPad", "Mish", "Mod", "Mul", "MulNoNan", "MultiMarginLoss", "MultilabelMarginLoss",
+    "NLLLoss", "NMSWithMask", "Neg", "NonZero", "NotEqual", "OneHot", "Ones", "OnesLike", "PReLU", "Pad", "PadV3",
+    "Partial", "Pdist", "Pow", "Primitive", "Print", "ROIAlign", "Range", "Rank", "ReLU", "ReLU6", "Real", "RealDiv",
+    "Reciprocal", "ReduceAll", "ReduceAny", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceOp", "ReduceProd",
+    "ReduceScatter", "ReduceSum", "Renorm", "Reshape", "ResizeBicubic", "ResizeBilinear", "ResizeBilinearV2",
+    "ResizeNearestNeighbor", "ReverseSequence", "ReverseV2", "Rint", "RmsNorm", "Roll", "Round", "Rsqrt", "SGD",
+    "ScalarToTensor", "ScatterAdd", "ScatterMax", "ScatterMin", "ScatterMul", "ScatterNd", "ScatterNdAdd",
     "ScatterNdSub", "ScatterNdUpdate", "ScatterSub", "ScatterUpdate", "SeLU", "SearchSorted", "Select", "Shape",
-    "Sigmoid", "SigmoidCrossEntropyWithLogits", "Sign", "Sin", "Sinh", "Size", "Slice", "SmoothL1Loss", "SoftShrink",
-    "Softmax", "SoftmaxCrossEntropyWithLogits", "Softplus", "Softsign", "Sort", "SpaceToDepth",
-    "SparseSoftmaxCrossEntropyWithLogits", "Split", "Sqrt", "Square", "SquaredDifference", "Squeeze", "Stack",
-    "StandardNormal", "StopGradient", "StridedSlice", "Sub", "Tan", "Tanh", "TensorScatterAdd", "TensorScatterMax",
-    "TensorScatterMin", "TensorScatterMul", "TensorScatterSub", "TensorScatterUpdate", "TensorShape", "Tile", "TopK",
-    "Transpose", "Tril", "Triu", "Trunc", "TruncateDiv", "TruncateMod", "TupleToArray", "UniformInt", "UniformReal",
-    "Unique", "UnsortedSegmentMax", "UnsortedSegmentMin", "UnsortedSegmentProd", "UnsortedSegmentSum", "Unstack",
-    "Xdivy", "Xlogy", "Zeros", "ZerosLike"
+    "Sigmoid", "SigmoidCrossEntropyWithLogits", "Sign", "Sin", "Sinh", "Size", "Slice", "SmoothL1Loss",
+    "SoftMarginLoss", "SoftShrink", "Softmax", "SoftmaxCrossEntropyWithLogits", "Softplus", "Softsign", "Sort",
+    "SpaceToDepth", "SparseSoftmaxCrossEntropyWithLogits", "Split", "Sqrt", "Square", "SquaredDifference", "Squeeze",
+    "Stack", "StandardNormal", "StopGradient", "StridedSlice", "Sub", "Tan", "Tanh", "TensorScatterAdd",
+    "TensorScatterMax", "TensorScatterMin", "TensorScatterMul", "TensorScatterSub", "TensorScatterUpdate",
+    "TensorShape", "Tile", "TopK", "Transpose", "Tril", "TripletMarginLoss", "Triu", "Trunc", "TruncateDiv",
+    "TruncateMod", "TupleToArray", "UniformInt", "UniformReal", "Unique", "UnsortedSegmentMax", "UnsortedSegmentMin",
+    "UnsortedSegmentProd", "UnsortedSegmentSum", "Unstack", "Xdivy", "Xlogy", "Zeros", "ZerosLike"
 ]
 

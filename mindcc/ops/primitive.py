@@ -1,9 +1,9 @@
 """`Primitive`: some settings, and a function that takes them after its inputs."""
 
 import inspect
-from typing import TYPE_CHECKING, Any, ClassVar, cast, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast, dataclass_transform
 
-from mindcc._absent import AbsentNameError
+from mindcc._absent import AbsentNameError, refuse_absent
 from mindcc._tensor.blame import blamed
 from mindcc._tensor.operation import Operation, lift
 from mindcc._tensor.tensor import Tensor
@@ -13,6 +13,8 @@ from mindcc.ir.value import Value
 from mindcc.primitives import convolution
 from mindcc.primitives.data import Storage
 from mindcc.primitives.table import Translation
+
+refuse_absent(__name__)
 
 
 @dataclass_transform(eq_default=False)
@@ -49,8 +51,17 @@ class Primitive:
     def __call__(self, *inputs: Any) -> Any:
         return self._mc_compute(*inputs, **{name: getattr(self, name) for name in self.__signature__.parameters})
 
+    def add_prim_attr(self, name: str, value: object) -> Self:
+        """Sets an attribute. One of the primitive's own settings takes effect; others are notes for other devices."""
+        setattr(self, name, value)
+        return self
+
+    def set_device(self, device_target: str) -> Self:
+        """Accepted for MindSpore's scripts. A primitive runs where the rest of the graph does."""
+        return self
+
     def __getattr__(self, name: str) -> Any:
-        if name in ("add_prim_attr", "recompute", "set_device", "shard"):
+        if name in ("recompute", "shard"):
             raise blamed(AbsentNameError(f"MindSpore has Primitive.{name}, but mindcc does not. Drop the call."))
         raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
 

@@ -11,13 +11,15 @@ from mindcc.train.loss_scale_manager import *
 from mindcc.train.metrics import *
 from mindcc.train.model import Model
 from mindcc.train.serialization import *
-from mindcc.train.sink import DatasetHelper, data_sink
+from mindcc.train.sink import DatasetHelper, connect_network_with_dataset, data_sink
 from mindcc.train.summary import SummaryRecord
+from mindcc.train.train_thor import ConvertModelUtils, ConvertNetUtils
 
 __all__ = [
     "DatasetHelper", "Model", "SummaryLandscape", "SummaryRecord", "build_train_network", "callback",
     "checkpoint_to_state", "data_sink", "get_parameter_redundancy", "loss_scale_manager", "metrics", "model",
-    "serialization", "state_to_checkpoint", "summary",
+    "serialization", "state_to_checkpoint", "summary", "ConvertModelUtils", "ConvertNetUtils",
+    "connect_network_with_dataset",
 ]  # fmt: skip
 __all__ += callback.__all__
 __all__ += loss_scale_manager.__all__

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 from mindcc._tensor import context, trees
@@ -13,7 +14,8 @@ from mindcc._tracing.jit import Jitted
 from mindcc._tracing.specialisations import Specialisations
 from mindcc._tracing.tracing import Traced, trace
 from mindcc.dataset.chunks import Row, alike, stacked
-from mindcc.dataset.feed import Feed, as_tensors
+from mindcc.dataset.dataset import Dataset
+from mindcc.dataset.feed import QUEUES, Feed, as_tensors
 from mindcc.ir import dims, ops
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.control import results, scan
@@ -101,6 +103,9 @@ class DatasetHelper:
     ) -> None:
         self._dataset, self._feed = dataset, Feed(dataset)
         self._steps = steps_per_epoch(dataset_sink_mode, sink_size)
+        if isinstance(dataset, Dataset):
+            QUEUES[name := f"queue{id(self._feed)}"] = self._feed
+            vars(dataset)["__transfer_dataset__"] = SimpleNamespace(queue_name=name)
 
     def __iter__(self) -> Iterator[tuple[Tensor, ...]]:
         if self._steps == -1 and self._feed.taken:
@@ -115,6 +120,21 @@ class DatasetHelper:
         """The type and the shape of each column in the first batch."""
         batch = as_tensors(next(Feed(self._dataset).take(1)))
         return [x.dtype for x in batch], [x.shape for x in batch]
+
+
+def connect_network_with_dataset(network: Cell, dataset_helper: DatasetHelper) -> Callable[..., Any]:
+    """`network`, compiled. It takes the items of `dataset_helper` or, called with nothing, the next batch."""
+    step, feed = compiled_call(network), check.instance("dataset_helper", dataset_helper, DatasetHelper)._feed
+    return _Connected(network, lambda *batch: step(*(batch or as_tensors(next(feed.take(1))))))
+
+
+class _Connected(Cell):
+    def __init__(self, network: Cell, step: Callable[..., Any]) -> None:
+        super().__init__(auto_prefix=False)
+        self.network, self.__step = network, step
+
+    def __call__(self, *batch: Tensor) -> Any:
+        return self.__step(*batch)
 
 
 def steps_per_epoch(is_sunk: bool, sink_size: int) -> int:

@@ -6,9 +6,9 @@ import numpy as np
 
 import mindcc as ms
 from mindcc import nn
+from mindcc._tensor import compiling
 from mindcc._tensor.recording import programs
-from mindcc._tracing import compiled, specialisations
-from mindcc.execution import traced
+from mindcc._tracing import specialisations
 
 
 def seeded(net):
@@ -58,7 +58,7 @@ class Watch:
 
     def __init__(self, monkeypatch):
         self.graphs, self.traces, self.calls = [], 0, 0
-        compile_graph, trace = traced.compile_borrowing, specialisations.trace
+        compile_graph, trace = compiling.compile_borrowing, specialisations.trace
         monkeypatch.setattr(programs, "_known", programs.Recent(64))
 
         def counting_compile(graph, *options):
@@ -77,6 +77,5 @@ class Watch:
             self.traces += 1
             return trace(*args)
 
-        for module in (compiled, traced):
-            monkeypatch.setattr(module, "compile_borrowing", counting_compile)
+        monkeypatch.setattr(compiling, "compile_borrowing", counting_compile)
         monkeypatch.setattr(specialisations, "trace", counting_trace)

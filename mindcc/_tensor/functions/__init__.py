@@ -13,7 +13,7 @@ from mindcc._tensor.functions.creation import (
 from mindcc._tensor.functions.effects import depend, print_
 from mindcc._tensor.functions.elementwise import (
     abs, acos, acosh, add, addcdiv, addcmul, addn, arcsin, asin, asinh, atan, atan2, atanh, cast, ceil, clamp, copysign,
-    cos, cosh, deg2rad, digamma, div, erf, erfc, exp, exp2, expm1, float_power, floor, floor_div, floor_divide,
+    cos, cosh, deg2rad, digamma, div, erf, erfc, erfinv, exp, exp2, expm1, float_power, floor, floor_div, floor_divide,
     floor_mod, fmax, fmin, fmod, frac, heaviside, hypot, igamma, igammac, inv, ldexp, lerp, lgamma, log, log10, log1p,
     log2, logaddexp, logaddexp2, logit, maximum, minimum, mixed_precision_cast, mul, nan_to_num, neg, positive, pow,
     rad2deg, reciprocal, remainder, round, rsqrt, sigmoid, sign, signbit, sin, sinc, sinh, sqrt, square, sub, subtract,
@@ -43,7 +43,8 @@ from mindcc._tensor.functions.logic import (
     ne, where, eq as equal, gt as greater, ge as greater_equal, lt as less, le as less_equal, ne as not_equal,
     where as select,
 )  # fmt: skip
-from mindcc._tensor.functions.norms import cdist, cosine_similarity, dist, matrix_norm, norm, renorm, vector_norm
+from mindcc._tensor.functions.matrices import cholesky, cholesky_solve, inverse, matrix_solve
+from mindcc._tensor.functions.norms import cdist, cosine_similarity, dist, matrix_norm, norm, pdist, renorm, vector_norm
 from mindcc._tensor.functions.ordering import (
     argsort, bincount, bucketize, histc, median, msort, quantile, searchsorted, sort, top_k, topk, unique,
     unique_consecutive,

@@ -9,6 +9,7 @@ from mindcc._tensor.functions.arguments import as_value, type_or
 from mindcc._tensor.operation import Lifted, known_as, named, operation
 from mindcc._tensor.tensor import Tensor
 from mindcc.ir import dtypes, ops
+from mindcc.ir.formulas.special import inverse_erf
 from mindcc.ir.value import Value
 from mindcc.primitives import activations, arithmetic, logic
 from mindcc.primitives.arguments import Operand
@@ -270,3 +271,10 @@ def lerp(input: Operand, end: Operand, weight: Operand) -> Value:
 def clamp(input: Operand, min: Operand | None = None, max: Operand | None = None) -> Value:
     """Holds the elements within the bounds that are given."""
     return run(arithmetic.clamp, input, min, max)
+
+
+@known_as("Erfinv")
+def erfinv(input: Value) -> Value:
+    """The inverse of `erf`."""
+    x = input if input.dtype in dtypes.FLOATS else ops.cast(input, dtypes.float32)
+    return ops.cast(inverse_erf(ops.widen(x)), x.dtype)

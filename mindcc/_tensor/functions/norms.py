@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from mindcc._tensor.dtype import DTypeLike
 from mindcc._tensor.functions.arguments import Axes, type_or
 from mindcc._tensor.functions.elementwise import mul, sub
@@ -11,7 +13,7 @@ from mindcc._tensor.functions.reductions import amax, amin
 from mindcc._tensor.operation import known_as, operation
 from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import ArgumentError, UnsupportedError
-from mindcc.ir.formulas.checks import check_length
+from mindcc.ir.formulas.checks import check_length, check_rank
 from mindcc.ir.operator import axis_indices
 from mindcc.ir.value import Value
 from mindcc.primitives import reduction
@@ -85,6 +87,14 @@ def dist(input: Value, other: Value, p: float = 2) -> Value:
 def cdist(x1: Value, x2: Value, p: float = 2.0) -> Value:
     """The distance, in the `p`-norm, from each row of `x1` to each row of `x2`."""
     return run(reduction.distances, x1, x2, p)
+
+
+@known_as("Pdist")
+def pdist(input: Value, p: float = 2.0) -> Value:
+    """The distance, in the `p`-norm, between each row and each later one."""
+    check_rank("The input of pdist", input, 2)
+    first, second = (ops.take(input, ops.constant(at), 0) for at in np.triu_indices(int(input.shape[0]), 1))
+    return vector_norm(first - second, p, 1)
 
 
 @operation

@@ -23,6 +23,7 @@ from mindcc._tensor.functions import (
     unsorted_segment_prod, unsqueeze, vsplit, xdivy, xlogy, numel as nelement, tensor_scatter_max as scatter_max,
     tensor_scatter_min as scatter_min, tensor_scatter_mul as scatter_mul, tensor_scatter_sub as scatter_sub,
 )  # fmt: skip
+from mindcc._tensor.functions import cholesky, cholesky_solve, erfinv, inverse
 from mindcc._tensor.functions.pytorch import add, allclose, bitwise_not, repeat_interleave, sub, unique
 from mindcc._tensor.methods.casts import bfloat16, bool, byte, double, float, half, int, long, short
 from mindcc._tensor.methods.in_place import (

@@ -5,6 +5,7 @@ from mindcc._tensor.neural.activations import (
     mish, prelu, relu, relu6, selu, sigmoid, silu, softmax, softmin, softplus, softshrink, softsign, swiglu, tanhshrink,
     threshold,
 )  # fmt: skip
+from mindcc._tensor.neural.boxes import iou
 from mindcc._tensor.neural.convolution import conv1d, conv2d, conv3d, conv3d_transpose, conv_transpose2d
 from mindcc._tensor.neural.ctc import ctc_loss
 from mindcc._tensor.neural.dropping import dropout, dropout1d, dropout2d, dropout3d, rrelu
@@ -18,7 +19,7 @@ from mindcc._tensor.neural.losses import (
 )  # fmt: skip
 from mindcc._tensor.neural.margins import (
     cosine_embedding_loss, hinge_embedding_loss, margin_ranking_loss, multi_margin_loss, multilabel_soft_margin_loss,
-    soft_margin_loss, triplet_margin_loss,
+    multilabel_margin_loss, soft_margin_loss, triplet_margin_loss,
 )  # fmt: skip
 from mindcc._tensor.neural.normalization import batch_norm, group_norm, layer_norm, lrn, rms_norm
 from mindcc._tensor.neural.pooling import (

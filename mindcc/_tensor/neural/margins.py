@@ -3,8 +3,8 @@
 from mindcc._tensor import settings
 from mindcc._tensor.neural.linear import integers
 from mindcc._tensor.neural.losses import binary_cross_entropy_with_logits, reduced
-from mindcc._tensor.neural.typed import promoting, real
-from mindcc.ir import ops
+from mindcc._tensor.neural.typed import exact, promoting, real
+from mindcc.ir import dtypes, ops
 from mindcc.ir.formulas.checks import check_rank, check_shape
 from mindcc.ir.formulas.indexing import one_hot, valid_labels
 from mindcc.ir.formulas.reductions import norm
@@ -37,6 +37,29 @@ def multi_margin_loss(
     gaps = ops.where(is_label, 0, ops.relu(input - ops.sum(ops.where(is_label, input, 0), 1, keepdims=True) + margin))
     terms = ops.mean(gaps if settings.choice("p", p, (1, 2)) == 1 else gaps * gaps, 1)
     return reduced(terms, reduction, weight and ops.take(weight, target, 0))
+
+
+@exact()
+def listed_classes(target: Value) -> Value:
+    """Whether each class is among those that a row of `target` lists before its first negative number."""
+    labels, counts = _listed(target)
+    return ops.scatter(ops.full(target.shape, False, dtypes.bool_), labels, counts, -1, "maximum")
+
+
+def _listed(target: Value) -> tuple[Value, Value]:
+    counts = ops.equal(ops.accumulate(ops.cast(integers("The loss", target) < 0, dtypes.int32), "add", -1), 0)
+    return valid_labels(ops.where(counts, target, 0), target.shape[-1]), counts
+
+
+@real("MultilabelMarginLoss")
+def multilabel_margin_loss(input: Value, target: Value, reduction: str = "mean") -> Value:
+    """By how much other classes' scores come within 1 of those that `target` lists, up to its first -1."""
+    check_rank("The scores", input, 1, 2)
+    check_shape("The labels", target, input.shape)
+    labels, counts = _listed(target)
+    gaps = ops.relu(1 - ops.expand_dims(ops.gather(input, labels, -1), -1) + ops.expand_dims(input, -2))
+    gaps = ops.where(ops.expand_dims(counts, -1) & ~ops.expand_dims(listed_classes(target), -2), gaps, 0)
+    return reduced(ops.mean(ops.sum(gaps, -1), -1), reduction)
 
 
 @promoting()

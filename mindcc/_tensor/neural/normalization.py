@@ -1,9 +1,10 @@
 """Normalisation. Statistics are float32 even where the input is a half float."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 from mindcc._tensor import settings
+from mindcc._tensor.exchanging import among
 from mindcc._tensor.functions.arguments import Size
 from mindcc._tensor.neural.typed import exact, real
 from mindcc._tensor.operation import as_one_node
@@ -51,18 +52,35 @@ def running_norm(
     epsilon: float,
     axis: int = 1,
     per_instance: bool = False,
+    peers: Sequence[int] = (),
 ) -> Tensor:
-    """Batch or instance normalisation, for channels along `axis`."""
+    """Batch or instance normalisation, for channels along `axis`. Several `peers` are ranks that pool their batches."""
     running = [] if mean is None or variance is None else [mean, variance]
     if not (training or running):
         settings.reject("Outside training, a batch norm needs its running mean and variance.")
     if not training:
         uncast = [Tensor._of(statistic._operand()) for statistic in running]  # `to_float` rounds only parameters
         return _by_statistics(x, *uncast, gamma, beta, epsilon, axis)
-    result, *latest = _by_batch(x, gamma, beta, epsilon, axis, per_instance)
+    if len(peers) > 1:
+        centre, spread, unbiased = map(Tensor._of, _pooled_moments(ops.move_axis(ops.widen(x._value), axis, -1), peers))
+        result, latest = _by_statistics(x, centre, spread, gamma, beta, epsilon, axis), [centre, unbiased]
+    else:
+        result, *latest = _by_batch(x, gamma, beta, epsilon, axis, per_instance)
     for statistic, news in zip(running, latest, strict=False):
         statistic._write(_moved(statistic._operand(), news._value, momentum))
-    return cast(Tensor, result)
+    return result
+
+
+def _pooled_moments(pixels: Value, peers: Sequence[int]) -> tuple[Value, Value, Value]:
+    """The mean, the variance and its unbiased form. The ranks' batches may differ in size."""
+    axes = range(pixels.rank - 1)
+    own = ops.concat(ops.sum(pixels, axes), ops.full((1,), count_along(pixels, tuple(axes)), pixels.dtype), axis=0)
+    with among(peers, "batch norm") as group:
+        sums = group.all_reduce(own, "add")
+        count = stop_gradient(ops.narrow(sums, 0, pixels.shape[-1], 1))
+        mean = ops.narrow(sums, 0, 0, pixels.shape[-1]) / count
+        squares = group.all_reduce(ops.sum((pixels - mean) * (pixels - mean), axes), "add")
+    return mean, squares / count, squares / ops.maximum(count - 1, 1)
 
 
 @real("BatchNorm")

@@ -93,8 +93,8 @@ class Program:
 
     def _compile(self) -> None:
         global _has_compiler
+        from mindcc._tensor.compiling import compile_for_tensors
         from mindcc.execution import compile, machine
-        from mindcc.execution.traced import compile_borrowing
 
         graph, count = self.form.graph, len(self.form.graph.outputs) - len(self.before)
         target = machine.resolve_target(settings.target)
@@ -110,7 +110,7 @@ class Program:
         ]
         others = sorted(set(range(len(graph.inputs))) - set(self.before))
         whole = strip_markers(Graph.of([graph.inputs[at] for at in others], graph.outputs[:count], state))
-        executable = compile_borrowing(whole, target, settings.runtime_num_threads or None)
+        executable = compile_for_tensors(whole)
         lent: list[Array] = []
 
         def call(arrays: Sequence[Array], buffers: Sequence[Array]) -> Sequence[Array]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from mindcc._parallel import context
 from mindcc._tensor import settings
 from mindcc._tensor.dtype import DTypeLike, float32
 from mindcc._tensor.initializers import Init
@@ -34,6 +35,8 @@ class _RunningNorm(Variant):
 class _BatchNorm(_RunningNorm):
     """`momentum` is the share of the old statistic. `use_batch_statistics` can override the training flag."""
 
+    _mc_peers: tuple[int, ...] = ()
+
     def __init__(
         self,
         num_features: int,
@@ -58,7 +61,9 @@ class _BatchNorm(_RunningNorm):
         training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         parameters = self.moving_mean, self.moving_variance, self.gamma, self.beta
         axis = -1 if self.format == "NHWC" else 1
-        return normalization.running_norm(x, *parameters, training, 1 - self.momentum, self.eps, axis)
+        return normalization.running_norm(
+            x, *parameters, training, 1 - self.momentum, self.eps, axis, peers=self._mc_peers
+        )
 
 
 class BatchNorm1d(_BatchNorm, ranks=(2, 3)):
@@ -70,6 +75,31 @@ class BatchNorm2d(_BatchNorm, ranks=(4,)):
 
     Unlike in PyTorch, `momentum` is the share of the old statistic. `use_batch_statistics` overrides the training flag.
     """
+
+
+class SyncBatchNorm(_BatchNorm, ranks=(2, 3, 4, 5)):
+    """A batch norm over the batches of all ranks, or of this rank's list in `process_groups`."""
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Init = "ones",
+        beta_init: Init = "zeros",
+        moving_mean_init: Init = "zeros",
+        moving_var_init: Init = "ones",
+        use_batch_statistics: bool | None = None,
+        process_groups: Sequence[Sequence[int]] | None = None,
+        dtype: DTypeLike = float32,
+    ) -> None:
+        inits = gamma_init, beta_init, moving_mean_init, moving_var_init
+        super().__init__(num_features, eps, momentum, affine, *inits, use_batch_statistics, dtype=dtype)
+        own = [ranks for ranks in process_groups or [context.everyone()] if context.rank() in ranks]
+        if len(own) != 1:
+            raise ArgumentError(f"Rank {context.rank()} must be in just one of the process_groups {process_groups}.")
+        self._mc_peers = tuple(own[0])
 
 
 class BatchNorm3d(Cell):

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from mindcc._parallel.aligning import align
 from mindcc._parallel.comparing import compare_step, compared
 from mindcc._parallel.sharding import Sharding
+from mindcc._tensor import context
 from mindcc._tensor import settings as check
 from mindcc._tensor.parameter import Parameter, ParameterTuple
 from mindcc._tensor.sparse import densified
@@ -24,7 +25,14 @@ from mindcc.nn.optim.groups import Decay, Rate
 from mindcc.nn.optim.schedules import RateList
 from mindcc.ops.composite import HyperMap, Map
 
+Function = TypeVar("Function")
+
 _CENTRALIZED_WIDTH = 16  # MindSpore centralizes only gradients whose second axis is a multiple of it
+
+
+def opt_init_args_register(fn: Function) -> Function:
+    """A decorator for the `__init__` of an optimizer. It changes nothing here."""
+    return fn
 
 
 class Optimizer(Updater):
@@ -59,7 +67,14 @@ class Optimizer(Updater):
         decays = tuple(treatment.decay for treatment in treatments.values())
         self.weight_decay: Any = decays if self.is_group else default.decay
         self.decay_flags = tuple(self.is_group or treatment is default for treatment in treatments.values())
+        self.optim_filter = (True,) * len(self.parameters)  # which of them this rank updates, for libraries' subclasses
+        self.use_parallel = False
         self.grad_centralization_flags = tuple(treatment.is_centralized for treatment in treatments.values())
+
+    @property
+    def target(self) -> str:
+        """The device on which it runs. Libraries' subclasses add a setter to this property."""
+        return context.settings.device_target
 
     def get_lr(self) -> Any:
         """The rate of the coming step; if groups have their own, a tuple with that of each parameter."""
@@ -104,6 +119,14 @@ class Optimizer(Updater):
         """Adds `value` to `variable` in place, as a subclass does to `global_step`."""
         write(variable, variable._value + Tensor(value, variable.dtype)._value)
         return variable
+
+    def _grad_sparse_indices_deduplicate(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        """Libraries' subclasses call this of MindSpore's. Sparse gradients have become dense by now."""
+        return gradients
+
+    def _is_dynamic_lr_or_weight_decay(self) -> bool:
+        """Libraries' subclasses ask this of MindSpore's, to know whether to count steps."""
+        return self.dynamic_lr or any(isinstance(x, Cell) for x in self._mc_for_each(self.weight_decay))
 
     def _mc_forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         for cell in self._cells.values():

@@ -2,3 +2,7 @@
 
 None of them renames a parameter.
 """
+
+from mindcc._absent import refuse_absent
+
+refuse_absent(__name__)

@@ -1,6 +1,7 @@
 """Primitives that work element by element."""
 
 from mindcc._tensor import functions as F
+from mindcc._training.scaling import all_finite
 from mindcc.ops.primitive import Primitive, Single
 from mindcc.primitives import arithmetic, logic
 
@@ -63,6 +64,10 @@ class Log(Single, runs=arithmetic.log):
 
 class Log1p(Single, runs=arithmetic.log1p):
     """The logarithm of 1 more than each element, exact near 0 too."""
+
+
+class Erfinv(Single, calls=F.erfinv):
+    """The inverse of the error function."""
 
 
 class Erf(Single, runs=arithmetic.erf):
@@ -343,3 +348,11 @@ class MaskedFill(Single, runs=logic.masked_fill):
 
 class Cast(Single, calls=F.cast):
     """Takes `x, dtype`, and gives the elements in that type."""
+
+
+class AllFinite(Single, calls=lambda tensors: ~all_finite(tensors)):
+    """Despite its name, it tells whether any element of a sequence of tensors is infinite or NaN, as in MindSpore."""
+
+
+class FloatStatus(Single, calls=lambda x: (~all_finite([x])).float().reshape(1)):
+    """[1.0] if any element is infinite or NaN, and else [0.0]."""

@@ -10,7 +10,17 @@ from mindcc.ir import dtypes, ops
 from mindcc.ir.errors import SettingError
 from mindcc.ir.value import Value
 from mindcc.ops.primitive import Several, Single, joined_seed
-from mindcc.primitives import activations, convolution, layout, linear, losses, normalization, pooling, resizing
+from mindcc.primitives import (
+    activations,
+    convolution,
+    layout,
+    linear,
+    losses,
+    normalization,
+    padding,
+    pooling,
+    resizing,
+)
 
 
 @operation
@@ -193,6 +203,30 @@ class _Pool(Single):
 
 class MaxPool(_Pool, runs=pooling.max_pool):
     """The greatest element of each window of an image."""
+
+
+class MaxPool3D(Single, runs=pooling.max_pool3d):
+    """The greatest element of each window of a volume."""
+
+    kernel_size: Axes = 1
+    strides: Axes = 1
+    pad_mode: str = "VALID"
+    pad_list: Axes = 0
+    ceil_mode: bool | None = None
+    data_format: str = "NCDHW"
+
+
+class RmsNorm(Several, runs=normalization.rms_norm):
+    """Takes `x, gamma`. Gives `x` over the root of its mean square, times `gamma`; and 1 over that root."""
+
+    epsilon: float = 1e-6
+
+
+class PadV3(Single, runs=padding.pad_v3):
+    """Takes `x, paddings` and perhaps a value. The widths begin with the last axis."""
+
+    mode: str = "constant"
+    paddings_contiguous: bool = True
 
 
 class AvgPool(_Pool, runs=pooling.average_pool):

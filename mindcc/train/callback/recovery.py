@@ -154,6 +154,50 @@ class OnRequestExit(Callback):
             export(cell.set_train(args.mode == "train"), *batch, file_name=f"{path}{owner}.mindir")
 
 
+class TFTRegister(OnRequestExit):
+    """When a rank fails with an exception, or any gets SIGTERM, it saves the last whole step, and training ends.
+
+    The file is `ckpt_save_path`/tft_saved_checkpoints-step_STEP/rank_RANK/ttp_rank_RANK-EPOCH_STEP.ckpt. No controller
+    is involved, so the first three arguments change nothing.
+    """
+
+    def __init__(self, ctrl_rank_id: int, ctrl_ip: str, ctrl_port: int, ckpt_save_path: files.PathLike) -> None:
+        super().__init__(directory=ckpt_save_path)
+        self.__run: RunContext | None = None
+        self.__before_step: list[Any] | None = None  # the last outputs, while a step is under way
+
+    def on_train_begin(self, run_context: RunContext) -> None:
+        self.__run, self.__before_step = run_context, None
+
+    def on_train_step_begin(self, run_context: RunContext) -> None:
+        args = run_context.original_args()
+        self.__before_step = None if args.dataset_sink_mode else [args.net_outputs]
+
+    def on_train_step_end(self, run_context: RunContext) -> None:
+        self.__before_step = None
+        self.step_end(run_context)
+
+    def end(self, run_context: RunContext) -> None:
+        if run_context is self.__run and run_context._is_interrupted:
+            self.__save(run_context)
+
+    def __exit__(self, *error: Any) -> None:
+        run, self.__run = self.__run, None
+        super().__exit__(*error)
+        if error[0] and run:
+            self.__save(run)
+
+    def __save(self, run_context: RunContext) -> None:
+        """With no exchange: the others may be gone. A step that fails has changed nothing, but has been counted."""
+        args, rank = run_context.original_args(), context.rank()
+        steps = args.cur_step_num - bool(self.__before_step and self.__before_step[0] is args.net_outputs)
+        folder = self._mc_folder / f"tft_saved_checkpoints-step_{steps}" / f"rank_{rank}"
+        counts = {"epoch_num": args.cur_epoch_num, "step_num": steps}
+        save_checkpoint(
+            args.train_network, folder / f"ttp_rank_{rank}-{args.cur_epoch_num}_{steps}.ckpt", False, False, counts
+        )
+
+
 def _position(run_context: RunContext) -> Position:
     if run_context._position is None:
         raise ArgumentError("BackupAndRestore works only in Model.train and Model.fit.")

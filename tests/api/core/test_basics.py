@@ -110,9 +110,9 @@ def test_common_settings_of_scripts(settings):
     [
         ("jit_config", {"infer_boost": "on"}, "infer_boost"),
         ("jit_config", {"debug_level": "DEBUG"}, "debug_level"),
-        ("save_graphs", True, "save_graphs"),
+        ("save_graphs", "all", "save_graphs"),
         ("device_target", "Ascend", "Ascend"),
-        ("max_device_memory", "1GB", "max_device_memory"),
+        ("enable_magic", True, "enable_magic"),
         ("runtime_num_threads", -1, "runtime_num_threads"),
     ],
 )

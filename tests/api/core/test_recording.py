@@ -14,9 +14,10 @@ import pytest
 
 import mindcc as ms
 from mindcc import Parameter, Tensor, nn, ops, train
+from mindcc._tensor import compiling
 from mindcc._tensor import tensor as tensor_module
 from mindcc._tensor.recording import programs, record
-from mindcc.execution import traced
+from mindcc.ir import eager
 
 X = np.linspace(-1, 1, 8, dtype=np.float32).reshape(4, 2)
 
@@ -24,10 +25,12 @@ X = np.linspace(-1, 1, 8, dtype=np.float32).reshape(4, 2)
 @pytest.fixture
 def compilations(monkeypatch):
     """Grows by the graph of each record that is compiled."""
-    found, compile = [], traced.compile_borrowing
+    found, compile = [], compiling.compile_borrowing
     record.settle()
     monkeypatch.setattr(programs, "_known", programs.Recent(64))
-    monkeypatch.setattr(traced, "compile_borrowing", lambda graph, *rest: found.append(graph) or compile(graph, *rest))
+    monkeypatch.setattr(
+        compiling, "compile_borrowing", lambda graph, *rest: found.append(graph) or compile(graph, *rest)
+    )
     return found
 
 
@@ -77,6 +80,17 @@ def test_a_step_copies_no_weight(monkeypatch):
     finally:
         gc.enable()
     assert copied == []
+
+
+def test_a_scaled_step_multiplies_nothing_in_numpy(monkeypatch):
+    net = nn.Dense(64, 64)
+    scale = nn.DynamicLossScaleUpdateCell(8, 2, 100)
+    step = nn.TrainOneStepWithLossScaleCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params()), scale)
+    seen, compute = [], eager.compute
+    monkeypatch.setattr(eager, "compute", lambda value, *rest: seen.extend(value.args) or compute(value, *rest))
+    first, second = (float(step(ops.ones((8, 64)), ops.zeros((8, 64)))[0]) for _ in range(2))
+    assert second < first
+    assert not [x for x in seen if not x.type.parts and x.size > 64]
 
 
 def test_a_number_that_changes_becomes_an_input(compilations):

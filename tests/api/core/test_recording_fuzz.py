@@ -8,8 +8,8 @@ import pytest
 
 import mindcc as ms
 from mindcc import Parameter, Tensor, nn, ops
+from mindcc._tensor import compiling
 from mindcc._tensor.recording import programs
-from mindcc.execution import traced
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import Graph
 
@@ -169,7 +169,7 @@ def own_programs(monkeypatch):
 @pytest.mark.parametrize("least_work", [0, programs._WORK_WORTH_COMPILING])
 @pytest.mark.parametrize("first", [0, *(pytest.param(x, marks=pytest.mark.full) for x in range(40, 400, 40))])
 def test_records_run_in_place(monkeypatch, first, least_work):
-    monkeypatch.setattr(traced, "compile_borrowing", Evaluated)
+    monkeypatch.setattr(compiling, "compile_borrowing", Evaluated)
     monkeypatch.setattr(programs, "_WORK_WORTH_COMPILING", least_work)
     for seed in range(first, first + 40):
         check(seed)

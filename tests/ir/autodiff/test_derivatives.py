@@ -105,6 +105,12 @@ def test_a_loaded_graph(name):
     np.testing.assert_allclose((high - low) / 2e-3, length, rtol=0.01)
 
 
+def test_rounded_blocks_pass_their_gradient_on():
+    x = np.linspace(-1, 2, 8, dtype=np.float32)
+    (slope,) = evaluate(traced(gradient_of(lambda x: ops.round_blocks(x, block=4)), [x]), [x])
+    np.testing.assert_array_equal(slope, *evaluate(traced(gradient_of(lambda x: x * 1), [x]), [x]))
+
+
 def operators_of(graph):
     inside = [operators_of(body) for value in graph.values for body in subgraphs(value)]
     return {value.op for value in graph.values}.union(*inside)
@@ -117,7 +123,7 @@ def test_every_operator_has_a_tested_derivative_or_needs_none():
     own = {op for op in own if not isinstance(op, Collective)}  # tests/train/parallel has the ranks that they need
     primitives = {op for op in own if not isinstance(op, Composite)}
     assert {op.name for op in primitives - {*RULES, *JOINT_RULES, *FLAT}} == set(WITHOUT_SLOPE.split())
-    tested = {OPERATORS["custom"]}  # in tests/api/custom, which has C files for it
+    tested = {OPERATORS["custom"], OPERATORS["round_blocks"]}  # in tests/api/custom, and below
     for name, (function, *_) in CASES.items():
         tested |= operators_of(traced(function, arrays_for(name, np.float32)))
     tested |= operators_of(traced(gradient_of(CASES["recomputed"][0]), arrays_for("recomputed")))

@@ -227,6 +227,20 @@ def plateaus():
         train.Model(step).train(1, [batch(0, RANK, SIZE)], [] if RANK else [plateau])
 
 
+def synchronised_norm():
+    sizes = np.arange(SIZE + 1) * (np.arange(SIZE + 1) + 3)
+    x, slopes = np.random.default_rng(0).normal(size=(2, sizes[-1], 3, 2, 2)).astype(np.float32)
+
+    def run(norm, rows):
+        weighted = ms.grad(lambda x: (norm(x) * ms.Tensor(slopes[rows])).sum())
+        return weighted(ms.Tensor(x[rows])).asnumpy(), norm.moving_variance.asnumpy()
+
+    own = slice(sizes[RANK], sizes[RANK + 1])
+    found, expected = run(nn.SyncBatchNorm(3).set_train(), own), run(nn.BatchNorm2d(3).set_train(), slice(None))
+    np.testing.assert_allclose(found[0], expected[0][own], 1e-4, 1e-5)
+    np.testing.assert_allclose(found[1], expected[1], 1e-5)
+
+
 def disagreements():
     configure(gradients_mean=True)
     with pytest.raises(ms.Error, match=r"rank 0 has b.weight: Float32\[8, 8\], but rank 1 has b.weight: Float32\[9"):

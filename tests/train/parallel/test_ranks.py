@@ -10,7 +10,7 @@ from support.ranks import MPIEXEC, Net, assert_close, batch, finish, launch, sta
 import mindcc as ms
 from mindcc import nn, train
 
-QUICK = ("collectives", "data_parallel", "pipeline_by_hand", "plateaus", "disagreements")
+QUICK = ("collectives", "data_parallel", "pipeline_by_hand", "plateaus", "synchronised_norm", "disagreements")
 SLOW = ("derivatives", "sharded_optimizers", "pipelines", "overflow", "exported", "adasum")
 
 
