@@ -6,6 +6,7 @@ BIN := .venv/bin
 BENCH := build/bench
 ORACLE := .venv-mindspore
 EXPORTERS := .venv-exporters
+DEPENDENCIES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"])
 
 .PHONY: demo test lint check-full check-gpu bench bench-published bench-training system-packages clean
 
@@ -24,8 +25,9 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-check-full: system-packages lint .venv/has-transformers $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written \
-    build/published/written
+check-full: lint .venv/has-transformers $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written \
+    build/published/written build/windows/written
+	@.ci/system-packages full
 	$(BIN)/pytest -n auto -m ''
 
 check-gpu: .venv/has-dev
@@ -91,4 +93,12 @@ $(BENCH)/%/written: $(ORACLE)/has-mindspore $(addprefix benchmarks/,make_models.
 build/zoo/written: $(ORACLE)/has-mindspore tests/zoo/export.py
 	rm -rf $(@D)
 	$(ORACLE)/bin/python tests/zoo/export.py $(@D)
+	touch $@
+
+# Python and GCC for Windows, which the tests run under Wine. Zig does not start under Wine 8.
+build/windows/written: .venv/has-mindcc
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --platform win-64 --channel conda-forge python=3.11 m2w64-gcc
+	$(BIN)/pip install --quiet --platform win_amd64 --python-version 3.11 --only-binary :all: \
+	    --target $(@D)/Lib/site-packages $$($(BIN)/python -c '$(DEPENDENCIES)')
 	touch $@

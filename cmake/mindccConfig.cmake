@@ -2,7 +2,7 @@
 #
 #   mindcc_add_model(<target> MODEL <file> [NAME <name>] [TARGET <cpu>] [THREADS <n>] [PRECISION <type>]
 #                    [SHAPES <input>=<sizes>...] [SIZES <name>=<range>...] [MAX_LENGTH <n>] [STATE <in>=<out>...]
-#                    [WEIGHTS built-in|separate] [OPERATORS <path>...])
+#                    [WEIGHTS built-in|array|separate] [OPERATORS <path>...])
 #
 # which makes <target> a static library with the model's header. The options are those of `mindcc emit`.
 cmake_policy(PUSH)
@@ -20,12 +20,14 @@ endif()
 function(_mindcc_default_cpu result)
   set(probe "${CMAKE_CURRENT_BINARY_DIR}/mindcc/cpu")
   file(WRITE "${probe}.c" [[
-    #if defined(__GNUC__) && defined(__x86_64__)
+    #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
     const char cpu[] = "mindcc-cpu:x86-64:";
-    #elif defined(__GNUC__) && defined(__aarch64__)
+    #elif defined(__aarch64__)
     const char cpu[] = "mindcc-cpu:aarch64:";
     #elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
     const char cpu[] = "mindcc-cpu:cortex-m4:";
+    #elif defined(__wasm32__)
+    const char cpu[] = "mindcc-cpu:wasm:";
     #else
     const char cpu[] = "mindcc-cpu:generic:";
     #endif
@@ -75,6 +77,9 @@ function(mindcc_add_model _mindcc_target)
   endif()
   if(NOT DEFINED given_TARGET)
     _mindcc_default_cpu(given_TARGET)
+  endif()
+  if(CMAKE_C_COMPILER_ID STREQUAL "MSVC" AND NOT given_WEIGHTS STREQUAL "separate")
+    set(given_WEIGHTS array)
   endif()
 
   get_filename_component(model "${given_MODEL}" ABSOLUTE)

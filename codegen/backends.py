@@ -50,8 +50,10 @@ class Backend:
         claims = (*(frugal.rules() if target.saves_memory else ()), *as_images.rules(target), *select.rules(target))
         yield "select", tied.share_tables(rewrite(graph, (*generic.FIRST, *claims, *generic.LAST, *layout.RULES)))
 
-    def driver(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> Driver:
-        return Driver(with_barriers(steps, options.max_threads), sizes, options, target)
+    def driver(
+        self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target, lesser: Sequence[Driver]
+    ) -> Driver:
+        return Driver(with_barriers(steps, options.max_threads), sizes, options, target, lesser)
 
 
 class Cuda(Backend):
@@ -65,8 +67,10 @@ class Cuda(Backend):
     def passes(self, graph: Graph, target: Target) -> Iterator[tuple[str, Graph]]:
         yield "select", cuda_lowering.lower(graph, target)
 
-    def driver(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> Driver:
-        return cuda_schedule.Driver(steps, sizes, options, target)
+    def driver(
+        self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target, lesser: Sequence[Driver]
+    ) -> Driver:
+        return cuda_schedule.Driver(steps, sizes, options, target, lesser)
 
 
 BACKENDS = {"cpu": Backend(), "cuda": Cuda()}

@@ -77,7 +77,7 @@ def operand(expression: str) -> str:
     return expression if re.fullmatch(r"[\w.]*", outside) else f"({expression})"
 
 
-def given(code: str, type: str = "int64_t", /, **constants: object) -> str:
+def given(code: str, type: str = "mc_index", /, **constants: object) -> str:
     """`code`, after the declarations of those `constants` that it needs. Each may be made of the ones before it."""
     indent = " " * (len(code) - len(code.lstrip(" ")))
     needed = set(_NAME.findall(code))

@@ -9,6 +9,7 @@ from mindcc.codegen.backends import BACKENDS
 from mindcc.codegen.buffers import Buffer, Space, Storage
 from mindcc.codegen.constants import Constants
 from mindcc.codegen.low_end import low_end
+from mindcc.codegen.passes import variants
 from mindcc.codegen.passes.status import STATUS, with_status
 from mindcc.codegen.program import Options, Program
 from mindcc.codegen.schedule.driver import Driver, print_schedule, results_of
@@ -23,6 +24,7 @@ from mindcc.ir.graph import Graph
 from mindcc.ir.ops.collectives import partners
 
 _LEAST_SHARED_BYTES = 128 << 10
+_NARROW_LIMIT = 1 << 28  # templates make offsets in bytes of an index, and add a little
 
 
 def lower(graph: Graph, target: Target, faults: Sequence[Fault] = ()) -> Graph:
@@ -45,7 +47,7 @@ def generate(graph: Graph, options: Options) -> Program:
     for buffer, entry in zip(state, graph.state, strict=True):
         buffer.storage.data = None if entry.extent else entry.initial
     own_state = [buffer.storage for buffer in state if space == "state"]
-    targets = target.instruction_sets
+    targets: list[Target] = []
 
     def scheduled(version: Graph) -> list[list[Step]]:
         """For each instruction set."""
@@ -55,8 +57,9 @@ def generate(graph: Graph, options: Options) -> Program:
         parameters, results = (status if backend.has_sticky_status else []) + inputs + state, status + outputs + state
         planned = replace(target, packs_alike=target.packs_alike or bool(low), threads=options.max_threads)
         lowered = lower(version, planned, graph.faults)
+        targets[:] = targets or variants.worthwhile(lowered, target)
         schedulers = (backend.scheduler(x, options.max_threads, constants) for x in targets)
-        return [scheduler.whole_run(lowered, parameters, results) for scheduler in schedulers]
+        return [x.whole_run(variants.specialised(lowered, x.target, target), parameters, results) for x in schedulers]
 
     schedules = scheduled(graph)
     reported = calls(schedules[0])
@@ -73,7 +76,9 @@ def generate(graph: Graph, options: Options) -> Program:
     stored_state = [storage for storage in own_state if storage.data is not None]
     weights, weight_bytes = _lay_out([*stored_state, *(storage for storage in read if storage.space == "weights")])
     sizes = _sizes(graph, schedules[0])
-    drivers = [backend.driver(steps, sizes, options, x) for steps, x in zip(schedules, targets, strict=True)]
+    drivers: list[Driver] = []
+    for steps, x in zip(reversed(schedules), reversed(targets), strict=True):
+        drivers.insert(0, backend.driver(steps, sizes, options, x, tuple(drivers)))
     return Program(
         functions=tuple(function for driver in drivers for function in driver.functions()),
         schedule=print_schedule(drivers, options, len(graph.inputs), len(graph.outputs), len(sizes)),
@@ -85,6 +90,9 @@ def generate(graph: Graph, options: Options) -> Program:
         arena_bytes=max((block.offset + block.bytes for arena in arenas for block in arena), default=0),
         state_bytes=sum(aligned(storage.bytes) for storage in own_state),
         initial_bytes=sum(aligned(storage.bytes) for storage in stored_state),
+        has_wide_indices=any(
+            call.kernel.largest_index >= _NARROW_LIMIT for steps in schedules for call in calls(steps)
+        ),
         steps=_report(reported, drivers[0]),
         allocations=tuple(block for block in arenas[0] if not low or block.first < len(reported)),
     )

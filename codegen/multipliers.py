@@ -18,6 +18,7 @@ class Multiplier:
     cost: float = 1  # its time, over that of float32 multiply-adds
     header: str = ""
     tile_rows: int = 0  # of a matrix unit, which also takes so many words of depth at once
+    is_square: bool = False  # it takes two rows and two columns, each of two words
     row_pieces: int = 1  # operands that add up to one float of the left side
     weight_pieces: int = 1
 
@@ -28,7 +29,7 @@ class Multiplier:
     @property
     def granule(self) -> int:
         """The depth is filled up to a multiple of this."""
-        return self.per_word * max(self.tile_rows, 1)
+        return self.per_word * (self.tile_rows or 1 + self.is_square)
 
     def padded(self, depth: int) -> int:
         return -(-depth // self.granule) * self.granule
@@ -37,6 +38,9 @@ class Multiplier:
 FLOATS = Multiplier("vaccumulate", dtypes.float32, "vstore_part")
 LEVELS = Multiplier("vdot", dtypes.uint8)
 HALVES = Multiplier("vdot_halves", dtypes.bfloat16, "mc_put_halves", cost=0.5, header="matrix.h")
+
+SQUARE_LEVELS = Multiplier("vsquare_levels", dtypes.uint8, header="arm_squares.h", is_square=True)
+SQUARE_HALVES = replace(HALVES, function="vsquare_halves", put="vstore_bf16", header="arm_squares.h", is_square=True)
 
 # The costs were measured with single products on Sapphire Rapids.
 TILED_LEVELS = Multiplier("mc_tiles_of_levels", dtypes.uint8, header="matrix.h", tile_rows=16)

@@ -16,6 +16,7 @@ class Options:
     profile: bool = False
     borrows_state: bool = False  # the caller owns each state tensor, and lends the model a table of their addresses
     shares_weights: bool = False  # likewise for each large weight, which other builds may use too
+    module_binary: str = ""  # for a JavaScript module: the name of its .wasm file
 
 
 @dataclass(frozen=True)
@@ -84,5 +85,6 @@ class Program:
     arena_bytes: int
     state_bytes: int
     initial_bytes: int  # the first so many bytes of the weights are those of the state at first; its others are zeros
+    has_wide_indices: bool  # too wide for 32 bits
     steps: tuple[Step, ...]
     allocations: tuple[Allocation, ...]

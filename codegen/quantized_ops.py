@@ -42,16 +42,16 @@ def widened(weights: Value) -> Value:
 
 @Primitive
 def integer_contract(
-    a: Value, panels: Value, bias: Value, *places: Value, columns: int, dtype: DType, multiplier: Multiplier
+    a: Value, panels: Value, bias: Value, *order: Value, columns: int, dtype: DType, multiplier: Multiplier, risky: int
 ) -> Value:
     """Levels [*rows, groups, *depth] times int8 weights, plus `bias`, give [*rows, groups * columns].
 
     `panels` is words [*ones, groups, panels, steps, width], and `bias` [groups, panels * width]. Each step takes four
-    levels. Those beyond the depth take the levels from `places` [groups, panels, further steps] on.
+    levels. The last `risky` steps in the `order` [groups, panels, steps] may pass the target's limit for a pair.
     """
     *rows, groups = a.shape[: panels.rank - 3]
-    settings = {"columns": columns, "dtype": dtype, "multiplier": multiplier}
-    return bind(integer_contract, Type(dtype, (*rows, groups * columns)), a, panels, bias, *places, **settings)
+    settings = {"columns": columns, "dtype": dtype, "multiplier": multiplier, "risky": risky}
+    return bind(integer_contract, Type(dtype, (*rows, groups * columns)), a, panels, bias, *order, **settings)
 
 
 @Primitive

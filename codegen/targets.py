@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from mindcc.codegen import multipliers
 from mindcc.codegen.multipliers import Multiplier
@@ -17,9 +17,13 @@ ALIGNMENT = 64  # of every tensor in memory, on any target
 class Architecture:
     name: str
     machines: tuple[str, ...]  # what `platform.machine` calls it, in lower case
+    macro: str  # that its compilers define
     cross_compiler: str
-    flags: tuple[str, ...] = ("-fPIC",)  # for every file
+    flags: tuple[str, ...] = ()  # for every file
     header: str = ""  # in runtime_c/: it tells which instructions a CPU has
+    intrinsics: str = ""  # the compiler's header, if extensions need flags
+    triple: str = ""  # if Zig and Clang build for it with no more set-up than this name
+    has_modules: bool = False  # for JavaScript, in place of shared libraries
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,14 @@ class Costs:
 class Target:
     name: str
     header: str  # the vector vocabulary, in runtime_c/
-    flags: tuple[str, ...]  # what GCC and Clang need to compile that header
+    extensions: tuple[str, ...]  # that the CPU must have, as compilers spell them
     lanes: int  # floats in a vector
     registers: int  # vector registers
     backend: Literal["cpu", "cuda"] = "cpu"
     architecture: Architecture | None = None  # None if its C runs on any
     preference: int = 0  # `native` is the highest that this machine runs; never one with 0
     variants: tuple[Target, ...] = ()  # each gets kernels, and a model uses the first that its CPU runs
+    refines: Target | None = None  # whose code is the same, but for `vdot` and further multipliers
 
     has_system: bool = True  # an operating system, and so programs and shared libraries
     has_assembler: bool = True  # one that is known, and can include a file of weights
@@ -57,6 +62,7 @@ class Target:
     l1_bytes: int = 32 * KIB
     l2_bytes: int = 512 * KIB
     saves_memory: bool = False  # RAM and code size come before speed
+    loads_first: bool = False  # all loads of a loop's turn come before its arithmetic, so each takes a register
     costs: Costs = Costs()
 
     panel_floats: int = 0  # a width for all packed weights, in place of the best for each layer
@@ -76,22 +82,39 @@ class Target:
         return self.variants or (self,)
 
     @property
-    def extensions(self) -> list[str]:
-        """Of x86, as compilers spell them."""
-        return [flag.removeprefix("-m") for flag in self.flags]
+    def flags(self) -> tuple[str, ...]:
+        """What GCC and Clang need to compile its header."""
+        return tuple(f"-m{x}" for x in self.extensions if self.architecture and self.architecture.intrinsics)
 
 
-_X86 = Architecture("x86-64", ("x86_64", "amd64"), "x86_64-linux-gnu-gcc", header="x86.h")
-_ARM = Architecture("aarch64", ("aarch64", "arm64"), "aarch64-linux-gnu-gcc")
+def _refined(base: Target, name: str, *extensions: str, **changes: Any) -> Target:
+    changes = {"preference": base.preference + 1} | changes
+    return replace(base, name=name, extensions=(*base.extensions, *extensions), refines=base, **changes)
+
+
+_X86 = Architecture(
+    "x86-64", ("x86_64", "amd64"), "__x86_64__", "x86_64-linux-gnu-gcc", header="x86.h", intrinsics="immintrin.h"
+)
+_ARM = Architecture("aarch64", ("aarch64", "arm64"), "__aarch64__", "aarch64-linux-gnu-gcc", header="arm.h")
 _M4_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard")
 _FIRMWARE_FLAGS = ("-ffunction-sections", "-fdata-sections", "-fstack-usage")
-_CORTEX_M4 = Architecture("cortex-m", (), "arm-none-eabi-gcc", (*_M4_FLAGS, *_FIRMWARE_FLAGS))
+_CORTEX_M4 = Architecture("cortex-m", (), "__thumb__", "arm-none-eabi-gcc", (*_M4_FLAGS, *_FIRMWARE_FLAGS))
+_WASM = Architecture(
+    "WebAssembly",
+    (),
+    "__wasm__",
+    "clang",
+    ("-mbulk-memory", "-mnontrapping-fptoint", "-msign-ext"),
+    intrinsics="wasm_simd128.h",
+    triple="wasm32-wasi",
+    has_modules=True,
+)
 
 _SSE2 = Target("sse2", "vec_sse2.h", (), lanes=4, registers=16, architecture=_X86)
 _AVX2 = Target(
     "avx2",
     "vec_avx2.h",
-    ("-mavx2", "-mfma", "-mf16c"),
+    ("avx2", "fma", "f16c"),
     lanes=8,
     registers=16,
     architecture=_X86,
@@ -99,40 +122,48 @@ _AVX2 = Target(
     widens_cheaply=True,
     pair_limit=128,
 )
+_AVX_VNNI = _refined(_AVX2, "avxvnni", "avxvnni", header="vec_avxvnni.h", pair_limit=256)
 _AVX512 = Target(
     "avx512",
     "vec_avx512.h",
-    ("-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mfma", "-mf16c"),
+    ("avx512f", "avx512dq", "avx512vl", "avx512bw", "fma", "f16c"),
     lanes=16,
     registers=32,
     architecture=_X86,
-    preference=3,
+    preference=4,
     l2_bytes=1024 * KIB,
     costs=Costs(crowding=0.2),
     widens_cheaply=True,
     pair_limit=128,
 )
-_VNNI = replace(
-    _AVX512,
-    name="avx512vnni",
-    header="vec_avx512vnni.h",
-    flags=(*_AVX512.flags, "-mavx512vnni"),
-    preference=4,
-    pair_limit=256,
-)
-_BF16 = replace(
-    _VNNI, name="avx512bf16", flags=(*_VNNI.flags, "-mavx512bf16"), preference=5, multipliers=(multipliers.HALVES,)
-)
+_VNNI = _refined(_AVX512, "avx512vnni", "avx512vnni", header="vec_avx512vnni.h", pair_limit=256)
+_BF16 = _refined(_VNNI, "avx512bf16", "avx512bf16", multipliers=(multipliers.HALVES,))
 # Only a model of its instructions has run its kernels, so `native` leaves it aside.
-_AMX = replace(
+_AMX = _refined(
     _BF16,
-    name="amx",
-    flags=(*_BF16.flags, "-mamx-tile", "-mamx-int8", "-mamx-bf16"),
+    "amx",
+    *("amx-tile", "amx-int8", "amx-bf16"),
     preference=0,
     l1_bytes=48 * KIB,
     l2_bytes=2048 * KIB,
     multipliers=multipliers.TILED,
 )
+_NEON = Target(
+    "neon",
+    "vec_neon.h",
+    (),
+    lanes=4,
+    registers=32,
+    architecture=_ARM,
+    preference=2,
+    l1_bytes=64 * KIB,
+    widens_cheaply=True,
+    has_signed_levels=True,
+    pair_limit=255,
+)
+_DOT = _refined(_NEON, "armdot", "dotprod", header="vec_armdot.h", pair_limit=256)
+_I8MM = _refined(_DOT, "armi8mm", "i8mm", multipliers=(multipliers.SQUARE_LEVELS,))
+_ARM_BF16 = _refined(_I8MM, "armbf16", "bf16", multipliers=(multipliers.SQUARE_LEVELS, multipliers.SQUARE_HALVES))
 _CUDA = Target(
     "cuda",
     "cuda_kernel.h",
@@ -150,27 +181,39 @@ TARGETS = {
     target.name: target
     for target in (
         Target("generic", "vec_portable.h", (), lanes=4, registers=16, preference=1, has_assembler=False),
-        # One copy of the weights serves all three, so algorithms are chosen for the middle one.
+        # One copy of the weights serves all, so algorithms are chosen for the middle one.
         replace(
-            _AVX2, name="x86-64", flags=(), preference=0, variants=(_AVX512, _AVX2, _SSE2), panel_floats=_AVX512.lanes
+            _AVX2,
+            name="x86-64",
+            extensions=(),
+            preference=0,
+            variants=(_VNNI, _AVX512, _AVX_VNNI, _AVX2, _SSE2),
+            panel_floats=_AVX512.lanes,
         ),
         _AVX2,
+        _AVX_VNNI,
         _AVX512,
         _VNNI,
         _BF16,
         _AMX,
+        replace(_NEON, name="aarch64", preference=0, variants=(_ARM_BF16, _I8MM, _DOT, _NEON)),
+        _NEON,
+        _DOT,
+        _I8MM,
+        _ARM_BF16,
+        # As V8 compiles it for x86-64, where it keeps one register for itself.
         Target(
-            "aarch64",
-            "vec_neon.h",
-            (),
+            "wasm",
+            "vec_wasm.h",
+            ("simd128",),
             lanes=4,
-            registers=32,
-            architecture=_ARM,
-            preference=2,
-            l1_bytes=64 * KIB,
-            widens_cheaply=True,
-            has_signed_levels=True,
-            pair_limit=255,
+            registers=15,
+            architecture=_WASM,
+            has_threads=False,
+            has_mpi=False,
+            loads_first=True,
+            costs=Costs(crowding=0.5),
+            integer_rows=3,
         ),
         # Tiles get only some of the registers, since each sum costs code.
         Target(

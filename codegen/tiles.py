@@ -16,7 +16,7 @@ _ROWS_TO_REPAY_WIDENING = 12
 
 def most_rows(target: Target, vectors: int) -> int:
     """How many rows fit in the registers beside one row of B and one broadcast element of A."""
-    return max(1, min(_MOST_ROWS, (target.registers - vectors - 1) // vectors))
+    return max(1, min(_MOST_ROWS, (target.registers - vectors - 1) // (vectors + target.loads_first)))
 
 
 def vectors_of(target: Target, product: Value) -> int:

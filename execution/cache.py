@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import stat
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -16,7 +17,8 @@ from typing import Any
 
 import platformdirs
 
-from mindcc.execution.files import explained, scratch_folder
+from mindcc.execution.files import explained
+from mindcc.execution.scratch import scratch_folder
 from mindcc.ir.errors import BuildError
 
 MAX_BYTES = 4 << 30
@@ -66,10 +68,10 @@ class Cache:
             (folder / key).write_text(json.dumps([key_of(key, record), record]))
             self._take(folder / key, f"{key}.json")
 
-    def blob(self, digest: str) -> Path | None:
-        """The file with that digest, if it is here and whole."""
+    def blob(self, name: str) -> Path | None:
+        """The file of that name, which is its digest and perhaps a suffix, if it is here and whole."""
         with suppress(OSError):
-            if file_digest(path := self.unchecked_blob(digest)) == digest:
+            if file_digest(path := self.unchecked_blob(name)) == path.stem:
                 return path
         return None
 
@@ -81,7 +83,11 @@ class Cache:
     def put_blobs(self, digests: Mapping[Path, str]) -> None:
         """Takes over files from a scratch folder."""
         for path, digest in digests.items():
-            self._take(path, digest)
+            try:
+                self._take(path, digest)
+            except PermissionError:  # Windows keeps a file that is in use
+                if not self.blob(digest):
+                    raise
         self.trim()
 
     def _take(self, path: Path, name: str) -> None:
@@ -119,6 +125,8 @@ class Cache:
 
 def _is_open_to_strangers(entries: Path) -> bool:
     """Whether everybody may write to it, or somebody else has taken its name in a place such as /tmp."""
+    if sys.platform == "win32":  # whose access lists the modes say nothing of
+        return False
     with suppress(OSError):
         if entries.stat().st_mode & stat.S_IWOTH:
             return True

@@ -99,7 +99,8 @@ def _renew_locks() -> None:
         model.lock = threading.RLock()
 
 
-os.register_at_fork(after_in_child=_renew_locks)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_locks)
 
 
 def _close(library: Any, handle: Any, kept_until_now: object) -> None:

@@ -1,10 +1,9 @@
 """Writing files so that nobody sees them half done."""
 
-import fcntl
 import os
 import shutil
 import stat
-import tempfile
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -13,10 +12,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from mindcc.execution.scratch import scratch_folder
 from mindcc.ir.errors import BuildError
-
-_SCRATCH_PREFIX = ".mindcc-draft-"  # runtime_c/files.h keeps its drafts in the same way
-_LOCK = "lock"
 
 _check: ContextVar[Callable[[Path], object] | None] = ContextVar("check", default=None)
 
@@ -90,7 +87,7 @@ def replacing_all(paths: Sequence[Path]) -> Iterator[list[Path]]:
 
 def finish(draft: Path, place: Path) -> None:
     """Makes `draft` ready to be renamed to `place`."""
-    with draft.open("rb") as file:
+    with draft.open("r+b") as file:
         _inherit_permissions(draft, place)
         os.fsync(file.fileno())
 
@@ -99,52 +96,6 @@ def write_npy(path: Path, array: np.ndarray) -> None:
     """Given a real file, NumPy writes through a stream of its own, and overlooks a failure of its last block."""
     with path.open("wb") as file:
         np.lib.format.write_array(SimpleNamespace(write=file.write), array, allow_pickle=False)
-
-
-@contextmanager
-def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """An empty, private folder. If its process is killed, the next one that is made in `parent` clears it away."""
-    parent = Path(parent or tempfile.gettempdir()).absolute()
-    _clear_abandoned(parent)
-    holder, lock = _locked_folder(parent)
-    try:
-        (holder / "files").mkdir()
-        yield holder / "files"
-    finally:
-        os.close(lock)
-        shutil.rmtree(holder, ignore_errors=True)
-
-
-def _locked_folder(parent: Path) -> tuple[Path, int]:
-    """The system releases the lock when its holder dies. Until it is taken, the folder may pass for abandoned."""
-    while True:
-        holder = Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX, dir=parent))
-        with suppress(FileNotFoundError):
-            lock = _open_lock(holder)
-            with suppress(OSError):  # on a file system without locks, nothing is ever cleared
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            if (holder / _LOCK).exists():
-                return holder, lock
-            os.close(lock)
-
-
-def _clear_abandoned(parent: Path) -> None:
-    with suppress(OSError):
-        for name in os.listdir(parent):  # noqa: PTH208 - a folder of dumps has too many files to make a Path of each
-            if name.startswith(_SCRATCH_PREFIX):
-                _clear_if_abandoned(parent / name)
-
-
-def _clear_if_abandoned(holder: Path) -> None:
-    with suppress(OSError):
-        if not holder.is_symlink() and holder.stat().st_uid == os.geteuid():
-            with os.fdopen(_open_lock(holder), "wb") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                shutil.rmtree(holder)
-
-
-def _open_lock(holder: Path) -> int:
-    return os.open(holder / _LOCK, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
 
 
 def place_of(path: Path) -> Path:
@@ -158,6 +109,8 @@ def place_of(path: Path) -> Path:
 
 def _inherit_permissions(draft: Path, place: Path) -> None:
     """As far as this user and this file system can. A program can be run, even if the earlier file could not."""
+    if sys.platform == "win32":  # where a file takes its folder's
+        return
     with suppress(FileNotFoundError, PermissionError):
         old, new = place.stat(), draft.stat()
         for user in (-1, old.st_uid):

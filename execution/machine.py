@@ -4,7 +4,10 @@ import os
 import platform
 import shlex
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from functools import cache
 from operator import attrgetter
 
 from mindcc.codegen.targets import TARGETS, Architecture, Target
@@ -29,17 +32,31 @@ def resolve_target(name: str, precision: str = "float32") -> Target:
 
 
 def _native() -> Target:
-    best = max((x for x in TARGETS.values() if not missing_features(x)), key=attrgetter("preference"))
+    macros = _predefined(words_in("CC"), words_in("CFLAGS"))
+    buildable = (x for x in TARGETS.values() if not (macros and x.architecture) or x.architecture.macro in macros)
+    best = max((x for x in buildable if not missing_features(x)), key=attrgetter("preference"))
     # Plans fill a part of each cache, which a second thread of the core may share: what exceeds a power of two is left.
     caches = {level: 1 << size.bit_length() - 1 for level, size in processor.cache_bytes().items() if size}
     l2_bytes = min(max(caches.get(2, best.l2_bytes), _LEAST_L2_BYTES), _MOST_L2_BYTES)
     return replace(best, l1_bytes=caches.get(1, best.l1_bytes), l2_bytes=l2_bytes)
 
 
+@cache
+def _predefined(compiler: tuple[str, ...], flags: tuple[str, ...]) -> frozenset[str]:
+    """The words of a compiler's own macros, if the user's choices may have it build for another architecture."""
+    if not (compiler or flags):
+        return frozenset()
+    command = [*(compiler or ["cc"]), *flags, "-dM", "-E", "-x", "c", "-"]
+    try:
+        return frozenset(os.fsdecode(subprocess.run(command, input=b"", capture_output=True).stdout).split())
+    except OSError:  # the build will tell
+        return frozenset()
+
+
 def foreign_architecture(target: Target) -> Architecture | None:
-    """That of `target`, unless this machine runs its code."""
-    wanted = target.architecture
-    return wanted if wanted and platform.machine().lower() not in wanted.machines else None
+    """That of `target`, unless this machine runs its code. A 32-bit system may well have a 64-bit kernel."""
+    wanted, is_narrow = target.architecture, sys.maxsize < 2**32
+    return wanted if wanted and (is_narrow or platform.machine().lower() not in wanted.machines) else None
 
 
 def missing_features(target: Target) -> list[str]:
@@ -63,7 +80,7 @@ def words_in(variable: str) -> tuple[str, ...]:
     if os.sep in text and shutil.which(text):  # one path, which may hold spaces
         return (text,)
     try:
-        return tuple(shlex.split(text))
+        return tuple(shlex.split(text.replace("\\", "\\\\") if sys.platform == "win32" else text))
     except ValueError as error:
         raise BuildError(f"${variable} is not a list of shell words: {error}.") from None
 

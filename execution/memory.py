@@ -29,7 +29,7 @@ def allocate(size: int) -> Array:
     """Untouched, page-aligned bytes. Huge pages spare TLB misses, and spread evenly over the sets of the caches."""
     huge = size >= _WORTH_A_HUGE_PAGE_BYTES and hasattr(mmap, "MADV_HUGEPAGE")
     try:
-        pages = mmap.mmap(-1, size + 2 * _HUGE_PAGE_BYTES * huge, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+        pages = mmap.mmap(-1, size + 2 * _HUGE_PAGE_BYTES * huge, access=mmap.ACCESS_COPY)
     except (OSError, OverflowError):
         raise BuildError(f"The model needs {size:,} bytes of memory, which this machine cannot give.") from None
     whole = np.frombuffer(pages, np.uint8)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 _CACHES = Path("/sys/devices/system/cpu/cpu0/cache")
-_SPELLINGS = {"fma3": "fma"}
+_SPELLINGS = {"fma3": "fma", "asimddp": "dotprod"}
 
 
 @cache

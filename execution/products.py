@@ -6,31 +6,34 @@ from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
 
-from mindcc.codegen.project.layout import Project, Weights
+from mindcc.codegen.project.layout import DECLARATIONS, SCRIPT, Project, Weights
 from mindcc.codegen.targets import Target
 from mindcc.execution.compile import Stage, backend_of, run_stage, sources_of
-from mindcc.execution.files import explained, finish, place_of, replacing_all, scratch_folder, starts_with, vet
+from mindcc.execution.files import explained, finish, place_of, replacing_all, starts_with, vet
 from mindcc.execution.footprint import Footprint, measure
+from mindcc.execution.scratch import scratch_folder
 from mindcc.ir.errors import ArgumentError, BuildError
 
 KINDS = ("exe", "shared", "static")
+DECLARATION_SUFFIXES = {".mjs": ".d.mts", ".js": ".d.ts"}
 MANIFEST = ".mindcc-files"
+
+_BINARY = "module.wasm"
+_MODULE_FLAGS = ("-mexec-model=reactor", "-s")
 
 # How these files begin, whichever release wrote them.
 _HEADER_START = "/* {}: a neural network, compiled by mindcc "
 _WEIGHTS_START = b"mindccmodel\0"
+_DECLARATIONS_START = b"// A neural network, compiled by mindcc "
+_BINARY_START = b"\0asm"
 
 
 def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | None:
-    """A library gets its header beside it, and so does any product its separate weights.
+    """A library gets its header beside it, a module its code and declarations, and any product its separate weights.
 
     For a microcontroller, it returns what the model takes.
     """
-    if not target.has_system and kind != "static":
-        raise ArgumentError(
-            f"For {target.name!r}, only a static library can be built: firmware needs its board's start-up code and "
-            "linker script. Use --kind static, and link the library into your firmware."
-        )
+    _check_kind(target, kind)
     toolchain = backend_of(target).product_toolchain()
     place_of(path)  # fails before the slow steps
     with explained(f"write {str(path)!r}"), scratch_folder() as folder:
@@ -38,29 +41,55 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | No
         toolchain = toolchain.linking(project.signature)
         beside = _companions(project, path, kind)
         with replacing_all([*beside, path]) as drafts:
-            objects = toolchain.compile(folder, sources_of(project, with_main=kind == "exe"))
+            objects = toolchain.compile(folder, sources_of(project, with_main=kind in ("exe", "module")))
             if kind == "static":
                 product = toolchain.archive(folder, objects)
+            elif kind == "module":
+                toolchain.link(folder, objects, _MODULE_FLAGS).rename(folder / _BINARY)
+                product = folder / SCRIPT
             else:
-                product = toolchain.link(folder, objects, kind == "shared", path.name)
+                product = toolchain.link(folder, objects, ["-shared"] * (kind == "shared"), path.name)
             for file, draft in zip([*beside.values(), product], drafts, strict=True):
                 shutil.move(file, draft)
             return measure(project, objects) if target.saves_memory else None
 
 
+def _check_kind(target: Target, kind: str) -> None:
+    if not target.has_system and kind != "static":
+        raise ArgumentError(
+            f"For {target.name!r}, only a static library can be built: firmware needs its board's start-up code and "
+            "linker script. Use --kind static, and link the library into your firmware."
+        )
+    has_modules = bool(target.architecture and target.architecture.has_modules)
+    if kind == "module" and not has_modules:
+        raise ArgumentError(f"A JavaScript module cannot be built for {target.name!r}. Use --target wasm.")
+    if has_modules and kind == "shared":
+        raise ArgumentError(
+            f"For {target.name!r}, a library is a JavaScript module. Write to NAME.mjs, without --kind."
+        )
+
+
 def _companions(project: Project, product: Path, kind: str) -> dict[Path, Path]:
     """The files that go beside the product, by place. Nobody named those places, so they replace only their like."""
-    starts = {"header": (project.header, _HEADER_START.format(project.name).encode())} if kind != "exe" else {}
-    starts |= {"weights": (project.weights, _WEIGHTS_START)} if project.form is Weights.SEPARATE else {}
-    for role, (file, start) in starts.items():
-        if product.name == file.name:
+    name, folder = project.name, project.folder
+    wanted: dict[str, tuple[str, Path, bytes]] = {}
+    if kind == "module":
+        declarations = product.with_suffix(DECLARATION_SUFFIXES[product.suffix.lower()]).name
+        wanted["declarations"] = declarations, folder / DECLARATIONS, _DECLARATIONS_START
+        wanted["code"] = product.with_suffix(".wasm").name, folder / _BINARY, _BINARY_START
+    elif kind != "exe":
+        wanted["header"] = project.header.name, project.header, _HEADER_START.format(name).encode()
+    if project.form is Weights.SEPARATE:
+        wanted["weights"] = project.weights.name, project.weights, _WEIGHTS_START
+    for role, (name, _, start) in wanted.items():
+        if product.name == name:
             raise BuildError(f"The product cannot be called {product.name!r}, which is the name of its {role}.")
-        if (place := product.with_name(file.name)).exists() and not starts_with(place, start):
+        if (place := product.with_name(name)).exists() and not starts_with(place, start):
             raise BuildError(
                 f"The product's {role} would replace {str(place)!r}, which mindcc did not write. "
                 "Build into another folder, or choose another --name."
             )
-    return {product.with_name(file.name): file for file, _ in starts.values()}
+    return {product.with_name(name): file for name, file, _ in wanted.values()}
 
 
 def emit(stage: Stage, folder: Path) -> None:
@@ -74,7 +103,7 @@ def emit(stage: Stage, folder: Path) -> None:
             (fresh := scratch / "new").mkdir()
             stage(fresh)
             names = {path.relative_to(fresh).as_posix() for path in fresh.rglob("*") if path.is_file()}
-            (fresh / MANIFEST).write_text("".join(f"{name}\n" for name in sorted(names)))
+            (fresh / MANIFEST).write_text("".join(f"{name}\n" for name in sorted(names)), newline="\n")
             if is_new:
                 for name in names | {MANIFEST}:
                     finish(fresh / name, folder / name)

@@ -23,19 +23,21 @@ from mindcc.execution.timing import log, logged
 from mindcc.ir.errors import BuildError
 
 _SHOWN_LINES = 20
+_IS_WINDOWS = sys.platform == "win32"
+_WASM_STACK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
 class Toolchain:
     compiler: tuple[str, ...]
     user_flags: tuple[str, ...]
-    system_flags: tuple[str, ...] = ("-fPIC",)
-    libraries: tuple[str, ...] = ("-pthread", "-lm")
+    system_flags: tuple[str, ...] = () if _IS_WINDOWS else ("-fPIC",)
+    libraries: tuple[str, ...] = () if _IS_WINDOWS else ("-pthread", "-lm")
     advice: tuple[str, str, str] = ("The C compiler", "$CC", "$CFLAGS")  # how errors speak of it
 
     @staticmethod
     def find() -> Toolchain:
-        compiler = _tool("CC", "cc")
+        compiler = find_command("CC", "cc") or _zig("cc") or find_command("CC", "gcc", "clang")
         if not compiler:
             raise BuildError(
                 "No C compiler was found. Install GCC or Clang (such as `apt install gcc`), "
@@ -46,17 +48,20 @@ class Toolchain:
     @staticmethod
     def for_product(target: Target) -> Toolchain:
         """Unless $CC is set, a foreign target gets its usual cross compiler."""
-        if foreign := foreign_architecture(target):
-            usual = foreign.cross_compiler
-            if not (compiler := find_command("CC", usual)):
-                raise BuildError(
-                    f"The target {target.name!r} needs a cross compiler. Install {usual}, or name one in $CC."
-                )
-            toolchain = Toolchain(compiler, words_in("CFLAGS"))
-        else:
+        if (foreign := foreign_architecture(target)) is None:
             toolchain = Toolchain.find()
-        if target.architecture:
-            toolchain = replace(toolchain, system_flags=target.architecture.flags)
+        elif foreign.triple:
+            if not (compiler := find_command("CC") or _zig("cc") or find_command("CC", foreign.cross_compiler)):
+                raise BuildError(f"The target {target.name!r} needs Zig or Clang: `pip install 'mindcc[ziglang]'`.")
+            # An overflow traps only if the stack lies first, where Zig puts it anyhow.
+            stack = (f"-Wl,-z,stack-size={_WASM_STACK_BYTES}", *["-Wl,--stack-first"] * (not _is_zig(compiler)))
+            return Toolchain((*compiler, f"--target={foreign.triple}"), words_in("CFLAGS"), foreign.flags, stack)
+        elif compiler := find_command("CC", foreign.cross_compiler):
+            toolchain = Toolchain(compiler, words_in("CFLAGS"))
+            toolchain = replace(toolchain, system_flags=foreign.flags or toolchain.system_flags)
+        else:
+            usual = foreign.cross_compiler
+            raise BuildError(f"The target {target.name!r} needs a cross compiler. Install {usual}, or name one in $CC.")
         if _is_zig(toolchain.compiler):  # left alone, it would use all that this CPU has, in every file
             return replace(toolchain, compiler=(*toolchain.compiler, *_zig_baseline(toolchain)))
         return toolchain
@@ -85,11 +90,13 @@ class Toolchain:
             if (record := cache.record(key)) and (library := cache.blob(record["library"])):
                 log.info("Found the compiled code in the cache")
                 return library
-            library = self.link(folder, self.compile(folder, sources), shared=MAIN not in sources)
-            digest = file_digest(library)
-            cache.put_blobs({library: digest})
-            cache.put_record(key, {"library": digest})
-        return cache.unchecked_blob(digest)
+            is_shared = MAIN not in sources
+            suffix = (".dll" if is_shared else ".exe") * _IS_WINDOWS
+            library = self.link(folder, self.compile(folder, sources), ["-shared"] * is_shared, f"model{suffix}")
+            name = file_digest(library) + suffix
+            cache.put_blobs({library: name})
+            cache.put_record(key, {"library": name})
+        return cache.unchecked_blob(name)
 
     def compile(self, folder: Path, sources: Mapping[str, Sequence[str]]) -> list[str]:
         """Compiles each source of `folder` with its own further flags, side by side, and names the objects."""
@@ -111,15 +118,17 @@ class Toolchain:
                 pool.shutdown(cancel_futures=True)
         return list(objects.values())
 
-    def link(self, folder: Path, objects: Sequence[str], shared: bool, name: str = "model") -> Path:
+    def link(self, folder: Path, objects: Sequence[str], flags: Sequence[str], name: str = "model") -> Path:
         """A library for Windows or macOS remembers the `name` that it was linked under."""
         (place := folder / "linked").mkdir()
         output = name if name[0].isalnum() else f"./{name}"
-        self._call(place, [*["-shared"] * shared, *(f"../{x}" for x in objects), "-o", output, *self.libraries])
+        self._call(place, [*flags, *(f"../{x}" for x in objects), "-o", output, *self.libraries])
         return _product(place / f"{name}.exe" if (place / f"{name}.exe").exists() else place / name)
 
     def archive(self, folder: Path, objects: Sequence[str]) -> Path:
-        archiver = find_command("AR") or _own_archiver(self.compiler) or _tool("AR", "ar")
+        archiver = (
+            find_command("AR") or _own_archiver(self.compiler) or find_command("AR", "ar", "llvm-ar") or _zig("ar")
+        )
         if not archiver:
             raise BuildError("No archiver was found for a static library. Install binutils, or name one in $AR.")
         _run([*archiver, "rcs", "linked.a", *objects], folder)
@@ -139,15 +148,13 @@ def find_command(variable: str, *programs: str) -> tuple[str, ...]:
     return ()
 
 
-def _tool(variable: str, name: str) -> tuple[str, ...]:
-    """The command in an environment variable, else the usual program, else Zig's, else nothing."""
-    if command := find_command(variable, name):
-        return command
+def _zig(tool: str) -> tuple[str, ...]:
+    """The command of one of Zig's tools, if our extra is installed."""
     package = importlib.util.find_spec("ziglang")
-    if package and package.origin:
-        zig = Path(package.origin).with_name("zig")
-        return (str(zig), name) if os.access(zig, os.X_OK) else (sys.executable, "-m", "ziglang", name)
-    return ()
+    if not (package and package.origin):
+        return ()
+    zig = Path(package.origin).with_name("zig.exe" if _IS_WINDOWS else "zig")
+    return (str(zig), tool) if os.access(zig, os.X_OK) else (sys.executable, "-m", "ziglang", tool)
 
 
 def _mpi_flags() -> list[str]:

@@ -11,28 +11,28 @@
 /* c[r][v] = c[r][v] * scales[v] + the sum over i of a[r][i] * b[i][v], for up to three vectors v. Without scales, c is
    only written. Strides count floats. */
 typedef struct {
-  int64_t rows, vectors, depth;
+  mc_index rows, vectors, depth;
   const float *a;
-  int64_t a_row, a_step;
+  mc_index a_row, a_step;
   const float *b;
-  int64_t b_step;
+  mc_index b_step;
   float *c;
-  int64_t c_row;
+  mc_index c_row;
   const vf32 *scales;
 } mc_product;
 
 /* The rows of `p` that begin at `a` and `c`. `height` and `vectors` are constants; at most `rows` rows are left. */
-MC_INLINE void mc_attention_tile(int height, int vectors, const mc_product *p, const float *a, float *c, int64_t rows) {
+MC_INLINE void mc_attention_tile(int height, int vectors, const mc_product *p, const float *a, float *c, mc_index rows) {
   vf32 sums[8][3];
   const float *row[8], *b = p->b;
-  const int64_t a_step = p->a_step, b_step = p->b_step, c_row = p->c_row;
+  const mc_index a_step = p->a_step, b_step = p->b_step, c_row = p->c_row;
   UNROLL for (int r = 0; r < height; r++) {
-    const int64_t at = mc_min(r, rows - 1);
+    const mc_index at = mc_min(r, rows - 1);
     row[r] = a + at * p->a_row;
     UNROLL for (int v = 0; v < vectors; v++)
       sums[r][v] = p->scales ? vmul(vload(c + at * c_row + v * LANES), p->scales[v]) : vzero();
   }
-  for (int64_t left = p->depth, at = 0, from = 0; left; left--, at += a_step, from += b_step) {
+  for (mc_index left = p->depth, at = 0, from = 0; left; left--, at += a_step, from += b_step) {
     vf32 columns[3];
     UNROLL for (int v = 0; v < vectors; v++) columns[v] = vload(b + from + v * LANES);
     UNROLL for (int r = 0; r < height; r++) {
@@ -46,9 +46,9 @@ MC_INLINE void mc_attention_tile(int height, int vectors, const mc_product *p, c
 }
 
 /* Turns `count` vectors of logits into weights, and returns their sum. A NaN that `largest` has lost comes back here. */
-MC_INLINE vf32 mc_weigh(float *logits, int64_t count, int64_t stride, vf32 largest) {
+MC_INLINE vf32 mc_weigh(float *logits, mc_index count, mc_index stride, vf32 largest) {
   vf32 total = vzero();
-  for (int64_t i = 0; i < count; i++) {
+  for (mc_index i = 0; i < count; i++) {
     const vf32 weight = vexp_nonpositive(vsub(vload(logits + i * stride), largest));
     vstore(logits + i * stride, weight);
     total = vadd(total, weight);

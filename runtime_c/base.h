@@ -6,6 +6,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Whether the compiler has GCC's extensions. clang-cl does, and does not say so. */
+#ifndef MC_GNU
+#if defined(__GNUC__) || defined(__clang__)
+#define MC_GNU 1
+#else
+#define MC_GNU 0
+#endif
+#endif
+
+/* What kernels count in. A model whose indices could outgrow 32 bits names the wider type itself. */
+#if defined(MC_INDEX)
+typedef MC_INDEX mc_index;
+#elif PTRDIFF_MAX > INT32_MAX
+typedef int64_t mc_index;
+#else
+typedef int32_t mc_index;
+#endif
+
 #define MC_PRAGMA(text) _Pragma(#text)
 
 /* For C99. `claim` is an identifier, which the compiler shows if the condition fails. */
@@ -32,10 +50,12 @@
 /* MC_INLINE includes `static`; the others are bare attributes. Unoptimised, inlined code would only fill the stack. */
 #if defined(__CUDACC__)
 #define MC_INLINE MC_SCALAR
-#elif defined(__GNUC__) && defined(__OPTIMIZE__)
+#elif MC_GNU && defined(__OPTIMIZE__)
 #define MC_INLINE static inline __attribute__((always_inline, unused))
-#elif defined(__GNUC__)
+#elif MC_GNU
 #define MC_INLINE static inline __attribute__((unused))
+#elif defined(_MSC_VER)
+#define MC_INLINE static __forceinline
 #else
 #define MC_INLINE static inline
 #endif
@@ -47,14 +67,22 @@
 #define MC_SCALAR static inline
 #endif
 
-#if defined(__GNUC__)
+#if MC_GNU
 #define MC_ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define MC_NOINLINE __attribute__((noinline))
 #define MC_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define MC_IS_CONSTANT(x) __builtin_constant_p(x)
+#elif defined(_MSC_VER) && defined(_M_X64)
+#include <intrin.h>
+#define MC_ALIGNED(bytes) _Alignas(bytes)
+#define MC_NOINLINE __declspec(noinline)
+#define MC_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
+#define MC_IS_CONSTANT(x) 1
 #else
 #define MC_ALIGNED(bytes)
 #define MC_NOINLINE
 #define MC_PREFETCH(address) ((void)(address))
+#define MC_IS_CONSTANT(x) 1
 #endif
 
 #if defined(__GNUC__) && (defined(__ELF__) || defined(__APPLE__))
@@ -65,26 +93,27 @@
 
 /* The half-open range [begin, end). */
 typedef struct {
-  int64_t begin, end;
+  mc_index begin, end;
 } mc_span;
 
 MC_INLINE int64_t mc_min(int64_t a, int64_t b) { return a < b ? a : b; }
 MC_INLINE int64_t mc_max(int64_t a, int64_t b) { return a > b ? a : b; }
 
 /* Part number `part` of `count` things that are cut into `parts`, no two of which differ by more than one. */
-MC_INLINE mc_span mc_part(int64_t count, int64_t parts, int64_t part) {
-  const int64_t least = count / parts, larger = count % parts;
-  return (mc_span){part * least + mc_min(part, larger), (part + 1) * least + mc_min(part + 1, larger)};
+MC_INLINE mc_span mc_part(mc_index count, mc_index parts, mc_index part) {
+  const mc_index least = count / parts, larger = count % parts;
+  const mc_index begin = part * least + (part < larger ? part : larger);
+  return (mc_span){begin, begin + least + (part < larger)};
 }
 
 /* The same for a span, but on odd turns the parts come in reverse. */
-MC_INLINE mc_span mc_zigzag(mc_span span, int64_t parts, int64_t part, int64_t turn) {
+MC_INLINE mc_span mc_zigzag(mc_span span, mc_index parts, mc_index part, int64_t turn) {
   const mc_span within = mc_part(span.end - span.begin, parts, turn % 2 ? parts - 1 - part : part);
   return (mc_span){span.begin + within.begin, span.begin + within.end};
 }
 
 /* Starts reading a line into L2. The address may lie outside the object, where pointer arithmetic is undefined. */
-MC_INLINE void mc_prefetch(const void *base, int64_t byte_offset) {
+MC_INLINE void mc_prefetch(const void *base, mc_index byte_offset) {
   MC_PREFETCH((const void *)((uintptr_t)base + (uintptr_t)byte_offset));
 }
 

@@ -202,11 +202,17 @@ static inline int mc_place_draft(const mc_draft *draft) {
 
 static inline bool mc_is_separator(char letter) { return letter == '/'; }
 
+#ifdef __wasi__
+#include <sys/stat.h>
+
+static inline int mc_ensure_folder(const char *path) { return mkdir(path, 0777) && errno != EEXIST && errno != ENOENT ? errno : 0; }
+#else
 /* C has no folders. If this one is missing, writing into it will say so. */
 static inline int mc_ensure_folder(const char *path) {
   (void)path;
   return 0;
 }
+#endif
 
 static inline bool mc_is_same_file(const char *a, const char *b) { return !strcmp(a, b); }
 static inline void mc_locate_program(char *path) { (void)path; }

@@ -5,17 +5,22 @@
 
 #include "base.h"
 
-#if defined(__GNUC__) && defined(__SSE__)
+#if (MC_GNU && defined(__SSE__)) || defined(_M_X64)
 typedef uint32_t mc_float_mode;
 #define MC_KERNEL_FLOAT_MODE 0x9fc0u
 #define MC_UNFLUSHED_FLOAT_MODE 0x1f80u
 
 MC_INLINE mc_float_mode mc_swap_float_mode(mc_float_mode mode) {
+#if MC_GNU
   mc_float_mode found;
   __asm__ volatile("stmxcsr %0\n\tldmxcsr %1" : "=m"(found) : "m"(mode) : "memory");
+#else
+  const mc_float_mode found = _mm_getcsr();
+  _mm_setcsr(mode);
+#endif
   return found;
 }
-#elif defined(__GNUC__) && defined(__aarch64__)
+#elif MC_GNU && defined(__aarch64__)
 typedef uint64_t mc_float_mode;
 #define MC_KERNEL_FLOAT_MODE 0x1000000u
 #define MC_UNFLUSHED_FLOAT_MODE 0u

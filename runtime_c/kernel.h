@@ -24,41 +24,43 @@ MC_UNALIGNED("vmovdqa64", "vmovdqu64");
 enum { MC_LINE_FLOATS = 16 };
 
 /* `v` with `fill` in all but its first `lanes` lanes. */
-MC_INLINE vf32 vfill(vf32 v, int64_t lanes, float fill) {
+MC_INLINE vf32 vfill(vf32 v, mc_index lanes, float fill) {
   return lanes == LANES ? v : vselect(vmask_first(lanes), v, vsplat(fill));
 }
 
 /* What a tile prefetches: `pace` bytes for each step of depth, from `start` on. */
 typedef struct {
   const void *start;
-  int64_t pace;
+  mc_index pace;
 } mc_upcoming;
 
 /* The share of tile number `part` in the panel that begins `offset` words from `base`. That may lie outside the
    object, where pointer arithmetic is undefined. */
-MC_INLINE mc_upcoming mc_share_of_panel(const void *base, int64_t offset, int64_t depth, int64_t pace, int64_t part) {
+MC_INLINE mc_upcoming mc_share_of_panel(const void *base, mc_index offset, mc_index depth, mc_index pace, mc_index part) {
   return (mc_upcoming){(const void *)((uintptr_t)base + (uintptr_t)(4 * offset + part * depth * pace)), pace};
 }
 
 /* The bytes that each of `parts` tiles prefetches of a panel's row. */
-MC_INLINE int64_t mc_pace(int64_t row_floats, int64_t parts) { return (4 * row_floats + parts - 1) / parts; }
+MC_INLINE mc_index mc_pace(mc_index row_floats, mc_index parts) { return (4 * row_floats + parts - 1) / parts; }
 
 /* `row`, but the compiler cannot tell. Seeing that windows overlap, it would keep pixels in registers that sums need. */
 MC_INLINE const void *mc_opaque(const void *row) {
-#if defined(__GNUC__)
+#if MC_GNU
   __asm__("" : "+r"(row));
 #endif
   return row;
 }
 
 /* Of numbers that are not negative, which takes far fewer instructions. */
-MC_INLINE int64_t mc_quotient(int64_t a, int64_t b) { return (int64_t)((uint64_t)a / (uint64_t)b); }
+MC_INLINE mc_index mc_quotient(mc_index a, mc_index b) {
+  return sizeof a == 4 ? (mc_index)((uint32_t)a / (uint32_t)b) : (mc_index)((uint64_t)a / (uint64_t)b);
+}
 
 /* Run number `run` of consecutive runs of `length` tasks. */
-MC_INLINE mc_span mc_run_of(int64_t run, int64_t length) { return (mc_span){run * length, (run + 1) * length}; }
+MC_INLINE mc_span mc_run_of(mc_index run, mc_index length) { return (mc_span){run * length, (run + 1) * length}; }
 
-MC_INLINE mc_span mc_shift(mc_span span, int64_t by) { return (mc_span){span.begin + by, span.end + by}; }
+MC_INLINE mc_span mc_shift(mc_span span, mc_index by) { return (mc_span){span.begin + by, span.end + by}; }
 
-MC_INLINE void *mc_within(void *block, int64_t bytes) { return (unsigned char *)block + bytes; }
+MC_INLINE void *mc_within(void *block, mc_index bytes) { return (unsigned char *)block + bytes; }
 
 #endif

@@ -7,7 +7,7 @@
 
 MC_INLINE void mc_store_halves(uint16_t *to, __m256i halves, int64_t lanes) {
   uint16_t all[LANES];
-  _mm256_storeu_si256((__m256i_u *)all, halves);
+  _mm256_storeu_si256((void *)all, halves);
   vcopy_halves(to, all, lanes);
 }
 

@@ -13,9 +13,9 @@
 #include "float_mode.h"
 #include "watch.h"
 
-/* Threads take the atomics of C11. Without those, or without a known system, the caller does all the work. */
-#if MC_MAX_THREADS > 1 && __STDC_VERSION__ >= 201112L && !defined(__STDC_NO_ATOMICS__) && \
-    (defined(MC_POSIX) || defined(MC_WINDOWS))
+/* Threads take C11, and its atomics unless Windows has its own. Otherwise the caller does all the work. */
+#if MC_MAX_THREADS > 1 && __STDC_VERSION__ >= 201112L && \
+    (defined(MC_WINDOWS) || (defined(MC_POSIX) && !defined(__STDC_NO_ATOMICS__)))
 #define MC_THREADED 1
 #else
 #define MC_THREADED 0
@@ -26,7 +26,12 @@ typedef struct mc_pool mc_pool;
 typedef struct {
   int index, count;
   mc_pool *pool;
-  uint32_t arrivals;
+  uint32_t arrivals, deals;
+  uint32_t began;     /* this deal, in microseconds */
+  int emptied;        /* shares, in this deal */
+  uint8_t own_pieces; /* that it has taken of its share */
+  bool is_dealing, is_slow;
+  mc_span taken;
   int64_t cycles; /* since it last asked whether the run is cancelled */
 } mc_worker;
 
@@ -36,18 +41,21 @@ typedef void mc_job(void *context, mc_worker *worker);
 typedef void mc_run_tasks(void *lender, int count, void (*task)(void *argument), void *argument);
 
 /* A schedule calls these hundreds of times. Inlined, they would take a compiler seconds. */
-#if MC_THREADED && defined(__GNUC__)
+#if MC_THREADED && MC_GNU
 #define MC_SCHEDULING static __attribute__((noinline, unused))
 #else
 #define MC_SCHEDULING MC_INLINE
 #endif
 
 /* This worker's contiguous part of `tasks`. The parts differ in length by at most one, and the longer come first. */
-MC_SCHEDULING mc_span mc_share(const mc_worker *worker, int64_t tasks) {
-  if (!MC_THREADED || worker->count == 1) return (mc_span){0, tasks};
-  int64_t each = tasks / worker->count, spare = tasks % worker->count;
-  int64_t begin = each * worker->index + mc_min(worker->index, spare);
-  return (mc_span){begin, begin + each + (worker->index < spare)};
+MC_SCHEDULING mc_span mc_share(const mc_worker *worker, mc_index tasks) {
+  return !MC_THREADED || worker->count == 1 ? (mc_span){0, tasks} : mc_part(tasks, worker->count, worker->index);
+}
+
+/* `mc_take`, where each worker just takes its share. */
+MC_INLINE bool mc_take_share(mc_worker *worker, mc_index tasks) {
+  worker->taken = mc_share(worker, tasks);
+  return (worker->is_dealing = !worker->is_dealing);
 }
 
 MC_INLINE void mc_work(mc_job *job, void *context, mc_worker worker) {
@@ -57,7 +65,7 @@ MC_INLINE void mc_work(mc_job *job, void *context, mc_worker worker) {
 }
 
 MC_INLINE void mc_run_alone(mc_pool *pool, mc_job *job, void *context) {
-  mc_work(job, context, (mc_worker){0, 1, pool, 0, 0});
+  mc_work(job, context, (mc_worker){.count = 1, .pool = pool});
 }
 
 #if !MC_THREADED
@@ -74,6 +82,11 @@ static inline int mc_pool_open_lent(mc_pool *pool, int threads, mc_run_tasks *ru
 static inline void mc_pool_run(mc_pool *pool, mc_job *job, void *context) { mc_run_alone(pool, job, context); }
 static inline void mc_pool_close(mc_pool *pool) { (void)pool; }
 MC_INLINE void mc_barrier(mc_worker *worker) { (void)worker; }
+
+MC_INLINE bool mc_take(mc_worker *worker, mc_index tasks, int64_t cycles) {
+  (void)cycles;
+  return mc_take_share(worker, tasks);
+}
 
 #else
 
@@ -94,6 +107,8 @@ MC_INLINE void mc_barrier(mc_worker *worker) { (void)worker; }
 typedef struct {
   mc_counter arrived;
   _Alignas(64) mc_worker worker;
+  _Alignas(64) mc_shared claims; /* how many pieces of its shares have been taken, in all deals */
+  mc_shared finished;            /* when it last found its own share empty */
   mc_thread thread;
 } mc_seat;
 
@@ -107,8 +122,8 @@ struct mc_pool {
   long process;
   mc_run_tasks *run_tasks; /* NULL if the threads are the pool's own */
   void *lender;
-  atomic_int volunteers; /* in this run */
-  int team;              /* how many of them came in time */
+  mc_shared volunteers; /* in this run */
+  int team;             /* how many of them came in time */
   mc_seat seats[MC_MAX_THREADS];
 };
 
@@ -131,6 +146,51 @@ MC_SCHEDULING void mc_barrier(mc_worker *worker) {
   mc_await_others(worker);
 }
 
+enum { MC_PIECES = 4, MC_LEAST_DEALT_CYCLES = 100000 };
+
+/* Where piece number `piece` of a share begins. The pieces are a half, a quarter, and two eighths. */
+MC_INLINE mc_index mc_piece(mc_span share, uint32_t piece) {
+  return share.end - (piece < MC_PIECES ? (share.end - share.begin) >> piece : 0);
+}
+
+static inline uint32_t mc_microseconds(void) { return (uint32_t)(uint64_t)(1e6 * mc_now()); }
+
+/* A worker is slow if others took of its share, or were done with theirs a fifth sooner. */
+static inline void mc_judge_pace(mc_worker *worker) {
+  mc_seat *const seats = worker->pool->seats;
+  const uint32_t now = mc_microseconds(), spent = now - worker->began;
+  mc_write(&seats[worker->index].finished, now);
+  worker->is_slow = worker->own_pieces < MC_PIECES;
+  for (int i = 0; i < worker->count; i++) worker->is_slow |= mc_read(&seats[i].finished) - worker->began < spent - spent / 5;
+}
+
+/* Deals out `tasks`, which take about `cycles` in all. Every worker calls this, and does those that it has `taken`,
+   until it returns false. Each takes its own share, and then what others have left of theirs. Only one that was slow
+   the last time goes piece by piece, since neighbouring tasks have work in common. */
+MC_SCHEDULING bool mc_take(mc_worker *worker, mc_index tasks, int64_t cycles) {
+  const int count = worker->count;
+  if (count == 1 || tasks <= count || cycles < (int64_t)count * MC_LEAST_DEALT_CYCLES) return mc_take_share(worker, tasks);
+  if (!worker->is_dealing) worker->is_dealing = true, worker->began = mc_microseconds();
+  while (worker->emptied < count) {
+    const int owner = (worker->index + worker->emptied) % count;
+    const bool is_own = owner == worker->index;
+    mc_shared *const claims = &worker->pool->seats[owner].claims;
+    const uint32_t seen = mc_read(claims), first = seen - worker->deals * MC_PIECES;
+    const uint32_t pieces = is_own && !worker->is_slow ? MC_PIECES - first : 1;
+    if (first >= MC_PIECES) {
+      if (is_own) mc_judge_pace(worker);
+      worker->emptied++;
+    } else if (mc_write_if(claims, seen, seen + pieces) == seen) {
+      const mc_span share = mc_part(tasks, count, owner);
+      worker->own_pieces += is_own ? pieces : 0;
+      worker->taken = (mc_span){mc_piece(share, first), mc_piece(share, first + pieces)};
+      if (worker->taken.begin < worker->taken.end) return true;
+    }
+  }
+  worker->emptied = worker->own_pieces = 0, worker->deals++;
+  return worker->is_dealing = false;
+}
+
 static inline MC_THREAD_FUNCTION(mc_serve) {
   mc_worker *worker = argument;
   mc_pool *pool = worker->pool;
@@ -147,31 +207,31 @@ static inline void mc_start_job(mc_pool *pool, mc_job *job, void *context) {
   /* Even writing the same values would take the line out of the workers' caches. */
   if (pool->job != job) pool->job = job;
   if (pool->context != context) pool->context = context;
-  mc_counter_advance(&pool->started, atomic_load(&pool->started.value) + 1);
+  mc_counter_advance(&pool->started, mc_read(&pool->started.value) + 1);
 }
 
 /* One task in an application's pool. Nothing says that its tasks run side by side, and a barrier would wait for ever
    for one that is still queued. So the job goes to those that start in time, and the others have nothing to do. */
 static inline void mc_volunteer(void *argument) {
   mc_pool *pool = argument;
-  const int index = atomic_fetch_add(&pool->volunteers, 1);
+  const int index = (int)mc_increase(&pool->volunteers, 1);
   if (index >= pool->count) return;
   if (index == 0) {
     const double start = mc_now();
-    while (atomic_load(&pool->volunteers) < pool->count && mc_now() - start < MC_GATHER_SECONDS) mc_yield();
-    pool->team = (int)mc_min(atomic_exchange(&pool->volunteers, pool->count), pool->count);
+    while ((int)mc_read(&pool->volunteers) < pool->count && mc_now() - start < MC_GATHER_SECONDS) mc_yield();
+    pool->team = (int)mc_min(mc_write(&pool->volunteers, (uint32_t)pool->count), pool->count);
     mc_counter_advance(&pool->started, 1);
   }
   mc_counter_await(&pool->started, 1, pool->crowded);
-  mc_work(pool->job, pool->context, (mc_worker){index, pool->team, pool, 0, 0});
+  mc_work(pool->job, pool->context, (mc_worker){.index = index, .count = pool->team, .pool = pool});
 }
 
 static inline void mc_run_lent(mc_pool *pool, mc_job *job, void *context) {
   pool->job = job;
   pool->context = context;
-  atomic_store(&pool->volunteers, 0);
-  atomic_store(&pool->started.value, 0);
-  for (int i = 0; i < pool->count; i++) atomic_store(&pool->seats[i].arrived.value, 0);
+  mc_write(&pool->volunteers, 0);
+  mc_write(&pool->started.value, 0);
+  for (int i = 0; i < pool->count; i++) mc_write(&pool->seats[i].arrived.value, 0), mc_write(&pool->seats[i].claims, 0);
   pool->run_tasks(pool->lender, pool->count, mc_volunteer, pool);
 }
 
@@ -186,13 +246,15 @@ static inline int mc_pool_open_lent(mc_pool *pool, int threads, mc_run_tasks *ru
   pool->process = mc_process();
   pool->run_tasks = run_tasks;
   pool->lender = lender;
-  atomic_init(&pool->volunteers, 0);
+  mc_write(&pool->volunteers, 0);
   pool->job = NULL;
   pool->context = NULL;
   mc_counter_open(&pool->started);
   for (pool->count = 0; pool->count < wanted; pool->count++) {
     mc_seat *seat = &pool->seats[pool->count];
-    seat->worker = (mc_worker){pool->count, 0, pool, 0, 0};
+    seat->worker = (mc_worker){.index = pool->count, .pool = pool};
+    mc_write(&seat->claims, 0);
+    mc_write(&seat->finished, 0);
     if (pool->count > 0 && !run_tasks && !mc_start_thread(&seat->thread, mc_serve, &seat->worker)) break;
     mc_counter_open(&seat->arrived);
   }

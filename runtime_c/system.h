@@ -16,6 +16,8 @@
 #define _GNU_SOURCE 1
 #endif
 #include <unistd.h>
+#elif defined(__wasi__) && !defined(_GNU_SOURCE)
+#define _GNU_SOURCE 1
 #endif
 
 #include <time.h>
@@ -30,18 +32,21 @@ static inline double mc_now(void) {
   QueryPerformanceFrequency(&per_second);
   return (double)ticks.QuadPart / (double)per_second.QuadPart;
 }
-
-static inline long mc_process(void) { return (long)GetCurrentProcessId(); }
-#elif defined(MC_POSIX)
+#elif defined(MC_POSIX) || defined(__wasi__)
 static inline double mc_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
-
-static inline long mc_process(void) { return (long)getpid(); }
 #else
 static inline double mc_now(void) { return (double)clock() / CLOCKS_PER_SEC; }
+#endif
+
+#if defined(MC_WINDOWS)
+static inline long mc_process(void) { return (long)GetCurrentProcessId(); }
+#elif defined(MC_POSIX)
+static inline long mc_process(void) { return (long)getpid(); }
+#else
 static inline long mc_process(void) { return 0; }
 #endif
 

@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,13 @@ static inline int64_t mc_group_cpus(const char *folder) {
   return allowed > 0 && every > 0 ? (allowed - 1) / every + 1 : INT_MAX;
 }
 
+/* Whether `word` is among words that commas divide. */
+static inline bool mc_lists(const char *words, const char *word) {
+  for (size_t length; *words; words += length + (words[length] == ','))
+    if ((length = strcspn(words, ",")) == strlen(word) && !strncmp(words, word, length)) return true;
+  return false;
+}
+
 /* The tightest quota on this process's control groups and their ancestors. `process` is its folder under /proc. */
 static inline int64_t mc_quota_cpus(const char *process, const char *mount) {
   char lines[2048], folder[448], *rest;
@@ -46,7 +54,7 @@ static inline int64_t mc_quota_cpus(const char *process, const char *mount) {
     char *controllers = strchr(line, ':'), *group = controllers ? strchr(++controllers, ':') : NULL;
     if (!group) continue;
     *group++ = '\0';
-    if (*controllers && strcmp(controllers, "cpu") && !strstr(controllers, "cpu,")) continue;
+    if (*controllers && !mc_lists(controllers, "cpu")) continue;
     if (snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, group) >= (int)sizeof folder) continue;
     for (char *end = folder + strlen(folder); end && end > folder + strlen(mount); end = strrchr(folder, '/')) {
       *end = '\0';
@@ -67,6 +75,26 @@ static inline int mc_usable_cpus(void) { return (int)mc_max(1, sysconf(_SC_NPROC
 #endif
 
 static inline void mc_yield(void) { sched_yield(); }
+
+/* A number that threads share. All see what is done to such numbers in one order. Changes return what they found. */
+typedef _Atomic uint32_t mc_shared;
+
+MC_INLINE uint32_t mc_read(mc_shared *x) { return atomic_load(x); }
+MC_INLINE uint32_t mc_write(mc_shared *x, uint32_t value) { return atomic_exchange(x, value); }
+MC_INLINE uint32_t mc_increase(mc_shared *x, int by) { return atomic_fetch_add(x, (uint32_t)by); }
+
+MC_INLINE uint32_t mc_write_if(mc_shared *x, uint32_t expected, uint32_t value) {
+  atomic_compare_exchange_strong(x, &expected, value);
+  return expected;
+}
+
+#if MC_GNU && defined(__SSE__)
+MC_INLINE void mc_pause(void) { __asm__ volatile("pause"); }
+#elif MC_GNU && defined(__aarch64__)
+MC_INLINE void mc_pause(void) { __asm__ volatile("isb"); }
+#else
+MC_INLINE void mc_pause(void) {}
+#endif
 
 /* A lock, and a place to sleep that gives the lock up meanwhile. */
 typedef struct {

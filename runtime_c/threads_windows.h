@@ -19,6 +19,24 @@ static inline int mc_usable_cpus(void) {
 
 static inline void mc_yield(void) { SwitchToThread(); }
 
+/* MSVC has the atomics of C11 only as an experiment. */
+typedef volatile LONG mc_shared;
+
+MC_INLINE uint32_t mc_read(mc_shared *x) {
+  const LONG value = *x;
+  MemoryBarrier();
+  return (uint32_t)value;
+}
+
+MC_INLINE uint32_t mc_write(mc_shared *x, uint32_t value) { return (uint32_t)InterlockedExchange(x, (LONG)value); }
+MC_INLINE uint32_t mc_increase(mc_shared *x, int by) { return (uint32_t)InterlockedExchangeAdd(x, by); }
+
+MC_INLINE uint32_t mc_write_if(mc_shared *x, uint32_t expected, uint32_t value) {
+  return (uint32_t)InterlockedCompareExchange(x, (LONG)value, (LONG)expected);
+}
+
+MC_INLINE void mc_pause(void) { YieldProcessor(); }
+
 typedef struct {
   SRWLOCK lock;
   CONDITION_VARIABLE woken;

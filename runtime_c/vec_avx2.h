@@ -3,6 +3,7 @@
 #define MINDCC_VEC_AVX2_H
 
 #include <immintrin.h>
+#include <string.h>
 
 #include "base.h"
 
@@ -45,7 +46,7 @@ MC_INLINE void vstore_part(float *p, vf32 v, int64_t n) {
     rest = _mm256_extractf128_ps(v, 1);
   }
   if (n & 2) {
-    __builtin_memcpy(p + (n & 4), &rest, 2 * sizeof(float));
+    memcpy(p + (n & 4), &rest, 2 * sizeof(float));
     rest = _mm_movehl_ps(rest, rest);
   }
   if (n & 1) _mm_store_ss(p + (n & 6), rest);
@@ -93,7 +94,7 @@ MC_INLINE vf32 vmin(vf32 a, vf32 b) { return _mm256_or_ps(vat_most(a, b), vne(b,
 #define MC_RETURN_FOLDED(v, combine)               \
   v = combine(v, _mm256_permute2f128_ps(v, v, 1)); \
   v = combine(v, _mm256_permute_ps(v, 0x4e));      \
-  return _mm256_cvtss_f32(combine(v, _mm256_permute_ps(v, 0xb1)))
+  return _mm_cvtss_f32(_mm256_castps256_ps128(combine(v, _mm256_permute_ps(v, 0xb1))))
 
 MC_INLINE float vlargest(vf32 v) { MC_RETURN_FOLDED(v, vmax); }
 MC_INLINE float vsmallest(vf32 v) { MC_RETURN_FOLDED(v, vmin); }
@@ -125,11 +126,11 @@ MC_INLINE vf32 vmantissa(vf32 x) {
 #define MC_HAS_OWN_CONVERSIONS 1
 
 MC_INLINE vf32 vsplat_f16(uint16_t half) { return _mm256_cvtph_ps(_mm_set1_epi16((short)half)); }
-MC_INLINE vf32 vfrom_f16(const uint16_t *p) { return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i_u *)p)); }
-MC_INLINE void vto_f16(uint16_t *p, vf32 v) { _mm_storeu_si128((__m128i_u *)p, _mm256_cvtps_ph(v, 0)); }
+MC_INLINE vf32 vfrom_f16(const uint16_t *p) { return _mm256_cvtph_ps(_mm_loadu_si128((const void *)p)); }
+MC_INLINE void vto_f16(uint16_t *p, vf32 v) { _mm_storeu_si128((void *)p, _mm256_cvtps_ph(v, 0)); }
 
 MC_INLINE vf32 vfrom_bf16(const uint16_t *p) {
-  return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i_u *)p)), 16));
+  return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)p)), 16));
 }
 
 MC_INLINE __m128i mc_low_halves(__m256i v) {
@@ -142,16 +143,16 @@ MC_INLINE void vto_bf16(uint16_t *p, vf32 v) {
   const __m256i rounded = _mm256_add_epi32(_mm256_add_epi32(bits, odd), _mm256_set1_epi32(0x7fff));
   const __m256i quiet = _mm256_or_si256(bits, _mm256_set1_epi32(0x400000));
   const __m256i chosen = _mm256_blendv_epi8(rounded, quiet, _mm256_castps_si256(vne(v, v)));
-  _mm_storeu_si128((__m128i_u *)p, mc_low_halves(_mm256_srli_epi32(chosen, 16)));
+  _mm_storeu_si128((void *)p, mc_low_halves(_mm256_srli_epi32(chosen, 16)));
 }
 
 MC_INLINE vf32 vfrom_bytes(const uint8_t *p) {
-  return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i_u *)p)));
+  return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)p)));
 }
 
 MC_INLINE void vto_bytes(uint8_t *p, vmask v) {
   const __m128i halves = mc_low_halves(_mm256_srli_epi32(_mm256_castps_si256(v), 31));
-  _mm_storel_epi64((__m128i_u *)p, _mm_packus_epi16(halves, halves));
+  _mm_storel_epi64((void *)p, _mm_packus_epi16(halves, halves));
 }
 
 MC_INLINE void vtranspose(vf32 square[LANES]) {

@@ -27,11 +27,11 @@ MC_INLINE void vstore(float *p, vf32 v) { _mm512_storeu_ps(p, v); }
 
 /* A full mask works too, so only a count known at compile time is worth a test. */
 MC_INLINE vf32 vload_part(const float *p, int64_t n) {
-  return __builtin_constant_p(n) && n == LANES ? vload(p) : _mm512_maskz_loadu_ps(vmask_first(n), p);
+  return MC_IS_CONSTANT(n) && n == LANES ? vload(p) : _mm512_maskz_loadu_ps(vmask_first(n), p);
 }
 
 MC_INLINE void vstore_part(float *p, vf32 v, int64_t n) {
-  if (__builtin_constant_p(n) && n == LANES)
+  if (MC_IS_CONSTANT(n) && n == LANES)
     vstore(p, v);
   else
     _mm512_mask_storeu_ps(p, vmask_first(n), v);
@@ -100,11 +100,11 @@ MC_INLINE vf32 vmantissa(vf32 x) { return mc_merge_bits(0x007fffff, x, vsplat(1.
 
 #define MC_HAS_OWN_CONVERSIONS 1
 
-MC_INLINE __m256i mc_load_halves(const uint16_t *p) { return _mm256_loadu_si256((const __m256i_u *)p); }
+MC_INLINE __m256i mc_load_halves(const uint16_t *p) { return _mm256_loadu_si256((const void *)p); }
 
 MC_INLINE vf32 vsplat_f16(uint16_t half) { return _mm512_cvtph_ps(_mm256_set1_epi16((short)half)); }
 MC_INLINE vf32 vfrom_f16(const uint16_t *p) { return _mm512_cvtph_ps(mc_load_halves(p)); }
-MC_INLINE void vto_f16(uint16_t *p, vf32 v) { _mm256_storeu_si256((__m256i_u *)p, _mm512_maskz_cvtps_ph(0xffff, v, 0)); }
+MC_INLINE void vto_f16(uint16_t *p, vf32 v) { _mm256_storeu_si256((void *)p, _mm512_maskz_cvtps_ph(0xffff, v, 0)); }
 
 MC_INLINE vf32 vfrom_bf16(const uint16_t *p) {
   return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_cvtepu16_epi32(mc_load_halves(p)), 16));
@@ -115,16 +115,16 @@ MC_INLINE void vto_bf16(uint16_t *p, vf32 v) {
   const __m512i rounded = _mm512_add_epi32(_mm512_add_epi32(bits, odd), _mm512_set1_epi32(0x7fff));
   const __m512i quiet = _mm512_or_si512(bits, _mm512_set1_epi32(0x400000));
   const __m512i chosen = _mm512_mask_blend_epi32(vne(v, v), rounded, quiet);
-  _mm256_storeu_si256((__m256i_u *)p, _mm512_cvtepi32_epi16(_mm512_srli_epi32(chosen, 16)));
+  _mm256_storeu_si256((void *)p, _mm512_cvtepi32_epi16(_mm512_srli_epi32(chosen, 16)));
 }
 
 MC_INLINE vf32 vfrom_bytes(const uint8_t *p) {
-  return _mm512_cvtepi32_ps(_mm512_cvtepu16_epi32(_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i_u *)p))));
+  return _mm512_cvtepi32_ps(_mm512_cvtepu16_epi32(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)p))));
 }
 
 MC_INLINE void vto_bytes(uint8_t *p, vmask v) {
   const __m256i halves = _mm512_cvtepi32_epi16(_mm512_mask_blend_epi32(v, _mm512_set1_epi32(0), _mm512_set1_epi32(1)));
-  _mm_storeu_si128((__m128i_u *)p, _mm_packus_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
+  _mm_storeu_si128((void *)p, _mm_packus_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
 }
 
 /* Four perfect shuffles of the rows. */

@@ -18,17 +18,17 @@ MC_INLINE int32_t mc_word(const void *p) {
 
 typedef __m256i vi32;
 
-MC_INLINE vi32 vload_words(const void *p) { return _mm256_loadu_si256((const __m256i_u *)p); }
-MC_INLINE void vstore_words(int32_t *p, vi32 v) { _mm256_storeu_si256((__m256i_u *)p, v); }
+MC_INLINE vi32 vload_words(const void *p) { return _mm256_loadu_si256((const void *)p); }
+MC_INLINE void vstore_words(int32_t *p, vi32 v) { _mm256_storeu_si256((void *)p, v); }
 MC_INLINE vi32 vsplat_word(int32_t word) { return _mm256_set1_epi32(word); }
 MC_INLINE vi32 vand_words(vi32 a, vi32 b) { return _mm256_and_si256(a, b); }
 MC_INLINE vi32 vnext_nibbles(vi32 v) { return _mm256_srli_epi32(v, 4); }
 MC_INLINE vf32 vfrom_words(vi32 v) { return _mm256_cvtepi32_ps(v); }
 
 MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
-#if defined(__AVXVNNI__)
+#if defined(MC_HAS_VNNI)
   return _mm256_dpbusd_avx_epi32(sum, levels, weights);
-#elif defined(__GNUC__)
+#elif MC_GNU
   /* Free to reorder integer sums, compilers form all the products of a tile first, and spill them. */
   vi32 pairs;
   __asm__("vpmaddubsw {%3, %2, %1|%1, %2, %3}\n\tvpmaddwd {%4, %1, %1|%1, %1, %4}\n\tvpaddd {%1, %0, %0|%0, %0, %1}"
@@ -40,7 +40,7 @@ MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
 #endif
 }
 
-MC_INLINE vf32 vfrom_i8(const int8_t *p) { return vfrom_words(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i_u *)p))); }
+MC_INLINE vf32 vfrom_i8(const int8_t *p) { return vfrom_words(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)p))); }
 
 /* NaN, and whatever is too low, converts to INT32_MIN. */
 MC_INLINE __m128i mc_nearest_shorts(vf32 v) {
@@ -50,12 +50,12 @@ MC_INLINE __m128i mc_nearest_shorts(vf32 v) {
 
 MC_INLINE void vto_u8(uint8_t *p, vf32 v) {
   const __m128i shorts = mc_nearest_shorts(v);
-  _mm_storel_epi64((__m128i_u *)p, _mm_packus_epi16(shorts, shorts));
+  _mm_storel_epi64((void *)p, _mm_packus_epi16(shorts, shorts));
 }
 
 MC_INLINE void vto_i8(int8_t *p, vf32 v) {
   const __m128i shorts = mc_nearest_shorts(v);
-  _mm_storel_epi64((__m128i_u *)p, _mm_packs_epi16(shorts, shorts));
+  _mm_storel_epi64((void *)p, _mm_packs_epi16(shorts, shorts));
 }
 
 #elif defined(MINDCC_VEC_AVX512_H)
@@ -70,22 +70,22 @@ MC_INLINE vi32 vnext_nibbles(vi32 v) { return _mm512_srli_epi32(v, 4); }
 MC_INLINE vf32 vfrom_words(vi32 v) { return _mm512_cvtepi32_ps(v); }
 
 MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
-#if defined(MC_HAS_VNNI) || defined(__AVX512VNNI__)
+#if defined(MC_HAS_VNNI)
   sum = _mm512_dpbusd_epi32(sum, levels, weights);
 #else
   sum = _mm512_add_epi32(sum, _mm512_madd_epi16(_mm512_maddubs_epi16(levels, weights), _mm512_set1_epi32(0x10001)));
 #endif
-#if defined(__GNUC__) && defined(__AVX512F__)
+#if MC_GNU && defined(__AVX512F__)
   __asm__("" : "+v"(sum)); /* keeps the sums in their order, and in their registers */
 #endif
   return sum;
 }
 
-MC_INLINE vf32 vfrom_i8(const int8_t *p) { return vfrom_words(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i_u *)p))); }
+MC_INLINE vf32 vfrom_i8(const int8_t *p) { return vfrom_words(_mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)p))); }
 
 MC_INLINE void mc_store_nearest(void *p, vf32 v, float low, float high) {
   const vf32 held = vat_most(_mm512_max_ps(v, vsplat(low)), vsplat(high));
-  _mm_storeu_si128((__m128i_u *)p, _mm512_cvtepi32_epi8(_mm512_cvtps_epi32(held)));
+  _mm_storeu_si128((void *)p, _mm512_cvtepi32_epi8(_mm512_cvtps_epi32(held)));
 }
 
 MC_INLINE void vto_u8(uint8_t *p, vf32 v) { mc_store_nearest(p, v, 0.0f, 255.0f); }
@@ -103,8 +103,9 @@ MC_INLINE vi32 vnext_nibbles(vi32 v) { return vreinterpretq_s32_u32(vshrq_n_u32(
 MC_INLINE vf32 vfrom_words(vi32 v) { return vcvtq_f32_s32(v); }
 
 MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
-#if defined(__ARM_FEATURE_DOTPROD)
-  return vdotq_s32(sum, vreinterpretq_s8_s32(levels), vreinterpretq_s8_s32(weights));
+#if defined(MC_HAS_SDOT)
+  MC_ARM_ACCUMULATE(0x4e809400, sum, levels, weights);
+  return sum;
 #else
   const int16x8_t a = vreinterpretq_s16_s32(levels), b = vreinterpretq_s16_s32(weights);
   return vpadalq_s16(sum, vmlal_s8(vmull_s8(vmovn_s16(a), vmovn_s16(b)), vshrn_n_s16(a, 8), vshrn_n_s16(b, 8)));
@@ -129,6 +130,34 @@ MC_INLINE void vto_i8(int8_t *p, vf32 v) {
   const int8x8_t bytes = vqmovn_s16(mc_nearest_shorts(v));
   memcpy(p, &bytes, LANES);
 }
+
+#elif defined(MINDCC_VEC_WASM_H)
+
+typedef v128_t vi32;
+
+MC_INLINE vi32 vload_words(const void *p) { return wasm_v128_load(p); }
+MC_INLINE void vstore_words(int32_t *p, vi32 v) { wasm_v128_store(p, v); }
+MC_INLINE vi32 vsplat_word(int32_t word) { return wasm_i32x4_splat(word); }
+MC_INLINE vi32 vand_words(vi32 a, vi32 b) { return wasm_v128_and(a, b); }
+MC_INLINE vi32 vnext_nibbles(vi32 v) { return wasm_u32x4_shr(v, 4); }
+MC_INLINE vf32 vfrom_words(vi32 v) { return wasm_f32x4_convert_i32x4(v); }
+
+/* The even bytes and then the odd ones, as 16-bit numbers. A tile widens each operand only once. */
+MC_INLINE vi32 vdot(vi32 sum, vi32 levels, vi32 weights) {
+  const vi32 even = wasm_i32x4_dot_i16x8(levels & wasm_i16x8_splat(255), wasm_i16x8_shr(wasm_i16x8_shl(weights, 8), 8));
+  const vi32 odd = wasm_i32x4_dot_i16x8(wasm_u16x8_shr(levels, 8), wasm_i16x8_shr(weights, 8));
+  return wasm_i32x4_add(sum, wasm_i32x4_add(even, odd));
+}
+
+MC_INLINE vf32 vfrom_i8(const int8_t *p) { return vfrom_words(wasm_i32x4_shr(mc_load_high_bytes(p), 24)); }
+
+/* Adding 1.5 * 2^23 leaves the nearest whole number in the low bits. */
+MC_INLINE void mc_store_nearest(void *p, vf32 v, float low, float high) {
+  mc_store_low_bytes(p, vadd(vat_most(wasm_f32x4_pmax(vsplat(low), v), vsplat(high)), vsplat(0x1.8p23f)));
+}
+
+MC_INLINE void vto_u8(uint8_t *p, vf32 v) { mc_store_nearest(p, v, 0.0f, 255.0f); }
+MC_INLINE void vto_i8(int8_t *p, vf32 v) { mc_store_nearest(p, v, -128.0f, 127.0f); }
 
 #else
 

@@ -10,7 +10,7 @@
 
 #include "winograd.h"
 
-#if defined(__GNUC__)
+#if MC_GNU
 #define MC_SELDOM static __attribute__((noinline, unused))
 #else
 #define MC_SELDOM static inline
@@ -28,7 +28,7 @@ typedef uint64_t mc_windows;
 typedef struct {
   const float *pixels;
   int high, wide;
-  int64_t channels, stride;
+  mc_index channels, stride;
 } mc_patch;
 
 /* Both are sums of squares over the channels: `whole` of points that together hold every pixel of a tile, and `middle`
@@ -48,7 +48,7 @@ MC_SELDOM mc_windows mc_inspect(mc_patch patch, int side) {
   for (int at = 0; at < patch.high * patch.wide; at++) {
     const float *const pixel = patch.pixels + at * patch.stride;
     vf32 size = vabs(vload(pixel));
-    for (int64_t c = LANES; c < patch.channels; c += LANES) size = vmax(size, vabs(vload(pixel + c)));
+    for (mc_index c = LANES; c < patch.channels; c += LANES) size = vmax(size, vabs(vload(pixel + c)));
     sizes[at] = size;
     peaks = vmax(peaks, size);
   }
@@ -78,10 +78,10 @@ MC_INLINE void mc_recover_taps(vf32 *v, int points) {
 }
 
 /* Adds a tile's convolution to `outputs`, [high, wide, width]. `panel` is transformed: [high, wide, channels, width]. */
-MC_SELDOM void mc_convolve_directly(mc_patch patch, const float *panel, int64_t width, float *restrict outputs) {
-  const int64_t point_stride = patch.channels * width;
-  for (int64_t c = 0; c < patch.channels; c++)
-    for (int64_t n = 0; n < width; n += LANES) {
+MC_SELDOM void mc_convolve_directly(mc_patch patch, const float *panel, mc_index width, float *restrict outputs) {
+  const mc_index point_stride = patch.channels * width;
+  for (mc_index c = 0; c < patch.channels; c++)
+    for (mc_index n = 0; n < width; n += LANES) {
       vf32 rows[4][4], taps[3][4];
       for (int i = 0; i < 4; i++) {
         const float *const row = panel + (i < 3 ? i : patch.high - 1) * patch.wide * point_stride + c * width + n;

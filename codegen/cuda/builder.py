@@ -10,12 +10,10 @@ import numpy as np
 from mindcc.codegen.cuda_ops import surround
 from mindcc.codegen.indexing import Index, source_index, unflatten
 from mindcc.codegen.kernels import builder
-from mindcc.codegen.kernels.builder import Job, Kernel
+from mindcc.codegen.kernels.builder import Kernel
 from mindcc.codegen.render import render
 from mindcc.codegen.scalar import elements
-from mindcc.codegen.scalar import scope as scopes
 from mindcc.codegen.scalar.expression import Apply, Expression, Literal, Load, Position, nodes
-from mindcc.codegen.targets import Target
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.dtypes import bool_, int64
@@ -24,20 +22,6 @@ from mindcc.ir.value import Value
 
 _NARROW_LIMIT = 1 << 30  # leaves room for the threads of a last block, which overshoot
 _FAR = 32  # elements this far apart share no transaction
-
-
-class Scope(scopes.Scope):
-    """Notes how large any part of an index can become: a GPU is far quicker with 32 bits, if those are enough."""
-
-    largest = 0
-
-    def counter(self, name: str, extent: Dim) -> Symbol:
-        self.largest = max(self.largest, _magnitude(extent))
-        return super().counter(name, extent)
-
-    def dim(self, dim: Dim, local: Mapping[Symbol, str] | None = None) -> str:
-        self.largest = max(self.largest, _magnitude(dim))
-        return super().dim(dim, local)
 
 
 class Elements(elements.Elements):
@@ -57,7 +41,6 @@ class Elements(elements.Elements):
 class Builder(builder.Builder):
     """A kernel is a `__global__` function and the C function that launches it. Its tasks are blocks."""
 
-    scope: Scope
     elements = Elements
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "accumulate": ("cuda_lines.h",),
@@ -66,10 +49,6 @@ class Builder(builder.Builder):
         "product": ("cuda_product.h",),
         "rows": ("cuda_lines.h",),
     }
-
-    def __init__(self, job: Job, target: Target) -> None:
-        super().__init__(job, target)
-        self.scope = Scope()
 
     def flat(self, name: str, shape: Shape) -> tuple[Symbol, Index]:
         """A variable that counts the elements of `shape`, and the index that it stands for."""
@@ -121,15 +100,3 @@ def is_inside(index: Index, shape: Shape, widths: Padding) -> Expression:
         limits += [(before, at)] * (before != 0) + [(at + 1, before + size)] * (after != 0)
     tests: list[Expression] = [Apply(bool_, "less_equal", (Position(int64, a), Position(int64, b))) for a, b in limits]
     return reduce(lambda a, b: Apply(bool_, "bitwise_and", (a, b)), tests)
-
-
-def _magnitude(dim: Dim) -> int:
-    """A bound on every value that C meets on its way to `dim`."""
-    total = 0
-    for monomial, factor in dims.terms(dim):
-        for atom in monomial:
-            factor *= max(*map(abs, dims.bounds(dims.from_terms([((atom,), 1)]))), 1)
-            if isinstance(atom, dims.Function):
-                total += _magnitude(atom.left) + _magnitude(atom.right)
-        total += abs(factor)
-    return total

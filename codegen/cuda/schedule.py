@@ -12,14 +12,12 @@ from mindcc.codegen.cuda.builder import Builder
 from mindcc.codegen.cuda.bundles import bundled
 from mindcc.codegen.fusion import Group
 from mindcc.codegen.kernels.builder import Job, Kernel
-from mindcc.codegen.program import Options
 from mindcc.codegen.schedule import driver, scheduler
 from mindcc.codegen.schedule.driver import Statement
 from mindcc.codegen.schedule.polls import with_polls
 from mindcc.codegen.schedule.steps import Branch, Call, Gate, Measure, Repeat, Step, While
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, ops
-from mindcc.ir.dims import Symbol
 from mindcc.ir.graph import Graph
 
 _MOST_CAPTURED_LAUNCHES = 20_000
@@ -79,9 +77,9 @@ class Driver(driver.Driver):
     template, context = "cuda/schedule.c.jinja", "queue"
     status = "run->status"
 
-    def __init__(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> None:
-        super().__init__(steps, sizes, options, target)
-        self.can_capture = _launches(steps) <= _MOST_CAPTURED_LAUNCHES
+    @property
+    def can_capture(self) -> bool:
+        return _launches(self.steps) <= _MOST_CAPTURED_LAUNCHES
 
     def statement(self, step: Step, turns: tuple[str, ...]) -> Statement:
         match step:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindcc.codegen import kernel_ops
+from mindcc.codegen import kernel_ops, tiles
 from mindcc.codegen.indexing import broadcast_index, stride_along, unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar.elements import Elements
@@ -89,7 +89,7 @@ class _Planner:
             bands=self.scope.term(self.bands),
             depth=int(self.depth),
             width=int(self.width),
-            tile_rows=8 if builder.target.registers >= 32 else 4,
+            tile_rows=tiles.most_rows(builder.target, _VECTORS),
             k=self.matrix(self.k, self.d, self.key),
             v=self.matrix(self.v, self.key, self.column),
             loads={

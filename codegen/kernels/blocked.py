@@ -22,7 +22,10 @@ from mindcc.ir.dims import Dim, Symbol
 from mindcc.ir.value import Value
 
 _OTHER_REGISTERS = 3  # a word of levels, its products, and the ones that add those up
+_SQUARE_REGISTERS, _MOST_PAIRS = 4, 6  # for two steps of a vector of columns, before and after they are paired
 _LEAST_TILES = 9  # that share the fetching of a large panel
+_ANY_PAIR = 256
+_JOINED_PANELS = 4
 _LINE_BYTES, _ALIASING_BYTES = 64, 1024
 _LONGEST_STEPS, _CHUNK_STEPS = 1024, 512
 _GROUP_COLUMNS = 1024  # share the copy of a chunk, and keep their sums in scratch memory
@@ -79,14 +82,18 @@ class Plan:
     chunks: int
     chunk_steps: int
     steps: int
-    further_steps: int
+    unroll: int
+    risky_steps: int
+    step_words: int  # between the weights of successive steps, and of neighbouring vectors
+    vector_words: int
     plane: int  # between the pieces of a copied row
     stride: int
     gathering: Gathering
     preparing: Preparing | None
     weights: str
     start: str
-    places: str
+    order: str
+    order_type: str
     ahead: Ahead | None
     columns: int
     lanes: str
@@ -106,12 +113,17 @@ class _Product:
         self.of_levels, self.of_nibbles = value.op is integer_contract, value.op is nibble_contract
         self.columns = int(value.attrs["columns"])
         self.outer = self.a.shape[: self.b.rank - 3]
-        self.panels, self.width = int(self.b.shape[-3]), int(self.b.shape[-1])
         self.depth = int(dims.product(self.a.shape[len(self.outer) :]))
         self.steps = self.multiplier.padded(self.depth) // self.multiplier.per_word
         is_words = self.b.dtype == (dtypes.float32 if self.multiplier == FLOATS else dtypes.int32)
         self.prepares = self.of_nibbles or not is_words
-        self.places = self.others[1:] if self.of_levels else []
+        self.order = self.others[1:] if self.of_levels and self.target.pair_limit < _ANY_PAIR else []
+        # The panels of a portable target may be just one vector wide here. A tile then takes several.
+        is_thin = (
+            self.b.shape[-1] == self.target.lanes and self.target.registers >= 32 and not (self.prepares or self.order)
+        )
+        self.joined = min(_JOINED_PANELS, int(self.b.shape[-3])) if is_thin and not self.multiplier.tile_rows else 1
+        self.panels, self.width = math.ceil(int(self.b.shape[-3]) / self.joined), int(self.b.shape[-1]) * self.joined
 
         self.batch_shape = self.b.shape[:-3]
         row_shape = tuple(size if other == 1 else 1 for size, other in zip(self.outer, self.batch_shape, strict=True))
@@ -135,7 +147,7 @@ class _Product:
 
     def chunk_depth(self) -> int:
         """Some turns of the outermost loop over the depth. A panel that one tile reads alone need stay nowhere."""
-        if self.steps <= _LONGEST_STEPS or self.places or not self.target.has_cache or self.panels == 1:
+        if self.steps <= _LONGEST_STEPS or self.order or not self.target.has_cache or self.panels == 1:
             return self.depth
         if dims.upper(self.rows) <= self.height:
             return self.depth
@@ -149,6 +161,9 @@ class _Product:
         if self.multiplier.tile_rows:
             return 2 * self.multiplier.tile_rows
         target, vectors = self.target, self.width // self.target.lanes
+        if self.multiplier.is_square:
+            pairs = (target.registers - _SQUARE_REGISTERS) // (2 * vectors + 1)
+            return 2 * tiles.evened(math.ceil(dims.upper(self.rows) / 2), min(max(pairs, 1), _MOST_PAIRS))
         if not self.of_levels:
             return tiles.evened(dims.upper(self.rows), tiles.most_rows(target, vectors))
         most = min(target.integer_rows, (target.registers - vectors - _OTHER_REGISTERS) // vectors)
@@ -158,7 +173,8 @@ class _Product:
         """The last tile goes over rows that are not there, unless that would waste more than a fiftieth."""
         if not isinstance(self.rows, int) or self.multiplier.tile_rows or self.target.saves_memory:
             return [self.height]
-        return [self.height, self.rows % self.height] if 50 * (-self.rows % self.height) > self.rows else [self.height]
+        last = self.rows % self.height + self.rows % 2 * self.multiplier.is_square
+        return [self.height, last] if last and 50 * (self.height - last) > self.rows else [self.height]
 
     def tiles_per_block(self, row_bytes: int, weights_stay: bool) -> int:
         """If the weights stay in L2, a block and its results stay in L1. Otherwise it is they that stay in L2."""
@@ -203,7 +219,10 @@ class _Product:
             chunks=self.chunks,
             chunk_steps=self.chunk_steps,
             steps=self.steps,
-            further_steps=int(self.places[0].shape[-1]) if self.places else 0,
+            unroll=1 if self.target.loads_first else 2,
+            risky_steps=value.attrs["risky"] if self.order else 0,
+            step_words=self.width // self.joined,
+            vector_words=self.target.lanes * (int(self.b.shape[-2]) if self.joined > 1 else 1),
             plane=plane,
             stride=row_bytes // multiplier.operand.itemsize,
             gathering=self.gathering(chunk),
@@ -212,7 +231,8 @@ class _Product:
             start=self.address(self.load(self.others[0], self.row[-1], panel.dim * self.width))
             if self.of_levels
             else "",
-            places=self.address(self.load(self.places[0], self.row[-1], panel.dim)) if self.places else "",
+            order=self.address(self.load(self.order[0], self.row[-1], panel.dim)) if self.order else "",
+            order_type=c_syntax.storage_type(self.order[0].dtype) if self.order else "",
             ahead=None if stays or (dims.upper(count) == 1 and not multiplier.tile_rows) else self.ahead(block),
             columns=self.columns,
             lanes=builder.live_lanes(n) if is_float else "",
@@ -261,7 +281,7 @@ class _Product:
         """Where a chunk of a panel begins."""
         rows = self.chunk // WORD_NIBBLES if self.of_nibbles else self.chunk
         rows = rows if self.prepares else self.chunk_steps * self.multiplier.weight_pieces
-        return self.load(self.b, *self.batch, panel.dim, chunk * rows)
+        return self.load(self.b, *self.batch, panel.dim * self.joined, chunk * rows)
 
     def ahead(self, block: int) -> Ahead:
         panel, chunk = self.scope.counter("next_panel", self.panels), self.which_chunk("next_chunk")

@@ -62,6 +62,7 @@ class Kernel:
     bytes: int
     layers: tuple[str, ...]
     headers: tuple[str, ...]  # of runtime_c/, beyond those that all kernels have
+    largest_index: int
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ class Builder:
 
     def finish(self, kind: str, template: str, plan: object, *, tasks: Dim, flops: Dim, scratch: Dim = 0) -> Kernel:
         """Renders `template`. `scratch` is the number of bytes that each thread needs."""
-        declared = self.declared("restrict ", "int64_t")
+        declared = self.declared("restrict ", "mc_index")
         declared += [("void *restrict ", "scratch")] * (scratch != 0)
         parameters = ", ".join(type + name for type, name in declared)
         arguments = ", ".join(name for _, name in declared)
@@ -189,6 +190,7 @@ class Builder:
             sum(min(buffer.type.max_bytes, buffer.storage.bytes) for _, buffer in pointers),
             self.job.layers,
             self.headers.get(template, ()),
+            max(scope.largest, dims.upper(tasks), dims.upper(scratch)),
         )
 
 

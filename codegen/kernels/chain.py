@@ -54,7 +54,8 @@ def plan(chain: Chain, jobs: Sequence[Job], target: Target) -> Kernel:
         flops=sum(kernel.flops for kernel in kernels),
         scratch=rings_end + max(kernel.scratch_bytes for kernel in kernels),
     )
-    return replace(whole, headers=tuple(header for kernel in kernels for header in kernel.headers))
+    headers = tuple(header for kernel in kernels for header in kernel.headers)
+    return replace(whole, headers=headers, largest_index=max(kernel.largest_index for kernel in [whole, *kernels]))
 
 
 def _place_rings(kernels: Sequence[Kernel]) -> int:

@@ -60,7 +60,8 @@ def register_tile(
 ) -> RegisterTile:
     """Unless `sharers` is 0, that many tiles or more read one panel of B, and each prefetches its share of the next."""
     extents = tuple(symbol.high + 1 for symbol in counters)
-    unroll = next((steps for steps in _UNROLLED_STEPS if extents[-1] % steps == 0), 1)
+    may_unroll = not builder.target.loads_first
+    unroll = next((steps for steps in _UNROLLED_STEPS if may_unroll and extents[-1] % steps == 0), 1)
     cases = widths(builder.anchor.shape[-1], operands.width, builder.target.lanes)
     row_bytes = 4 * operands.width
 
@@ -75,7 +76,7 @@ def register_tile(
     return RegisterTile(
         sizes=[size(*width, rows) for width in cases for rows in heights],
         loops=[builder.loop(symbol) for symbol in counters],
-        rolled=_rolled_loops(extents) if extents[-1] == unroll else len(extents),
+        rolled=_rolled_loops(extents) if extents[-1] == unroll and may_unroll else len(extents),
         unroll=unroll,
         a=operands.a,
         load_b=operands.load_b,

@@ -1,6 +1,6 @@
-"""Packs int8 weights for `vdot`, so that no pair of products can leave the 16 bits in which a target adds them.
+"""Packs int8 weights for `vdot`, and finds the pairs of products that could leave the 16 bits in which it may add them.
 
-A step of a panel that holds such a pair keeps half of it. A further step, over the same levels, has the other half.
+A target with such a limit takes a step that holds such a pair twice, with every other weight masked.
 """
 
 from typing import NamedTuple
@@ -12,19 +12,16 @@ from mindcc.ir.dtypes import Array
 
 
 class Packed(NamedTuple):
-    panels: Array  # words [groups, panels, steps and further steps, width]
-    places: Array  # [groups, panels, further steps]: the depth at which each begins
+    panels: Array  # words [groups, panels, steps, width]
+    order: Array  # [groups, panels, steps]: the numbers of the steps, with those that could overflow last
+    risky_steps: int  # in the panel that has most
 
 
 def pack(weights: Array, width: int, granule: int, pair_limit: int) -> Packed:
-    """`weights` is [groups, depth, columns]. No two neighbours of one sign may add up to more than `pair_limit`."""
+    """`weights` is [groups, depth, columns]. Two neighbours of one sign may add up to `pair_limit`."""
     padded = np.pad(weights, [(0, 0), (0, -weights.shape[1] % granule), (0, -weights.shape[2] % width)])
     groups, depth, columns = padded.shape
     panels = padded.reshape(groups, depth // WORD_BYTES, WORD_BYTES, columns // width, width).transpose(0, 3, 1, 4, 2)
-    overflows = np.abs(panels[..., 0::2].astype(np.int16) + panels[..., 1::2]) > pair_limit
-    is_split = overflows.any((3, 4))
-    steps = np.argsort(~is_split, axis=2, kind="stable")[:, :, : is_split.sum(2).max()]
-    halves = np.where(overflows.repeat(2, -1), panels // 2, np.int8(0))
-    further = np.take_along_axis(halves, steps[..., None, None], 2)
-    words = np.ascontiguousarray(np.concatenate([panels - halves, further], 2)).view(np.int32)[..., 0]
-    return Packed(words, (steps * WORD_BYTES).astype(np.int32))
+    is_risky = (np.abs(panels[..., 0::2].astype(np.int16) + panels[..., 1::2]) > pair_limit).any((3, 4))
+    order = np.argsort(is_risky, axis=2, kind="stable").astype(np.min_scalar_type(is_risky.shape[2] - 1))
+    return Packed(np.ascontiguousarray(panels).view(np.int32)[..., 0], order, int(is_risky.sum(2).max()))

@@ -19,8 +19,9 @@ from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
 
 _MIDDLE = {dtypes.int8: 0, dtypes.uint8: 128}
-_ROWS_FOR_TILES = 4
+ROWS_FOR_TILES = 4
 _EXACT_DEPTH = WHOLE_FLOATS // (255 * 255)  # float32 sums so many products of levels without rounding
+_Packed = tuple[Value, Value, int]  # what `integer_weights` makes, as constants
 
 
 def rules(target: Target) -> tuple[Rule, ...]:
@@ -77,10 +78,13 @@ class _Selector:
         """The kernel multiplies the levels as they are, so what the zeros add is taken off again."""
         rows, columns = dims.upper(dims.product(levels.shape[: rank - 1])), int(w.shape[-1]) // groups
         width, multiplier = integer_panel_width(self.target, rows, columns), self.multiplier(w)
-        panels, places, totals, rest = self.packed(w, w_zero, groups, width)
+        (panels, order, risky), totals, rest = self.packed(w, w_zero, groups, width)
         bias = ops.constant(np.zeros((groups, int(panels.shape[1] * panels.shape[3])), int32))
-        panels, multiplier = ops.with_rank(panels, rank + 3), multiplier if rows >= _ROWS_FOR_TILES else LEVELS
-        sums = integer_contract(levels, panels, bias, *places, columns=columns, dtype=int32, multiplier=multiplier)
+        panels, multiplier = ops.with_rank(panels, rank + 3), multiplier if rows >= ROWS_FOR_TILES else LEVELS
+        tables = [bias, order] if risky else [bias]
+        sums = integer_contract(
+            levels, panels, *tables, columns=columns, dtype=int32, multiplier=multiplier, risky=risky
+        )
         seen_zero = ops.cast(zero, int32) + (_MIDDLE[level_type(self.target)] - _MIDDLE[levels.dtype])
         sums -= seen_zero * totals
         if rest is None:
@@ -96,16 +100,15 @@ class _Selector:
         suitable = (x for x in self.target.multipliers if x.operand in BYTES and x.padded(depth) <= 2 * depth)
         return next(suitable, LEVELS)
 
-    def pack(self, w: Value, zero: Value, groups: int, width: int) -> tuple[Value, list[Value], Value, Value | None]:
-        """The panels, their places and the columns' sums; and what each column's weights lack, if int8 is too small."""
+    def pack(self, w: Value, zero: Value, groups: int, width: int) -> tuple[_Packed, Value, Value | None]:
+        """The packed weights and the columns' sums; and what each column's weights lack, if int8 is too small."""
         weights, rest = _centred(w, zero).reshape(-1, int(w.shape[-1])), None
         if not _fits_int8(weights):
             lack = np.minimum(weights.min(0) + 128, 0) + np.maximum(weights.max(0) - 127, 0)
             weights, rest = weights - lack, ops.constant(lack, int32)
         split = weights.astype(np.int8).reshape(len(weights), groups, -1).swapaxes(0, 1)
-        panels, places = integer_weights.pack(split, width, self.multiplier(w).granule, self.target.pair_limit)
-        totals = ops.constant(weights.sum(0), int32)
-        return ops.constant(panels), [ops.constant(places)] * bool(places.size), totals, rest
+        panels, order, risky = integer_weights.pack(split, width, self.multiplier(w).granule, self.target.pair_limit)
+        return (ops.constant(panels), ops.constant(order), risky), ops.constant(weights.sum(0), int32), rest
 
 
 @rule(ops.integer_matmul)
@@ -133,11 +136,11 @@ def start_from_bias(value: Value, is_private: IsPrivate) -> Value | None:
         return None
     if not (is_private(sums) and is_per_column(bias)):
         return None
-    levels, panels, old, *places = sums.args
+    levels, panels, old, *order = sums.args
     columns = sums.attrs["columns"]
     bias = ops.reshape(ops.broadcast(ops.reshape(bias, (-1,)), sums.shape[-1:]), (old.shape[0], columns))
     bias = value.op(old, ops.pad(bias, widths=[(0, 0), (0, old.shape[1] - columns)]))
-    return sums.with_args([levels, panels, copy(bias), *places])
+    return sums.with_args([levels, panels, copy(bias), *order])
 
 
 @rule(ops.cast)

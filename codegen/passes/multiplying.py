@@ -21,13 +21,16 @@ class Choice(NamedTuple):
     share: float  # of the time that float32's would take
 
 
-def choose(target: Target, a: Value, b: Value, rows: int, depth: dims.Dim, columns: dims.Dim) -> Choice:
+def choose(
+    target: Target, a: Value, b: Value, rows: int, depth: dims.Dim, columns: dims.Dim, may_pack: bool = True
+) -> Choice:
     """For a product of `a` and `b` in any arrangement. The last axis of `a` is the end of its depth."""
     a, b = operands.unwidened(a), operands.unwidened(b)
     if not (isinstance(depth, int) and isinstance(columns, int)) or dims.upper(a.shape[-1]) < target.lanes:
         return Choice(FLOATS, 1)
     is_shared = target.packs_alike and b.type.max_bytes > target.l2_bytes // 4
     rows, vectors, costs = _MANY_ROWS if is_shared else rows, math.ceil(columns / target.lanes), target.costs
+    are_words = may_pack and is_packed(b)
 
     def is_allowed(x: Multiplier) -> bool:
         if x.operand != dtypes.bfloat16 or (is_shared and x.weight_pieces > 1):
@@ -37,10 +40,10 @@ def choose(target: Target, a: Value, b: Value, rows: int, depth: dims.Dim, colum
         return (x.weight_pieces > 1 or b.dtype in _ONE_PIECE) and _splits(b)
 
     def cycles(x: Multiplier) -> float:
-        height = x.tile_rows or 1
+        height = x.tile_rows or 1 + x.is_square
         products = math.ceil(rows / height) * height * x.padded(depth) * vectors * costs.multiply_add * x.cost
-        converted = rows * depth / target.lanes * x.row_pieces + depth * vectors * (not is_packed(b))
-        size = x.operand.itemsize * x.weight_pieces if x != FLOATS and is_packed(b) else b.dtype.itemsize
+        converted = rows * depth / target.lanes * x.row_pieces + depth * vectors * (not are_words)
+        size = x.operand.itemsize * x.weight_pieces if x != FLOATS and are_words else b.dtype.itemsize
         is_far = depth * columns * size > target.l2_bytes
         fetching = depth * columns * size / (costs.memory_bytes_per_cycle if is_far else costs.cache_bytes_per_cycle)
         return math.hypot(products + _CONVERSION * converted * (x != FLOATS), fetching)

@@ -4,7 +4,7 @@
    makes needless. `narrow_weights` claims the float products whose weights alone are narrow.
 2. The remaining conversions become float32 steps that no target may fuse, so all round alike. They end up in epilogues.
 3. `integers` selects the kernels, and folds zero points into the bias. `integer_weights` packs the weights for `vdot`
-   (`runtime_c/vec_integer.h`), and splits each pair that could pass the target's `pair_limit`.
+   (`runtime_c/vec_integer.h`), and finds each pair that could pass the target's `pair_limit`.
 
 What no kernel claims is left to its formula.
 """

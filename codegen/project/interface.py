@@ -98,6 +98,11 @@ class Interface:
         ]
 
     @property
+    def has_related_axes(self) -> bool:
+        """Whether lengths can be wrong although each is in its range."""
+        return not all(axis.is_free for axis in self.axes) or any(size.refusals for size in self.ranged)
+
+    @property
     def max_rank(self) -> int:
         return max([1, *(len(x.shape) for x in self.inputs + self.outputs)])
 

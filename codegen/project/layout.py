@@ -10,7 +10,8 @@ from mindcc.codegen.targets import Target
 
 # Contraction would make the bits depend on the compiler; kernels ask for each fused multiply-add themselves.
 C_FLAGS = ("-std=c11", "-O2", "-ffp-contract=off", "-fno-math-errno")
-MAIN = "main.c"  # the executable; with LOADED weights, the server for an emulator
+MAIN = "main.c"  # the executable; with LOADED weights, the server for an emulator; for a module, its exports
+SCRIPT, DECLARATIONS = "module.mjs", "module.d.ts"
 
 
 class Weights(enum.Enum):
@@ -20,6 +21,9 @@ class Weights(enum.Enum):
     ARRAY = enum.auto()  # a plain C array, which any compiler takes, slowly
     SEPARATE = enum.auto()  # a file with a header, which the model maps and checks when it is opened
     LOADED = enum.auto()  # the caller reads and checks their file, and opens the model with a private function
+
+
+FORMS = {"built-in": Weights.INCLUDED, "array": Weights.ARRAY, "separate": Weights.SEPARATE}  # as users name them
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ _MAX_LENGTH = 64
 _HEADERS = """alloca assert complex cpuid ctype dirent dlfcn endian errno fcntl features fenv float immintrin arm_neon
     inttypes iso646 limits locale malloc math memory pthread sched setjmp signal stdalign stdarg stdatomic stdbool
     stddef stdint stdio stdlib stdnoreturn string strings tgmath threads time uchar unistd wchar wctype
-    emmintrin windows cuda_runtime cuda_runtime_api"""
+    emmintrin intrin wasm_simd128 windows cuda_runtime cuda_runtime_api"""
 # NAME_open, NAME_run, NAME_close or NAME_strerror is a name of the C library.
 _LIBRARY_PREFIXES = "dbm fts fts64 gai iconv mq pidfd posix posix_trace posix_typed_mem res sem shm svc"
 # The executable NAME would take the place of a build tool's file or target, or of the runtime's folder.

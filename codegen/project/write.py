@@ -8,7 +8,7 @@ from pathlib import Path
 from mindcc._version import __version__
 from mindcc.codegen.backends import BACKENDS
 from mindcc.codegen.program import Function, Options, Program
-from mindcc.codegen.project import custom, interface, weights
+from mindcc.codegen.project import custom, interface, web, weights
 from mindcc.codegen.project.layout import C_FLAGS, MAIN, Project, Weights, weights_file
 from mindcc.codegen.project.staging import plan_device_memory
 from mindcc.codegen.render import render
@@ -62,11 +62,12 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
 
     device = plan_device_memory(api, program) if options.target.has_own_memory else None
     shared = {"api": api, "options": options, "project": project, "device": device, "stamp": _stamp(options, form)}
+    shared["has_wide_indices"] = program.has_wide_indices
 
     def write(file: str, template: str, **context: object) -> None:
         names = {"name": name, "NAME": name.upper(), "form": form.name.lower(), "alignment": ALIGNMENT}
         text = render(f"{template}.jinja", **shared, **names, **context)
-        (folder / file).write_text(text, encoding="utf-8")
+        (folder / file).write_text(text, encoding="utf-8", newline="\n")
 
     declarations = custom.declarations(name, called)
     write(project.header.name, f"{family}/model.h", statuses=statuses | FAULT_STATUS, numbers=NUMBERS)
@@ -82,7 +83,10 @@ def write_project(graph: Graph, program: Program, options: Options, folder: Path
     if form is Weights.ARRAY:
         write(f"{name}_weights.c", "project/weights_array.c", lines=weights.initializer_lines(project.weights))
         project.weights.unlink()
-    write(MAIN, "project/serve.c" if form is Weights.LOADED else f"project/{MAIN}")
+    if options.module_binary:
+        web.write_module(project, api, options.module_binary, write)
+    else:
+        write(MAIN, "project/serve.c" if form is Weights.LOADED else f"project/{MAIN}")
     if form is not Weights.LOADED:
         write("CMakeLists.txt", f"{family}/CMakeLists.txt", flags=C_FLAGS, architectures=CUDA_ARCHITECTURES)
     copy_runtime(folder, [*project.kernel_sources, model_source, *exchanges, MAIN])

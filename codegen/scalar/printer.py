@@ -242,7 +242,7 @@ def _bits(half: Literal) -> str:
 
 
 def _lane_loop(lines: Sequence[str]) -> list[str]:
-    return ["for (int64_t lane = 0; lane < lanes; lane++) {", *(f"  {line}" for line in lines), "}"]
+    return ["for (mc_index lane = 0; lane < lanes; lane++) {", *(f"  {line}" for line in lines), "}"]
 
 
 def _advance(pointer: str, offset: str) -> str:

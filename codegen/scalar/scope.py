@@ -23,6 +23,7 @@ class Scope:
         self.sizes: dict[Symbol, str] = {}
         self.pointers: dict[tuple[Storage, Dim], tuple[str, Buffer]] = {}
         self.written: set[str] = set()
+        self.largest = 0  # that any part of an index can become: many processors are far quicker with 32 bits
         self._counts: Counter[str] = Counter()
 
     def fresh(self, prefix: str) -> str:
@@ -31,7 +32,7 @@ class Scope:
 
     def counter(self, name: str, extent: Dim) -> Symbol:
         """A variable that the template declares."""
-        symbol = counter(name, extent)
+        symbol, self.largest = counter(name, extent), max(self.largest, _magnitude(extent))
         self.counters[symbol] = name
         return symbol
 
@@ -46,7 +47,7 @@ class Scope:
 
     def dim(self, dim: Dim, local: Mapping[Symbol, str] | None = None) -> str:
         """`dim` in C. Symbols that are neither counters nor in `local` are sizes of the graph."""
-        names = {**self.counters, **(local or {})}
+        names, self.largest = {**self.counters, **(local or {})}, max(self.largest, _magnitude(dim))
         for symbol in sorted(dims.symbols(dim) - names.keys() - self.sizes.keys(), key=lambda symbol: symbol.serial):
             self.sizes[symbol] = self.fresh("size")
         return c_syntax.format_dim(dim, self.sizes | names)
@@ -54,3 +55,15 @@ class Scope:
     def term(self, dim: Dim) -> str:
         """`dim` in C, safe to use as an operand."""
         return c_syntax.operand(self.dim(dim))
+
+
+def _magnitude(dim: Dim) -> int:
+    """A bound on every value that C meets on its way to `dim`."""
+    total = 0
+    for monomial, factor in dims.terms(dim):
+        for atom in monomial:
+            factor *= max(*map(abs, dims.bounds(dims.from_terms([((atom,), 1)]))), 1)
+            if isinstance(atom, dims.Function):
+                total += _magnitude(atom.left) + _magnitude(atom.right)
+        total += abs(factor)
+    return total

@@ -29,6 +29,7 @@ from mindcc.ir.dims import Dim, Symbol
 _STEPS_PER_FUNCTION = 100  # C compilers take more than linear time over one long function
 _LAYERS_PER_COMMENT = 8
 _ZIGZAG_PIECES = 16
+_LEAST_DEALT_CYCLES = 200_000  # for two threads; pool.h asks as much of more
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,16 @@ class Driver:
     template, context = "cpu/schedule.c.jinja", "worker"  # the latter is what every part takes after the frame
     status = "&run->status"
 
-    def __init__(self, steps: Sequence[Step], sizes: Sequence[Symbol], options: Options, target: Target) -> None:
-        self.target = target
+    def __init__(
+        self,
+        steps: Sequence[Step],
+        sizes: Sequence[Symbol],
+        options: Options,
+        target: Target,
+        lesser: Sequence["Driver"],
+    ) -> None:
+        """`lesser` are the drivers of the instruction sets after this one, whose kernels it may call."""
+        self.steps, self.target, self.threads = steps, target, options.max_threads
         self.suffix = f"_{target.name}" if len(options.target.instruction_sets) > 1 else ""
         self.routine = f"run_schedule{self.suffix}"
         self.parts: list[Part] = []
@@ -69,11 +78,12 @@ class Driver:
         turns = [step.turn for step in flattened(steps) if isinstance(step, Repeat)]
         self.symbols = {symbol: f"run->sizes[{at}]" for at, symbol in enumerate(sizes)}
         self.symbols |= {turn: f"turn{at}" for at, turn in enumerate(turns)}
+        self.names = _inherited(target, lesser)
         self.users: dict[str, list[Kernel]] = {}
         for call in self.numbers:
-            self.users.setdefault(call.kernel.source, []).append(call.kernel)
+            if call.kernel.source not in self.names:
+                self.users.setdefault(call.kernel.source, []).append(call.kernel)
         counts: Counter[str] = Counter()
-        self.names: dict[str, str] = {}
         for source, (kernel, *_) in self.users.items():
             self.names[source] = f"{options.name}_{kernel.kind}_{counts[kernel.kind]}{self.suffix}"
             counts[kernel.kind] += 1
@@ -145,6 +155,8 @@ class Driver:
             # Each turn of a recurrence starts with the weights that the one before left in the cache.
             loop = f"for (int piece = 0; piece < {_ZIGZAG_PIECES}; piece++)\n  "
             arguments[0] = f"mc_zigzag({arguments[0]}, {_ZIGZAG_PIECES}, piece, {turns[-1]})"
+        elif self.threads > 1 and call.shared and call.pieces == 1 and call.cycles >= _LEAST_DEALT_CYCLES:
+            loop, arguments[0] = f"while (mc_take(worker, {tasks}, {call.cycles}))\n  ", "worker->taken"
         arguments += [self.pointer(buffer, written) for buffer, written in kernel.buffers]
         arguments += [self.symbols[symbol] for symbol in kernel.sizes]
         if call.scratch:
@@ -166,6 +178,17 @@ class Driver:
 
     def dim(self, dim: Dim) -> str:
         return c_syntax.format_dim(dim, self.symbols)
+
+
+def _inherited(target: Target, lesser: Sequence[Driver]) -> dict[str, str]:
+    """The names, by source, of the kernels that would compile to the same code for `target`."""
+    base = target.refines
+    while base and all(x.target != base for x in lesser):
+        base = base.refines
+    names = next((x.names for x in lesser if x.target == base), {})
+    return {
+        source: x for source, x in names.items() if base and (base.header == target.header or "vdot(" not in source)
+    }
 
 
 def print_schedule(drivers: Sequence[Driver], options: Options, inputs: int, outputs: int, sizes: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -65,13 +65,13 @@ class Job:
     def graph(self) -> Graph:
         return self.source.last_graph()
 
-    def stage(self, form: Weights) -> runtime.Stage:
+    def stage(self, form: Weights, module_binary: str = "") -> runtime.Stage:
         """The model is read now, so that a bad one is refused before anything is written."""
         self.source.sizing.stated()
 
         def write(folder: Path) -> Project:
             graph = self.graph()
-            return runtime.write(graph, self.options(graph), folder, form)
+            return runtime.write(graph, replace(self.options(graph), module_binary=module_binary), folder, form)
 
         return write
 

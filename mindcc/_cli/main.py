@@ -13,6 +13,7 @@ from typing import NoReturn
 import mindcc
 from mindcc._cli.job import Job
 from mindcc._cli.text import printable
+from mindcc.codegen.project.layout import FORMS
 from mindcc.codegen.targets import TARGETS
 from mindcc.execution.files import vetting
 from mindcc.execution.machine import PRECISIONS
@@ -23,7 +24,7 @@ from mindcc.ir.errors import ArgumentError
 _SUMMARIES = {
     "inspect": "show a model's inputs, outputs, operators, FLOPs and memory",
     "emit": "write a self-contained C project",
-    "build": "build an executable or a library",
+    "build": "build an executable, a library or a JavaScript module",
     "run": "run a model on .npy files, or an .npz file",
     "verify": "check the compiled model against its evaluation in NumPy",
     "bench": "time a model, or each of its kernels",
@@ -124,9 +125,9 @@ def _parser() -> argparse.ArgumentParser:
     for name in ("emit", "build"):
         commands[name].add_argument(
             "--weights",
-            choices=("built-in", "separate"),
+            choices=FORMS,
             default="built-in",
-            help="in the code (the default), or in a file NAME.weights that the model maps",
+            help="in the code (the default), there as a C array, or in a file NAME.weights that the model maps",
         )
     commands["emit"].add_argument(
         "--files-read", type=Path, metavar="FILE", help="list the model's files, for a build tool"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from support.graphs import case_of, normal
-from support.harness import STRICT, Build, Harness
+from support.harness import ARM, STRICT, Build, Harness
 from support.programs import call
 from torch.nn import functional
 
@@ -58,7 +58,12 @@ def check(trials, build, folder, marks):
 
 
 @pytest.mark.parametrize(
-    "build", [Build("avx2", "clang"), pytest.param(Build("avx512", "gcc", ""), marks=pytest.mark.full)], ids=str
+    "build",
+    [
+        Build("avx2", "clang"),
+        *(pytest.param(Build("avx512", "gcc", "", within), marks=pytest.mark.full) for within in ("", "x86-64")),
+    ],
+    ids=str,
 )
 def test_a_long_depth_goes_in_chunks(build, tmp_path):
     trials = [
@@ -70,15 +75,24 @@ def test_a_long_depth_goes_in_chunks(build, tmp_path):
     check(trials, build, tmp_path, ["so_far"])
 
 
-@pytest.mark.parametrize(("target", "mark"), [("avx512bf16", "vdot_halves"), ("amx", "mc_tiles_of_halves")])
-def test_rounded_products_are_the_exact_ones_of_rounded_operands(target, mark, tmp_path):
+@pytest.mark.parametrize(
+    ("build", "mark"),
+    [
+        (Build("avx512bf16", "clang"), "vdot_halves"),
+        (Build("amx", "clang"), "mc_tiles_of_halves"),
+        pytest.param(Build("armbf16", ARM, ""), "vsquare_halves", marks=pytest.mark.full),
+        (Build("armbf16", ARM, "", "aarch64"), "vsquare_halves"),
+    ],
+    ids=str,
+)
+def test_rounded_products_are_the_exact_ones_of_rounded_operands(build, mark, tmp_path):
     trials = [
         product(normal(49, 131), normal(131, 75), **ROUNDING),
         product(normal(70, 2101), normal(2101, 100), **ROUNDING, **SMALL_CACHE),
         product(normal(2, 45, 2055), normal(2, 2055, 70), frozen=False, **ROUNDING),
         conv((2, 42, 13, 11), 96, (3, 3), stride=2, groups=2, **ROUNDING),
     ]
-    check(trials, Build(target, "clang"), tmp_path, [mark])
+    check(trials, build, tmp_path, [mark])
 
 
 def test_pieces_are_as_accurate_as_float32_on_any_data(tmp_path):
@@ -103,7 +117,16 @@ def test_products_of_bfloat16s_need_no_leave_to_round(tmp_path):
     check([(case, a @ b, abs(a) @ abs(b))], Build("avx512bf16", "gcc", ""), tmp_path, ["vdot_halves"])
 
 
-def test_levels_on_tiles(tmp_path):
+@pytest.mark.parametrize(
+    ("build", "mark"),
+    [
+        (Build("amx", "clang"), "of_levels"),
+        (Build("armi8mm", ARM, ""), "vsquare_levels"),
+        (Build("avx512vnni", "clang", within="x86-64"), "VECTORS = 4"),
+    ],
+    ids=str,
+)
+def test_levels_on_larger_tiles(build, mark, tmp_path):
     rng = np.random.default_rng(0)
     pairs = [
         (rng.integers(0, 256, (m, k), np.uint8), rng.integers(-128, 128, (k, n), np.int8))
@@ -112,14 +135,13 @@ def test_levels_on_tiles(tmp_path):
     zeros = ops.scalar(3, dtypes.uint8), ops.scalar(0, dtypes.int8)
     cases = [case_of(lambda a, b=b: ops.integer_matmul(a, ops.constant(b), *zeros), a, threads=2) for a, b in pairs]
     exact = [(a.astype(np.int64) - 3) @ b for a, b in pairs]
-    check(
-        [(case, y, 0 * y) for case, y in zip(cases, exact, strict=True)], Build("amx", "clang"), tmp_path, ["of_levels"]
-    )
+    check([(case, y, 0 * y) for case, y in zip(cases, exact, strict=True)], build, tmp_path, [mark])
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize(
-    ("target", "wanted"), [("avx512bf16", {"vpdpbusd", "vdpbf16ps"}), ("amx", {"tdpbusd", "tdpbf16ps"})]
+    ("target", "wanted"),
+    [("avxvnni", {"vpdpbusd"}), ("avx512bf16", {"vpdpbusd", "vdpbf16ps"}), ("amx", {"tdpbusd", "tdpbf16ps"})],
 )
 def test_a_project_asks_for_its_instructions_without_flags(target, wanted, compiler, tmp_path):
     """Int8 weights that are packed for VNNI would overflow without it."""

@@ -1,12 +1,10 @@
 """The integer kernels give PyTorch's integers on every target, and narrow weights the products of their floats."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import pytest
 import torch
 from support.graphs import case_of, given, graph_of, normal
-from support.harness import ARM, Build, Case, Harness, assert_close
+from support.harness import ARM, Build, Case, Harness, assert_close, variants_of
 from torch.nn import functional
 
 from mindcc.codegen.generate import generate
@@ -23,20 +21,6 @@ from mindcc.ir.operator import constant
 U8, I8 = np.uint8, np.int8
 
 
-@dataclass(frozen=True)
-class Extended(Build):
-    """With an instruction that the headers use where the compiler offers it."""
-
-    flag: str = ""
-
-    def __str__(self):
-        return f"{self.target}{self.flag}"
-
-    @property
-    def flags(self):
-        return [*super().flags, self.flag]
-
-
 BUILDS = [
     Build("avx2", "clang"),
     Build("cortex-m4", "clang"),
@@ -48,8 +32,9 @@ BUILDS = [
             Build("avx512", "clang"),
             Build("avx512vnni", "clang"),
             Build("amx", "gcc", ""),
-            Build("aarch64", ARM, ""),
-            Extended("aarch64", ARM, "", "-march=armv8.2-a+dotprod"),
+            Build("avxvnni", "clang"),
+            *(Build(name, ARM, "") for name in ("neon", "armdot", "armi8mm")),
+            Build("wasm", "clang", ""),
         )
     ),
 ]
@@ -190,11 +175,9 @@ def test_int4_weights_meet_infinities_and_huge_numbers_as_their_floats_do(build,
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("variant", TARGETS["x86-64"].variants, ids=lambda variant: variant.name)
-def test_each_instruction_set_reads_the_shared_weights(variant, tmp_path, monkeypatch):
-    alone = replace(TARGETS["x86-64"], variants=(variant,), header=variant.header, flags=variant.flags)
-    monkeypatch.setitem(TARGETS, variant.name, alone)
-    test_kernels(Build(variant.name, "clang"), tmp_path)
+@pytest.mark.parametrize("build", [*variants_of("x86-64", "clang"), *variants_of("aarch64", ARM, "")[1:]], ids=str)
+def test_each_instruction_set_reads_the_shared_weights(build, tmp_path):
+    test_kernels(build, tmp_path)
 
 
 def test_the_formulas_give_the_same_integers():
@@ -219,8 +202,9 @@ def test_a_product_with_a_reshaped_scalar_is_no_narrow_one():
 def test_only_steps_that_could_overflow_are_split():
     weights = np.full((1, 40, 16), 64, I8)
     weights[0, 21, 3] = 65
-    panels, places = integer_weights.pack(weights, 8, 4, 128)
-    assert panels.shape == (1, 2, 11, 8) and places[0, 0].tolist() == [20]
+    panels, order, risky = integer_weights.pack(weights, 8, 4, 128)
+    assert (panels.shape, risky) == ((1, 2, 10, 8), 1)
+    assert order[0].tolist() == [[0, 1, 2, 3, 4, 6, 7, 8, 9, 5], [*range(10)]]
     assert panels.view(I8).sum() == weights.sum()
 
 

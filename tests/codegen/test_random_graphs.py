@@ -11,7 +11,7 @@ from mindcc.codegen.targets import TARGETS
 SANITIZED = [Build(target, compiler) for target in ("generic", "avx2") for compiler in ("clang", "gcc")]
 GENERIC_CLANG, GENERIC_GCC, AVX2_CLANG, AVX2_GCC = SANITIZED
 AVX512, THREADS = Build("avx512", "clang"), Build("generic", "clang", "thread")
-OPTIMISED = [Build("avx2", "gcc", ""), Build("avx2", "clang", ""), Build("aarch64", ARM, "")]
+OPTIMISED = [Build("avx2", "gcc", ""), Build("avx2", "clang", ""), Build("neon", ARM, ""), Build("wasm", "clang", "")]
 
 
 def batches(first_seed, sizes, *marks):

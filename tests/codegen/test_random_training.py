@@ -73,7 +73,7 @@ def draw(seed):
 
 
 LONG_RUNS = [Build("avx2", "clang")] * 3 + [Build("generic", "clang", "thread"), Build("avx2", "gcc", "")]
-LONG_RUNS += [Build("avx512", "clang"), Build("aarch64", ARM, "")]
+LONG_RUNS += [Build("avx512", "clang"), Build("neon", ARM, ""), Build("wasm", "clang", "")]
 
 
 @pytest.mark.parametrize(

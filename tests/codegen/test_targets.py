@@ -1,13 +1,15 @@
 """The plans for x86-64, whose instruction sets share their weights, and for a microcontroller."""
 
+from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from support import random_graphs
 from support.cases import CORPUS, cases, fixture
 from support.graphs import case_of, given, graph_of, normal
-from support.harness import Build, Case, Harness, assert_close
+from support.harness import Build, Case, Harness, assert_close, variants_of
 from torch.nn import functional
 
 import mindcc
@@ -52,21 +54,20 @@ def check_convolutions(build, folder):
         assert_close(harness.run(at)[0][0], expected, 5e-6)
 
 
-@pytest.fixture(params=X86.variants, ids=lambda variant: variant.name)
-def one_instruction_set(request, monkeypatch):
-    variant = request.param
-    alone = replace(X86, variants=(variant,), header=variant.header, flags=variant.flags)
-    monkeypatch.setitem(TARGETS, variant.name, alone)
-    return Build(variant.name, "clang")
+every_float_variant = pytest.mark.parametrize(
+    "build", [x for x in variants_of("x86-64", "clang") if not x.instruction_set.refines], ids=str
+)
 
 
-def test_each_instruction_set_reads_the_shared_weights(one_instruction_set, tmp_path):
-    check_convolutions(one_instruction_set, tmp_path)
+@every_float_variant
+def test_each_instruction_set_reads_the_shared_weights(build, tmp_path):
+    check_convolutions(build, tmp_path)
 
 
 @pytest.mark.full
-def test_random_graphs_for_each_instruction_set(one_instruction_set, tmp_path):
-    check_random_graphs(one_instruction_set, range(5000, 5100), tmp_path)
+@every_float_variant
+def test_random_graphs_for_each_instruction_set(build, tmp_path):
+    check_random_graphs(build, range(5000, 5100), tmp_path)
 
 
 def test_three_instruction_sets_take_one_copy_of_the_weights():
@@ -74,6 +75,34 @@ def test_three_instruction_sets_take_one_copy_of_the_weights():
     program = generate(graph, Options("net", X86, 1))
     assert {function.target.name for function in program.functions} == {"sse2", "avx2", "avx512"}
     assert program.weight_bytes == 4 * 64 * 48
+
+
+@pytest.mark.parametrize(
+    ("target", "with_levels", "rounds", "owners"),
+    [
+        ("x86-64", True, False, {"avx512vnni": 1, "avx512": 2, "avxvnni": 1, "avx2": 2, "sse2": 2}),
+        ("aarch64", False, False, {"neon": 1}),
+        ("aarch64", False, True, {"armbf16": 1, "neon": 1}),
+        ("aarch64", True, False, {"armi8mm": 1, "armdot": 1, "neon": 2}),
+    ],
+)
+def test_further_instructions_get_only_the_kernels_that_use_them(target, with_levels, rounds, owners):
+    def layers(x, q):
+        zeros = ops.scalar(0, q.dtype), ops.scalar(0, q.dtype)
+        levels = ops.integer_matmul(q, ops.constant(np.full((256, 48), 100, np.int8)), *zeros)
+        return [x @ ops.constant(normal(256, 96)), *[levels] * with_levels]
+
+    graph = graph_of(layers, given(90, 256), given(9, 256, dtype=np.int8))
+    program = generate(graph, Options("net", replace(TARGETS[target], rounds_products=rounds), 1))
+    assert Counter(function.target.name for function in program.functions) == owners
+    assert [x.name for x in program.routines.values()] == [*owners]
+
+
+@pytest.mark.parametrize(("length", "is_wide"), [(1021, False), (50021, True)])
+def test_indices_are_wide_where_32_bits_might_not_do(length, is_wide):
+    """No tensor in memory is large."""
+    graph = graph_of(lambda x: ops.sum(ops.reshape(x - ops.transpose(x, (1, 0)), (-1,)), 0), given(length, 1))
+    assert generate(graph, Options("net", M4, 1)).has_wide_indices == is_wide
 
 
 def test_convolutions_for_a_microcontroller(tmp_path):

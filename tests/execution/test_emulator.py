@@ -1,13 +1,19 @@
 """Models for other CPUs, called from Python under $MINDCC_EMULATOR."""
 
+import re
+import shlex
+
 import numpy as np
+import onnx
 import pytest
 from support.cases import CORPUS, cases
+from support.harness import ARM, WASI
 from support.programs import biased, counter, mindcc_command, run_executable
 
 import mindcc
 
-EMULATORS = {"aarch64": "qemu-aarch64", "x86-64": "qemu-x86_64 -cpu Nehalem"}
+EMULATORS = {"aarch64": "qemu-aarch64", "x86-64": "qemu-x86_64 -cpu Nehalem", "wasm": shlex.join(WASI)}
+ARM_CPUS = {"neon": "cortex-a72", "armdot": "neoverse-n1", "armi8mm": "max", "armbf16": "max"}
 
 
 @pytest.fixture
@@ -46,12 +52,28 @@ def test_the_wrong_emulator_is_explained(tmp_path, monkeypatch, emulator, target
         mindcc.compile(biased(tmp_path / "net.mindir"), target=target, threads=1)
 
 
+@pytest.mark.parametrize("compiler", [ARM, pytest.param(f"clang --target={ARM[:-4]}", marks=pytest.mark.full)])
+def test_aarch64_picks_its_instructions(tmp_path, monkeypatch, compiler):
+    rng = np.random.default_rng(0)
+    q, w = rng.integers(-128, 128, (9, 72), np.int8), rng.integers(-128, 128, (72, 21), np.int8)
+    text = '<ir_version: 10, opset_import: ["": 20]> g (int8[9, 72] q) => (int32[9, 21] y) { y = MatMulInteger(q, w) }'
+    model = onnx.parser.parse_model(text)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(w, "w"))
+    onnx.save(model, tmp_path / "net.onnx")
+    monkeypatch.setenv("CC", f"{compiler} -static")
+    mindcc_command("build", tmp_path / "net.onnx", "--target", "aarch64", "-o", tmp_path / "net")
+    for chosen in ("neon", "armdot", "armi8mm"):
+        emulator = ["qemu-aarch64", "-cpu", ARM_CPUS[chosen], "-d", "in_asm", "-D", tmp_path / "log"]
+        np.testing.assert_array_equal(run_executable([*emulator, tmp_path / "net"], tmp_path, q), [q.astype(int) @ w])
+        assert set(re.findall(r"IN: run_schedule_(\w+)", (tmp_path / "log").read_text())) == {chosen}
+
+
 @pytest.mark.full
-@pytest.mark.parametrize("target", EMULATORS)
+@pytest.mark.parametrize("target", ["x86-64", "wasm", *ARM_CPUS])
 @pytest.mark.parametrize("case", cases(CORPUS), ids=str)
 def test_the_corpus(case, target, monkeypatch):
-    monkeypatch.setenv("MINDCC_EMULATOR", EMULATORS[target])
-    case.check(mindcc.compile(case.path, target=target, threads=2))
+    monkeypatch.setenv("MINDCC_EMULATOR", EMULATORS.get(target) or f"qemu-aarch64 -cpu {ARM_CPUS[target]}")
+    case.check(mindcc.compile(case.path, target=target, threads=1 if target == "wasm" else 2))
 
 
 @pytest.mark.full
@@ -60,4 +82,4 @@ def test_the_corpus(case, target, monkeypatch):
 def test_the_corpus_models_as_executables(case, target, tmp_path, monkeypatch):
     monkeypatch.setenv("CFLAGS", "-static")
     mindcc_command("build", case.path, "--target", target, "-o", tmp_path / "model")
-    case.compare(run_executable([*EMULATORS[target].split(), tmp_path / "model"], tmp_path, *case.inputs))
+    case.compare(run_executable([*shlex.split(EMULATORS[target]), tmp_path / "model"], tmp_path, *case.inputs))

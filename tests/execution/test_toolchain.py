@@ -89,9 +89,9 @@ def test_progress_is_shown_only_on_a_terminal(path):
 
 def test_native_is_the_best_that_runs(monkeypatch):
     assert not machine.missing_features(machine.resolve_target("native"))
-    ranking = ["avx512bf16", "avx512vnni", "avx512", "avx2", "aarch64", "generic"]
+    ranking = ["avx512bf16", "avx512vnni", "avx512", "avxvnni", "avx2", "armbf16", "armi8mm", "armdot", "neon", "generic"]
     for at, best in enumerate(ranking):
-        lacking = set(ranking[:at])
+        lacking = {x for x in ranking if x in ranking[:at] or (best.startswith("avx") and not x.startswith("avx"))}
         monkeypatch.setattr(machine, "missing_features", lambda target, lacking=lacking: {target.name} & lacking)
         assert machine.resolve_target("native").name == best
 
@@ -113,3 +113,18 @@ def test_inexact_floating_point_is_refused(flag, monkeypatch):
     monkeypatch.setenv("CFLAGS", flag)
     with pytest.raises(mindcc.Error, match="need exact floating point"):
         mindcc.compile(DIGITS, target="generic")
+
+
+@pytest.mark.parametrize("settings", [{"CFLAGS": "-m32"}, {"CC": "arm-none-eabi-gcc"}])
+def test_native_is_what_the_compiler_builds_for(monkeypatch, settings):
+    for variable, words in settings.items():
+        monkeypatch.setenv(variable, words)
+    assert machine.resolve_target("native").name == "generic"
+
+
+def test_a_32_bit_system_on_a_64_bit_kernel(monkeypatch):
+    monkeypatch.setattr(machine.platform, "machine", lambda: "aarch64")
+    monkeypatch.setattr(machine.processor, "extensions", lambda: {"asimd", "dotprod"})
+    assert machine.resolve_target("native").name == "armdot"
+    monkeypatch.setattr(machine.sys, "maxsize", 2**31 - 1)
+    assert machine.resolve_target("native").name == "generic"

@@ -75,7 +75,12 @@ def test_int8_is_close_and_its_report_is_true(model, capsys):
         Build("avx2", "clang"),
         *(
             pytest.param(build, marks=pytest.mark.full)
-            for build in (Build("generic", "gcc", ""), Build("cortex-m4", "clang"), Build("aarch64", ARM, ""))
+            for build in (
+                Build("generic", "gcc", ""),
+                Build("cortex-m4", "clang"),
+                Build("neon", ARM, ""),
+                Build("wasm", "clang", ""),
+            )
         ),
     ],
     ids=str,

@@ -35,6 +35,8 @@ def test_pool_has_no_data_race(build_c, compiler):
             {"cpu,cpuacct/cpu.cfs_quota_us": "400000\n", "cpu,cpuacct/cpu.cfs_period_us": "100000\n"},
             4,
         ),
+        ("2:cpuacct,cpu:/\n", {"cpuacct,cpu/cpu.cfs_quota_us": "20\n", "cpuacct,cpu/cpu.cfs_period_us": "10\n"}, 2),
+        ("2:cpuacct:/\n", {"cpuacct/cpu.cfs_quota_us": "20\n", "cpuacct/cpu.cfs_period_us": "10\n"}, UNLIMITED),
         ("nonsense\n0::/" + "long/" * 200, {"cpu.max": "100000 0\n"}, UNLIMITED),
     ],
 )

@@ -14,6 +14,7 @@ CPU = Path("/proc/cpuinfo").read_text().split()
 AVX2 = ("-mavx2", "-mfma", "-mf16c")
 AVX512 = ("-mavx512f",) if "avx512f" in CPU else (*AVX2, f"-I{HERE / 'simde'}")
 FLAGS = {"portable": ("-std=c99",), "scalar": ("-std=c99",), "sse2": (), "avx2": AVX2, "avx512": AVX512, "neon": ()}
+FLAGS["wasm"] = ("-msimd128",)
 ARM = "aarch64-linux-gnu-gcc"
 
 needs_avx2 = pytest.mark.skipif("avx2" not in CPU, reason="the processor lacks AVX2")
@@ -25,6 +26,7 @@ every_target = pytest.mark.parametrize(
         ("scalar", "gcc"),
         ("sse2", "gcc"),
         ("neon", ARM),
+        ("wasm", "clang"),
         pytest.param("avx2", "gcc", marks=needs_avx2),
         pytest.param("avx2", "clang", marks=needs_avx2),
         pytest.param("avx512", "gcc", marks=[needs_avx2, pytest.mark.full]),

@@ -86,6 +86,59 @@ static void count_tasks(void *context, mc_worker *worker) {
   for (int i = 0; i < 100; i++) CHECK(done[i] == 1);
 }
 
+enum { DEALS = 6, DEALT = 203 };
+
+typedef struct {
+  int slow; /* the number of a worker, or -1 */
+  int done[DEALS][DEALT], by_slow;
+  _Atomic bool has_begun, was_helped;
+  _Atomic int finishers;
+} dealing;
+
+/* The slow worker ends the first deal long after the others, and begins the second only once one has helped it out. */
+static void dawdle(dealing *d, const mc_worker *worker, int deal) {
+  if (worker->index != d->slow) {
+    while (!d->has_begun) nap();
+    return;
+  }
+  const double start = mc_now();
+  d->has_begun = true;
+  while (deal == 0 && d->finishers < worker->count - 1) nap();
+  for (const double waited = mc_now() - start; deal == 0 && mc_now() - start < 2 * waited + 0.01;) nap();
+  while (deal == 1 && !d->was_helped) nap();
+}
+
+/* With no barrier between the deals, as for kernels that do not depend on each other. */
+static void deal_tasks(void *context, mc_worker *worker) {
+  dealing *d = context;
+  const mc_span share = mc_part(DEALT >> 1, worker->count, mc_max(d->slow, 0));
+  for (int deal = 0; deal < DEALS; deal++) {
+    while (mc_take(worker, DEALT >> deal, deal == 2 ? 0 : INT64_MAX)) {
+      if (d->slow >= 0) dawdle(d, worker, deal);
+      for (mc_index i = worker->taken.begin; i < worker->taken.end; i++) {
+        d->done[deal][i]++;
+        if (deal == 1 && i == share.end - 1) d->was_helped = true;
+        if (deal == 1 && worker->index == d->slow && i >= share.begin && i < share.end) d->by_slow++;
+      }
+    }
+    if (deal == 0 && d->slow >= 0) d->finishers++, mc_barrier(worker);
+  }
+}
+
+static void check_dealing(int slow) {
+  dealing d = {.slow = slow};
+  mc_pool_run(&pool, deal_tasks, &d);
+  for (int i = 0; i < DEALT; i++)
+    for (int deal = 0; deal < DEALS; deal++) CHECK(d.done[deal][i] == (i < DEALT >> deal));
+  CHECK(d.by_slow <= (DEALT >> 1) / pool.count / 2 + 1);
+}
+
+static void check_that_faster_threads_take_more(int threads) {
+  const int count = mc_pool_open(&pool, threads);
+  for (int run = 0; run < 20; run++) check_dealing(count > 1 && run < 2 ? run : -1);
+  mc_pool_close(&pool);
+}
+
 static void check_lent_threads(void) {
   int width = MC_MAX_THREADS, count = mc_pool_open_lent(&pool, 4, run_tasks, &width);
   CHECK(count == mc_min(4, MC_MAX_THREADS));
@@ -94,6 +147,7 @@ static void check_lent_threads(void) {
   for (int run = 0; run < 60; run++) {
     width = 1 + run % 4, patience = run % 3 * 1e-4;
     mc_pool_run(&pool, count_tasks, (int[100]){0});
+    check_dealing(-1);
   }
   mc_pool_close(&pool);
 }
@@ -189,6 +243,8 @@ static void check_threads_that_cannot_start(void) {
 static void check_wrap_around(void) {
   int count = mc_pool_open(&pool, 3);
   for (int i = 0; i < count; i++) pool.seats[i].arrived.value = pool.seats[i].worker.arrivals = UINT32_MAX - 3;
+  for (int i = 0; i < count; i++) pool.seats[i].claims = (pool.seats[i].worker.deals = UINT32_MAX / 4 - 1) * MC_PIECES;
+  check_dealing(1);
   check_relay(count, 5, true);
   mc_pool_close(&pool);
 }
@@ -210,6 +266,7 @@ int main(int argc, char **argv) {
   for (int i = 0; i < COUNT(counts); i++) {
     check_runs(counts[i]);
     check_modes(counts[i]);
+    check_that_faster_threads_take_more(counts[i]);
   }
   CHECK(mc_now() > start);
   for (int count = 1; count <= MC_MAX_THREADS; count++)

@@ -25,6 +25,9 @@ ARM = "aarch64-linux-gnu-gcc"
 HAS_AVX2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
 HAS_AVX512 = not missing_features(TARGETS["avx512"])
 STRICT = ("-Wall", "-Wextra", "-pedantic", "-Werror")
+INSTRUCTION_SETS = {x.name: x for target in TARGETS.values() for x in target.instruction_sets}
+WASI = ("node", "--no-warnings", "--no-turbo-fast-api-calls", str(ROOT / "tests/support/wasi.mjs"))
+WASM_FLAGS = ("--target=wasm32-wasi", "-Wl,-z,stack-size=1048576")
 
 PRELUDE = """
 #define MC_MAX_THREADS 4
@@ -62,30 +65,49 @@ class Build:
     target: str
     compiler: str
     sanitize: str = "address,undefined"
+    within: str = ""  # the portable target whose weights it reads
 
     def __str__(self):
-        return f"{self.target}-{self.compiler}-{self.sanitize.split(',')[0] or 'optimised'}"
+        name = f"{self.target}-of-{self.within}" if self.within else self.target
+        return f"{name}-{self.compiler}-{self.sanitize.split(',')[0] or 'optimised'}"
+
+    @property
+    def instruction_set(self):
+        return INSTRUCTION_SETS[self.target]
+
+    @property
+    def planned(self):
+        return replace(TARGETS[self.within], variants=(self.instruction_set,)) if self.within else self.instruction_set
 
     @property
     def is_modelled(self):
-        return bool(TARGETS[self.target].multipliers and missing_features(TARGETS[self.target]))
+        return self.target in ("avx512bf16", "amx") and bool(missing_features(self.instruction_set))
 
     @property
     def header(self):
-        return ROOT / "tests/runtime_c/matrix_model.h" if self.is_modelled else TARGETS[self.target].header
+        return ROOT / "tests/runtime_c/matrix_model.h" if self.is_modelled else self.instruction_set.header
 
     @property
     def flags(self):
         flags = [*C_FLAGS, *STRICT, f"-I{ROOT / 'runtime_c'}"]
-        target = TARGETS["avx512vnni" if self.is_modelled else self.target]
-        if target.name.startswith("avx512") and missing_features(target):
-            flags += ["-DSHIM_VNNI"] * target.name.endswith("vnni")
+        if self.target.startswith(("avx", "amx")) and missing_features(self.instruction_set):
             flags += [*TARGETS["avx2"].flags, f"-I{ROOT / 'tests/runtime_c/simde'}"]
         else:
-            flags += target.flags
+            flags += self.instruction_set.flags
         if self.sanitize:
             flags += ["-O0", f"-fsanitize={self.sanitize}", "-fno-sanitize-recover=all"]
-        return [*flags, *["-static"] * (self.compiler == ARM)]
+        if self.target == "wasm":
+            return [*flags, *WASM_FLAGS]
+        flags += ["-DMC_INDEX=int32_t"] * (self.target == "cortex-m4")
+        return [*flags, "-pthread", *["-static"] * (self.compiler == ARM)]
+
+    @property
+    def emulator(self):
+        return WASI if self.target == "wasm" else ("qemu-aarch64",) * (self.compiler == ARM)
+
+
+def variants_of(portable, compiler, sanitize="address,undefined"):
+    return [Build(variant.name, compiler, sanitize, portable) for variant in TARGETS[portable].variants]
 
 
 @dataclass
@@ -107,14 +129,14 @@ class Harness:
         self.cases, self.build, self.path = cases, build, folder / "harness"
         self.programs = [self.generate(at) for at in range(len(cases))]
         (folder / "harness.c").write_text(self.source())
-        command = [build.compiler, *build.flags, folder / "harness.c", "-o", self.path, "-lm", "-pthread"]
+        command = [build.compiler, *build.flags, folder / "harness.c", "-o", self.path, "-lm"]
         built = subprocess.run(command, capture_output=True, text=True, check=False)
         assert built.returncode == 0, built.stderr[:4000]
 
     def generate(self, at):
         case = self.cases[at]
         try:
-            target = replace(TARGETS[self.build.target], **case.settings)
+            target = replace(self.build.planned, **case.settings)
             return generate(case.graph, Options(f"graph{at}", target, case.threads))
         except Exception as error:
             error.add_note(case.name)
@@ -134,7 +156,7 @@ class Harness:
     def run(self, at):
         """The outputs of each call of one case."""
         case, program = self.cases[at], self.programs[at]
-        command = [*["qemu-aarch64"] * (self.build.compiler == ARM), self.path, str(at), str(case.threads)]
+        command = [*self.build.emulator, self.path, str(at), str(case.threads)]
         environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0", "TSAN_OPTIONS": "atexit_sleep_ms=0"}
         request = b"".join(_request(case, program))
         done = subprocess.run(command, input=request, capture_output=True, timeout=300, env=environment, check=False)

@@ -1,4 +1,4 @@
-/* Stands in for <immintrin.h>, so that AVX-512 code runs on AVX2: compile with -I this folder -mavx2 -mfma. */
+/* Stands in for <immintrin.h>, so that AVX-512 and AVX-VNNI code runs on AVX2: compile with -I this folder -mavx2 -mfma. */
 #pragma GCC system_header
 #include_next <immintrin.h>
 
@@ -121,10 +121,13 @@ SIMDE_FUNCTION_ATTRIBUTES __m128i shim_narrow_to_bytes(simde__m512i v) {
   return (__m128i)result;
 }
 
-/* Only now, or SIMDe would take all of AVX-512 for granted. */
-#ifdef SHIM_VNNI
-#define __AVX512VNNI__ 1
-#endif
+#undef _mm256_dpbusd_avx_epi32
+#define _mm256_dpbusd_avx_epi32(sum, a, b) \
+  simde__m512i_to_private(shim_dpbusd(shim_twice(sum), shim_twice(a), shim_twice(b))).m256i[0]
+
+SIMDE_FUNCTION_ATTRIBUTES simde__m512i shim_twice(__m256i v) {
+  return simde__m512i_from_private((simde__m512i_private){.m256i = {v, v}});
+}
 
 #undef _mm512_maddubs_epi16
 #undef _mm512_madd_epi16
