@@ -61,7 +61,7 @@ clean:
 	touch $@
 
 .venv/has-transformers: .venv/has-dev
-	$(BIN)/pip install --quiet transformers
+	$(BIN)/pip install --quiet transformers nvidia-cuda-nvdisasm
 	touch $@
 
 .venv/has-peers: .venv/has-mindcc

@@ -9,8 +9,10 @@ from mindcc.codegen.passes import (
     attention,
     frugal,
     generic,
+    integers,
     layout,
     loops,
+    narrow_weights,
     quantized,
     select,
     simplify,
@@ -38,11 +40,10 @@ class Backend:
     kernel_suffix = "c"
     statuses = STATUSES
     has_sticky_status = False  # a run starts from the status that the one before it left
-    plans_twice = True  # the low end of the ranges gets a schedule of its own
 
     def passes(self, graph: Graph, target: Target) -> Iterator[tuple[str, Graph]]:
         """Equal graphs by name; the last has only what kernels compute. Each needs the last one's use counts."""
-        yield "quantized", (graph := quantized.lower(graph, target))
+        yield "quantized", (graph := quantized.lower(graph, narrow_weights.rules(target), integers.rules(target)))
         graph = rewrite(graph, (drop_marker, updates.scatter_once, *generic.FIRST, *layout.RULES))
         yield "layout", (graph := loops.merge_scans(graph))
         yield "simplify", (graph := rewrite(graph, (*generic.FIRST, *simplify.RULES, *layout.RULES)))
@@ -62,7 +63,6 @@ class Cuda(Backend):
     kernel_suffix = "cu"
     statuses = STATUSES | GPU_STATUSES
     has_sticky_status = True
-    plans_twice = False
 
     def passes(self, graph: Graph, target: Target) -> Iterator[tuple[str, Graph]]:
         yield "select", cuda_lowering.lower(graph, target)

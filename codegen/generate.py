@@ -16,6 +16,7 @@ from mindcc.codegen.schedule.driver import Driver, print_schedule, results_of
 from mindcc.codegen.schedule.memory import plan_arena
 from mindcc.codegen.schedule.steps import Branch, Call, Choice, Measure, Step, While, calls, flattened
 from mindcc.codegen.targets import Target, aligned
+from mindcc.ir import dims
 from mindcc.ir.dims import Symbol
 from mindcc.ir.dtypes import Array
 from mindcc.ir.errors import Fault, UnsupportedError
@@ -41,7 +42,7 @@ def passes(graph: Graph, target: Target, faults: Sequence[Fault] = ()) -> Iterat
 
 def generate(graph: Graph, options: Options) -> Program:
     target, backend, constants = options.target, BACKENDS[options.target.backend], Constants()
-    low = low_end(graph) if backend.plans_twice and not (target.saves_memory or options.profile) else None
+    low = None if target.saves_memory or options.profile else low_end(graph)
     space: Space = "borrowed" if options.borrows_state else "state"
     state = [Buffer.dense(entry.before.type, space, at) for at, entry in enumerate(graph.state)]
     for buffer, entry in zip(state, graph.state, strict=True):
@@ -129,7 +130,16 @@ def _report(calls: Sequence[Call], driver: Driver) -> tuple[program.Step, ...]:
         after = {step for storage, written in call.touches if not written for step in writers.get(storage, ())}
         name, results = driver.names[kernel.source], results_of(kernel)
         steps.append(
-            program.Step(kernel.kind, name, kernel.layers, results, kernel.flops, kernel.bytes, tuple(sorted(after)))
+            program.Step(
+                kernel.kind,
+                name,
+                kernel.layers,
+                results,
+                dims.upper(kernel.tasks),
+                kernel.flops,
+                kernel.bytes,
+                tuple(sorted(after)),
+            )
         )
         for storage, written in call.touches:
             if written:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mindcc.codegen.cuda_ops import surround
+from mindcc.codegen.cuda_ops import distinct, kept, surround
 from mindcc.ir import dims, ops
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.operator import View
@@ -89,7 +89,9 @@ def source_index(view: Value, index: Index) -> Index:
             return tuple(
                 start + at * step for at, start, step in zip(index, attrs["starts"], attrs["steps"], strict=True)
             )
-    if view.op is opaque:
+    if view.op is kept and attrs["in_nibbles"]:
+        return (*index[:-2], index[-2] // 2, index[-1])
+    if view.op in (opaque, distinct, kept):
         return index
     if view.op is surround:
         return tuple(at - before for at, (before, _) in zip(index, attrs["widths"], strict=True))

@@ -38,6 +38,7 @@ class Step:
     function: str
     layers: tuple[str, ...]  # the user's names: untrusted text
     result: str  # the types that it writes
+    tasks: int
     flops: int
     bytes: int
     after: tuple[int, ...]  # the steps whose results it reads

@@ -19,7 +19,7 @@ STATUSES = {
 GPU_STATUSES = {
     "NO_DRIVER": "No NVIDIA driver was found, or it is older than the CUDA runtime. Install or update it.",
     "NO_DEVICE": "The driver sees no GPU. Check nvidia-smi and $CUDA_VISIBLE_DEVICES.",
-    "OLD_DEVICE": "The GPU is too old: compute capability 8.0 or later is needed.",
+    "OLD_DEVICE": "The GPU is too old: compute capability 7.5 or later is needed.",
     "DEVICE_MEMORY": "The GPU has too little free memory. Free some, or use smaller sizes.",
     "WRONG_DEVICE": "A tensor is not on the model's GPU, or that GPU is not the thread's current one.",
     "CUDA": "A call of CUDA failed. The status is this one plus its cudaError_t.",

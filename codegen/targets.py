@@ -175,7 +175,7 @@ _CUDA = Target(
     has_mpi=False,
     has_own_memory=True,
 )
-CUDA_ARCHITECTURES = ("80", "90")
+CUDA_ARCHITECTURES = ("75-real", "80-real", "90")
 
 TARGETS = {
     target.name: target

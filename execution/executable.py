@@ -6,6 +6,7 @@ import os
 import threading
 import weakref
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -64,7 +65,8 @@ class OpenModel:
         parameters = ", ".join(["void *", *["int64_t"] * len(signature.ranged), *pointers])
         declarations, emulator = self.declarations + _DECLARATIONS % parameters, machine.emulator()
         self.library: Any = EmulatedLibrary(emulator, path) if emulator else open_library(path, declarations)
-        self.lock, self.faults = threading.RLock(), signature.faults
+        self.lock: AbstractContextManager[object] = threading.RLock()
+        self.faults = signature.faults
         self.handle, kept = self.open(weights, signature.memory_bytes, threads)
         self.library.model_watch(self.handle, failures.signal_handling())
         closer = weakref.finalize(self, _close, self.library, self.handle, kept)

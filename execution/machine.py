@@ -18,6 +18,13 @@ PRECISIONS = ("float32", "bfloat16")
 _LEAST_L2_BYTES, _MOST_L2_BYTES = 256 << 10, 2 << 20  # a virtual machine may tell of anything
 
 
+class _Chosen:
+    gpu: int | None = None  # for what is compiled from now on; None for the thread's current one
+
+
+chosen = _Chosen()
+
+
 def resolve_target(name: str, precision: str = "float32") -> Target:
     if not isinstance(name, str) or name not in ("native", *TARGETS):
         raise ArgumentError(f"There is no target {name!r}. Choose one of native, {', '.join(TARGETS)}.")

@@ -7,8 +7,8 @@
 #include "cuda_queue.h"
 #include "scalar.h"
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-#error "These kernels need compute capability 8.0 or later."
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750
+#error "These kernels need compute capability 7.5 or later."
 #endif
 
 #define MC_DEVICE static __device__ __forceinline__
@@ -25,7 +25,18 @@ static void mc_launch(mc_queue *queue, int64_t blocks, void (*kernel)(Parameters
   mc_note(queue, blocks > INT32_MAX ? cudaErrorInvalidConfiguration : cudaLaunchKernelEx(&launch, kernel, arguments...));
 }
 
-MC_DEVICE int64_t mc_thread() { return (int64_t)blockIdx.x * MC_BLOCK + threadIdx.x; }
+/* A kernel whose sizes vary goes round until all its blocks are done, so that a recorded launch serves any sizes. */
+static inline int64_t mc_grid_for(int64_t blocks) { return mc_min(mc_max(blocks, 1), 4096); }
+
+template <typename Work>
+MC_DEVICE void mc_each_block(int64_t blocks, Work work) {
+  UNROLL_BY(1) for (unsigned block = blockIdx.x; block < blocks; block += gridDim.x) {
+    if (block != blockIdx.x) __syncthreads();
+    work(block);
+  }
+}
+
+MC_DEVICE int64_t mc_thread(unsigned block) { return (int64_t)block * MC_BLOCK + threadIdx.x; }
 
 /* The MEMBERS threads that share a task: ADJACENT ones, or else those a whole row of tasks apart. */
 template <int MEMBERS, bool ADJACENT>
@@ -34,7 +45,9 @@ struct mc_team {
 
   MC_DEVICE int member() { return threadIdx.x / STRIDE % SIZE; }
 
-  MC_DEVICE int64_t task() { return (int64_t)blockIdx.x * TASKS + (ADJACENT ? threadIdx.x / SIZE : threadIdx.x % TASKS); }
+  MC_DEVICE int64_t task(unsigned block) {
+    return (int64_t)block * TASKS + (ADJACENT ? threadIdx.x / SIZE : threadIdx.x % TASKS);
+  }
 
   /* Gives each member the whole team's total. Every thread of the block must call it, with or without a task. */
   template <typename T, typename Combine>

@@ -37,12 +37,33 @@ MC_DEVICE void mc_standardize(Index columns, Load load, Store store, float epsil
 
 /* Combines the totals of the threads before this one in its block. */
 template <typename T, typename Combine>
-MC_DEVICE T mc_total_before(T own, T total, Combine with) {
-  __shared__ T totals[MC_BLOCK];
-  totals[threadIdx.x] = own;
+MC_DEVICE T mc_total_before(T total, T identity, Combine with) {
+  __shared__ T totals[MC_BLOCK / MC_WARP];
+  T before = identity;
+  UNROLL for (int bit = 1; bit < MC_WARP; bit *= 2) {
+    const T other = (T)__shfl_xor_sync(0xffffffffu, +total, bit);
+    if (threadIdx.x & bit) before = with(other, before);
+    total = threadIdx.x & bit ? with(other, total) : with(total, other);
+  }
+  if (threadIdx.x % MC_WARP == 0) totals[threadIdx.x / MC_WARP] = total;
   __syncthreads();
-  for (unsigned thread = 0; thread < threadIdx.x; thread++) total = with(total, totals[thread]);
-  return total;
+  for (int warp = threadIdx.x / MC_WARP; warp > 0; warp--) before = with(totals[warp - 1], before);
+  return before;
+}
+
+/* Entry `rank` in the merging of two sorted runs of positions, which begin at `a` and `b`. Ties go to the first. */
+template <typename Index, typename Position, typename Key>
+MC_DEVICE int64_t mc_merged(Index rank, Index a, Index a_count, Index b, Index b_count, Position position, Key key) {
+  const auto comes_first = [=](Index i, Index j) { return key(position(a + i)) <= key(position(b + j)); };
+  if (rank >= a_count + b_count) return 0;
+  Index low = (Index)mc_max(rank - b_count, 0), high = (Index)mc_min(rank + 1, a_count);
+  while (low < high) { /* how many of the entries up to that one are the first run's */
+    const Index middle = (low + high) / 2;
+    if (rank - middle >= b_count || comes_first(middle, rank - middle)) low = middle + 1;
+    else high = middle;
+  }
+  const Index others = rank + 1 - low;
+  return position(others == 0 || (low > 0 && !comes_first(low - 1, others - 1)) ? a + low - 1 : b + others - 1);
 }
 
 /* Merges runs of doubling length: each entry finds its place by a search of the other run. `entries` has room for

@@ -7,7 +7,7 @@
 #include "cuda_queue.h"
 #include "watch.h"
 
-enum { MC_OLDEST_CAPABILITY = 80, MC_GRAPHS = 4 };
+enum { MC_OLDEST_CAPABILITY = 75, MC_GRAPHS = 4 };
 
 typedef void mc_schedule(void *frame, mc_queue *queue);
 
@@ -15,7 +15,7 @@ typedef struct {
   unsigned char *block;
   cudaStream_t recorder; /* the default stream cannot be captured, so graphs are recorded in this one */
   cudaGraphExec_t graphs[MC_GRAPHS];
-  bool is_known[MC_GRAPHS];
+  bool is_known[MC_GRAPHS], cannot_record;
   int device, oldest;
 } mc_gpu;
 
@@ -141,12 +141,12 @@ static inline mc_queue mc_queue_on(int device, void *stream) {
   return queue;
 }
 
-/* Where kernels find a tensor: in place if that is on the device, else at `offset` in the block. */
+/* Where kernels find a tensor: in place if that is on the device and aligned to 16 bytes, else at `offset`. */
 static inline void *mc_place(const mc_gpu *gpu, mc_queue *queue, const void *tensor, size_t offset, bool may_stage) {
   struct cudaPointerAttributes where;
   if (!tensor || queue->status || !mc_note(queue, cudaPointerGetAttributes(&where, tensor))) return gpu->block + offset;
   if (where.type == cudaMemoryTypeManaged || (where.type == cudaMemoryTypeDevice && where.device == gpu->device))
-    return (void *)(uintptr_t)tensor;
+    return (uintptr_t)tensor % 16 ? gpu->block + offset : (void *)(uintptr_t)tensor;
   if (where.type == cudaMemoryTypeDevice || !may_stage) queue->status = MC_WRONG_DEVICE;
   return gpu->block + offset;
 }
@@ -158,7 +158,8 @@ static inline const void *mc_bring(const mc_gpu *gpu, mc_queue *queue, const voi
   return place;
 }
 
-static inline void mc_record(mc_gpu *gpu, mc_queue *queue, mc_schedule *schedule, void *frame, int slot) {
+/* Where that fails, as it may under a profiler or with little memory, runs are launched plainly from then on. */
+static inline void mc_record(mc_gpu *gpu, mc_schedule *schedule, void *frame, int slot) {
   mc_queue recording = {gpu->recorder, 0};
   cudaGraph_t graph = NULL;
   cudaGraphExec_t ready = NULL;
@@ -169,26 +170,34 @@ static inline void mc_record(mc_gpu *gpu, mc_queue *queue, mc_schedule *schedule
       gpu->graphs[slot] = ready;
     if (graph) mc_note(&recording, cudaGraphDestroy(graph));
   }
-  queue->status = recording.status;
+  gpu->cannot_record = !gpu->graphs[slot];
 }
 
-/* Runs a schedule. A graph holds addresses and sizes, so one is recorded when a frame among the `recent` comes again. */
-static inline void mc_replay(mc_gpu *gpu, mc_queue *queue, mc_schedule *schedule, void *frame, void *recent,
-                             size_t bytes) {
+/* Sizes with the same result get grids that suit each other. */
+static inline int64_t mc_magnitude(int64_t size) {
+  int64_t bits = 0;
+  while (size > INT64_C(1) << bits) bits++;
+  return bits;
+}
+
+/* Runs a schedule. A graph serves the frames with one `key`, and is recorded when one among the `recent` comes again. */
+static inline void mc_replay(mc_gpu *gpu, mc_queue *queue, mc_schedule *schedule, void *frame, const void *key,
+                             void *recent, size_t bytes) {
   enum cudaStreamCaptureStatus capture;
   if (queue->status || !mc_note(queue, cudaStreamIsCapturing(queue->stream, &capture))) return;
-  if (capture != cudaStreamCaptureStatusNone) { /* the kernels join the caller's own graph */
+  if (gpu->cannot_record || capture != cudaStreamCaptureStatusNone) { /* the kernels may join the caller's graph */
     schedule(frame, queue);
     return;
   }
   for (int slot = 0; slot < MC_GRAPHS; slot++) {
-    if (!gpu->is_known[slot] || memcmp((unsigned char *)recent + slot * bytes, frame, bytes)) continue;
-    if (!gpu->graphs[slot]) mc_record(gpu, queue, schedule, frame, slot);
-    if (!queue->status) mc_note(queue, cudaGraphLaunch(gpu->graphs[slot], queue->stream));
+    if (!gpu->is_known[slot] || memcmp((unsigned char *)recent + slot * bytes, key, bytes)) continue;
+    if (!gpu->graphs[slot]) mc_record(gpu, schedule, frame, slot);
+    if (gpu->cannot_record) schedule(frame, queue);
+    else mc_note(queue, cudaGraphLaunch(gpu->graphs[slot], queue->stream));
     return;
   }
   mc_forget_graph(gpu, queue, gpu->oldest);
-  memcpy((unsigned char *)recent + gpu->oldest * bytes, frame, bytes);
+  memcpy((unsigned char *)recent + gpu->oldest * bytes, key, bytes);
   gpu->is_known[gpu->oldest] = true;
   gpu->oldest = (gpu->oldest + 1) % MC_GRAPHS;
   schedule(frame, queue);

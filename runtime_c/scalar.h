@@ -67,13 +67,13 @@ MC_SCALAR uint16_t mc_to_bf16(float x) {
 }
 
 /* The nearest whole number from `low` to `high`. Ties go to even, and NaN to `low`. */
-static inline int32_t mc_nearest(float x, float low, float high) {
+MC_SCALAR int32_t mc_nearest(float x, float low, float high) {
   const float held = x > low ? (x < high ? x : high) : low;
   return (int32_t)mc_float_bits(held + 0x1.8p23f) - 0x4b400000;
 }
 
-static inline uint8_t mc_to_u8(float x) { return (uint8_t)mc_nearest(x, 0, 255); }
-static inline int8_t mc_to_i8(float x) { return (int8_t)mc_nearest(x, -128, 127); }
+MC_SCALAR uint8_t mc_to_u8(float x) { return (uint8_t)mc_nearest(x, 0, 255); }
+MC_SCALAR int8_t mc_to_i8(float x) { return (int8_t)mc_nearest(x, -128, 127); }
 
 /* Truncates, holds the result within the type, and turns NaN into 0. */
 MC_SCALAR int64_t mc_to_int64(double x) {

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mindcc.codegen.cuda_ops import surround
+from mindcc.codegen.cuda_ops import kept, surround
 from mindcc.codegen.indexing import Index, source_index, unflatten
 from mindcc.codegen.kernels import builder
 from mindcc.codegen.kernels.builder import Kernel
@@ -16,7 +16,7 @@ from mindcc.codegen.scalar import elements
 from mindcc.codegen.scalar.expression import Apply, Expression, Literal, Load, Position, nodes
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
-from mindcc.ir.dtypes import bool_, int64
+from mindcc.ir.dtypes import bool_, int64, uint8
 from mindcc.ir.ops.movement import Padding
 from mindcc.ir.value import Value
 
@@ -27,7 +27,11 @@ _FAR = 32  # elements this far apart share no transaction
 class Elements(elements.Elements):
     def at(self, value: Value, index: Index) -> Expression:
         """Fusion computes nothing under a `surround` that loads, so one guard on its element is enough."""
-        if value.op is not surround or value in self.known or value in self.buffers:
+        if value in self.known or value in self.buffers:
+            return super().at(value, index)
+        if value.op is kept and value.attrs["in_nibbles"]:
+            return _nibble(super().at(value, index), index[-2] % 2)
+        if value.op is not surround:
             return super().at(value, index)
         (x,), fill = value.args, value.attrs["fill"]
         element, guard = self.at(x, source_index(value, index)), is_inside(index, x.shape, value.attrs["widths"])
@@ -37,6 +41,14 @@ class Elements(elements.Elements):
                 return element
         return Apply(x.dtype, "where", (guard, element, Literal(x.dtype, np.array(fill, x.dtype))))
 
+    def locate(self, value: Value, index: Index) -> Load:
+        """`load`, with a guard where a `surround` gives zeros."""
+        guards = []
+        while value not in self.buffers:
+            guards += [is_inside(index, value.args[0].shape, value.attrs["widths"])] if value.op is surround else []
+            value, index = value.args[0], source_index(value, index)
+        return replace(self.load(value, index), guard=_all(guards) if guards else None)
+
 
 class Builder(builder.Builder):
     """A kernel is a `__global__` function and the C function that launches it. Its tasks are blocks."""
@@ -45,8 +57,7 @@ class Builder(builder.Builder):
     headers: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "accumulate": ("cuda_lines.h",),
         "argsort": ("cuda_lines.h",),
-        "attention": ("cuda_attention.h",),
-        "product": ("cuda_product.h",),
+        "merged": ("cuda_lines.h",),
         "rows": ("cuda_lines.h",),
     }
 
@@ -73,12 +84,23 @@ class Builder(builder.Builder):
 
     def finish(self, kind: str, template: str, plan: object, *, tasks: Dim, flops: Dim, scratch: Dim = 0) -> Kernel:
         """`scratch` is the number of bytes for all threads together."""
-        index = "int" if self.scope.largest < _NARROW_LIMIT else "int64_t"
-        status = self.job.status and self.scope.pointer(self.job.status)
-        # Threads speak through scratch memory, and `restrict` would let its loads pass a barrier.
-        shared = [("void *", "scratch")] * (scratch != 0)
-        declared, restricted = (self.declared(qualifier, index) + shared for qualifier in ("", "__restrict__ "))
-        parameters = ", ".join(["mc_queue *queue", "int64_t blocks", *(type + name for type, name in declared)])
+        scope = self.scope
+        status = self.job.status and scope.pointer(self.job.status)
+        # Sizes lie on the device, so all that follows from them is worked out there.
+        offsets = {name: scope.dim(x.offset) for name, x in self.pointers if dims.symbols(x.offset)}
+        blocks = scope.dim(tasks) if dims.symbols(tasks) else ""
+        index = "int" if scope.largest < _NARROW_LIMIT else "int64_t"
+        sizes = [name for symbol, name in scope.sizes.items() if not isinstance(symbol, dims.Position)]
+
+        def declare(qualifier: str) -> list[tuple[str, str]]:
+            """Threads speak through scratch memory, and `restrict` would let its loads pass a barrier."""
+            own = [
+                ("const int64_t *", f"{x}_at") if x in sizes else (type, x)
+                for type, x in self.declared(qualifier, index)
+            ]
+            return own + [("void *", "scratch")] * (scratch != 0)
+
+        parameters = ", ".join(["mc_queue *queue", "int64_t blocks", *(type + name for type, name in declare(""))])
         source = render(
             "cuda/kernel.cu.jinja",
             body=f"cuda/{template}.cu.jinja",
@@ -86,11 +108,16 @@ class Builder(builder.Builder):
             status=status,
             index=index,
             name=self.job.name,
+            sizes=sizes,
+            offsets=offsets,
+            blocks=blocks,
             parameters=parameters,
-            restricted=", ".join(type + name for type, name in restricted),
-            arguments=", ".join(name for _, name in declared),
+            restricted=", ".join(type + name for type, name in declare("__restrict__ ")),
+            arguments=", ".join(name for _, name in declare("")),
         )
-        return self.kernel(kind, template, parameters, source, tasks, flops, scratch)
+        kernel = self.kernel(kind, template, parameters, source, tasks, flops, scratch)
+        buffers = [(replace(x, offset=0) if dims.symbols(x.offset) else x, written) for x, written in kernel.buffers]
+        return replace(kernel, buffers=tuple(buffers))
 
 
 def is_inside(index: Index, shape: Shape, widths: Padding) -> Expression:
@@ -99,4 +126,15 @@ def is_inside(index: Index, shape: Shape, widths: Padding) -> Expression:
     for at, size, (before, after) in zip(index, shape, widths, strict=True):
         limits += [(before, at)] * (before != 0) + [(at + 1, before + size)] * (after != 0)
     tests: list[Expression] = [Apply(bool_, "less_equal", (Position(int64, a), Position(int64, b))) for a, b in limits]
+    return _all(tests)
+
+
+def _all(tests: Sequence[Expression]) -> Expression:
     return reduce(lambda a, b: Apply(bool_, "bitwise_and", (a, b)), tests)
+
+
+def _nibble(byte: Expression, is_high: Dim) -> Expression:
+    low, high = (
+        Apply(uint8, op, (byte, Literal(uint8, np.array(x, uint8)))) for op, x in (("bitwise_and", 15), ("divide", 16))
+    )
+    return Apply(uint8, "where", (Apply(bool_, "cast", (Position(int64, is_high),)), high, low))

@@ -4,17 +4,29 @@ import math
 from itertools import product
 
 from mindcc.codegen.cuda_ops import Tiling
+from mindcc.ir import dtypes
+from mindcc.ir.value import Value
 
 BLOCK, WARP = 256, 32  # threads, as in cuda_kernel.h
 BUSY_THREADS = 1 << 16  # about what keeps every processor at work
-FLOAT_UNIT = "MC_FLOAT32"
+MOST_RIVALS = 64  # updates of a line, among which each thread of a scatter looks for those of its own place
 
+_UNITS = {x: f"MC_{x.name.upper()}" for x in (*dtypes.HALVES, dtypes.uint8, dtypes.int8)}
 _PROCESSORS = 108
-_TILES = ((128, 64), (64, 64), (64, 32), (32, 64), (32, 32))
-_THIN_TILES = ((128, 16), (64, 16), (16, 64), (16, 16))  # too thin for eight warps of tensor cores
+_TILES = ((128, 64), (64, 64), (64, 32), (32, 64))
+_FLOAT_TILES = (*_TILES, (32, 32), (128, 16), (64, 16), (16, 64), (16, 16))
+_TENSOR_TILES = ((128, 128), *_TILES)  # each of eight warps has whole squares of 16
 _SHORTEST_PART = 64
 # Costs count the multiply-adds that a processor could have done instead.
 _LOAD_COST, _LATENCY_COST, _LAUNCH_COST, _TENSOR_CORE_GAIN = 24, 2000, 250_000, 8
+
+
+def unit_for(*operands: Value) -> str:
+    """The tensor cores that take these as they are stored, if any do."""
+    first, *others = (x.dtype for x in operands)
+    return (
+        _UNITS.get(first, "") if all(x == (dtypes.int8 if first in dtypes.INTEGERS else first) for x in others) else ""
+    )
 
 
 def tiling(unit: str, batch: int, rows: int, depth: int, columns: int) -> Tiling:
@@ -22,13 +34,13 @@ def tiling(unit: str, batch: int, rows: int, depth: int, columns: int) -> Tiling
 
     def cost(choice: Tiling) -> float:
         blocks = batch * choice.parts * math.ceil(rows / choice.rows) * math.ceil(columns / choice.columns)
-        multiplying = choice.rows * choice.columns / (1 if unit == FLOAT_UNIT else _TENSOR_CORE_GAIN)
+        multiplying = choice.rows * choice.columns / (_TENSOR_CORE_GAIN if unit else 1)
         step = math.ceil(blocks / _PROCESSORS) * (multiplying + _LOAD_COST * (choice.rows + choice.columns))
         adding = _LAUNCH_COST + _LOAD_COST * choice.parts * batch * rows * columns / _PROCESSORS
         return (step + _LATENCY_COST) * depth / choice.parts + adding * (choice.parts > 1)
 
     splits = [1 << power for power in range(max(depth // _SHORTEST_PART, 1).bit_length())]
-    tiles = _TILES + _THIN_TILES * (unit == FLOAT_UNIT)
+    tiles = _TENSOR_TILES if unit else _FLOAT_TILES
     return min((Tiling(unit, *tile, parts) for tile, parts in product(tiles, splits)), key=cost)
 
 

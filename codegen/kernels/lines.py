@@ -10,6 +10,7 @@ from mindcc.codegen.scalar.expression import Expression
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim
 from mindcc.ir.operator import replace_at
+from mindcc.ir.value import Value
 
 ENTRY_BYTES = 16  # of an mc_entry
 
@@ -67,9 +68,14 @@ def plan_argsort(builder: Builder) -> Kernel:
 
 
 def sorting(line: Line) -> Sorting:
-    builder, dtype = line.builder, line.x.dtype
+    load, store = line.builder.declare("x", line.element()), line.builder.epilogue(line.each, "sorted[i].position")
+    return Sorting(line.length, load, sorting_key(line.builder.anchor), store)
+
+
+def sorting_key(sort: Value) -> str:
+    """An unsigned number that rises in the order of the elements `x`."""
+    dtype = sort.args[0].dtype
     key = (
         "mc_float_key(x)" if dtype in dtypes.FLOATS else "mc_signed_key(x)" if dtype in dtypes.SIGNED else "(uint64_t)x"
     )
-    load, store = builder.declare("x", line.element()), builder.epilogue(line.each, "sorted[i].position")
-    return Sorting(line.length, load, "~" * builder.anchor.attrs["descending"] + key, store)
+    return f"~{key}" if sort.attrs["descending"] else key

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mindcc.codegen.fusion import without_reshapes
 from mindcc.codegen.indexing import Index, counters_of, unflatten
-from mindcc.codegen.kernels.builder import Builder, Kernel
+from mindcc.codegen.kernels.builder import Builder, Job, Kernel
 from mindcc.codegen.scalar.elements import resolve_index
 from mindcc.codegen.scalar.expression import Apply, Expression, Load, Store
 from mindcc.codegen.scalar.printer import print_stores
@@ -52,7 +52,7 @@ def plan(builder: Builder) -> Kernel:
         step="LANES" if lanes else "1",
         lanes=builder.live_lanes(column) if lanes else "1",
         length=scope.dim(x.shape[axis]),
-        copy="" if is_in_place(builder) else print_stores(scope, [copy], lanes),
+        copy="" if is_in_place(builder.job) else print_stores(scope, [copy], lanes),
         updates=scope.dim(updates.shape[axis]),
         check=builder.declare("valid", valid),
         update=print_stores(scope, [update], lanes),
@@ -61,8 +61,9 @@ def plan(builder: Builder) -> Kernel:
     return builder.finish("scatter", "scatter", plan, tasks=dims.product(others) * strips, flops=work)
 
 
-def is_in_place(builder: Builder) -> bool:
-    source, ((_, result),) = builder.job.reads.get(without_reshapes(builder.anchor.args[0])), builder.job.writes
+def is_in_place(job: Job) -> bool:
+    assert job.anchor
+    source, ((_, result),) = job.reads.get(without_reshapes(job.anchor.args[0])), job.writes
     return source is not None and (source.storage, source.offset) == (result.storage, result.offset)
 
 

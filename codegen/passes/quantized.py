@@ -6,31 +6,32 @@
 3. `integers` selects the kernels, and folds zero points into the bias. `integer_weights` packs the weights for `vdot`
    (`runtime_c/vec_integer.h`), and finds each pair that could pass the target's `pair_limit`.
 
-What no kernel claims is left to its formula.
+What no kernel claims is left to its formula. CUDA has its own rules for both claims.
 """
 
-from mindcc.codegen.passes import generic, integers, layout, narrow_weights, qdq
+from collections.abc import Sequence
+
+from mindcc.codegen.passes import generic, layout, qdq
 from mindcc.codegen.quantized_ops import lone_product, saturate
-from mindcc.codegen.targets import Target
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dtypes import float32
 from mindcc.ir.graph import Graph, subgraphs
 from mindcc.ir.operator import Composite
 from mindcc.ir.ops.markers import drop_marker
 from mindcc.ir.ops.quantization import BYTES, Quantized
-from mindcc.ir.rewrite import IsPrivate, rewrite, rule
+from mindcc.ir.rewrite import IsPrivate, Rule, rewrite, rule
 from mindcc.ir.value import Value
 
 _ROUNDER = 1.5 * 2**23  # adding it rounds to a whole number whatever is small enough to matter
 
 
-def lower(graph: Graph, target: Target) -> Graph:
-    """An equal graph in which the tuned kernels have claimed what they can. The rest is left to its formula."""
+def lower(graph: Graph, for_narrow_weights: Sequence[Rule], for_integers: Sequence[Rule]) -> Graph:
+    """An equal graph in which a back end's rules have claimed what they can. The rest is left to its formula."""
     if not _is_quantized(graph):
         return graph
-    graph = rewrite(graph, (drop_marker, unpack_weights, *qdq.rules(), *narrow_weights.rules(target)))
+    graph = rewrite(graph, (drop_marker, unpack_weights, *qdq.rules(), *for_narrow_weights))
     graph = rewrite(graph, (spell_quantize, spell_dequantize, inline_others, *layout.RULES))
-    return rewrite(graph, (*layout.RULES, *integers.rules(target)))
+    return rewrite(graph, (*layout.RULES, *for_integers))
 
 
 @rule(ops.unpack_nibbles)

@@ -188,7 +188,7 @@ def _argument(
 def _plan_memory(graph: Graph, program: Program, options: Options) -> Memory:
     slots = len(graph.inputs) + len(graph.outputs) + len(program.sizes)
     if options.target.has_own_memory:  # the host holds only the frames
-        return Memory(0, 0, total=aligned(_MODEL_FIXED_BYTES + _GPU_FRAMES * 8 * (slots + 11)) + ALIGNMENT)
+        return Memory(0, 0, total=aligned(_MODEL_FIXED_BYTES + _GPU_FRAMES * 8 * (slots + 12)) + ALIGNMENT)
     pool = _POOL_BYTES_PER_THREAD * (options.max_threads + 1) if options.max_threads > 1 else 0
     state = aligned(_MODEL_FIXED_BYTES + pool + 8 * slots)
     arena = state + aligned(program.state_bytes)

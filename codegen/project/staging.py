@@ -24,6 +24,7 @@ class DeviceMemory:
     state: int
     arena: int
     status: int
+    sizes: int
     inputs: list[Staged]
     outputs: list[Staged]
     total: int
@@ -31,12 +32,12 @@ class DeviceMemory:
 
 def plan_device_memory(api: Interface, program: Program) -> DeviceMemory:
     tensors = api.inputs + api.outputs
-    sizes = [stored_bytes(program), program.state_bytes, program.arena_bytes, STATUS.max_bytes]
+    sizes = [stored_bytes(program), program.state_bytes, program.arena_bytes, STATUS.max_bytes, 8 * len(program.sizes)]
     sizes += [x.elements * x.tensor.dtype.itemsize for x in tensors]
-    state, arena, status, *offsets, total = accumulate(map(aligned, sizes))
+    state, arena, status, symbols, *offsets, total = accumulate(map(aligned, sizes))
     names = {symbol: f"model->frame.sizes[{at}]" for at, symbol in enumerate(program.sizes)}
     staged = [
         Staged(x.identifier, offset, c_syntax.format_dim(dims.product(x.tensor.shape) * x.tensor.dtype.itemsize, names))
         for x, offset in zip(tensors, offsets, strict=True)
     ]
-    return DeviceMemory(state, arena, status, staged[: len(api.inputs)], staged[len(api.inputs) :], total)
+    return DeviceMemory(state, arena, status, symbols, staged[: len(api.inputs)], staged[len(api.inputs) :], total)

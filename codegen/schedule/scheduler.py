@@ -48,8 +48,8 @@ class Scheduler:
     def chained(self, graph: Graph, groups: Sequence[Group]) -> Sequence[Group | Chain]:
         return find_chains(graph, groups, self.target, self.max_threads)
 
-    def launch(self, job: Job) -> Call:
-        return self.call(plan_kernel(replace(job, threads=self.max_threads), self.target))
+    def launch(self, job: Job) -> Iterator[Call]:
+        yield self.call(plan_kernel(replace(job, threads=self.max_threads), self.target))
 
     def call(self, kernel: Kernel) -> Call:
         cycles = kernel.flops / (4 * self.target.lanes) + kernel.bytes / 32
@@ -204,7 +204,7 @@ class _Block:
 
     def launch(self, job: Job) -> Iterator[Call]:
         if dims.upper(dims.product(job.shape)) > 0:
-            yield self.scheduler.launch(job)
+            yield from self.scheduler.launch(job)
 
     def foreign_buffers(self, value: Value) -> tuple[list[Buffer], list[Buffer]]:
         """The inputs and outputs of code that is not ours."""

@@ -17,7 +17,7 @@ class CudaBackend(Backend):
         return Nvcc.find()
 
     def running_toolchain(self) -> Nvcc:
-        return Nvcc.find(str(Device.current().capability))
+        return Nvcc.find(Device.current().capability)
 
     def room_for(self, arrays: Sequence[Array]) -> list[Array | DeviceArray]:
         return [DeviceArray(Device.current(), x.dtype, x.shape) for x in arrays]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +23,22 @@ if TYPE_CHECKING:
     from mindcc.ir.dtypes import Array
 
 
+class _Turn:
+    """Takes the place of a model's lock, and also selects its GPU."""
+
+    def __init__(self, device: Device) -> None:
+        self._device, self._lock, self._entered = device, threading.RLock(), list[ExitStack]()
+
+    def __enter__(self) -> None:
+        with ExitStack() as stack:
+            stack.enter_context(self._lock)
+            stack.enter_context(self._device.selected())
+            self._entered.append(stack.pop_all())
+
+    def __exit__(self, *_: object) -> None:
+        self._entered.pop().close()
+
+
 class _OpenModel(OpenModel):
     declarations = """
         int model_open_loaded(void **model, void *weights, void *memory, size_t bytes);
@@ -31,7 +49,9 @@ class _OpenModel(OpenModel):
     def open(self, weights: Sequence[Array], memory_bytes: int, threads: int) -> tuple[Any, object]:
         """The host's weights are not kept."""
         self.device, memory, opened = Device.current(), np.empty(memory_bytes, np.uint8), ffi.new("void **")
-        status = self.library.model_open_loaded(opened, pointer(weights[0]), pointer(memory), memory_bytes)
+        self.lock = _Turn(self.device)
+        with self.lock:
+            status = self.library.model_open_loaded(opened, pointer(weights[0]), pointer(memory), memory_bytes)
         self.device.check(status, f" The model needs {self.library.model_device_bytes():,} bytes.")
         return opened[0], memory
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mindcc._tensor import scope
+from mindcc.execution import machine
 from mindcc.ir.errors import ArgumentError, UnsupportedError
 from mindcc.ir.ops.collectives import Collective
 
@@ -95,7 +96,7 @@ class Settings:
         return _TARGETS[self.device_target]
 
     def _mc_stamp(self) -> tuple[object, ...]:
-        return self.device_target, self.runtime_num_threads, self.grad_for_scalar
+        return self.device_target, self.device_id, self.runtime_num_threads, self.grad_for_scalar
 
 
 settings = Settings()
@@ -110,9 +111,8 @@ def set_context(**options: Any) -> None:
     """
     for name, value in options.items():
         _check(name, value)
-    if options.get("device_id", settings.device_id) and options.get("device_target", settings.device_target) == "GPU":
-        raise ArgumentError("On a GPU, device_id must be 0. Choose the device with $CUDA_VISIBLE_DEVICES.")
     vars(settings).update(options)
+    machine.chosen.gpu = settings.device_id if settings.device_target == "GPU" else None
     if "max_call_depth" in options:  # a level of cells takes a few frames of Python's
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * settings.max_call_depth))
     scope.stamp_changed()
@@ -130,7 +130,7 @@ def get_jit_config() -> dict[str, Any]:
 
 
 def set_device(device_target: str, device_id: int | None = None) -> None:
-    """Where compiled code runs: on the "CPU" or the "GPU". The only GPU is number 0."""
+    """Where compiled code runs: on the "CPU" or the "GPU". Choose among several GPUs before anything runs on one."""
     set_context(device_target=device_target, device_id=device_id or 0)
 
 

@@ -23,4 +23,4 @@ def emulator(monkeypatch):
 def gpu():
     mindcc.set_device("GPU")
     yield
-    mindcc.set_context(device_target="CPU", mode=mindcc.PYNATIVE_MODE)
+    mindcc.set_context(device_target="CPU", device_id=0, mode=mindcc.PYNATIVE_MODE)

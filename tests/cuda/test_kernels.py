@@ -1,5 +1,6 @@
 """Each kernel equals the NumPy evaluation."""
 
+import functools
 import re
 import shutil
 
@@ -15,8 +16,10 @@ from mindcc.codegen.generate import generate, lower
 from mindcc.codegen.program import Options
 from mindcc.codegen.project import write
 from mindcc.codegen.targets import TARGETS
+from mindcc.execution.cuda import device
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.evaluate import evaluate
+from mindcc.ir.graph import Graph
 
 full = pytest.mark.full
 
@@ -46,7 +49,9 @@ def source_of(graph, target="cuda"):
     return "".join(function.source for function in generate(graph, Options("m", TARGETS[target], 1)).functions)
 
 
-@pytest.mark.parametrize("family", ["products", "convolutions", "reductions", "lines", "attention"])
+@pytest.mark.parametrize(
+    "family", ["products", "convolutions", "reductions", "lines", "long_lines", "attention", "levels", "narrow_weights"]
+)
 def test_family(family):
     check(getattr(cuda_cases, family))
 
@@ -60,20 +65,53 @@ def test_ranged_sizes():
     ("dtype", "target"), [(dtypes.float16, "cuda"), (dtypes.bfloat16, "cuda"), (dtypes.float32, "cuda-tf32")], ids=str
 )
 def test_tensor_cores(family, dtype, target):
-    assert "MC_FLOAT32" not in source_of(cuda_cases.graph_of(family, dtype)[0], target)
+    assert "mc_tile<" not in source_of(cuda_cases.graph_of(family, dtype)[0], target)
     check(family, dtype, target=target)
 
 
 @full
 def test_every_tile():
     sources = [source_of(cuda_cases.graph_of(x)[0]) for x in (cuda_cases.large_tiles, cuda_cases.products)]
-    assert len(set(re.findall(r"MC_FLOAT32, (\d+, \d+)", "".join(sources)))) >= 8
+    assert len(set(re.findall(r"mc_tile<(\d+, \d+)", "".join(sources)))) >= 8
     check(cuda_cases.large_tiles)
 
 
 def test_attention_is_one_kernel():
     program = generate(cuda_cases.graph_of(cuda_cases.attention)[0], Options("m", TARGETS["cuda"], 1))
-    assert [step.kind for step in program.steps] == ["attention"] * 2
+    assert [step.kind for step in program.steps if step.result != "bool[9, 1]"] == ["attention"] * 4
+
+
+@pytest.mark.parametrize("dtype", [dtypes.float16, pytest.param(dtypes.bfloat16, marks=full)], ids=str)
+def test_attention_in_half_floats(dtype):
+    assert source_of(cuda_cases.graph_of(cuda_cases.attention, dtype)[0]).count("mc_tensor_attention<") == 3
+    check(cuda_cases.attention, dtype)
+
+
+@pytest.mark.parametrize(
+    ("family", "settings", "target"),
+    [
+        (cuda_cases.levels, (), "cuda"),
+        pytest.param(cuda_cases.products, (dtypes.float16,), "cuda", marks=full),
+        pytest.param(cuda_cases.attention, (dtypes.bfloat16,), "cuda", marks=full),
+        pytest.param(cuda_cases.products, (), "cuda-tf32", marks=full),
+    ],
+)
+@pytest.mark.usefixtures("emulator")
+def test_capability_75(family, settings, target, monkeypatch):
+    monkeypatch.setenv("CUDA_EMULATOR_DEVICE", "75")
+    monkeypatch.setattr(device, "_device", functools.cache(device.Device))
+    check(family, *settings, target=target)
+
+
+def test_weights_stay_narrow():
+    levels, narrow = (
+        generate(cuda_cases.graph_of(x)[0], Options("m", TARGETS["cuda"], 1))
+        for x in (cuda_cases.levels, cuda_cases.narrow_weights)
+    )
+    assert [step.kind for step in levels.steps].count("product") == 4
+    assert narrow.weight_bytes < 1.1 * 128 * (70 / 2 + 70 + 2 * 30)
+    graph, _ = cuda_cases.graph_of(cuda_cases.narrow_weights)
+    assert generate(Graph.of(graph.inputs, graph.outputs[:3]), Options("m", TARGETS["cuda"], 1)).arena_bytes == 0
 
 
 def test_indices_widen_only_when_they_must():
@@ -100,23 +138,25 @@ def test_derivative(name):
 
 @full
 @pytest.mark.parametrize(
-    ("header", "family"),
+    ("header", "family", "settings"),
     [
-        ("cuda_kernel.h", "reductions"),
-        ("cuda_lines.h", "lines"),
-        ("cuda_product.h", "products"),
-        ("cuda_attention.h", "attention"),
+        ("cuda_kernel.h", "reductions", ()),
+        ("cuda_lines.h", "lines", ()),
+        ("cuda_product.h", "products", ()),
+        ("cuda_attention.h", "attention", ()),
+        ("cuda_tensor_product.h", "products", (dtypes.float16,)),
+        ("cuda_tensor_attention.h", "attention", (dtypes.float16,)),
     ],
 )
 @pytest.mark.usefixtures("emulator")
-def test_the_emulator_shows_any_missing_barrier(header, family, tmp_path, monkeypatch):
+def test_the_emulator_shows_any_missing_barrier(header, family, settings, tmp_path, monkeypatch):
     pieces = (write.RUNTIME_C / header).read_text().split("__syncthreads()")
     monkeypatch.setattr(write, "RUNTIME_C", shutil.copytree(write.RUNTIME_C, tmp_path / "headers"))
     for at in range(1, len(pieces)):
         halves = ("__syncthreads()".join(half) for half in (pieces[:at], pieces[at:]))
         (tmp_path / "headers" / header).write_text("(void)0".join(halves))
         with pytest.raises(AssertionError):
-            check(getattr(cuda_cases, family))
+            check(getattr(cuda_cases, family), *settings)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from support.cases import CORPUS, FIXTURES, ROOT, cases
 from support.cuda import needs_gpu, on_device
+from support.onnx_models import oracle, saved
 from support.programs import BIAS, DIGITS, SEVEN, biased, call, counter, mindcc_command, run_executable, two_inputs
 
 import mindcc
@@ -114,6 +115,69 @@ def test_a_repeated_run_is_one_graph_and_sends_no_weights(emulator, tmp_path):
     assert (emulator.launches, emulator.replays, emulator.bytes_in) == (launches, replays + 3, sent + 3 * BIAS.nbytes)
     model.reset()
     assert model(BIAS)[0] == 10
+
+
+def test_without_graphs_runs_are_launched_plainly(emulator, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_EMULATOR_NO_GRAPHS", "1")
+    model, replays = mindcc.compile(counter(tmp_path / "m.mindir"), target="cuda"), emulator.replays
+    assert [model(BIAS)[0] for _ in range(4)] == [10, 20, 30, 40]
+    assert emulator.replays == replays
+
+
+@pytest.mark.parametrize("is_masked", [False, True])
+def test_a_decoders_steps_are_one_graph_as_its_cache_grows(is_masked, emulator, tmp_path):
+    mask = ", float[t] mask" * is_masked
+    text = f"""g (float[n, 128] x, float[p, 128] past{mask}) => (float[n, 128] y, float[t, 128] present) {{
+        q = MatMul(x, w)  present = Concat<axis = 0>(past, q)  keys = Transpose(present)  scores = MatMul(q, keys)
+        logits = {"Add(scores, mask)" if is_masked else "Identity(scores)"}
+        weights = Softmax(logits)  y = MatMul(weights, present) }}"""
+    rng = np.random.default_rng(0)
+    path = saved(tmp_path, text, w=rng.normal(size=(128, 128)).astype(np.float32) / 40)
+    model = mindcc.compile(path, target="cuda", sizes={"n": "1..20", "p": "0..30"}, state={"past": "present"})
+    reference, past, counts = oracle(path), np.zeros((0, 128), np.float32), []
+    for n in [17, *[1] * 14]:
+        x, masks = rng.normal(size=(n, 128)).astype(np.float32), [rng.random(len(past) + n, np.float32)] * is_masked
+        expected, past = reference(x, past, *masks)
+        np.testing.assert_allclose(model(x, *masks), expected, atol=1e-5)
+        counts.append((emulator.replays, emulator.launches))
+    assert np.diff(counts[2:], axis=0).tolist() == [[1, 1 + is_masked]] * 12  # the launches set the sizes
+    with pytest.raises(mindcc.Error, match=r"range|shape"):
+        model(x, *[np.zeros(32, np.float32)] * is_masked)
+    model.rewind(30)
+    np.testing.assert_allclose(model(x, *masks), expected, atol=1e-5)
+
+
+def test_a_dropped_result_is_not_used_again_while_others_may_read_it(emulator, tmp_path):
+    model, x = mindcc.compile(biased(tmp_path / "m.mindir"), target="cuda"), on_device(X)
+    address, waits = model(x).__cuda_array_interface__["data"][0], emulator.waits
+    assert model(x).__cuda_array_interface__["data"][0] == address
+    assert emulator.waits > waits
+
+
+@pytest.mark.usefixtures("emulator", "gpu")
+def test_any_device_number(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_EMULATOR_GPUS", "2")
+    first = mindcc.compile(path := biased(tmp_path / "m.mindir"), target="cuda")
+    mindcc.set_device("GPU", 1)
+    y = mindcc.compile(path, target="cuda")(on_device(X))
+    assert y.__dlpack_device__()[1] == 1
+    np.testing.assert_array_equal(first(np.asarray(y)), X + 2 * BIAS)
+    with pytest.raises(mindcc.Error, match="not on the model's GPU"):
+        first(y)
+    mindcc.set_device("GPU", 2)
+    with pytest.raises(mindcc.Error, match="no GPU 2: the driver sees 2"):
+        mindcc.compile(path, target="cuda")
+
+
+def test_a_misaligned_array_is_staged(tmp_path):
+    w = np.arange(256, dtype=np.float16).reshape(16, 16) % 7
+    model = mindcc.compile(
+        saved(tmp_path, "g (float16[8, 16] x) => (float16[8, 16] y) { y = MatMul(x, w) }", w=w), target="cuda"
+    )
+    x = np.arange(129, dtype=np.float16) % 5
+    array = on_device(x)
+    shifted = Interface(array, data=(array.__cuda_array_interface__["data"][0] + 2, False), shape=(8, 16))
+    np.testing.assert_array_equal(np.asarray(model(shifted)), x[1:].reshape(8, 16) @ w)
 
 
 def test_graphs_follow_sizes_and_are_released(emulator, tmp_path):

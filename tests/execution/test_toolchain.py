@@ -89,7 +89,18 @@ def test_progress_is_shown_only_on_a_terminal(path):
 
 def test_native_is_the_best_that_runs(monkeypatch):
     assert not machine.missing_features(machine.resolve_target("native"))
-    ranking = ["avx512bf16", "avx512vnni", "avx512", "avxvnni", "avx2", "armbf16", "armi8mm", "armdot", "neon", "generic"]
+    ranking = [
+        "avx512bf16",
+        "avx512vnni",
+        "avx512",
+        "avxvnni",
+        "avx2",
+        "armbf16",
+        "armi8mm",
+        "armdot",
+        "neon",
+        "generic",
+    ]
     for at, best in enumerate(ranking):
         lacking = {x for x in ranking if x in ranking[:at] or (best.startswith("avx") and not x.startswith("avx"))}
         monkeypatch.setattr(machine, "missing_features", lambda target, lacking=lacking: {target.name} & lacking)

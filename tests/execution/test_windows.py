@@ -54,7 +54,11 @@ library.digits_close(model)
 @pytest.fixture(scope="module")
 def wine(tmp_path_factory):
     environment = os.environ | {"WINEPREFIX": str(tmp_path_factory.mktemp("wine")), "WINEDEBUG": "-all"}
-    environment |= {"WINEDLLOVERRIDES": "mscoree=;mshtml=;ucrtbase=n,b", "PYTHONPATH": f"Z:{ROOT}", "PYTHONDONTWRITEBYTECODE": "1"}
+    environment |= {
+        "WINEDLLOVERRIDES": "mscoree=;mshtml=;ucrtbase=n,b",
+        "PYTHONPATH": f"Z:{ROOT}",
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
     environment["WINEPATH"] = f"Z:{TOOLS}"
     del environment["MINDCC_CACHE"]
 
@@ -91,7 +95,18 @@ def test_the_commands_on_windows(wine, folder):
         wine(PYTHON, "-m", "mindcc", "emit", "digits.mindir", "-o", "project", cwd=folder)
     mindcc_command("emit", DIGITS, "-o", folder / "ours")
     assert (folder / "project/digits.h").read_bytes() == (folder / "ours/digits.h").read_bytes()
-    wine(PYTHON, "-m", "mindcc", "build", "digits.mindir", "--target=avx2", "-o", "digits", cwd=folder, CC=f'"{compiler}" -g')
+    wine(
+        PYTHON,
+        "-m",
+        "mindcc",
+        "build",
+        "digits.mindir",
+        "--target=avx2",
+        "-o",
+        "digits",
+        cwd=folder,
+        CC=f'"{compiler}" -g',
+    )
     wine("digits.exe", "seven.npy", "-o", "answer", cwd=folder)
     np.testing.assert_allclose(np.load(folder / "answer/out0.npy"), EXPECTED, 1e-4, 1e-7)
     assert not list(folder.glob(".mindcc-draft-*"))

@@ -121,7 +121,9 @@ static void deal_tasks(void *context, mc_worker *worker) {
         if (deal == 1 && worker->index == d->slow && i >= share.begin && i < share.end) d->by_slow++;
       }
     }
-    if (deal == 0 && d->slow >= 0) d->finishers++, mc_barrier(worker);
+    if (deal > 0 || d->slow < 0) continue;
+    d->finishers++;
+    mc_barrier(worker);
   }
 }
 

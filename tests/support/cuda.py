@@ -17,7 +17,7 @@ from mindcc.execution.cuda.device import Device
 ROOT = Path(__file__).parents[2]
 STAND_IN = ROOT / "tests/cuda/emulator/nvcc"
 HAS_GPU = bool(os.environ.get("MINDCC_TEST_GPU"))
-COUNTS = ("launches", "replays", "bytes_in", "bytes_out", "held")
+COUNTS = ("launches", "replays", "bytes_in", "bytes_out", "held", "waits")
 
 needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="needs a GPU, and MINDCC_TEST_GPU=1")
 

@@ -11,6 +11,7 @@ from mindcc import amp, nn
 from mindcc._tracing.standalone import Standalone
 from mindcc.ir import dtypes, ops
 from mindcc.ir.dims import Symbol
+from mindcc.ir.formulas.indexing import top_k
 from mindcc.ir.graph import Graph
 
 STEPS = runpy.run_path(str(ROOT / "benchmarks/training_steps.py"))
@@ -26,11 +27,38 @@ def products(x, dtype=dtypes.float32):
     yield ops.transpose(ops.transpose(of(3, 33, 20), (0, 2, 1)) @ ops.transpose(of(1, 18, 33), (0, 2, 1)), (0, 2, 1))
     yield of(9, 1100) @ of(1100, 17)  # in parts
     yield ops.conv(of(2, 9, 8, 6), of(3, 2, 3, 20), groups=2, **ODD)
+    yield of(70, 136) @ of(136, 72)  # in chunks of 16 bytes, each way round
+    yield ops.swap_axes(of(2, 104, 40), 1, 2) @ ops.swap_axes(of(2, 37, 104), 1, 2)
+    yield ops.conv(of(1, 7, 6, 16), of(3, 3, 16, 24), **SAME)
 
 
 def large_tiles(x, dtype=dtypes.float32):
     for rows, columns in ((13800, 60), (6900, 64), (3300, 60), (27, 6900), (13800, 12), (6900, 9), (9, 6900)):
         yield x(rows, 35, dtype=dtype) @ x(35, columns, dtype=dtype)
+    yield x(1500, 104, dtype=dtype) @ x(104, 1096, dtype=dtype)
+
+
+def levels(x):
+    u8, i8, rng = dtypes.uint8, dtypes.int8, np.random.default_rng(0)
+
+    def weights(dtype, *shape):
+        return ops.constant(rng.integers(0, 256, shape).astype(dtype))
+
+    zeros = ops.scalar(131, u8), ops.scalar(0, i8)
+    yield ops.integer_matmul(x(2, 37, 208, dtype=u8), weights(i8, 208, 70), *zeros)
+    yield ops.integer_matmul(x(1, 1100, dtype=i8), weights(u8, 1100, 9), x(dtype=i8), weights(u8, 9))
+    yield ops.integer_matmul(x(2, 19, 45, dtype=u8), x(2, 45, 21, dtype=u8), x(19, 1, dtype=u8), zeros[0])
+    yield ops.integer_conv(x(2, 9, 8, 32, dtype=u8), weights(i8, 3, 2, 16, 20), *zeros, groups=2, **ODD)
+
+
+def narrow_weights(x):
+    rng = np.random.default_rng(0)
+    nibbles, scales = rng.integers(-8, 8, (4, 32, 70), np.int8), rng.random((4, 1, 70), np.float32)
+    zero, halves = ops.scalar(0, dtypes.int8), ops.constant(rng.normal(size=(128, 30)), dtypes.float16)
+    int4 = ops.reshape(ops.dequantize(ops.constant(nibbles), ops.constant(scales), zero), (128, 70))
+    int8 = ops.dequantize(ops.constant(rng.integers(-128, 128, (128, 70), np.int8)), ops.constant(scales[0]), zero)
+    for rows in 1, 20:
+        yield from (x(rows, 128) @ w for w in (int4, int8, ops.widen_half(halves)))
 
 
 def convolutions(x):
@@ -66,13 +94,34 @@ def lines(x):
     yield ops.pad(x(4, 5), 2.0, widths=((1, 0), (2, 3)))
 
 
-def attention(x):
+def long_lines(x):
+    yield ops.accumulate(x(9001, dtype=dtypes.int32), "add", 0)
+    yield ops.accumulate(x(5000, 2), "maximum", 0)
+    yield ops.argsort(x(2, 5003, dtype=dtypes.int8), 1, descending=True)
+    yield ops.argsort(ops.sqrt(x(2100, 2)), 0)  # with NaNs
+    yield from top_k(x(2, 7000, dtype=dtypes.int8), 5, 1)
+    yield from top_k(x(4500), 1500, 0, largest=False)
+    yield ops.scatter(x(50, 3), x(3000, 1, dtype=dtypes.int8), x(3000, 3), 0, "add")
+    yield ops.scatter(
+        x(2, 2, dtype=dtypes.int32), x(2, 700, dtype=dtypes.int8), x(2, 700, dtype=dtypes.int32), 1, "maximum"
+    )
+    yield ops.scatter(x(2, 40), x(2, 300, dtype=dtypes.int8), x(2, 300), 1)
+    yield ops.scatter(x(3), ops.cast(x(900) > 2, dtypes.int32), x(900), 0, "add")
+
+
+def attention(x, dtype=dtypes.float32):
+    def of(*shape):
+        return x(*shape, dtype=dtype)
+
     def attend(q, k, v, logits):
         return ops.softmax(logits(q @ ops.swap_axes(k, -1, -2)), axis=-1) @ v
 
     future = ops.constant(np.triu(np.ones((70, 70), bool), 1)[:, ::-1].copy())  # the first keys are the masked ones
-    yield attend(x(2, 70, 12), x(2, 70, 12), x(2, 70, 40), lambda s: ops.where(future, -np.inf, s * 0.3))
-    yield attend(x(2, 3, 5, 128), x(1, 3, 33, 128), x(1, 3, 33, 128), lambda s: s / 11 + x(2, 1, 1, 33))
+    yield attend(of(2, 70, 12), of(2, 70, 12), of(2, 70, 40), lambda s: ops.where(future, -np.inf, s * 0.3))
+    yield attend(of(2, 3, 5, 128), of(1, 3, 33, 128), of(1, 3, 33, 128), lambda s: s / 11 + of(2, 1, 1, 33))
+    yield attend(of(140, 64), of(90, 64), of(90, 64), lambda s: s / 8)
+    weights = ops.softmax(ops.where(x(9, 1) > 0, -np.inf, x(9, 8) @ x(8, 20)), axis=-1)
+    yield ops.where(ops.not_equal(weights, weights), 0, weights) @ x(20, 8)
 
 
 def ranged(x):
@@ -84,6 +133,11 @@ def ranged(x):
     yield ops.conv(x(1, n + 2, 5, 3), x(3, 3, 3, 8), **SAME)
     yield ops.argsort(x(2, n), 1)
     yield ops.scatter(x(n, 2), x(5, 2, dtype=dtypes.int8), x(5, 2), 0)
+    yield ops.scatter(x(9, 2), x(n, 1, dtype=dtypes.int8), x(n, 2), 0, "add")
+    yield ops.accumulate(x(9 * n, dtype=dtypes.int32), "add", 0)
+    yield ops.argsort(x(7 * n), 0)
+    yield ops.true_positions(x(8 * n) > 1)
+    yield ops.concat(x(n, 8), x(3, 8), axis=0) * 2
 
 
 class Inputs:

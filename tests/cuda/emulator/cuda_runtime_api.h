@@ -45,6 +45,8 @@ EMULATED(cudaGetLastError, void);
 const char *cudaGetErrorString(cudaError_t error) __asm__("emulated_error_string");
 EMULATED(cudaGetDeviceCount, int *count);
 EMULATED(cudaGetDevice, int *device);
+EMULATED(cudaSetDevice, int device);
+EMULATED(cudaDeviceSynchronize, void);
 EMULATED(cudaDeviceGetAttribute, int *value, enum cudaDeviceAttr attribute, int device);
 EMULATED(cudaMalloc, void **block, size_t bytes);
 EMULATED(cudaFree, void *block);
@@ -71,7 +73,7 @@ typedef struct {
 } emulated_kernel;
 
 /* What tests may ask: how often each of these has happened, and how many things are not yet released. */
-enum { EMULATED_LAUNCHES, EMULATED_REPLAYS, EMULATED_BYTES_IN, EMULATED_BYTES_OUT, EMULATED_HELD, EMULATED_COUNTS };
+enum { EMULATED_LAUNCHES, EMULATED_REPLAYS, EMULATED_BYTES_IN, EMULATED_BYTES_OUT, EMULATED_HELD, EMULATED_WAITS, EMULATED_COUNTS };
 extern int64_t emulated_counts[EMULATED_COUNTS];
 
 /* Makes the call of CUDA fail that comes after so many more. Below 0, none does. */
@@ -79,7 +81,7 @@ extern int emulated_calls_until_failure;
 
 extern struct emulated_index {
   unsigned x;
-} threadIdx, blockIdx;
+} threadIdx, blockIdx, gridDim;
 
 cudaError_t emulated_launch(cudaStream_t stream, emulated_kernel kernel);
 void emulated_check_pointer(const void *pointer);

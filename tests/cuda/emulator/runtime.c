@@ -1,7 +1,8 @@
 /* CUDA's runtime on the host. Work is done as it is enqueued, unless a graph is being recorded.
 
    $CUDA_EMULATOR_DEVICE is a compute capability such as 75, or "none", or "no-driver".
-   $CUDA_EMULATOR_MEMORY is the size of the largest block that can be allocated. */
+   $CUDA_EMULATOR_MEMORY is the size of the largest block that can be allocated.
+   $CUDA_EMULATOR_GPUS is how many there are, and $CUDA_EMULATOR_NO_GRAPHS makes instantiating one fail. */
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -22,6 +23,7 @@ struct emulated_graph {
 typedef struct block {
   char *start;
   size_t bytes;
+  int device;
   struct block *next;
 } block;
 
@@ -29,6 +31,7 @@ int64_t emulated_counts[EMULATED_COUNTS];
 int emulated_calls_until_failure = -1;
 
 static block *blocks;
+static _Thread_local int current;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void unlock(int *unused) { (void)unused, pthread_mutex_unlock(&lock); }
@@ -41,11 +44,11 @@ static void unlock(int *unused) { (void)unused, pthread_mutex_unlock(&lock); }
 static const char *setting(const char *name, const char *usual) { return getenv(name) ? getenv(name) : usual; }
 
 /* Just past its end counts too: an empty tensor may lie there. */
-static bool is_on_device(const void *pointer, size_t bytes) {
+static const block *holder(const void *pointer, size_t bytes) {
   for (const block *b = blocks; b; b = b->next)
     if ((uintptr_t)pointer >= (uintptr_t)b->start && (uintptr_t)pointer + bytes <= (uintptr_t)b->start + b->bytes)
-      return true;
-  return false;
+      return b;
+  return NULL;
 }
 
 static bool is_recording(cudaStream_t stream) { return (uintptr_t)stream > 2 && stream->recording; }
@@ -57,13 +60,25 @@ const char *cudaGetErrorString(cudaError_t error) { return error == cudaErrorUnk
 cudaError_t cudaGetDeviceCount(int *count) {
   ENTER;
   const char *device = setting("CUDA_EMULATOR_DEVICE", "80");
-  *count = atoi(device) > 0;
+  *count = atoi(device) > 0 ? atoi(setting("CUDA_EMULATOR_GPUS", "1")) : 0;
   return *count ? cudaSuccess : strcmp(device, "none") ? cudaErrorInsufficientDriver : cudaErrorNoDevice;
 }
 
 cudaError_t cudaGetDevice(int *device) {
   ENTER;
-  *device = 0;
+  *device = current;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  ENTER;
+  current = device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+  ENTER;
+  emulated_counts[EMULATED_WAITS]++;
   return cudaSuccess;
 }
 
@@ -71,7 +86,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
   ENTER;
   const int capability = atoi(setting("CUDA_EMULATOR_DEVICE", "80"));
   *value = attribute == cudaDevAttrComputeCapabilityMajor ? capability / 10 : capability % 10;
-  return device ? cudaErrorInvalidValue : cudaSuccess;
+  return device != current ? cudaErrorInvalidValue : cudaSuccess;
 }
 
 /* The memory starts as NaNs and negative numbers. */
@@ -80,7 +95,7 @@ cudaError_t cudaMalloc(void **start, size_t bytes) {
   if (bytes > strtoull(setting("CUDA_EMULATOR_MEMORY", "8000000000"), NULL, 10) || posix_memalign(start, 256, bytes))
     return cudaErrorMemoryAllocation;
   block *const made = malloc(sizeof *made);
-  *made = (block){memset(*start, 0xff, bytes), bytes, blocks};
+  *made = (block){memset(*start, 0xff, bytes), bytes, current, blocks};
   blocks = made;
   emulated_counts[EMULATED_HELD]++;
   return cudaSuccess;
@@ -100,22 +115,22 @@ cudaError_t cudaFree(void *start) {
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer) {
   ENTER;
-  attributes->type = is_on_device(pointer, 1) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
-  attributes->device = 0;
+  attributes->type = holder(pointer, 1) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+  attributes->device = holder(pointer, 1) ? holder(pointer, 1)->device : 0;
   return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void *start, int byte, size_t bytes, cudaStream_t stream) {
   ENTER;
   if (is_recording(stream)) return cudaErrorStreamCaptureUnsupported;
-  if (!is_on_device(start, bytes)) return cudaErrorInvalidValue;
+  if (!holder(start, bytes)) return cudaErrorInvalidValue;
   memset(start, byte, bytes);
   return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream) {
   ENTER;
-  const bool is_in = is_on_device(to, bytes), is_out = is_on_device(from, bytes);
+  const bool is_in = holder(to, bytes), is_out = holder(from, bytes);
   if (is_recording(stream)) return cudaErrorStreamCaptureUnsupported;
   if (kind != cudaMemcpyDefault || !(is_in || is_out)) return cudaErrorInvalidValue;
   if (is_in != is_out) emulated_counts[is_in ? EMULATED_BYTES_IN : EMULATED_BYTES_OUT] += (int64_t)bytes;
@@ -169,6 +184,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph, unsigned long long flags) {
   ENTER;
   (void)flags;
+  if (getenv("CUDA_EMULATOR_NO_GRAPHS")) return cudaErrorMemoryAllocation;
   (*ready = graph)->users++;
   return cudaSuccess;
 }
@@ -194,7 +210,7 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) { return cudaGraphDestro
 
 void emulated_check_pointer(const void *pointer) {
   LOCK;
-  if (is_on_device(pointer, 0)) return;
+  if (holder(pointer, 0) && holder(pointer, 0)->device == current) return;
   fprintf(stderr, "CUDA emulator: a kernel was given %p, which is not on the device\n", pointer);
   abort();
 }

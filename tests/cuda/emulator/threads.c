@@ -19,7 +19,7 @@ typedef struct fibre {
   struct fibre *next_idle;
 } fibre;
 
-struct emulated_index threadIdx, blockIdx;
+struct emulated_index threadIdx, blockIdx, gridDim;
 
 static emulated_kernel kernel;
 static unsigned order; /* 0, or all ones in a block that runs backward */
@@ -127,6 +127,7 @@ static void run_warp(unsigned first_turn) {
 
 void emulated_run_grid(emulated_kernel launched) {
   static unsigned launches;
+  gridDim.x = launched.blocks;
   kernel = launched, running = &scheduler, launches++;
   if (kernel.threads % WARP || kernel.threads & (kernel.threads - 1)) fail("a block is not a power of two of warps");
   for (unsigned block = 0; block < kernel.blocks; block++) {
