@@ -30,8 +30,9 @@ check-full: lint .venv/has-transformers $(BENCH)/suite/written $(BENCH)/extra/wr
 	@.ci/system-packages full
 	$(BIN)/pytest -n auto -m ''
 
-check-gpu: .venv/has-dev
-	$(BIN)/python benchmarks/gpu.py
+# This one installs nothing, since such a machine may have no network: see docs/cuda.md.
+check-gpu:
+	PYTHONPATH=$(CURDIR):$$PYTHONPATH $(PYTHON) benchmarks/gpu.py
 
 bench: .venv/has-peers $(BENCH)/suite/written $(BENCH)/extra/written
 	$(BIN)/python benchmarks/compare.py $(BENCH)/suite --threads $(THREADS) --json $(BENCH)/suite.json

@@ -59,7 +59,9 @@ def generate(graph: Graph, options: Options) -> Program:
         planned = replace(target, packs_alike=target.packs_alike or bool(low), threads=options.max_threads)
         lowered = lower(version, planned, graph.faults)
         targets[:] = targets or variants.worthwhile(lowered, target)
-        schedulers = (backend.scheduler(x, options.max_threads, constants) for x in targets)
+        schedulers = (
+            backend.scheduler(replace(x, tuning=target.tuning), options.max_threads, constants) for x in targets
+        )
         return [x.whole_run(variants.specialised(lowered, x.target, target), parameters, results) for x in schedulers]
 
     schedules = scheduled(graph)

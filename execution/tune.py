@@ -36,7 +36,7 @@ _log = logging.getLogger(__name__)
 def tuned(graph: Graph, options: Options, threads: int | None) -> Options:
     """`options`, with the fastest choices for `graph`. Only layers that were never timed here are timed now."""
     machine.check_runnable(options.target)
-    if options.target.variants:
+    if len({x.lanes for x in options.target.variants}) > 1:
         raise UnsupportedError(f"The target {options.target.name!r} serves many CPUs. Tune for one, such as 'native'.")
     if any(map(may_never_end, graph.values)):
         raise UnsupportedError("A model with a while loop cannot be tuned: it might never end on made-up inputs.")

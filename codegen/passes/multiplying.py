@@ -22,7 +22,7 @@ class Choice(NamedTuple):
 
 
 def choose(
-    target: Target, a: Value, b: Value, rows: int, depth: dims.Dim, columns: dims.Dim, may_pack: bool = True
+    target: Target, a: Value, b: Value, rows: int, depth: dims.Dim, columns: dims.Dim, *, may_pack: bool = True
 ) -> Choice:
     """For a product of `a` and `b` in any arrangement. The last axis of `a` is the end of its depth."""
     a, b = operands.unwidened(a), operands.unwidened(b)

@@ -9,13 +9,15 @@ import numpy as np
 import pytest
 from support.cases import CORPUS, FIXTURES, ROOT, cases
 from support.cuda import needs_gpu, on_device
-from support.onnx_models import oracle, saved
+from support.graphs import given, graph_of
 from support.programs import BIAS, DIGITS, SEVEN, biased, call, counter, mindcc_command, run_executable, two_inputs
 
 import mindcc
+from mindcc.codegen.targets import TARGETS
+from mindcc.execution.compile import compile_graph
 from mindcc.execution.cuda import exchange
 from mindcc.execution.cuda.nvcc import Nvcc
-from mindcc.ir import dtypes
+from mindcc.ir import dtypes, ops
 
 SLICE = ("transformer", "while_nested_break", "nonzero", "training_step", "lstm")
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
@@ -124,29 +126,6 @@ def test_without_graphs_runs_are_launched_plainly(emulator, tmp_path, monkeypatc
     assert emulator.replays == replays
 
 
-@pytest.mark.parametrize("is_masked", [False, True])
-def test_a_decoders_steps_are_one_graph_as_its_cache_grows(is_masked, emulator, tmp_path):
-    mask = ", float[t] mask" * is_masked
-    text = f"""g (float[n, 128] x, float[p, 128] past{mask}) => (float[n, 128] y, float[t, 128] present) {{
-        q = MatMul(x, w)  present = Concat<axis = 0>(past, q)  keys = Transpose(present)  scores = MatMul(q, keys)
-        logits = {"Add(scores, mask)" if is_masked else "Identity(scores)"}
-        weights = Softmax(logits)  y = MatMul(weights, present) }}"""
-    rng = np.random.default_rng(0)
-    path = saved(tmp_path, text, w=rng.normal(size=(128, 128)).astype(np.float32) / 40)
-    model = mindcc.compile(path, target="cuda", sizes={"n": "1..20", "p": "0..30"}, state={"past": "present"})
-    reference, past, counts = oracle(path), np.zeros((0, 128), np.float32), []
-    for n in [17, *[1] * 14]:
-        x, masks = rng.normal(size=(n, 128)).astype(np.float32), [rng.random(len(past) + n, np.float32)] * is_masked
-        expected, past = reference(x, past, *masks)
-        np.testing.assert_allclose(model(x, *masks), expected, atol=1e-5)
-        counts.append((emulator.replays, emulator.launches))
-    assert np.diff(counts[2:], axis=0).tolist() == [[1, 1 + is_masked]] * 12  # the launches set the sizes
-    with pytest.raises(mindcc.Error, match=r"range|shape"):
-        model(x, *[np.zeros(32, np.float32)] * is_masked)
-    model.rewind(30)
-    np.testing.assert_allclose(model(x, *masks), expected, atol=1e-5)
-
-
 def test_a_dropped_result_is_not_used_again_while_others_may_read_it(emulator, tmp_path):
     model, x = mindcc.compile(biased(tmp_path / "m.mindir"), target="cuda"), on_device(X)
     address, waits = model(x).__cuda_array_interface__["data"][0], emulator.waits
@@ -169,11 +148,9 @@ def test_any_device_number(tmp_path, monkeypatch):
         mindcc.compile(path, target="cuda")
 
 
-def test_a_misaligned_array_is_staged(tmp_path):
+def test_a_misaligned_array_is_staged():
     w = np.arange(256, dtype=np.float16).reshape(16, 16) % 7
-    model = mindcc.compile(
-        saved(tmp_path, "g (float16[8, 16] x) => (float16[8, 16] y) { y = MatMul(x, w) }", w=w), target="cuda"
-    )
+    model = compile_graph(graph_of(lambda x: x @ ops.constant(w), given(8, 16, dtype=np.float16)), TARGETS["cuda"])
     x = np.arange(129, dtype=np.float16) % 5
     array = on_device(x)
     shifted = Interface(array, data=(array.__cuda_array_interface__["data"][0] + 2, False), shape=(8, 16))

@@ -92,5 +92,6 @@ def test_the_gpu_benchmark_compares_equal_answers(monkeypatch, capsys):
     monkeypatch.setattr(torch, "compile", lambda network, **_: network)
     benchmark = importlib.import_module("gpu")
     monkeypatch.setattr(benchmark, "median_milliseconds", lambda call: 1.0)
+    monkeypatch.setattr(benchmark, "PRODUCT_SIDE", 96)
     assert benchmark.compare("cpu")
-    assert capsys.readouterr().out.count("| 1.00 |") == 8
+    assert capsys.readouterr().out.count("| 1.00 |") == 9

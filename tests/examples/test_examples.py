@@ -43,6 +43,13 @@ def test_pages_whose_source_is_captured(page):
     runpy.run_path("page.py")
 
 
+def test_the_page_on_the_web(monkeypatch):
+    monkeypatch.setenv("CC", "clang")
+    run_lines(blocks("web.md", "sh"))
+    Path("page.mjs").write_text("".join(blocks("web.md", "js")))
+    assert call("node", "page.mjs").stdout == "1 by 10\n"
+
+
 def test_exporting():
     for block in blocks("export.md", "python"):
         exec(block, {})
