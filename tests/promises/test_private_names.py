@@ -19,7 +19,9 @@ ROOTS = (
 )
 # MindSpore has these too, with the same meaning, and its users' code reads or overrides them.
 MINDSPORES = """_cells _params _backbone _network _loss_fn _optimizer _train_network _eval_network _eval_indexes _param
-    _parameters _convert_data _indexes _initialize _kwargs _last_lr"""
+    _parameters _convert_data _indexes _initialize _kwargs _last_lr
+    _grad_sparse_indices_deduplicate _is_dynamic_lr_or_weight_decay
+    _grad_accumulation _accumulation_step _max_accumulation_step"""
 
 
 def is_plain_private(name):

@@ -3,7 +3,6 @@
 #include <float.h>
 #include <math.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include VECTOR_HEADER
@@ -106,15 +105,27 @@ MC_INLINE void check_part(float *end, int n) {
   for (int i = 0; i < LANES + 2; i++) CHECK(around[i] == (i >= 1 && i <= n ? (float)(i + 1) : 0.0f));
 }
 
-static void check_parts(void) {
-  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+/* A page, beyond which any access traps. */
+#ifdef __wasm__
+static char *last_page(size_t page) { return (char *)(__builtin_wasm_memory_grow(0, 1) * page); }
+#else
+#include <sys/mman.h>
+
+static char *last_page(size_t page) {
   char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   CHECK(pages != MAP_FAILED && !mprotect(pages + page, page, PROT_NONE));
+  return pages;
+}
+#endif
+
+static void check_parts(void) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  char *pages = last_page(page);
   for (volatile int n = 1; n <= LANES; n++) check_part((float *)(pages + page), n);
   check_part((float *)(pages + page), (int)mc_min(3, LANES));
   check_part((float *)(pages + page), LANES);
   mc_prefetch(pages, (int64_t)page);
-  mc_prefetch(pages, INT64_MIN);
+  mc_prefetch(pages, PTRDIFF_MIN);
 }
 
 int main(void) {
