@@ -190,7 +190,7 @@ class Builder:
             sum(min(buffer.type.max_bytes, buffer.storage.bytes) for _, buffer in pointers),
             self.job.layers,
             self.headers.get(template, ()),
-            max(scope.largest, dims.upper(tasks), dims.upper(scratch)),
+            max(scope.largest, dims.upper(tasks), dims.upper(scratch), *(x.storage.bytes for _, x in pointers)),
         )
 
 

@@ -13,7 +13,7 @@ from support.programs import biased, counter, mindcc_command, run_executable
 import mindcc
 
 EMULATORS = {"aarch64": "qemu-aarch64", "x86-64": "qemu-x86_64 -cpu Nehalem", "wasm": shlex.join(WASI)}
-ARM_CPUS = {"neon": "cortex-a72", "armdot": "neoverse-n1", "armi8mm": "max", "armbf16": "max"}
+ARM_CPUS = {"neon": "cortex-a72", "armdot": "neoverse-n1", "armi8mm": "max"}
 
 
 @pytest.fixture
@@ -62,18 +62,21 @@ def test_aarch64_picks_its_instructions(tmp_path, monkeypatch, compiler):
     onnx.save(model, tmp_path / "net.onnx")
     monkeypatch.setenv("CC", f"{compiler} -static")
     mindcc_command("build", tmp_path / "net.onnx", "--target", "aarch64", "-o", tmp_path / "net")
-    for chosen in ("neon", "armdot", "armi8mm"):
-        emulator = ["qemu-aarch64", "-cpu", ARM_CPUS[chosen], "-d", "in_asm", "-D", tmp_path / "log"]
+    for chosen, cpu in ARM_CPUS.items():
+        emulator = ["qemu-aarch64", "-cpu", cpu, "-d", "in_asm", "-D", tmp_path / "log"]
         np.testing.assert_array_equal(run_executable([*emulator, tmp_path / "net"], tmp_path, q), [q.astype(int) @ w])
         assert set(re.findall(r"IN: run_schedule_(\w+)", (tmp_path / "log").read_text())) == {chosen}
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("target", ["x86-64", "wasm", *ARM_CPUS])
+@pytest.mark.parametrize("target", [*EMULATORS, "armbf16"])
 @pytest.mark.parametrize("case", cases(CORPUS), ids=str)
 def test_the_corpus(case, target, monkeypatch):
-    monkeypatch.setenv("MINDCC_EMULATOR", EMULATORS.get(target) or f"qemu-aarch64 -cpu {ARM_CPUS[target]}")
-    case.check(mindcc.compile(case.path, target=target, threads=1 if target == "wasm" else 2))
+    """`aarch64` runs on a CPU of each kind, and `armbf16` has all their instructions with weights of its own."""
+    cpus = {"aarch64": ARM_CPUS.values(), "armbf16": ["max"]}.get(target, ())
+    for emulator in [f"qemu-aarch64 -cpu {cpu}" for cpu in cpus] or [EMULATORS[target]]:
+        monkeypatch.setenv("MINDCC_EMULATOR", emulator)
+        case.check(mindcc.compile(case.path, target=target, threads=1 if target == "wasm" else 2))
 
 
 @pytest.mark.full

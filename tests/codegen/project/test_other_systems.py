@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from support.cases import FIXTURES, cases, fixture
 from support.firmware import COMPILER as CORTEX_M4
+from support.onnx_models import saved
 from support.programs import BIAS, DIGITS, SEVEN, STRICT, biased, call, mindcc_command, run_executable
 
 C99 = ("-std=c99", "-pedantic", "-Wvla", "-Wall", "-Wextra", "-Werror")
@@ -80,6 +81,27 @@ def test_windows(tmp_path, monkeypatch, weights):
     assert "CreateThread" in facts
     assert (BIAS.tobytes() in product.read_bytes()) == (weights == "built-in")
     assert kind == "exe" or ("MapViewOfFile" in facts and "net.dll" in facts and "net_open_with" in facts)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("target", "compiler"),
+    [
+        ("aarch64", f"{sys.executable} -m ziglang cc -target aarch64-macos"),
+        ("aarch64", f"{sys.executable} -m ziglang cc -target aarch64-windows"),
+        ("x86-64", MINGW),
+        ("wasm", "clang --target=wasm32-wasi"),
+    ],
+    ids=["macos", "windows on arm", "windows", "wasi"],
+)
+def test_levels_compile_without_flags(target, compiler, tmp_path):
+    text = "g (int8[9, 72] q) => (int32[9, 21] y) { y = MatMulInteger(q, w) }"
+    path = saved(tmp_path, text, w=np.full((72, 21), 127, np.int8))
+    mindcc_command("emit", path, "--target", target, "-o", folder := tmp_path / "c")
+    sources = [*folder.glob("net*.c")]
+    for source in sources:
+        call(*compiler.split(), *STRICT, "-O1", "-c", source.name, "-o", f"{source.stem}.o", cwd=folder)
+    assert len([*folder.glob("*.o")]) == len(sources) > 2
 
 
 def test_on_windows_no_vector_move_trusts_the_stacks_alignment(tmp_path):
