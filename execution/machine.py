@@ -39,9 +39,12 @@ def resolve_target(name: str, precision: str = "float32") -> Target:
 
 
 def _native() -> Target:
-    macros = _predefined(words_in("CC"), words_in("CFLAGS"))
+    compiler, flags = words_in("CC"), words_in("CFLAGS")
+    macros = _predefined(compiler, flags) if compiler or flags else None  # those may be for another architecture
     buildable = (x for x in TARGETS.values() if not (macros and x.architecture) or x.architecture.macro in macros)
     best = max((x for x in buildable if not missing_features(x)), key=attrgetter("preference"))
+    while best.refines and best.flags and not _predefined(compiler, best.flags) and _predefined(compiler, ()):
+        best = best.refines  # the compiler is older than the CPU
     # Plans fill a part of each cache, which a second thread of the core may share: what exceeds a power of two is left.
     caches = {level: 1 << size.bit_length() - 1 for level, size in processor.cache_bytes().items() if size}
     l2_bytes = min(max(caches.get(2, best.l2_bytes), _LEAST_L2_BYTES), _MOST_L2_BYTES)
@@ -50,9 +53,7 @@ def _native() -> Target:
 
 @cache
 def _predefined(compiler: tuple[str, ...], flags: tuple[str, ...]) -> frozenset[str]:
-    """The words of a compiler's own macros, if the user's choices may have it build for another architecture."""
-    if not (compiler or flags):
-        return frozenset()
+    """The words of a compiler's own macros. There are none if it refuses the flags, or cannot be run."""
     command = [*(compiler or ["cc"]), *flags, "-dM", "-E", "-x", "c", "-"]
     try:
         return frozenset(os.fsdecode(subprocess.run(command, input=b"", capture_output=True).stdout).split())

@@ -18,14 +18,14 @@ KINDS = ("exe", "shared", "static")
 DECLARATION_SUFFIXES = {".mjs": ".d.mts", ".js": ".d.ts"}
 MANIFEST = ".mindcc-files"
 
-_BINARY = "module.wasm"
+_BINARY, _WASM_HEADER_BYTES = "module.wasm", 8
 _MODULE_FLAGS = ("-mexec-model=reactor", "-s")
 
 # How these files begin, whichever release wrote them.
 _HEADER_START = "/* {}: a neural network, compiled by mindcc "
 _WEIGHTS_START = b"mindccmodel\0"
 _DECLARATIONS_START = b"// A neural network, compiled by mindcc "
-_BINARY_START = b"\0asm"
+_BINARY_START = b"\0asm\1\0\0\0" + b"\0\7\6mindcc"  # WebAssembly's own header, and then a section that has only a name
 
 
 def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | None:
@@ -45,7 +45,8 @@ def build(stage: Stage, target: Target, path: Path, kind: str) -> Footprint | No
             if kind == "static":
                 product = toolchain.archive(folder, objects)
             elif kind == "module":
-                toolchain.link(folder, objects, _MODULE_FLAGS).rename(folder / _BINARY)
+                code = toolchain.link(folder, objects, _MODULE_FLAGS).read_bytes()
+                (folder / _BINARY).write_bytes(_BINARY_START + code[_WASM_HEADER_BYTES:])
                 product = folder / SCRIPT
             else:
                 product = toolchain.link(folder, objects, ["-shared"] * (kind == "shared"), path.name)
@@ -87,7 +88,7 @@ def _companions(project: Project, product: Path, kind: str) -> dict[Path, Path]:
         if (place := product.with_name(name)).exists() and not starts_with(place, start):
             raise BuildError(
                 f"The product's {role} would replace {str(place)!r}, which mindcc did not write. "
-                "Build into another folder, or choose another --name."
+                f"Build into another folder, or choose another {'name' if kind == 'module' else '--name'}."
             )
     return {product.with_name(name): file for name, file, _ in wanted.values()}
 

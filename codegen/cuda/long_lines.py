@@ -56,7 +56,7 @@ def sort_updates(value: Value, _: IsPrivate) -> Value | None:
 def select_first(value: Value, is_private: IsPrivate) -> Value | None:
     """For the few greatest or least, each merging drops what can no longer be among them."""
     (order,) = value.args
-    if order.op is not ops.argsort or not is_private(order) or any(value.attrs["starts"]):
+    if order.op is not ops.argsort or not is_private(order) or any(start != 0 for start in value.attrs["starts"]):
         return None
     axis = order.attrs["axis"]
     is_prefix = set(value.attrs["steps"]) == {1} and value.shape == replace_at(order.shape, axis, value.shape[axis])

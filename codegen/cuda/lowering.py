@@ -2,20 +2,19 @@
 
 from dataclasses import replace
 
-from mindcc.codegen import kernel_ops
 from mindcc.codegen.cuda import long_lines, multiplying, narrow, sizing
 from mindcc.codegen.cuda_ops import partial_reduce
 from mindcc.codegen.indexing import base_of
 from mindcc.codegen.passes import attention, generic, layout, loops, quantized, simplify, updates
 from mindcc.codegen.passes.operands import unwidened
 from mindcc.codegen.targets import Target
-from mindcc.ir import dims, dtypes, ops
+from mindcc.ir import dims, ops
 from mindcc.ir.attention import Attention
 from mindcc.ir.custom import routines
 from mindcc.ir.errors import UnsupportedError
 from mindcc.ir.graph import Graph
 from mindcc.ir.ops.markers import drop_marker
-from mindcc.ir.rewrite import IsPrivate, rewrite, rule
+from mindcc.ir.rewrite import IsPrivate, Rule, rewrite, rule
 from mindcc.ir.value import Value
 
 _WIDEST_HEAD = 128  # what fits in shared memory
@@ -32,7 +31,7 @@ def lower(graph: Graph, target: Target) -> Graph:
     graph = quantized.lower(graph, narrow.weight_rules(), narrow.integer_rules())
     graph = loops.merge_scans(rewrite(graph, (drop_marker, updates.scatter_once, *_FIRST, *layout.RULES)))
     graph = rewrite(graph, (*_FIRST, *simplify.RULES, *layout.RULES))
-    graph = rewrite(rewrite(graph, [widen_activations]), (attention.fuse(_suits_attention), attend_in_halves))
+    graph = rewrite(rewrite(graph, [widen_activations]), [_attending()])
     claims = (*multiplying.rules(target.allows_tf32), pool_in_place)
     graph = rewrite(graph, (*_FIRST, *claims, generic.inline_unclaimed, split_reduction, *layout.RULES))
     return long_lines.spread(graph)
@@ -45,10 +44,19 @@ def widen_activations(value: Value, is_private: IsPrivate) -> Value | None:
     return None if has_weights else generic.widen_halves.function(value, is_private)
 
 
-@rule(kernel_ops.attention)
-def attend_in_halves(value: Value, _: IsPrivate) -> Value | None:
-    halves = [*map(unwidened, value.args[:3])]
-    return value.with_args([*halves, *value.args[3:]]) if halves[0].dtype in dtypes.HALVES else None
+def _attending() -> Rule:
+    fuse = attention.fuse(_suits_attention)
+
+    @rule(ops.matmul)
+    def attend(value: Value, is_private: IsPrivate) -> Value | None:
+        """The tensor cores round the weights of the values, so they serve only where the model does too."""
+        if (fused := fuse.function(value, is_private)) is None:
+            return None
+        operands = [*map(unwidened, fused.args[:3])]
+        is_rounded = unwidened(value.args[0]).dtype == operands[0].dtype
+        return fused.with_args([*operands, *fused.args[3:]]) if is_rounded else fused
+
+    return attend
 
 
 @rule(ops.pool)

@@ -58,7 +58,10 @@ class Scheduler(scheduler.Scheduler):
         self.status = next((buffer for buffer in results if buffer.storage.space == "status"), None)
         steps = self.schedule(graph, parameters, results)
         launches: list[Step] = [step for step in steps if not isinstance(step, Gate)]
-        return launches if _launches(launches) <= _MOST_CAPTURED_LAUNCHES else with_polls(steps)
+        if _launches(launches) <= _MOST_CAPTURED_LAUNCHES:
+            return launches
+        # After a fault that nobody has taken yet, the host would decide by results that were never computed.
+        return with_polls([*[Gate()] * bool(self.status and self.has_measured), *steps])
 
     def schedule(self, graph: Graph, parameters: Sequence[Buffer], results: Sequence[Buffer]) -> list[Step]:
         def join(jobs: list[Job]) -> Call:
@@ -135,9 +138,8 @@ class Driver(driver.Driver):
             case Measure():
                 source = self.pointer(step.source)
                 head = f"{self.set_size}(queue, {self.place(step.symbol)}, {source}, 0)"
-                head += f", {self.symbols[step.symbol]} = mc_read_size(queue, {source})" * (
-                    step.symbol in self.deciding
-                )
+                known = f"mc_read_size(queue, {source})" if step.formula is None else self.dim(step.formula)
+                head += f", {self.symbols[step.symbol]} = {known}" * (step.symbol in self.deciding)
                 return Statement("shared", head, layers="A size that depends on the data")
             case Branch() | While():
                 kind = "if" if isinstance(step, Branch) else "while"
@@ -162,7 +164,11 @@ def _deciding(steps: Sequence[Step]) -> set[Symbol]:
     """The sizes on which the host's own steps depend."""
     lengths = [x.length for x in flattened(steps) if isinstance(x, Repeat)]
     places = [x.source.offset for x in flattened(steps) if isinstance(x, Measure | Branch | While)]
-    return {symbol for size in (*lengths, *places) for symbol in dims.symbols(size)}
+    found = {symbol for size in (*lengths, *places) for symbol in dims.symbols(size)}
+    for step in reversed([*flattened(steps)]):
+        if isinstance(step, Measure) and step.symbol in found:
+            found |= dims.symbols(0 if step.formula is None else step.formula)
+    return found
 
 
 def _launches(steps: Sequence[Step]) -> float:
@@ -174,6 +180,8 @@ def _launches(steps: Sequence[Step]) -> float:
         elif isinstance(step, Choice):
             count += max(map(_launches, step.bodies))
         else:
-            is_launch = isinstance(step, Call) or (isinstance(step, Measure) and step.symbol not in deciding)
+            is_launch = isinstance(step, Call) or (
+                isinstance(step, Measure) and (step.formula is not None or step.symbol not in deciding)
+            )
             count += 1 if is_launch else float("inf")
     return count

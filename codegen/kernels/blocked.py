@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mindcc.codegen import c_syntax, tiles
-from mindcc.codegen.indexing import flatten, stride_along, unflatten
+from mindcc.codegen.indexing import flatten, stride_along, unflatten, view_strides
 from mindcc.codegen.kernels import register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
 from mindcc.codegen.multipliers import FLOATS, WORD_BYTES, Multiplier
@@ -122,6 +122,7 @@ class _Product:
         is_thin = (
             self.b.shape[-1] == self.target.lanes and self.target.registers >= 32 and not (self.prepares or self.order)
         )
+        is_thin = is_thin and view_strides(self.b)[-3:-1] == [dims.product(self.b.shape[-2:]), self.b.shape[-1]]
         self.joined = min(_JOINED_PANELS, int(self.b.shape[-3])) if is_thin and not self.multiplier.tile_rows else 1
         self.panels, self.width = math.ceil(int(self.b.shape[-3]) / self.joined), int(self.b.shape[-1]) * self.joined
 

@@ -23,11 +23,11 @@ _ARRAYS = {
 
 def write_module(project: Project, api: Interface, binary: str, write: Callable[..., None]) -> None:
     """`binary` is the name of the file that the module loads. `write` renders a template into the project."""
-    tensors = [*api.inputs, *api.outputs]
-    needed = project.weight_bytes + api.memory.total + sum(x.elements * x.tensor.dtype.itemsize for x in tensors)
-    if needed > _MOST_MEMORY_BYTES:
+    tensors = [x.elements * x.tensor.dtype.itemsize for x in (*api.inputs, *api.outputs)]
+    blocks = [project.weight_bytes, api.memory.total, api.signature.state_bytes, *tensors]
+    if (needed := sum(blocks)) > _MOST_MEMORY_BYTES or max(blocks) > _MOST_MEMORY_BYTES // 2:
         raise UnsupportedError(
-            f"The model needs {needed:,} bytes of memory, and WebAssembly has 4 GiB. "
+            f"The model needs {needed:,} bytes, {max(blocks):,} at once. WebAssembly has 4 GiB, in pieces under 2. "
             "Give its sizes lower bounds, or narrow its weights with `mindcc quantize`."
         )
     if project.form is not Weights.SEPARATE and project.weight_bytes > _MOST_FILE_BYTES:

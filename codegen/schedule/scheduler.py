@@ -175,7 +175,7 @@ class _Block:
                     yield Gate()
             while unmeasured and (unmeasured[0][1].is_constant or _slot(unmeasured[0][1])[0] in made):
                 symbol, count = unmeasured.pop(0)
-                yield Measure(self.buffer(count), symbol)
+                yield Measure(self.buffer(count), symbol, count.attrs["size"] if count.op is ops.dimension else None)
         for value, destination in self.last_copies:
             yield from self.launch(Job(None, value.shape, {value: self.buffer(value)}, [(value, destination)]))
 

@@ -48,6 +48,7 @@ class Measure:
 
     source: Buffer
     symbol: Symbol
+    formula: Dim | None = None  # of other sizes, if it is just that
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import ctypes
 import logging
 import multiprocessing
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -120,9 +121,13 @@ def async_ckpt_thread_status() -> bool:
 @atexit.register
 def _report_failures() -> None:
     """Python ignores what is raised here. So the C library sets the status, after all of Python's own cleaning up."""
-    for save in _pending:
-        if error := save.exception():
-            _log.error("A checkpoint was not saved. %s", error)
-            libc = ctypes.CDLL(None)
-            libc.__cxa_atexit(libc._exit, ctypes.c_void_p(1), None)
-            libc.__cxa_atexit(libc.fflush, None, None)
+    errors = [*filter(None, (save.exception() for save in _pending))]
+    for error in errors:
+        _log.error("A checkpoint was not saved. %s", error)
+    if errors and sys.platform == "win32":  # whose handlers take no argument
+        sys.stdout.flush()
+        os._exit(1)
+    if errors:
+        libc = ctypes.CDLL(None)
+        libc.__cxa_atexit(libc._exit, ctypes.c_void_p(1), None)
+        libc.__cxa_atexit(libc.fflush, None, None)

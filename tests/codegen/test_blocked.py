@@ -95,6 +95,15 @@ def test_rounded_products_are_the_exact_ones_of_rounded_operands(build, mark, tm
     check(trials, build, tmp_path, [mark])
 
 
+def test_panels_that_are_one_and_the_same_are_not_joined(tmp_path):
+    a, b = normal(12, 2048), normal(2048, 16)
+    case = case_of(
+        lambda a, b: a @ ops.reshape(ops.broadcast(ops.expand_dims(b, 1), (2048, 16, 16)), (2048, 256)), a, b
+    )
+    a, b = a.astype(np.float64), np.tile(b, 16)
+    check([(case, a @ b, abs(a) @ abs(b))], Build("avx512", "clang", within="x86-64"), tmp_path, ["APART = 16 "])
+
+
 def test_pieces_are_as_accurate_as_float32_on_any_data(tmp_path):
     x, w, scales = normal(192, 160), normal(160, 256), 10 ** np.rint(2 * normal(160))
     wild = x.copy()

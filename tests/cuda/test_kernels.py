@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import cuda_cases, derivatives, random_graphs
 from support.cuda import pytest_sanitized, run
-from support.graphs import given, graph_of
+from support.graphs import given, graph_of, normal
 from support.harness import assert_close
 from support.verifier import verify
 
@@ -16,8 +16,10 @@ from mindcc.codegen.generate import generate, lower
 from mindcc.codegen.program import Options
 from mindcc.codegen.project import write
 from mindcc.codegen.targets import TARGETS
+from mindcc.execution.compile import compile_graph
 from mindcc.execution.cuda import device
 from mindcc.ir import dims, dtypes, ops
+from mindcc.ir.errors import Fault
 from mindcc.ir.evaluate import evaluate
 from mindcc.ir.graph import Graph
 
@@ -78,7 +80,7 @@ def test_every_tile():
 
 def test_attention_is_one_kernel():
     program = generate(cuda_cases.graph_of(cuda_cases.attention)[0], Options("m", TARGETS["cuda"], 1))
-    assert [step.kind for step in program.steps if step.result != "bool[9, 1]"] == ["attention"] * 4
+    assert [step.kind for step in program.steps if step.result != "bool[9, 1]"] == ["attention"] * 5
 
 
 @pytest.mark.parametrize("dtype", [dtypes.float16, pytest.param(dtypes.bfloat16, marks=full)], ids=str)
@@ -112,6 +114,30 @@ def test_weights_stay_narrow():
     assert narrow.weight_bytes < 1.1 * 128 * (70 / 2 + 70 + 2 * 30)
     graph, _ = cuda_cases.graph_of(cuda_cases.narrow_weights)
     assert generate(Graph.of(graph.inputs, graph.outputs[:3]), Options("m", TARGETS["cuda"], 1)).arena_bytes == 0
+
+
+def test_a_ranged_recurrence_is_one_graph_at_its_low_end_too(emulator):
+    n, w = dims.Symbol("n", 2, 512), ops.constant(normal(128, 256) / 11)
+    x, h, step = given(n.dim, 128), given(256), given(256)
+    body = Graph.of([h, step], [ops.tanh(h + step)])
+    last = ops.scan(ops.full((256,), 0, x.dtype), x @ w, body=body, length=n.dim, carried=1, sliced=1)
+    graph, replays = Graph.of([x], ops.results(last)), emulator.replays
+    model = compile_graph(graph, TARGETS["cuda"])
+    for length in 3, 3, 4, 4:
+        (expected,) = evaluate(graph, [array := normal(length, 128)], {n: length})
+        assert_close(model(array), expected, 2e-5)
+    assert emulator.replays == replays + 2
+
+
+def test_the_host_decides_nothing_while_a_fault_is_waiting():
+    """Kernels with measured sizes do nothing then, and a loop would read a condition that nobody has written."""
+    x, goes_on, total = given(64), given(dtype=bool), given()
+    first = ops.sum(ops.cast(ops.true_positions(x > 0), x.dtype), 0)
+    body = Graph.of([goes_on, total], [total < 5000, total * 2 + 1])
+    last = ops.results(ops.while_loop(first < 5000, first, body=body))[1]
+    graph = Graph.of([x], [ops.checked(last, last < 0, Fault("size", "Too large."))])
+    schedule = generate(graph, Options("m", TARGETS["cuda"], 1)).schedule
+    assert schedule.index("mc_read_fault") < schedule.index("mc_read_flag")
 
 
 def test_indices_widen_only_when_they_must():

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from support.programs import BIAS, DIGITS, SEVEN, biased, call, mindcc_command, run_executable
+from support.programs import BIAS, DIGITS, SEVEN, CountingCompiler, biased, call, mindcc_command, run_executable
 
 import mindcc
 from mindcc.codegen.targets import TARGETS
@@ -139,3 +139,10 @@ def test_a_32_bit_system_on_a_64_bit_kernel(monkeypatch):
     assert machine.resolve_target("native").name == "armdot"
     monkeypatch.setattr(machine.sys, "maxsize", 2**31 - 1)
     assert machine.resolve_target("native").name == "generic"
+
+
+def test_a_compiler_that_is_older_than_the_cpu(monkeypatch, tmp_path):
+    monkeypatch.setattr(machine.processor, "extensions", lambda: {"avx2", "fma", "f16c", "avxvnni"})
+    assert machine.resolve_target("native").name == "avxvnni"
+    monkeypatch.setenv("CC", str(CountingCompiler(tmp_path, 'case "$*" in *-mavxvnni*) exit 1;; esac').path))
+    assert machine.resolve_target("native").name == "avx2"

@@ -129,6 +129,20 @@ def test_a_training_step(tmp_path):
         case.compare([np.array(x["data"], like.dtype).reshape(x["shape"]) for x, like in pairs], number)
 
 
+def test_any_byte_but_0_is_true(tmp_path):
+    path = saved(tmp_path, "g (bool[3] x) => (int32[3] y) { y = Cast<to = 6>(x) }")
+    script = "say((await load()).run({ x: { data: Uint8Array.of(2, 0, 255), shape: [3] } }).y.data);"
+    assert said(built(path), script) == [[1, 0, 1]]
+
+
+def test_only_our_own_code_is_replaced(tmp_path):
+    module = built(path := biased(tmp_path / "net.mindir"))
+    built(path)
+    module.with_suffix(".wasm").write_bytes(foreign := b"\0asm\1\0\0\0")
+    assert main(["build", str(path), "--target", "wasm", "-o", str(module)]) == 1
+    assert module.with_suffix(".wasm").read_bytes() == foreign
+
+
 def test_names_stay_text(tmp_path):
     model = model_of("g (float[2] x) => (float[2] y) { y = Neg(x) }")
     given, result = '"}); */ `${x}` \\ </script>\u2028', "__proto__"

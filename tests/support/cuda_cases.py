@@ -120,6 +120,7 @@ def attention(x, dtype=dtypes.float32):
     yield attend(of(2, 70, 12), of(2, 70, 12), of(2, 70, 40), lambda s: ops.where(future, -np.inf, s * 0.3))
     yield attend(of(2, 3, 5, 128), of(1, 3, 33, 128), of(1, 3, 33, 128), lambda s: s / 11 + of(2, 1, 1, 33))
     yield attend(of(140, 64), of(90, 64), of(90, 64), lambda s: s / 8)
+    yield attend(*(ops.widen(of(n, 16)) for n in (20, 40, 40)), lambda s: s)
     weights = ops.softmax(ops.where(x(9, 1) > 0, -np.inf, x(9, 8) @ x(8, 20)), axis=-1)
     yield ops.where(ops.not_equal(weights, weights), 0, weights) @ x(20, 8)
 
@@ -136,6 +137,7 @@ def ranged(x):
     yield ops.scatter(x(9, 2), x(n, 1, dtype=dtypes.int8), x(n, 2), 0, "add")
     yield ops.accumulate(x(9 * n, dtype=dtypes.int32), "add", 0)
     yield ops.argsort(x(7 * n), 0)
+    yield ops.narrow(ops.argsort(x(n + 5), 0), 0, n, 5)
     yield ops.true_positions(x(8 * n) > 1)
     yield ops.concat(x(n, 8), x(3, 8), axis=0) * 2
 
