@@ -86,9 +86,10 @@ class Builder(builder.Builder):
         """`scratch` is the number of bytes for all threads together."""
         scope = self.scope
         status = self.job.status and scope.pointer(self.job.status)
-        # Sizes lie on the device, so all that follows from them is worked out there.
-        offsets = {name: scope.dim(x.offset) for name, x in self.pointers if dims.symbols(x.offset)}
+        # Sizes lie on the device, so all that follows from them is worked out there. A tensor may turn out to be empty.
         blocks = scope.dim(tasks) if dims.symbols(tasks) else ""
+        moved = {name: x for name, x in self.pointers if dims.symbols(x.offset) or (blocks and x.offset != 0)}
+        offsets = {name: scope.dim(x.offset) for name, x in moved.items()}
         index = "int" if scope.largest < _NARROW_LIMIT else "int64_t"
         sizes = [name for symbol, name in scope.sizes.items() if not isinstance(symbol, dims.Position)]
 
@@ -116,7 +117,7 @@ class Builder(builder.Builder):
             arguments=", ".join(name for _, name in declare("")),
         )
         kernel = self.kernel(kind, template, parameters, source, tasks, flops, scratch)
-        buffers = [(replace(x, offset=0) if dims.symbols(x.offset) else x, written) for x, written in kernel.buffers]
+        buffers = [(replace(x, offset=0) if x in moved.values() else x, written) for x, written in kernel.buffers]
         return replace(kernel, buffers=tuple(buffers))
 
 

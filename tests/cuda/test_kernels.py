@@ -58,6 +58,11 @@ def test_family(family):
     check(getattr(cuda_cases, family))
 
 
+@full
+def test_more_blocks_than_are_launched():
+    check(cuda_cases.teams, lengths=(300,))
+
+
 def test_ranged_sizes():
     check(cuda_cases.ranged, lengths=(0, 1, 45, 300))
 
@@ -166,7 +171,7 @@ def test_derivative(name):
 @pytest.mark.parametrize(
     ("header", "family", "settings"),
     [
-        ("cuda_kernel.h", "reductions", ()),
+        ("cuda_kernel.h", "teams", ()),
         ("cuda_lines.h", "lines", ()),
         ("cuda_product.h", "products", ()),
         ("cuda_attention.h", "attention", ()),
@@ -182,7 +187,7 @@ def test_the_emulator_shows_any_missing_barrier(header, family, settings, tmp_pa
         halves = ("__syncthreads()".join(half) for half in (pieces[:at], pieces[at:]))
         (tmp_path / "headers" / header).write_text("(void)0".join(halves))
         with pytest.raises(AssertionError):
-            check(getattr(cuda_cases, family), *settings)
+            check(getattr(cuda_cases, family), *settings, lengths=(300,))
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,12 @@ def lines(x):
     yield ops.pad(x(4, 5), 2.0, widths=((1, 0), (2, 3)))
 
 
+def teams(x):
+    """With more blocks than a ranged kernel launches, too."""
+    yield from reductions(x)
+    yield ops.accumulate(x(x.size.dim * 14, 513, dtype=dtypes.int32), "add", 1)
+
+
 def long_lines(x):
     yield ops.accumulate(x(9001, dtype=dtypes.int32), "add", 0)
     yield ops.accumulate(x(5000, 2), "maximum", 0)
