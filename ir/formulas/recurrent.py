@@ -34,15 +34,16 @@ def recur(
     biases: tuple[Value | None, Value | None],
     reverse: bool = False,
     lengths: Value | None = None,
+    rounded: Callable[[Value], Value] = lambda x: x,
 ) -> tuple[Value, ...]:
     """Takes `step` along `x` [time, batch, features], and returns all hidden states and then the last `states`.
 
     `weights` and `biases` are those of the input and of the hidden state; the former apply once, before the loop.
-    From its entry in `lengths` on, a sequence keeps its states and gives zeros.
+    From its entry in `lengths` on, a sequence keeps its states and gives zeros. What meets a weight is `rounded` first.
     """
     across, onward = (ops.swap_axes(weight, 0, 1) for weight in weights)
     steps = ops.flip(x, 0) if reverse else x
-    projected = ops.reshape(steps, (x.shape[0] * x.shape[1], x.shape[2])) @ across
+    projected = ops.reshape(rounded(steps), (x.shape[0] * x.shape[1], x.shape[2])) @ across
     sequences = [
         ops.reshape(projected if biases[0] is None else projected + biases[0], (*x.shape[:2], across.shape[1]))
     ]
@@ -52,7 +53,7 @@ def recur(
 
     def turn(*values: Value) -> Sequence[Value]:
         old, inputs = values[: len(states)], values[len(states)]
-        echo = old[0] @ onward
+        echo = rounded(old[0]) @ onward
         new = step(inputs, echo if biases[1] is None else echo + biases[1], *old)
         if lengths is None:
             return *new, new[0]

@@ -104,18 +104,21 @@ def quantized_lstm(
     activation_alpha: Floats = (),
     activation_beta: Floats = (),
 ) -> Sequence[Value]:
-    """Only its weights are rounded: the inputs and the states stay floats."""
+    """The whole input, and the hidden state of each step, are rounded to 8 bits over their own range."""
+
+    def rounded(values: Value) -> Value:
+        levels, scale, zero = quantization.dynamic_quantize(values)
+        return (ops.cast(levels, values.dtype) - ops.cast(zero, values.dtype)) * scale
 
     def weights(levels: Value, scale: Value, zero: Value) -> Value:
         check_rank("Each weight", levels, 3)
         scale, zero = (ops.reshape(x, (levels.shape[0], 1, -1)) for x in (scale, zero))
         return ops.swap_axes(ops.dequantize.function(levels, scale, zero), 1, 2)
 
-    return recurrent.lstm(
-        x, weights(w, w_scale, w_zero), weights(r, r_scale, r_zero), b, lengths, hidden, memory, peepholes,
-        input_forget=input_forget, direction=direction, clip=clip,
-        activations=activations, activation_alpha=activation_alpha, activation_beta=activation_beta,
-    )  # fmt: skip
+    w, r = weights(w, w_scale, w_zero), weights(r, r_scale, r_zero)
+    named = activations, activation_alpha, activation_beta
+    cells = recurrent.lstm_cells(x, w, r, b, peepholes, input_forget, direction, clip, named)
+    return recurrent.layer(cells, x, [hidden, memory], lengths, direction, 0, rounded)
 
 
 @translates("QLinearMatMul", widens=True)

@@ -66,7 +66,7 @@ def rnn(
 
     functions = _activations(activations, ("tanh",), activation_alpha, activation_beta, direction)
     cells = [cell(*given, *own) for given, own in zip(_parameters(x, w, r, b, 1, direction), functions, strict=True)]
-    return _layer(cells, x, [hidden], lengths, direction, layout)
+    return layer(cells, x, [hidden], lengths, direction, layout)
 
 
 @translates("GRU", widens=True)
@@ -109,7 +109,7 @@ def gru(
 
     functions = _activations(activations, ("sigmoid", "tanh"), activation_alpha, activation_beta, direction)
     cells = [cell(*given, *own) for given, own in zip(_parameters(x, w, r, b, 3, direction), functions, strict=True)]
-    return _layer(cells, x, [hidden], lengths, direction, layout)
+    return layer(cells, x, [hidden], lengths, direction, layout)
 
 
 @translates("LSTM", widens=True)
@@ -132,7 +132,23 @@ def lstm(
     activation_alpha: Floats = (),
     activation_beta: Floats = (),
 ) -> Sequence[Value]:
-    """The gates are in the order input, output, forget, candidate."""
+    named = activations, activation_alpha, activation_beta
+    cells = lstm_cells(x, w, r, b, peepholes, input_forget, direction, clip, named)
+    return layer(cells, x, [hidden, memory], lengths, direction, layout)
+
+
+def lstm_cells(
+    x: Value,
+    w: Value,
+    r: Value,
+    b: Value | None,
+    peepholes: Value | None,
+    input_forget: bool,
+    direction: Direction,
+    clip: float | None,
+    named: tuple[Texts, Floats, Floats],
+) -> list[_Cell]:
+    """The gates are in the order input, output, forget, candidate. `named` has the activations, alphas and betas."""
 
     def cell(at: int, weights: tuple[Value, Value], biases: Sequence[Value], *functions: Activation) -> _Cell:
         size, (f, g, h) = weights[1].shape[1], functions
@@ -150,18 +166,18 @@ def lstm(
 
         return _Cell(step, weights, _summed(biases))
 
-    functions = _activations(activations, ("sigmoid", "tanh", "tanh"), activation_alpha, activation_beta, direction)
-    cells = [cell(at, *given, *functions[at]) for at, given in enumerate(_parameters(x, w, r, b, 4, direction))]
-    return _layer(cells, x, [hidden, memory], lengths, direction, layout)
+    functions = _activations(named[0], ("sigmoid", "tanh", "tanh"), *named[1:], direction)
+    return [cell(at, *given, *functions[at]) for at, given in enumerate(_parameters(x, w, r, b, 4, direction))]
 
 
-def _layer(
+def layer(
     cells: Sequence[_Cell],
     x: Value,
     states: Sequence[Value | None],
     lengths: Value | None,
     direction: Direction,
     layout: int,
+    rounded: Activation = lambda x: x,
 ) -> list[Value]:
     """All hidden states, and the last of each state. With `layout`, the batch is the first axis of each."""
     x = ops.swap_axes(x, 0, layout)
@@ -174,7 +190,8 @@ def _layer(
     runs = []
     for at, cell in enumerate(cells):
         start, is_reversed = [select(state, 0, at) for state in initial], at == 1 or direction == "reverse"
-        runs.append(recur(cell.step, x, start, cell.weights, cell.biases, is_reversed, lengths and as_int64(lengths)))
+        counts = lengths and as_int64(lengths)
+        runs.append(recur(cell.step, x, start, cell.weights, cell.biases, is_reversed, counts, rounded))
     sequences, *last = zip(*runs, strict=True)
     whole = ops.stack(sequences, 1)
     return [ops.move_axis(whole, 2, 0) if layout else whole, *(ops.stack(state, layout) for state in last)]

@@ -251,12 +251,11 @@ def test_quantized_attention(tmp_path):
 
 @pytest.mark.parametrize("columns", [(), (16,)])
 def test_quantized_lstm(tmp_path, columns):
-    """ONNX Runtime rounds the inputs and the states to 8 bits too."""
     stored = [Weight(levels(2, rows, 16, dtype=np.int8) // 2) for rows in (5, 4)]
     settings = [x for _ in stored for x in (scales(2, *columns), Weight(np.zeros((2, *columns), np.int8)))]
     inputs = randn(6, 3, 5), *stored, weight(2, 32), None, None, None, None, *settings
     sizes = {"hidden_size": 4, "direction": "bidirectional", "outputs": (1, 1, 1)}
-    check(*microsoft(tmp_path, "DynamicQuantizeLSTM", *inputs, **sizes), tolerance=0.02)
+    check(*microsoft(tmp_path, "DynamicQuantizeLSTM", *inputs, **sizes))
 
 
 def test_quantized_choice_and_softmax(tmp_path):
