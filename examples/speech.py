@@ -44,14 +44,13 @@ def transcribe(sound, rate):
         shapes[f"past_key_values.{layer}.decoder.{part}"] = f"1,6,past:0..{MOST_TOKENS},64"
     decoder = mindcc.compile(path, shapes=shapes, state={"past_key_values.*": "present.*"})
     sound = signal.resample_poly(sound, WHISPER_RATE, rate)
-    heard = encoder(**processor(sound, sampling_rate=WHISPER_RATE, return_tensors="np"))
+    heard = encoder.run(processor(sound, sampling_rate=WHISPER_RATE, return_tensors="np"))["last_hidden_state"]
     tokens = processor.tokenizer.convert_tokens_to_ids(START)
     while tokens[-1] != processor.tokenizer.eos_token_id and len(tokens) < MOST_TOKENS:
         has_cache = len(tokens) > len(START)
         new = tokens[-1:] if has_cache else tokens
-        tokens.append(
-            decoder(input_ids=[new], encoder_hidden_states=heard, use_cache_branch=[has_cache])[0, -1].argmax()
-        )
+        step = decoder.run({"input_ids": [new], "encoder_hidden_states": heard, "use_cache_branch": [has_cache]})
+        tokens.append(step["logits"][0, -1].argmax())
     return processor.decode(tokens, skip_special_tokens=True).strip()
 
 
