@@ -3,13 +3,14 @@
 An operation is written over values, but users call it with tensors. Its stub says the same in their terms.
 """
 
+import argparse
 import builtins
 import importlib
 import inspect
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from types import ModuleType, NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -17,10 +18,12 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import numpy as np
 
 import mindcc
+from mindcc._cli.options import command_parsers
 from mindcc._model import CompiledModel
 from mindcc._tensor.dtype import DTypeLike
 from mindcc._tensor.methods.attaching import synonyms
 from mindcc._tensor.tensor import METHODS
+from mindcc.frontend.onnx.operators import TABLE
 from mindcc.ir.dims import Formula
 from mindcc.ir.dtypes import Array, DType
 from mindcc.ir.value import Value
@@ -159,27 +162,56 @@ def public_modules() -> list[ModuleType]:
     ]
 
 
-def _summary(x: object) -> str:
-    return " ".join((inspect.getdoc(x) or "").partition("\n\n")[0].split())
+def _described(x: object, depth: int) -> str:
+    """Its docstring, for an item at that depth of a list."""
+    summary, _, details = (inspect.getdoc(x) or "").partition("\n\n")
+    return " ".join(summary.split()) + textwrap.indent(f"\n\n{details}\n" if details else "", "  " * depth)
 
 
 def _entries(name: str, x: Any) -> Iterator[str]:
     if not inspect.isclass(x):
-        yield f"- `{name}{signature(x)}` {_summary(x)}" if callable(x) else f"- `{name}`"
+        yield f"- `{name}{signature(x)}` {_described(x, 1)}" if callable(x) else f"- `{name}`"
         return
     arguments = "" if x is CompiledModel else signature(x if "__signature__" in dir(x) else x.__init__)
-    yield f"- `{name}{re.sub(r'self(, )?| -> None$', '', arguments)}` {_summary(x)}"
+    yield f"- `{name}{re.sub(r'self(, )?| -> None$', '', arguments)}` {_described(x, 1)}"
     for member, value in sorted(vars(x).items()):
         is_inherited = any(hasattr(base, member) for base in x.__bases__)
         if member.startswith("_") or is_inherited or not isinstance(value, property | staticmethod | type(_entries)):
             continue
         arguments = "" if isinstance(value, property) else signature(getattr(x, member), inspect.isfunction(value))
-        yield f"  - `{member}{re.sub(r'self(, )?', '', arguments)}` {_summary(getattr(x, member))}"
+        yield f"  - `{member}{re.sub(r'self(, )?', '', arguments)}` {_described(getattr(x, member), 2)}"
+
+
+def _options(actions: Iterable[argparse.Action]) -> Iterator[str]:
+    for x in actions:
+        value = "|".join(x.choices or ()) or x.metavar or x.dest.upper() * (x.nargs != 0)
+        if x.help and x.dest != "help":
+            spelling = f"{', '.join(x.option_strings)} {value}".strip()
+            yield f"- `{spelling}`: {x.help}"
+
+
+def _commands() -> Iterator[str]:
+    commands = command_parsers()[1]
+    shared = set.intersection(*({x.dest for x in command._actions} for command in commands.values()))
+    yield from ["## Commands", "", "All take these:", ""]
+    yield from _options(x for x in commands["run"]._actions if x.dest in shared)
+    for name, command in commands.items():
+        yield from ["", f"### `mindcc {name}`", "", str(command.description), ""]
+        yield from _options(x for x in command._actions if x.dest not in shared)
+
+
+def _onnx_operators() -> Iterator[str]:
+    domains = defaultdict(list)
+    for domain, _, name in (x.rpartition(".") for x in sorted(TABLE)):
+        domains[domain or "ai.onnx"].append(f"`{name}`")
+    yield from ["## ONNX operators", "", "Standard operators that have a function body need no entry here.", ""]
+    yield from (textwrap.fill(f"Of `{domain}`: {', '.join(names)}.", 120) + "\n" for domain, names in domains.items())
 
 
 def reference() -> str:
-    lines = ["# Python reference", "", f"<!-- {NOTICE} -->", ""]
-    lines += ["Each public name stands here once in full, under the shortest path that has it.", ""]
+    lines = ["# Reference", "", f"<!-- {NOTICE} -->", ""]
+    lines += ["Commands, ONNX's operators, and each public Python name, under the shortest path that has it.", ""]
+    lines += [*_commands(), "", *_onnx_operators()]
     lines += ["## The result of `mindcc.compile`", "", *_entries("CompiledModel", CompiledModel)]
     seen: dict[int, str] = {}
     for module in public_modules():
@@ -194,7 +226,7 @@ def reference() -> str:
                 own += _entries(name, x)
             else:
                 known.append(f"`{name}`" + f" (`{first.removeprefix('mindcc.')}`)" * (not first.endswith(f".{name}")))
-        lines += ["", f"## `{module.__name__}`", "", _summary(module), *[""] * bool(own), *own]
+        lines += ["", f"## `{module.__name__}`", "", _described(module, 0).rstrip(), *[""] * bool(own), *own]
         lines += ["", textwrap.fill(f"As above: {', '.join(known)}.", 120)] * bool(known)
     return "\n".join(lines) + "\n"
 

@@ -44,8 +44,9 @@ def load(file_name: str | os.PathLike[str], **options: Any) -> LoadedGraph:
 class GraphCell(Cell):
     """Runs a loaded graph, compiled in either mode. The file's weights are its parameters, under their names.
 
-    Statistics, what it writes and what was frozen on export are not trainable. `params_init` gives other values.
-    An obfuscated file needs its `obf_random_seed`.
+    Statistics, what it writes and what was frozen on export are not trainable, unless you set `requires_grad`.
+    `params_init` maps names to tensors of the same shape and type, which replace the file's values; a name that the
+    file lacks is refused, unless every weight gets a value anyway. An obfuscated file needs its `obf_random_seed`.
     """
 
     _mc_always_compiles = True

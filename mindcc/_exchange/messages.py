@@ -21,7 +21,10 @@ def load_mindir(file_name: str | os.PathLike[str]) -> Any:
 
 
 def save_mindir(model: Any, file_name: str | os.PathLike[str]) -> None:
-    """Writes what `load_mindir` returned to `file_name` plus ".mindir"."""
+    """Writes what `load_mindir` returned to `file_name` plus ".mindir".
+
+    Fields that mindcc does not know are kept. External weights are not copied.
+    """
     if not isinstance(model, _message_class()):
         raise ArgumentError(f"save_mindir takes what load_mindir returns, not a {type(model).__name__}.")
     path = paths.to_write(file_name)

@@ -59,6 +59,18 @@ def set_auto_parallel_context(**kwargs: Any) -> None:
     """Sets how the ranks of a job share a training.
 
     Call it before the optimizer and the step are made. If one setting is refused, none changes.
+
+    - `parallel_mode`: "data_parallel" or "semi_auto_parallel", which are the same, since no operator is ever split.
+    - `gradients_mean` averages the gradients; by default they are summed.
+    - `parameter_broadcast`: the first rank's parameters prevail, even over what another has loaded.
+    - `comm_fusion` makes buckets by `{"allreduce": {"mode": "size", "config": MiB}}`, and `all_reduce_fusion_config`
+      cuts them at positions among the parameters.
+    - `enable_parallel_optimizer` shards the optimizer's state, from the KiB that `parallel_optimizer_config` gives as
+      `{"parallel_optimizer_threshold": 64}`.
+    - `pipeline_stages`: their number. `full_batch` is taken if each has one rank.
+    - `strategy_ckpt_config`: `{"save_file": path}`, for a strategy file in MindSpore's format, written when the step is
+      made.
+    - `device_num`, `global_rank`: without a job, for whom a step is exported.
     """
     check.entries("", kwargs, {name: test for name, (_, test) in _SETTINGS.items()})
     for name, value in copy.deepcopy(kwargs).items():

@@ -42,6 +42,9 @@ def load_checkpoint(
     """The parameters and strings of a file, by name. They are also put into `net`, if that is given.
 
     A CRC is always checked; `crc_check` adds a warning where there is none.
+
+    A file that exists is read as what it holds, whatever its name. `choice_func`, `specify_prefix` and `filter_prefix`
+    pick entries by name.
     """
     check.refuse_options("load_checkpoint", others)
     entries = files.read(files.find(ckpt_file_name, format), crc_check)
@@ -74,7 +77,10 @@ def load_checkpoint_async(
     choice_func: Callable[[str], bool] | None = None,
     **others: Any,
 ) -> PendingLoad:
-    """Starts reading a checkpoint, and returns at once."""
+    """Starts reading a checkpoint, and returns at once.
+
+    The `result()` of what it returns waits, and only then changes `net`.
+    """
     check.refuse_options("load_checkpoint_async", others)
     path = files.find(ckpt_file_name)
     return PendingLoad(lambda: _chosen(files.read(path), filter_prefix, specify_prefix, choice_func), net, strict_load)

@@ -39,6 +39,11 @@ def save_checkpoint(
     `choice_func` picks among those by name; `append_dict` adds numbers, strings and tensors. With `async_save` the
     values are taken now and written by a thread. With `integrated_save`, all ranks must call it if the parameters
     are in shards or stages; without, each saves its own part.
+
+    `format` is "ckpt" or "safetensors", which holds no strings; by default it is what the name says, or else "ckpt". A
+    name in which neither suffix appears, in upper or lower case, gets one. A CRC is added unless `crc_check` is False.
+    The next save or load waits for a thread that is writing, and raises its error; without one, the program exits with
+    status 1.
     """
     check.refuse_options("save_checkpoint", others)
     in_background = bool(check.choice("async_save", async_save, ASYNC_MODES))

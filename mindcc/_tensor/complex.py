@@ -30,7 +30,16 @@ def _forwarded(name: str) -> Callable[..., Any]:
 
 
 class ComplexTensor(Bundle):
-    """What `Tensor` gives for complex data. Its two parts have one shape, and are both float32 or both float64."""
+    """What `Tensor` gives for complex data. Its two parts have one shape, and are both float32 or both float64.
+
+    `astype(complex64)`, `ops.complex` and `ops.polar` make one too. It takes only these:
+
+    - `+ - * / ** @ == !=`, `exp`, `log`, `sqrt`, `square`, `reciprocal`, `dot`, `outer`, `sum`, `mean`, `cumsum`,
+      `where`;
+    - `real()`, `imag()`, `conj()`, `angle()` and `abs()`;
+    - subscripts and assignment, reshaping, transposing, joining, splitting, `flip`, `roll` and `tile`;
+    - `jit`, `vmap` and `vjp`, and captured branches and loops.
+    """
 
     __array_priority__ = 100
     __hash__ = object.__hash__

@@ -106,8 +106,19 @@ _forced_eager = ContextVar("forced_eager", default=False)
 def set_context(**options: Any) -> None:
     """Changes settings of the process, such as `mode`, `device_target` and `runtime_num_threads`.
 
-    It takes the fields of `Settings`, and those of MindSpore that only tune another device or a cache. If one is
-    refused, none changes.
+    - `mode`: `PYNATIVE_MODE`, the default, or `GRAPH_MODE`.
+    - `device_target`, `device_id`: "CPU", the default, or "GPU", and the GPU's number.
+    - `runtime_num_threads`: the threads of compiled code.
+    - `max_call_depth`: how deeply cells may nest.
+    - `precompile_only`: compile, but run nothing and return None.
+    - `grad_for_scalar`: differentiate by Python numbers too.
+    - `save_graphs`, `save_graphs_path`: write the graph after each pass, as text.
+    - `print_file_path`: where `ops.print_` writes, for `parse_print`.
+    - `max_device_memory`, `ascend_config`, `enable_compile_cache` and the like tune other devices or caches, and change
+      nothing. Nor do `jit_config`, `jit_syntax_level`, `enable_graph_kernel`, `deterministic` and
+      `pynative_synchronize`: code is always fully optimised, deterministic and synchronous.
+
+    Any other setting is refused by name, and then none changes.
     """
     for name, value in options.items():
         _check(name, value)

@@ -20,7 +20,10 @@ _LANE_STEP, _REPLICA_STEP = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D  # any large 
 
 
 class Generator:
-    """A seed, and the number of draws since. Both are in the parameter `state`, so compiled code advances it too."""
+    """A seed, and the number of draws since. Both are in the parameter `state`, so compiled code advances it too.
+
+    It starts at the seed 0. A cell that has `state` as an attribute saves it in checkpoints.
+    """
 
     def __init__(self) -> None:
         self.state = Parameter(np.zeros(2, np.int64), "generator_state", requires_grad=False)
@@ -88,7 +91,7 @@ def get_seed() -> int | None:
 
 
 def manual_seed(seed: int) -> Generator:
-    """Seeds the default generator, and initial weights."""
+    """Seeds the default generator, initial weights and datasets. Unseeded, they differ from run to run."""
     default_generator.manual_seed(seed)
     initializers.reseed(int(seed) % 2**64)
     return default_generator

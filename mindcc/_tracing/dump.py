@@ -26,6 +26,8 @@ def set_dump(target: Cell, enabled: bool = True, *, path: str | os.PathLike[str]
     """From now on, each call of `target` writes its tensors to the folder `path`, as in `000007.head.output0.npy`.
 
     The number counts the dumped calls of all cells in this process. bfloat16 is written as float32.
+
+    `set_dump(target, False)` ends that. No configuration file is read.
     """
     if not isinstance(target, Cell) or not isinstance(enabled, bool):
         raise ArgumentError(f"set_dump takes a cell and True or False, not a {type(target).__name__} and {enabled!r}.")

@@ -23,6 +23,9 @@ class AutoBoost:
     """Applies the boost algorithms of a level and a configuration to a network and its optimizer.
 
     `boost_config_dict` is a dict, or the path of a JSON file. `boost_config` tells which algorithms are then on.
+
+    The results of `network_auto_process_train` go into a `BoostTrainOneStepCell`, or its twin with a loss scale. An
+    optimizer that it has made is refused by an `AutoBoost` with other settings.
     """
 
     def __init__(self, level: str = "O0", boost_config_dict: Mapping[str, Any] | PathLike = "") -> None:

@@ -23,6 +23,7 @@ class ImageFolderDataset(FileSource):
 
     Classes are numbered in the order of their names, or by `class_indexing`, which also selects them. An image is its
     file's bytes or, with `decode`, uint8[height, width, 3]. Hidden files and folders are passed over.
+    Decoding needs the extra `vision`, and ignores EXIF's orientation, as MindSpore does.
     """
 
     def __init__(

@@ -159,6 +159,8 @@ class GeneratorDataset(Source):
 
     The first kind is shuffled by default, and can have several workers: forked processes or, without
     `python_multiprocessing`, threads. `shuffle=True` draws the rows of the others from a buffer of up to 64 MB.
+
+    A bare generator's rows are kept in a temporary file for later passes.
     """
 
     def __init__(

@@ -1,4 +1,18 @@
-"""NumPy's functions over tensors. Python's floats give float32 here, and its integers int32."""
+"""NumPy's functions over tensors. Python's floats give float32 here, and its integers int32.
+
+They take tensors, arrays, lists and numbers. Unlike in NumPy:
+
+- Integers become float32 where a float is needed, in `reciprocal` too. Positions, counts and sums of integers are
+  int64.
+- Arguments have MindSpore's names and order, as in `mean(a, axis, keepdims, dtype)`. There is no `out`, and `axis=()`
+  means all axes.
+- `take`, `choose` and `ravel_multi_index` clip their indices by default; in `take`, a negative one still counts from
+  the end. `empty` is filled with zeros.
+- `pad` has no `reflect_type="odd"`, `gradient` no `edge_order=2`, and `histogram` no named rules for its bins.
+  `piecewise` gives each function the whole array. `norm` has no spectral or nuclear norm.
+- Under `jit`, `nonzero`, `flatnonzero`, `argwhere`, `where(condition)`, `unique` and `union1d` have a length that only
+  the run knows. `intersect1d`, `setdiff1d`, and `bincount` without `length` must be called eagerly.
+"""
 
 from math import e, inf, nan, pi
 

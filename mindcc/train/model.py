@@ -38,6 +38,10 @@ class Model:
 
     `eval_network` replaces the network with its loss in evaluation; `eval_indexes` then says which of its results are
     the loss, the prediction and the label. `kwargs` go to `amp.build_train_network`, as `loss_scale_manager` does.
+
+    Without `loss_fn`, the network takes the whole batch and returns its loss; without `optimizer` it is the whole step.
+    `metrics` is a set of names, or a dict of `Metric` objects. Evaluation and `predict` use the network's own
+    precision.
     """
 
     def __init__(

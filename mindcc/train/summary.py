@@ -25,7 +25,11 @@ PNG_COLOR_TYPES = {1: 0, 3: 2}  # by the number of channels
 
 
 class SummaryRecord:
-    """Collects values with `add_value`, and writes them under a step with `record`. Use it in a `with` statement."""
+    """Collects values with `add_value`, and writes them under a step with `record`. Use it in a `with` statement.
+
+    The kinds are "scalar", "histogram", "image" and "tensor". The files are TensorBoard's, not MindInsight's, and need
+    the extra `tensorboard`.
+    """
 
     def __init__(self, log_dir: PathLike, file_prefix: str = "events", file_suffix: str = "_MS", **others: Any) -> None:
         check.refuse_options("SummaryRecord", others)

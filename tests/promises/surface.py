@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 
 import mindcc
-from mindcc._cli.main import _parser, main
+from mindcc._cli.main import main
+from mindcc._cli.options import command_parsers
 from mindcc._model import CompiledModel
 from mindcc._tensor.tensor import METHODS
 
@@ -90,7 +91,7 @@ def declarations(name, model, *options):
 
 PARTS = {
     "python.txt": lambda: sorted(python_names()),
-    "command_line.txt": lambda: sorted(command_line(_parser())),
+    "command_line.txt": lambda: sorted(command_line(command_parsers()[0])),
     "headers.txt": lambda: [line for name, words in HEADERS.items() for line in declarations(name, *words)],
 }
 

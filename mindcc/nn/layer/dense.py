@@ -116,7 +116,11 @@ class Embedding(Cell):
 
 
 class EmbeddingLookup(Cell):
-    """An `Embedding` whose table has a `RowTensor` for its gradient, if `sparse`: one row for each lookup."""
+    """An `Embedding` whose table has a `RowTensor` for its gradient, if `sparse`: one row for each lookup.
+
+    It has all rows if the table is also used in another way, inside a captured loop or branch, or for a single index.
+    Optimizers accept it, but update densely; `ops.scatter_add` makes a sparse update.
+    """
 
     def __init__(
         self,

@@ -137,7 +137,10 @@ class RNNCell(_Step):
 
 
 class TimeDistributed(Cell):
-    """Applies `layer` at each position of `time_axis`: in turn, or at once with that axis merged into another."""
+    """Applies `layer` at each position of `time_axis`: in turn, or at once with that axis merged into another.
+
+    Without `reshape_with_axis`, it is unrolled.
+    """
 
     def __init__(self, layer: Callable[..., Any], time_axis: int, reshape_with_axis: int | None = None) -> None:
         super().__init__()

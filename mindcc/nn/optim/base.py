@@ -38,7 +38,14 @@ def opt_init_args_register(fn: Function) -> Function:
 class Optimizer(Updater):
     """A cell that is called with one gradient for each of its `parameters`, and updates those.
 
-    A subclass does that in `construct`, and advances `global_step` there.
+    The gradient is first divided by `loss_scale`, and gains `weight_decay * w`. Without groups, parameters with "beta"
+    or "gamma" in their names do not decay. A group is a dict of "params" and any of "lr", "weight_decay" and
+    "grad_centralization", which acts only where `shape[1]` is a multiple of 16. A last dict `{"order_params": [...]}`
+    sets the order of `parameters`.
+
+    State and arithmetic are float32, even for weights in a half float. The state has `global_step`, and `learning_rate`
+    unless that is a schedule. A subclass updates in `construct`, with `decay_weight`, `gradients_centralization`,
+    `scale_grad` and `get_lr`, and advances `global_step` there.
     """
 
     def __init__(

@@ -16,7 +16,10 @@ from mindcc.nn.optim.groups import Decay, Rate
 
 
 class Momentum(Stepper):
-    """`a = momentum * a + g`, and the weight moves by `a`; with Nesterov's rule, by `g + momentum * a`."""
+    """`a = momentum * a + g`, and the weight moves by `a`; with Nesterov's rule, by `g + momentum * a`.
+
+    Its state is `momentum` and `moments.*`. It obeys `use_nesterov`, which MindSpore ignores on a CPU.
+    """
 
     def __init__(
         self,
@@ -38,7 +41,10 @@ class Momentum(Stepper):
 
 
 class SGD(Stepper):
-    """`Momentum`, where each gradient but the first counts `1 - dampening`. A momentum of 0 is for good."""
+    """`Momentum`, where each gradient but the first counts `1 - dampening`. A momentum of 0 is for good.
+
+    Its state is `momentum`, `accum.*` and `stat.*`.
+    """
 
     def __init__(
         self,
@@ -87,6 +93,8 @@ class Adam(_TwoMoments):
     """Moves by `m / (sqrt(v) + eps)`, for the running means `m` of the gradient and `v` of its square.
 
     Unlike in PyTorch, the bias corrections scale the rate, and so leave `eps` out. Updates never need a lock.
+
+    Its state is `beta1_power`, `beta2_power`, `moment1.*`, `moment2.*` and `vhat.*`.
     """
 
     def __init__(
@@ -129,7 +137,10 @@ class Adam(_TwoMoments):
 
 
 class AdamWeightDecay(_TwoMoments):
-    """Moves by `m / (sqrt(v) + eps) + weight_decay * w`. Unlike PyTorch's AdamW, it has no bias correction."""
+    """Moves by `m / (sqrt(v) + eps) + weight_decay * w`. Unlike PyTorch's AdamW, it has no bias correction.
+
+    Its state is `adam_m.*` and `adam_v.*`.
+    """
 
     _mc_decays_gradients = False
 
@@ -152,7 +163,10 @@ class AdamWeightDecay(_TwoMoments):
 
 
 class Lamb(_TwoMoments):
-    """Adam's direction with decoupled decay, stretched to the length of the weight unless either is zero."""
+    """Adam's direction with decoupled decay, stretched to the length of the weight unless either is zero.
+
+    Its state is `lamb_m.*` and `lamb_v.*`.
+    """
 
     _mc_decays_gradients = False
 
@@ -181,7 +195,10 @@ class Lamb(_TwoMoments):
 
 
 class AdaMax(_TwoMoments):
-    """`Adam` with a fading maximum of the gradients in place of the root of their mean square."""
+    """`Adam` with a fading maximum of the gradients in place of the root of their mean square.
+
+    Its state is `beta1_power`, `moment1.*` and `moment2.*`.
+    """
 
     def __init__(
         self,
@@ -206,7 +223,10 @@ class AdaMax(_TwoMoments):
 
 
 class RMSProp(Stepper):
-    """Divides by `sqrt(s + epsilon)`, where the mean square `s` starts at 1. The momentum gathers whole steps."""
+    """Divides by `sqrt(s + epsilon)`, where the mean square `s` starts at 1. The momentum gathers whole steps.
+
+    Its state is `mean_square.*`, `mean_grad.*` and `moment.*`.
+    """
 
     def __init__(
         self,
@@ -237,7 +257,10 @@ class RMSProp(Stepper):
 
 
 class Adagrad(Stepper):
-    """Divides by the root of the sum of all squared gradients, which starts at `accum`."""
+    """Divides by the root of the sum of all squared gradients, which starts at `accum`.
+
+    Its state is `accum.*`.
+    """
 
     def __init__(
         self,
@@ -260,7 +283,10 @@ class Adagrad(Stepper):
 
 
 class Adadelta(Stepper):
-    """Scales the gradient by the ratio of two root mean squares: that of the moves, and that of the gradients."""
+    """Scales the gradient by the ratio of two root mean squares: that of the moves, and that of the gradients.
+
+    Its state is `accum.*` and `accum_update.*`.
+    """
 
     def __init__(
         self,

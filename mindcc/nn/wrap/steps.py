@@ -43,6 +43,10 @@ class TrainOneStepCell(Cell):
 
     `sens` multiplies the gradients. With `return_grad` the result is the loss and a dict of them by name.
     `grad`, `grad_no_sens` and `hyper_map` are there for subclasses.
+
+    A subclass also finds `network`, `optimizer`, `weights`, `sens` and `grad_reducer`. Calling `network` and then its
+    gradient on the same inputs counts as one run, as for any cell in training after `set_grad()`: dropout draws once,
+    and running statistics move once.
     """
 
     _mc_is_step = True

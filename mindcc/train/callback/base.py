@@ -48,7 +48,16 @@ class Position:
 
 
 class RunContext:
-    """What a callback is given: the facts of the run, and a way to stop it."""
+    """What a callback is given: the facts of the run, and a way to stop it.
+
+    `original_args()` is a dict whose items are also attributes. Epochs and steps count from 1.
+
+    - Always: `mode`, `batch_num`, `cur_step_num`, `net_outputs`, `network`, `list_callback`, `dataset_sink_mode`.
+    - In training: `epoch_num`, `cur_epoch_num`, `cur_step_in_epoch`, `train_network`, `optimizer`, `loss_fn`,
+      `metric_fns`, `train_dataset`, `train_dataset_element`, `latest_ckpt_file`.
+    - In evaluation: `eval_network`, `valid_dataset`, `eval_dataset_element`, and at its end `metrics`.
+    - At the end of a validated epoch: `metrics`, and `eval_results`, which adds `eval_loss`.
+    """
 
     def __init__(
         self, original_args: dict[str, Any], position: Position | None = None, training: RunContext | None = None

@@ -44,7 +44,13 @@ def remove_waypoints(folder: Path, first_epoch: int = 0) -> None:
 
 
 class SummaryLandscape:
-    """Plots the run that a `SummaryCollector` with "collect_landscape" has saved in `summary_dir`."""
+    """Plots the run that a `SummaryCollector` with "collect_landscape" has saved in `summary_dir`.
+
+    It finds the plane through the last weights in which they moved most, evaluates the model's `Loss` metric on a grid
+    in it, and writes landscape.svg, with the run's path, and the numbers as landscape.npz. In the collector's dict,
+    `landscape_size` (40) is the number of points along a side, and `num_samples` (2048) how much of the dataset each
+    takes. MindSpore's `intervals`, `create_landscape` and `unit="step"` are refused.
+    """
 
     def __init__(self, summary_dir: PathLike) -> None:
         self._folder = as_path(summary_dir)

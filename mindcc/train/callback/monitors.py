@@ -22,7 +22,10 @@ class DivergedError(Error, ValueError):
 
 
 class LossMonitor(Callback):
-    """Prints the loss every so many steps, and each validation's metrics. A loss that is not finite is an error."""
+    """Prints the loss every so many steps, and each validation's metrics. A loss that is not finite is an error.
+
+    A step that loss scaling has skipped may have any loss.
+    """
 
     def __init__(self, per_print_times: int = 1) -> None:
         self.__printing = Metronome(check.whole("per_print_times", per_print_times, 0))

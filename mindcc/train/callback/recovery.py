@@ -96,7 +96,8 @@ class BackupAndRestore(Callback):
 class OnRequestExit(Callback):
     """On the signal `sig`, finishes the step, writes NAME_train.ckpt and NAME_train.mindir, and ends the run.
 
-    In `Model.eval` the files are NAME_eval.ckpt and NAME_eval.mindir.
+    In `Model.eval` the files are NAME_eval.ckpt and NAME_eval.mindir. An epoch that is cut short ends in the run that
+    resumes.
     """
 
     def __init__(
@@ -158,7 +159,7 @@ class TFTRegister(OnRequestExit):
     """When a rank fails with an exception, or any gets SIGTERM, it saves the last whole step, and training ends.
 
     The file is `ckpt_save_path`/tft_saved_checkpoints-step_STEP/rank_RANK/ttp_rank_RANK-EPOCH_STEP.ckpt. No controller
-    is involved, so the first three arguments change nothing.
+    is involved, so the first three arguments change nothing, and it cannot outlive a SIGKILL.
     """
 
     def __init__(self, ctrl_rank_id: int, ctrl_ip: str, ctrl_port: int, ckpt_save_path: files.PathLike) -> None:

@@ -100,7 +100,12 @@ class _Watching(Callback):
 
 
 class EarlyStopping(_Watching):
-    """Stops once `patience` epochs in a row, or one for 0, have not improved by `min_delta` or beaten `baseline`."""
+    """Stops once `patience` epochs in a row, or one for 0, have not improved by `min_delta` or beaten `baseline`.
+
+    `monitor` is a metric, "eval_loss" or "loss". With `mode="auto"`, lower is better for `Loss`, `MAE`, `MSE` and
+    `Perplexity`, and for a name with a word such as "loss", "error" or "rmse". With `restore_best_weights`, stopping
+    goes back to the best epoch.
+    """
 
     def __init__(
         self,
