@@ -64,7 +64,11 @@ def convolve(
 
 @Primitive
 def winograd(x: Value, panels: Value, *, shape: Shape, tile: tuple[int, int], padding: Padding) -> Value:
-    """A 3x3 convolution in tiles of `tile` pixels. Its weights come transformed: [panels, points, channels, width]."""
+    """A convolution in tiles of `tile` pixels, with three taps on each axis where that is above 1, and else one.
+
+    Its weights come transformed: [panels, points, channels, width]. The channels of `x` may lie on two axes, in parts
+    of whole vectors.
+    """
     return bind(winograd, Type(dtypes.float32, shape), x, panels, shape=shape, tile=tile, padding=padding)
 
 
@@ -97,6 +101,11 @@ def attention_backward(q: Value, k: Value, v: Value, *others: Value, steps: tupl
 def has_few_queries(q: Value, lanes: int) -> bool:
     """Whether attention had better take its queries one by one than in the lanes of a vector."""
     return dims.upper(q.shape[-2]) <= max(lanes // 3, 1)
+
+
+def points_of(outputs: int) -> int:
+    """Of a Winograd tile, along one axis."""
+    return outputs + 2 if outputs > 1 else 1
 
 
 def tile_count(images: Shape, tile: tuple[int, int]) -> Dim:

@@ -60,6 +60,13 @@ typedef int32_t mc_index;
 #define MC_INLINE static inline
 #endif
 
+/* For rare cases, which stay out of the loops that call them. */
+#if MC_GNU
+#define MC_SELDOM static __attribute__((noinline, unused))
+#else
+#define MC_SELDOM static inline
+#endif
+
 /* For the functions that CUDA kernels call too. */
 #if defined(__CUDACC__)
 #define MC_SCALAR static inline __host__ __device__

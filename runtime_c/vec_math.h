@@ -123,4 +123,34 @@ MC_INLINE vf32 vlog(vf32 x) {
   return vselect(vle(x, vsplat(FLT_MAX)), result, x);
 }
 
+/* Up to here, the products of an angle's half turns with the first three parts of pi are exact. */
+#define MC_WIDEST_ANGLE 4096.0f
+
+MC_SELDOM void mc_mend_wide_angles(const float *x, float *y, bool is_cosine) {
+  for (int i = 0; i < LANES; i++)
+    if (fabsf(x[i]) > MC_WIDEST_ANGLE) y[i] = is_cosine ? cosf(x[i]) : sinf(x[i]);
+}
+
+/* Within 3.5 ulp, and never beyond 1. Both functions are, but for the sign, the sine of the way from their nearest zero. */
+MC_INLINE vf32 mc_sine(vf32 x, bool is_cosine) {
+  static const float pi[] = {0x1.922p1f, -0x1.2aep-17f, -0x1.deap-30f, 0x1.184698p-43f};
+  static const float series[] = {-0.166666597f, 0.00833306927f, -0.000198097681f, 2.60605384e-06f};
+  const vf32 one = vsplat(1.0f), rounder = vsplat(0x1.8p23f), shift = vsplat(is_cosine ? 0.5f : 0.0f);
+  const vf32 n = vsub(vadd(vfma(vabs(x), vsplat(0.318309886f), shift), rounder), rounder), half = vmul(n, vsplat(0.5f));
+  vf32 r = vabs(x);
+  UNROLL for (int i = 0; i < 4; i++) r = vfnma(vsub(n, shift), vsplat(pi[i]), r);
+  const vf32 square = vmul(r, r), sign = is_cosine ? one : vcopysign(one, x);
+  const vf32 sine = vat_most(vat_least(vfma(vmul(r, square), mc_polynomial(square, series, 4), r), vneg(one)), one);
+  const vf32 result = vmul(sine, vselect(veq(half, vsub(vadd(half, rounder), rounder)), sign, vneg(sign)));
+  if (!vmask_any(vlt(vsplat(MC_WIDEST_ANGLE), vabs(x)))) return result;
+  float angles[LANES], results[LANES];
+  vstore(angles, x);
+  vstore(results, result);
+  mc_mend_wide_angles(angles, results, is_cosine);
+  return vload(results);
+}
+
+MC_INLINE vf32 vsin(vf32 x) { return mc_sine(x, false); }
+MC_INLINE vf32 vcos(vf32 x) { return mc_sine(x, true); }
+
 #endif

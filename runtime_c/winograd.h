@@ -2,7 +2,7 @@
 
    `mc_spread_M` turns M + 2 neighbouring pixels into one value for each interpolation point; `mc_collect_M` turns the
    products at those points into M outputs. The points are 0, ±1 and infinity for M = 2, and 0, ±√½, ±√2 and infinity
-   for M = 4. */
+   for M = 4. M = 1 stands for an axis on which the filter has one tap, and so one point. */
 #ifndef MINDCC_WINOGRAD_H
 #define MINDCC_WINOGRAD_H
 
@@ -10,6 +10,9 @@
 
 #define MC_SQRT_HALF 0.70710678f
 #define MC_SQRT_TWO 1.41421356f
+
+MC_INLINE void mc_spread_1(vf32 *v) { (void)v; }
+MC_INLINE void mc_collect_1(vf32 *v) { (void)v; }
 
 MC_INLINE void mc_spread_2(vf32 *v) {
   const vf32 d0 = v[0], d1 = v[1], d2 = v[2], d3 = v[3];

@@ -10,12 +10,6 @@
 
 #include "winograd.h"
 
-#if MC_GNU
-#define MC_SELDOM static __attribute__((noinline, unused))
-#else
-#define MC_SELDOM static inline
-#endif
-
 /* Some of a tile's windows: bit `i * wide + j` stands for the one that begins at its pixel (i, j). */
 typedef uint64_t mc_windows;
 #define MC_ALL_WINDOWS UINT64_MAX
@@ -41,7 +35,7 @@ MC_INLINE bool mc_looks_even(vf32 whole, const vf32 middle[4]) {
   return total < INFINITY;
 }
 
-/* The windows of 1 or 3 pixels a `side` that hold only zeros. Or all, if another lies too far below the tile's
+/* The windows of up to 1 or 3 pixels a `side` that hold only zeros. Or all, if another lies too far below the tile's
    greatest magnitude, or if that is NaN or could overflow. */
 MC_SELDOM mc_windows mc_inspect(mc_patch patch, int side) {
   vf32 sizes[6 * 6], peaks = vzero();
@@ -57,12 +51,12 @@ MC_SELDOM mc_windows mc_inspect(mc_patch patch, int side) {
 
   const vf32 least = vsplat(peak / (side == 3 ? MC_WINDOW_RATIO : MC_PIXEL_RATIO));
   mc_windows blank = 0;
-  for (int y = 0; y + side <= patch.high; y++)
-    for (int at = y * patch.wide; at + side <= (y + 1) * patch.wide; at++) {
+  const int high = (int)mc_min(side, patch.high), wide = (int)mc_min(side, patch.wide);
+  for (int y = 0; y + high <= patch.high; y++)
+    for (int at = y * patch.wide; at + wide <= (y + 1) * patch.wide; at++) {
       vf32 size = sizes[at];
-      if (side == 3) {
-        UNROLL for (int i = 1; i < 9; i++) size = vat_least(size, sizes[at + i / 3 * patch.wide + i % 3]);
-      }
+      for (int i = 0; i < high; i++)
+        for (int j = 0; j < wide; j++) size = vat_least(size, sizes[at + i * patch.wide + j]);
       if (vmask_any(vlt(least, size))) continue;
       if (vmask_any(vne(size, vzero()))) return MC_ALL_WINDOWS;
       blank |= (mc_windows)1 << at;
@@ -70,34 +64,30 @@ MC_SELDOM mc_windows mc_inspect(mc_patch patch, int side) {
   return blank;
 }
 
-/* A filter's three taps along an axis of `points`, from its values at the first three of those and at the last. */
-MC_INLINE void mc_recover_taps(vf32 *v, int points) {
+/* A filter's taps along an axis, from its values at the `points`, which are `stride` vectors apart. */
+MC_INLINE void mc_recover_taps(vf32 *v, int stride, int points) {
+  if (points == 1) return;
   v[0] = vmul(v[0], vsplat(points == 4 ? -1.0f : 1.0f));
-  v[1] = vmul(vsub(v[1], v[2]), vsplat(points == 4 ? 1.0f : -1.5f * MC_SQRT_HALF));
-  v[2] = v[3];
+  v[stride] = vmul(vsub(v[stride], v[2 * stride]), vsplat(points == 4 ? 1.0f : -1.5f * MC_SQRT_HALF));
+  v[2 * stride] = v[(points - 1) * stride];
 }
 
 /* Adds a tile's convolution to `outputs`, [high, wide, width]. `panel` is transformed: [high, wide, channels, width]. */
 MC_SELDOM void mc_convolve_directly(mc_patch patch, const float *panel, mc_index width, float *restrict outputs) {
-  const mc_index point_stride = patch.channels * width;
+  const int high = (int)mc_min(3, patch.high), wide = (int)mc_min(3, patch.wide);
+  vf32 taps[6 * 6];
+  for (int at = 0; at < 6 * 6; at++) taps[at] = vzero();
   for (mc_index c = 0; c < patch.channels; c++)
     for (mc_index n = 0; n < width; n += LANES) {
-      vf32 rows[4][4], taps[3][4];
-      for (int i = 0; i < 4; i++) {
-        const float *const row = panel + (i < 3 ? i : patch.high - 1) * patch.wide * point_stride + c * width + n;
-        UNROLL for (int j = 0; j < 4; j++) rows[i][j] = vload(row + (j < 3 ? j : patch.wide - 1) * point_stride);
-        mc_recover_taps(rows[i], patch.wide);
-      }
-      UNROLL for (int j = 0; j < 3; j++) {
-        UNROLL for (int i = 0; i < 4; i++) taps[j][i] = rows[i][j];
-        mc_recover_taps(taps[j], patch.high);
-      }
-      for (int y = 0; y < patch.high - 2; y++)
-        for (int at = y * patch.wide; at < (y + 1) * patch.wide - 2; at++) {
+      for (int at = 0; at < patch.high * patch.wide; at++) taps[at] = vload(panel + (at * patch.channels + c) * width + n);
+      for (int i = 0; i < patch.high; i++) mc_recover_taps(taps + i * patch.wide, 1, patch.wide);
+      for (int j = 0; j < wide; j++) mc_recover_taps(taps + j, patch.wide, patch.high);
+      for (int y = 0; y + high <= patch.high; y++)
+        for (int at = y * patch.wide; at + wide <= (y + 1) * patch.wide; at++) {
           const float *const window = patch.pixels + at * patch.stride + c;
           vf32 sum = vzero();
-          UNROLL for (int i = 0; i < 3; i++)
-            UNROLL for (int j = 0; j < 3; j++) sum = vfma(vsplat(window[(i * patch.wide + j) * patch.stride]), taps[j][i], sum);
+          for (int i = 0; i < high * patch.wide; i += patch.wide)
+            for (int j = i; j < i + wide; j++) sum = vfma(vsplat(window[j * patch.stride]), taps[j], sum);
           vstore(outputs + at * width + n, vadd(sum, vload(outputs + at * width + n)));
         }
     }

@@ -73,6 +73,13 @@ def fit_log() -> tuple[Array, float]:
     return fit(lambda c: (2 * s + s**3 * polynomial(s * s, c)) / (2 * np.arctanh(s)) - 1, 2 / np.array([3.0, 5, 7]))
 
 
+def fit_sine() -> tuple[Array, float]:
+    """sin(r) = r + r^3 P(r^2)."""
+    r = nodes(0, math.pi / 2 * 1.001)
+    taylor = np.array([(-1) ** term / math.factorial(2 * term + 1) for term in range(1, 5)])
+    return fit(lambda c: (r + r**3 * polynomial(r * r, c)) / np.sin(r) - 1, taylor)
+
+
 def fit_erf(terms: int = 6) -> tuple[Array, float]:
     """erf(x) = x P(x^2) / (1 + x^2 Q(x^2)); P comes first."""
     x = nodes(0, ERF_SATURATES)
@@ -99,6 +106,7 @@ def report() -> Iterator[str]:
         "vexp": fit_exp(6),
         "mc_exp_ratio": fit_half_tanh(),
         "vlog": fit_log(),
+        "mc_sine": fit_sine(),
         "verf": fit_erf(),
     }
     for name, (coefficients, error) in fits.items():

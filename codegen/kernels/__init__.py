@@ -8,7 +8,7 @@
 | `block_levels` | the same, of any rows that may be rounded to 8 bits | columns | some rows times a panel |
 | `attention`, `attention_backward` | attention and its gradient | queries | a band of queries, or a head |
 | `attention_rows` | attention of a few queries | features, and keys | a query |
-| `winograd` | 3x3 convolution, in tiles of 2 or 4 pixels a side | filters | a group of tiles times a panel |
+| `winograd` | convolution by 3x3, 3x1 or 1x3, in tiles of 2 or 4 | filters | a group of tiles times a panel |
 | `winograd_weights` | the weight gradient of a 3x3 convolution | filters | a chunk of tiles times a panel |
 | `convolve` | convolution without a padded copy, on microcontrollers | nothing | a row of pixels |
 | `sliding` | depthwise convolution and pooling, of floats or levels | channels | a row of pixels |

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from mindcc.codegen import tiles
-from mindcc.codegen.kernel_ops import tile_count
+from mindcc.codegen.kernel_ops import points_of, tile_count
 from mindcc.codegen.kernels import register_tile
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.kernels.register_tile import RegisterTile
@@ -29,6 +29,10 @@ class Axis:
     length: str
     outputs_inside: int
     middle_can_precede: bool  # whether a tile's two middle inputs can begin before the image
+
+    @property
+    def points(self) -> int:
+        return points_of(self.outputs)
 
     @property
     def point_step(self) -> int:
@@ -97,7 +101,7 @@ def plan(builder: Builder) -> Kernel:
         epilogue=builder.epilogue((b.dim, y.dim, x.dim, n.dim), "result", n),
     )
     scratch = 4 * points * (plan.image.point_stride + max((group_size + 1) * width, channel_stride))
-    flops = 2 * value.size * 9 * channels  # counted as direct, so that speeds compare
+    flops = 2 * value.size * math.prod(3 for x in size if x > 1) * channels  # counted as direct, so that speeds compare
     kind = f"winograd{size[0]}x{size[1]}"
     return builder.finish(kind, "winograd", plan, tasks=groups * panels, flops=flops, scratch=scratch)
 
@@ -107,15 +111,22 @@ def plan_image(
 ) -> Image:
     """Of the anchor's first argument, for a convolution whose result has the shape `result`."""
     image, scope = builder.anchor.args[0], builder.scope
-    source_y, source_x, c = map(scope.counter, ("source_y", "source_x", "c"), image.shape[1:])
+    source_y, source_x = map(scope.counter, ("source_y", "source_x"), image.shape[1:3])
+    channels, before = int(dims.product(image.shape[3:])), ""
+    along = c = scope.counter("c", channels)
+    index = [b.dim, source_y.dim, source_x.dim, c.dim]
+    if image.rank == 5:
+        part, along = map(scope.counter, ("part", "channel"), image.shape[3:])
+        index[3:] = part.dim, along.dim
+        before = f"const mc_index part = c / {image.shape[4]}, channel = c % {image.shape[4]};\n"
     return Image(
         down=_axis(builder, 0, tile[0], result[1]),
         across=_axis(builder, 1, tile[1], result[2]),
-        channels=int(image.shape[3]),
+        channels=channels,
         channel_lanes=builder.live_lanes(c),
         channel_stride=channel_stride,
         point_stride=odd_lines(group_size * channel_stride),
-        load=builder.declare("pixel", builder.element(image, (b.dim, source_y.dim, source_x.dim, c.dim)), c),
+        load=before + builder.declare("pixel", builder.element(image, tuple(index)), along),
     )
 
 

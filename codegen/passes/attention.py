@@ -15,7 +15,7 @@ from mindcc.ir.rewrite import IsPrivate, Rule, rule
 from mindcc.ir.value import Value
 
 _WIDEST_HEAD = 512
-_PAGE_FLOATS, _MANY_KEYS = 512, 256  # so many rows that lie a multiple of that apart crowd a few sets of the cache
+_MANY_KEYS = 256  # so many rows, with other heads between them, crowd some sets of the cache and are not read ahead
 
 
 def fuse(is_suited: Callable[[Attention], bool]) -> Rule:
@@ -80,7 +80,6 @@ def _addressed(x: Value, is_reread: bool) -> Value | None:
     """None if it serves as it is."""
     apart, step = view_strides(x)[-2:]
     is_crowded = is_reread and dims.upper(x.shape[-2]) > _MANY_KEYS and apart not in (None, 0, x.shape[-1])
-    is_crowded = is_crowded and apart is not None and apart % _PAGE_FLOATS == 0
     return copy(x) if (apart is None or step is None or is_crowded) and not x.is_constant else None
 
 

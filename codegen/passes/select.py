@@ -85,10 +85,9 @@ class _Selector:
         rows = dims.upper(dims.product(pixels))
         channels = ops.reshape(x, (*x.shape[:-1], groups, w.shape[-2]))
         multiplier, share = multiplying.choose(self.target, channels, w, rows, dims.product(w.shape[:-1]), filters)
-        if tile := winograd.best_tile(self.target, value, share):
-            width = packing.panel_width(self.target, value, winograd.tile_count(value, tile), filters)
-            x, panels = operands.with_adjacent_channels(x), self.pack_for_winograd(w, tile, width)
-            return kernel_ops.winograd(x, panels, shape=value.shape, tile=tile, padding=value.attrs["padding"])
+        cheaper = self.line_in_threes(value, share) if value.rank == 3 else self.by_winograd(value, x, share)
+        if cheaper is not None:
+            return cheaper
         panels = self.pack_filters(w, groups, packing.panel_width(self.target, value, rows, filters))
         panels = ops.with_rank(self.stored(panels, rows, multiplier), len(pixels) + 4)
         if multiplier == FLOATS and (gated := _split_gate(value, is_private)):
@@ -97,6 +96,49 @@ class _Selector:
         patches = conv_patches(value, operands.image(x))
         patches = ops.move_axis(ops.reshape(patches, (*patches.shape[:-1], groups, w.shape[-2])), -2, len(pixels))
         return ops.reshape(contract(patches, panels, columns=filters, multiplier=multiplier), value.shape)
+
+    def by_winograd(self, conv: Value, x: Value, share: float) -> Value | None:
+        """`x` is its input, perhaps with the channels in parts."""
+        if not (tile := winograd.best_tile(self.target, conv, share)):
+            return None
+        width = packing.panel_width(self.target, conv, winograd.tile_count(conv, tile), conv.shape[-1])
+        x, panels = operands.with_adjacent_channels(x), self.pack_for_winograd(conv.args[1], tile, width)
+        return kernel_ops.winograd(x, panels, shape=conv.shape, tile=tile, padding=conv.attrs["padding"])
+
+    def line_in_threes(self, value: Value, share: float) -> Value | None:
+        """A line is an image with a column for each phase of the dilation, and each three taps are further channels.
+
+        Taps that are left over are added directly: a zero in their place would carry a NaN beyond its windows.
+        """
+        (x, w), attrs, target = value.args, value.attrs, self.target
+        if attrs["groups"] > 1 or attrs["strides"][0] > 1 or target.saves_memory or dims.symbols(w.size):
+            return None
+        (taps, channels, filters), (batch, length, _) = map(int, w.shape), value.shape
+        (parts, rest), (step,), ((before, after),) = divmod(taps, 3), attrs["dilations"], attrs["padding"]
+        has_ragged_parts = parts > 1 and any(channels % each.lanes for each in target.instruction_sets)
+        if not parts or has_ragged_parts or dims.bounds(value.size)[0] < 1:
+            return None
+        rows = dims.ceil_div(length, step)
+        padded = ops.pad(
+            operands.with_adjacent_channels(x), widths=[(0, 0), (before, after + rows * step - length), (0, 0)]
+        )
+        image = ops.reshape(padded, (batch, rows + taps - 1, step, channels))
+        image = ops.windows(ops.narrow(image, 1, 0, rows + 3 * parts - 1), (parts, 1), (1, 1), (3, 1))
+        merged = ops.reshape(image, (*image.shape[:3], parts * channels))
+        threes = ops.swap_axes(ops.reshape(ops.narrow(w, 0, 0, 3 * parts), (parts, 3, channels, filters)), 0, 1)
+        conv = ops.conv(
+            merged, ops.reshape(threes, (3, 1, -1, filters)), strides=(1, 1), padding=[(0, 0)] * 2, dilations=(1, 1)
+        )
+        result = self.by_winograd(conv, ops.squeeze(image, 4) if parts > 1 else merged, share)
+        if result is None:
+            return None
+        result = ops.narrow(ops.reshape(result, (batch, rows * step, filters)), 1, 0, length)
+        if not rest:
+            return result
+        last = ops.narrow(padded, 1, 3 * parts * step, length + (rest - 1) * step)
+        return result + ops.conv(
+            last, ops.narrow(w, 0, 3 * parts, rest), strides=[1], padding=[(0, 0)], dilations=[step]
+        )
 
 
 @rule(ops.pool)

@@ -27,9 +27,18 @@ _MARGIN = 0.9  # direct convolution is more exact, so it wins a close call
 def best_tile(target: Target, conv: Value, share: float) -> tuple[int, int] | None:
     """The fastest tile of output pixels, or None for direct convolution, which takes `share` of its time in float32."""
     w, attrs = conv.args[1], conv.attrs
-    if w.shape[:-2] != (3, 3) or attrs["groups"] != 1 or {*attrs["strides"], *attrs["dilations"]} != {1}:
+    window = w.shape[:-2]
+    if (
+        window not in ((3, 3), (3, 1), (1, 3))
+        or attrs["groups"] != 1
+        or {*attrs["strides"], *attrs["dilations"]} != {1}
+    ):
         return None
-    if dims.symbols(w.size) or not _windows_meet_image(conv) or (w.data is not None and not np.isfinite(w.data).all()):
+    if (
+        dims.symbols(w.size)
+        or not _windows_meet_image(conv, window)
+        or (w.data is not None and not np.isfinite(w.data).all())
+    ):
         return None
     batch, height, width, filters = map(dims.upper, conv.shape)
     channels, costs = int(w.shape[-2]), target.costs
@@ -43,20 +52,24 @@ def best_tile(target: Target, conv: Value, share: float) -> tuple[int, int] | No
         return math.hypot(count * (depth + _TILE_OVERHEAD) * step, weight_bytes / rate) + preparation
 
     def winograd_cycles(tile: tuple[int, int]) -> float:
-        count, points = tile_count(conv, tile), (tile[0] + 2) * (tile[1] + 2)
+        count, points = tile_count(conv, tile), math.prod(map(kernel_ops.points_of, tile))
         return product_cycles(count, channels, points) + count * points * vectors * costs.winograd_transform
 
+    down, across = ([*_POINTS] if taps == 3 else [1] for taps in window)
     cycles: dict[tuple[int, int] | None, float] = {
-        tile: winograd_cycles(tile) for tile in itertools.product(_POINTS, _POINTS)
+        tile: winograd_cycles(tile) for tile in itertools.product(down, across)
     }
-    cycles[None] = _MARGIN * share * product_cycles(batch * height * width, 9 * channels, 1)
+    cycles[None] = _MARGIN * share * product_cycles(batch * height * width, int(dims.product(window)) * channels, 1)
     best, *others = sorted(cycles, key=cycles.__getitem__)
     return target.tuning.choose("algorithm", conv, best, others)
 
 
-def _windows_meet_image(value: Value) -> bool:
+def _windows_meet_image(value: Value, window: dims.Shape) -> bool:
     """Each must hold a pixel, by which the kernels tell whether its tile has an outlier."""
-    is_narrow = all(isinstance(a, int) and max(a, dims.upper(b)) <= 2 for a, b in value.attrs["padding"])
+    pairs = zip(value.attrs["padding"], window, strict=True)
+    is_narrow = all(
+        isinstance(a, int) and (max(a, dims.upper(b)) <= 2 if n == 3 else a == b == 0) for (a, b), n in pairs
+    )
     return is_narrow and all(dims.bounds(size)[0] > 0 for size in value.args[0].shape[1:3])
 
 
@@ -69,7 +82,11 @@ def chunk_for_weight_gradient(target: Target, value: Value) -> int | None:
     (x, grad), attrs = value.args, value.attrs
     if value.shape[:-2] != (3, 3) or x.shape[-1] != value.shape[-2] or {*attrs["strides"], *attrs["dilations"]} != {1}:
         return None
-    if dims.symbols(value.size) or not _windows_meet_image(value) or any(before < 0 for before, _ in attrs["padding"]):
+    if (
+        dims.symbols(value.size)
+        or not _windows_meet_image(value, (3, 3))
+        or any(before < 0 for before, _ in attrs["padding"])
+    ):
         return None
     (channels, filters), count = map(int, value.shape[-2:]), tile_count(grad, (4, 4))
     step = tiles.cycles(target, channels, filters, tiles.ranked_vectors(target, channels, filters)[0])
@@ -86,12 +103,14 @@ def pack_filters(w: Value, tile: tuple[int, int], width: int) -> Value:
     """The weights of a convolution, transformed, as [panels, points, channels, width]."""
     channels, filters = w.shape[-2:]
     transform = ops.constant(np.kron(*map(_weight_transform, tile)), dtypes.float32)
-    weights = ops.reshape(transform @ ops.reshape(w, (9, channels * filters)), (-1, channels, filters))
+    weights = ops.reshape(transform @ ops.reshape(w, (-1, channels * filters)), (-1, channels, filters))
     return kernel_ops.copy(ops.swap_axes(pack(weights, width), 0, 1))
 
 
 def _weight_transform(outputs: int) -> Array:
     """Evaluates a filter at each point, over that point's Lagrange denominator."""
+    if outputs == 1:
+        return np.ones((1, 1))
     points = _POINTS[outputs]
     rows = [np.power(p, range(3)) / math.prod(p - q for q in points if q != p) for p in points]
     return np.array([*rows, (0, 0, 1)])

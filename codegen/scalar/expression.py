@@ -57,7 +57,7 @@ class Apply(Expression):
     @property
     def is_costly(self) -> bool:
         """Whether it takes a dozen instructions and several constants, rather than one or two."""
-        return self.op in ("exp", "log", "tanh", "erf", "sigmoid")
+        return self.op in ("exp", "log", "tanh", "erf", "sigmoid", "sin", "cos")
 
     @property
     def children(self) -> tuple[Expression, ...]:

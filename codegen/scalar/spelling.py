@@ -48,7 +48,7 @@ VECTOR_FUNCTIONS = {
         "where": "vselect",
         **{
             name: f"v{name}"
-            for name in ("floor", "ceil", "trunc", "rint", "sqrt", "exp", "log", "tanh", "erf", "sigmoid")
+            for name in ("floor", "ceil", "trunc", "rint", "sqrt", "exp", "log", "tanh", "erf", "sigmoid", "sin", "cos")
         },
     },
     **{dtype: {"maximum": "vmax", "minimum": "vmin", "where": "vselect"} for dtype in _BYTE_SUFFIXES},

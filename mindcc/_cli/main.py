@@ -1,26 +1,19 @@
 """Runs a command, and turns errors into a message and the exit status 1."""
 
-import argparse
 import importlib
 import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NoReturn
 
 import mindcc
 from mindcc._cli.job import Job
 from mindcc._cli.options import parse
 from mindcc._cli.text import printable
-from mindcc.codegen.project.layout import FORMS
-from mindcc.codegen.targets import TARGETS
 from mindcc.execution.files import vetting
-from mindcc.execution.machine import PRECISIONS
-from mindcc.execution.products import KINDS
 from mindcc.execution.timing import log
-from mindcc.ir.errors import ArgumentError
+
 
 class _Diagnostics(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
@@ -58,5 +51,3 @@ def main(words: Sequence[str] | None = None) -> int:
 def _fail(message: str) -> int:
     print("mindcc: error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
     return 1
-
-

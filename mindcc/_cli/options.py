@@ -74,7 +74,9 @@ def command_parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Ar
     commands["inspect"].add_argument("--dot", type=Path, metavar="FILE", help="draw the fused graph, for Graphviz")
     commands["inspect"].add_argument("--svg", type=Path, metavar="FILE", help="draw the memory plan")
     commands["build"].add_argument(
-        "--kind", choices=KINDS, help="what to build (default: what a suffix such as .a, .so or .mjs says, else exe; static for cortex-m4)"
+        "--kind",
+        choices=KINDS,
+        help="what to build (default: what a suffix such as .a, .so or .mjs says, else exe; static for cortex-m4)",
     )
     for name in ("emit", "build"):
         commands[name].add_argument(
@@ -84,7 +86,10 @@ def command_parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Ar
             help="in the code (the default), there as a C array, or in a file NAME.weights that the model maps",
         )
     commands["emit"].add_argument(
-        "--files-read", type=Path, metavar="FILE", help="list the model's files, constants and operators, one a line, for a build tool to watch"
+        "--files-read",
+        type=Path,
+        metavar="FILE",
+        help="list the model's files, constants and operators, one a line, for a build tool to watch",
     )
     commands["convert"].add_argument(
         "file", type=Path, nargs="?", metavar="FILE", help="a state, a .ckpt or a .safetensors"
@@ -97,7 +102,13 @@ def command_parsers() -> tuple[argparse.ArgumentParser, Mapping[str, argparse.Ar
 def _add_quantize_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--calibration", type=Path, metavar="DATA.npz", help="typical inputs, an array for each")
     command.add_argument("--weights", choices=("float16", "int8", "int4"), help="narrow only the weights")
-    command.add_argument("--keep", action="append", default=[], metavar="NAME", help="a layer to leave in float32, by its name in the report; * stands for any text")
+    command.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a layer to leave in float32, by its name in the report; * stands for any text",
+    )
     command.add_argument("-o", dest="output", type=Path, metavar="FILE", help="default: MODEL_int8.mindir, or the like")
 
 
@@ -109,7 +120,9 @@ def _add_shared_options(command: argparse.ArgumentParser) -> None:
     shared.add_argument(
         "--precision", choices=PRECISIONS, default="float32", help="what products may round operands to"
     )
-    shared.add_argument("--threads", type=int, metavar="N", help="how many, at most 256 (default: one for each CPU, up to 16)")
+    shared.add_argument(
+        "--threads", type=int, metavar="N", help="how many, at most 256 (default: one for each CPU, up to 16)"
+    )
     shared.add_argument(
         "--shape",
         action="append",

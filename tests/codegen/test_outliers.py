@@ -58,6 +58,20 @@ def convolution(size, padding, dtype):
     return case, oracle
 
 
+def line(size, taps, dilation):
+    w, reach = normal(taps, 16, FILTERS) / 8, dilation * (taps // 2)
+    batches = [x[:, 0, :, -16:] for x in marked_images(size, np.float32)]
+    settings = {"strides": [1], "padding": [(reach, reach)], "dilations": [dilation]}
+    case = case_of(lambda x: ops.conv(x, ops.constant(w), **settings), batches[0], threads=2)
+    case.calls = [([x], {}) for x in batches]
+
+    def oracle(x, change):
+        x, weights = change(torch.tensor(x).double().mT), change(torch.tensor(w).double().permute(2, 1, 0))
+        return functional.conv1d(x, weights, padding=reach, dilation=dilation).mT.numpy()
+
+    return case, oracle
+
+
 def weight_gradient(size, padding, dtype):
     """Each call has marks in the corners, and in a region from which no gradient comes."""
     x, grad = normal(3, *size, CHANNELS), normal(3, size[0] + 2 * padding - 2, size[1] + 2 * padding - 2, FILTERS)
@@ -87,9 +101,14 @@ def weight_gradient(size, padding, dtype):
 )
 def test_each_result_is_as_exact_as_its_own_terms_allow(build, tmp_path, monkeypatch):
     tiles = {size: tile for tile, size, *_ in LAYERS}
-    monkeypatch.setattr(winograd, "best_tile", lambda _, conv, share: tiles[conv.args[0].shape[1:3]])
+    monkeypatch.setattr(
+        winograd,
+        "best_tile",
+        lambda _, conv, share: tiles[conv.args[0].shape[1:3]] if conv.args[1].shape[1] == 3 else (4, 1),
+    )
     monkeypatch.setattr(winograd, "chunk_for_weight_gradient", lambda *_: 8)
     layers = [convolution(*layer[1:]) for layer in LAYERS] + [weight_gradient(*LAYERS[at][1:]) for at in (0, 2, 4)]
+    layers += [line((1, 37), 7, 2), line((1, 21), 3, 1)]
     harness = Harness([case for case, _ in layers], build, tmp_path)
     for at, (case, oracle) in enumerate(layers):
         assert any("winograd" in step.kind for step in harness.programs[at].steps)

@@ -1,5 +1,6 @@
 """The tuned kernels against PyTorch, at sizes that leave every kind of remainder."""
 
+import numpy as np
 import pytest
 import torch
 from support.graphs import case_of, normal
@@ -25,6 +26,26 @@ def conv(kind, shape, filters, window, stride=1, padding=0, dilation=1, groups=1
 
     x64, w64 = torch.tensor(x).double(), torch.tensor(w).double()
     return case_of(layer, x, threads=2), functional.conv2d(x64, w64, None, stride, padding, dilation, groups), kind
+
+
+def any_conv(kind, shape, filters, window, padding, dilation=1):
+    x, w = normal(*shape), normal(filters, shape[1], *window)
+    settings = {
+        "strides": [1] * len(window),
+        "padding": [(n, n) for n in padding],
+        "dilations": [dilation] * len(window),
+    }
+
+    def layer(x):
+        kernel = ops.constant(np.moveaxis(w, (0, 1), (-1, -2)))
+        return ops.channels_first(ops.conv(ops.channels_last(x), kernel, **settings))
+
+    oracle = functional.conv1d if len(window) == 1 else functional.conv2d
+    return (
+        case_of(layer, x, threads=2),
+        oracle(*(torch.tensor(a).double() for a in (x, w)), None, 1, padding, dilation),
+        kind,
+    )
 
 
 def weight_gradient(kind, shape, filters, window, stride=1, padding=0, dilation=1, groups=1):
@@ -85,6 +106,10 @@ LAYERS = [
     (conv, "conv", (1, 131, 7, 5), 70, 3, 2, 1),
     (conv, "winograd", (2, 35, 13, 18), 43, 3, 1, 1),
     (conv, "winograd", (1, 33, 29, 31), 33, 3),
+    (any_conv, "winograd4x1", (2, 67, 93), 70, (3,), (1,)),
+    (any_conv, "winograd4x1", (2, 64, 101), 75, (7,), (9,), 3),
+    (any_conv, "winograd4x1", (1, 48, 203), 96, (11,), (0,), 5),
+    (any_conv, "winograd1x4", (1, 70, 5, 23), 67, (1, 3), (0, 2)),
     (conv, "depthwise", (2, 19, 11, 21), 19, 5, 2, 2, 1, 19),
     (conv, "depthwise", (1, 5, 3, 2), 10, 3, 1, 2, 2, 5),
     (weight_gradient, "conv", (6, 3, 13, 11), 7, 5, 2, 2),

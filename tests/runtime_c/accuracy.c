@@ -17,6 +17,8 @@ ON_ARRAY(vsigmoid)
 ON_ARRAY(vtanh)
 ON_ARRAY(verf)
 ON_ARRAY(vlog)
+ON_ARRAY(vsin)
+ON_ARRAY(vcos)
 
 static double sigmoid(double x) { return 1 / (1 + exp(-x)); }
 
@@ -37,6 +39,8 @@ static const subject subjects[] = {
     {"vtanh", on_vtanh, tanh, 5, 0, FLT_MIN, INFINITY, 1},
     {"verf", on_verf, erf, 8, 0, FLT_MIN, INFINITY, 1},
     {"vlog", on_vlog, log, 1.5, 0, 0, INFINITY, INFINITY},
+    {"vsin", on_vsin, sin, 3.5, 0, 0, INFINITY, 1},
+    {"vcos", on_vcos, cos, 3.5, 0, 0, INFINITY, 1},
 };
 
 /* In ulp, less the part that may grow with x. */
@@ -93,6 +97,11 @@ static void check_exact_values(void) {
   CHECK(at(on_vtanh, 10) == 1 && at(on_vtanh, -INFINITY) == -1 && signbit(at(on_vtanh, -0.0f)));
   CHECK(at(on_verf, 3.92f) == 1 && at(on_verf, -INFINITY) == -1 && signbit(at(on_verf, -0.0f)));
   CHECK(at(on_vlog, 1) == 0 && at(on_vlog, 0) == -INFINITY);
+  CHECK(signbit(at(on_vsin, -0.0f)) && at(on_vsin, 0) == 0 && at(on_vcos, 0) == 1);
+  for (int quarters = 1; quarters < 2700; quarters++) { /* nearly all of such an angle cancels */
+    float x = (float)(quarters * asin(1));
+    for (int i = COUNT(subjects) - 2; i < COUNT(subjects); i++) CHECK(error_of(subjects + i, x, at(subjects[i].function, x)) <= 3.5);
+  }
 
   mc_float_mode found = mc_swap_float_mode(MC_UNFLUSHED_FLOAT_MODE);
   for (volatile float x = 0x1p-149f; x < FLT_MIN; x *= 3) CHECK(fabs(at(on_vlog, x) - log(x)) < 1.5 * 0x1p-17);
