@@ -138,6 +138,7 @@ def _report(calls: Sequence[Call], driver: Driver) -> tuple[program.Step, ...]:
                 kernel.layers,
                 results,
                 dims.upper(kernel.tasks),
+                call.shared,
                 kernel.flops,
                 kernel.bytes,
                 tuple(sorted(after)),

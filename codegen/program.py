@@ -39,6 +39,7 @@ class Step:
     layers: tuple[str, ...]  # the user's names: untrusted text
     result: str  # the types that it writes
     tasks: int
+    is_shared: bool  # among the threads
     flops: int
     bytes: int
     after: tuple[int, ...]  # the steps whose results it reads

@@ -7,6 +7,9 @@ from mindcc.codegen.targets import Costs, Target
 from mindcc.ir import dims, dtypes
 from mindcc.ir.value import Value
 
+LINE_BYTES, LINE_FLOATS = 64, 16  # of the caches
+LEAST_SHARERS = 9  # tiles that share the fetching of a large panel
+
 _MOST_ROWS = 8  # each row may need a register for its address
 _MOST_VECTORS = 4
 _MOST_VECTORS_OF_ONE_ROW = 8

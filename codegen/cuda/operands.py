@@ -31,7 +31,7 @@ def as_bits(builder: Builder, value: Value, index: Index, line: Symbol, k: Symbo
         order = "MC_LINE_CHUNKS"
     else:
         order = "MC_DEPTH_ELEMENTS" if builder.prefers(k, line, [load]) else "MC_LINE_ELEMENTS"
-    address = f"{builder.scope.pointer(load.buffer)} + {builder.scope.term(load.offset)}"
+    address = builder.address(load)
     check = f"{builder.declare('inside', load.guard)}\nif (!inside) return nullptr;\n" if load.guard else ""
     return Operand(f"{check}const void *const x = {address};", "const void *", order)
 

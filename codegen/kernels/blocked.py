@@ -23,10 +23,9 @@ from mindcc.ir.value import Value
 
 _OTHER_REGISTERS = 3  # a word of levels, its products, and the ones that add those up
 _SQUARE_REGISTERS, _MOST_PAIRS = 4, 6  # for two steps of a vector of columns, before and after they are paired
-_LEAST_TILES = 9  # that share the fetching of a large panel
 _ANY_PAIR = 256
 _JOINED_PANELS = 4
-_LINE_BYTES, _ALIASING_BYTES = 64, 1024
+_ALIASING_BYTES = 1024
 _LONGEST_STEPS, _CHUNK_STEPS = 1024, 512
 _GROUP_COLUMNS = 1024  # share the copy of a chunk, and keep their sums in scratch memory
 
@@ -140,9 +139,6 @@ class _Product:
     def load(self, value: Value, *leading: Dim) -> Load:
         return Elements(self.builder.job.reads).load(value, (*leading, *[0] * (value.rank - len(leading))))
 
-    def address(self, load: Load) -> str:
-        return f"{self.scope.pointer(load.buffer)} + {self.scope.term(load.offset)}"
-
     def which_chunk(self, name: str) -> Dim:
         return self.scope.counter(name, self.chunks).dim if self.chunks > 1 else 0
 
@@ -153,7 +149,7 @@ class _Product:
         if dims.upper(self.rows) <= self.height:
             return self.depth
         turn = self.depth // int(dims.product(self.runs[0]))
-        unit = math.lcm(turn, self.multiplier.granule, _LINE_BYTES // WORD_BYTES)
+        unit = math.lcm(turn, self.multiplier.granule, tiles.LINE_BYTES // WORD_BYTES)
         units = tiles.evened(math.ceil(self.depth / unit), max(_CHUNK_STEPS * self.multiplier.per_word // unit, 1))
         return min(units * unit, self.depth)
 
@@ -184,7 +180,7 @@ class _Product:
             return 1
         if weights_stay and not self.prepares:
             return max(1, target.l1_bytes // 3 // tile_bytes)
-        least = 2 if self.multiplier.tile_rows else _LEAST_TILES
+        least = 2 if self.multiplier.tile_rows else tiles.LEAST_SHARERS
         fitting = max(least, target.l2_bytes // (2 if self.chunks == 1 else 3) // tile_bytes)
         return target.tuning.choose("block", self.builder.anchor, fitting, [max(fitting // 2, 1), 2 * fitting])
 
@@ -192,7 +188,7 @@ class _Product:
         builder, scope, multiplier, value = self.builder, self.scope, self.multiplier, self.builder.anchor
         plane = self.chunk_steps * multiplier.per_word
         row_bytes = plane * multiplier.row_pieces * multiplier.operand.itemsize
-        row_bytes += _LINE_BYTES * (row_bytes % _ALIASING_BYTES == 0 and self.target.has_cache)
+        row_bytes += tiles.LINE_BYTES * (row_bytes % _ALIASING_BYTES == 0 and self.target.has_cache)
         stays = self.b.type.max_bytes <= dims.upper(dims.product(self.batch_shape)) * self.target.l2_bytes // 4
         count = dims.ceil_div(self.rows, self.height)
         block = tiles.evened(dims.upper(count), self.tiles_per_block(row_bytes, stays))
@@ -228,11 +224,11 @@ class _Product:
             stride=row_bytes // multiplier.operand.itemsize,
             gathering=self.gathering(chunk),
             preparing=self.preparing(panel) if self.prepares else None,
-            weights="" if self.prepares else self.address(self.stored(panel, chunk)),
-            start=self.address(self.load(self.others[0], self.row[-1], panel.dim * self.width))
+            weights="" if self.prepares else self.builder.address(self.stored(panel, chunk)),
+            start=self.builder.address(self.load(self.others[0], self.row[-1], panel.dim * self.width))
             if self.of_levels
             else "",
-            order=self.address(self.load(self.order[0], self.row[-1], panel.dim)) if self.order else "",
+            order=self.builder.address(self.load(self.order[0], self.row[-1], panel.dim)) if self.order else "",
             order_type=c_syntax.storage_type(self.order[0].dtype) if self.order else "",
             ahead=None if stays or (dims.upper(count) == 1 and not multiplier.tile_rows) else self.ahead(block),
             columns=self.columns,
@@ -263,7 +259,7 @@ class _Product:
         return Gathering(
             loops,
             place=scope.dim(flatten(index, shape) - chunk * self.chunk),
-            source=self.address(source) if self.of_levels else builder.declare("a", source, last),
+            source=self.builder.address(source) if self.of_levels else builder.declare("a", source, last),
             flip="0" if self.a.dtype == tiles.level_type(self.target) else "0x80",
             tail=(rest, 0 if self.of_levels else self.multiplier.padded(rest) - rest),
         )
@@ -275,7 +271,7 @@ class _Product:
             return Preparing(self.builder.declare("b", b, j))
         blocks = self.others[0].shape[1]
         scale = self.load(self.others[0], panel.dim, self.scope.counter("k_block", blocks).dim, j.dim)
-        words = f"const vi32 words = vload_words({self.address(b)});"
+        words = f"const vi32 words = vload_words({self.builder.address(b)});"
         return Preparing(words, int(self.b.shape[-2] // blocks), self.builder.declare("scale", scale, j))
 
     def stored(self, panel: Symbol, chunk: Dim) -> Load:
@@ -288,4 +284,8 @@ class _Product:
         panel, chunk = self.scope.counter("next_panel", self.panels), self.which_chunk("next_chunk")
         step_bytes = math.ceil(int(self.b.shape[-2]) * self.width * self.b.dtype.itemsize / self.steps)
         sharers = block if isinstance(self.rows, int) else min(block, 2 if self.multiplier == FLOATS else 4)
-        return Ahead(self.address(self.stored(panel, chunk)), step_bytes, math.ceil(step_bytes / sharers / _LINE_BYTES))
+        return Ahead(
+            self.builder.address(self.stored(panel, chunk)),
+            step_bytes,
+            math.ceil(step_bytes / sharers / tiles.LINE_BYTES),
+        )

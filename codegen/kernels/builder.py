@@ -126,6 +126,9 @@ class Builder:
     def declare(self, name: str, value: Expression, along: Symbol | None = None) -> str:
         return print_value(self.scope, name, value, self.lanes(along))
 
+    def address(self, load: Load) -> str:
+        return f"{self.scope.pointer(load.buffer)} + {self.scope.term(load.offset)}"
+
     def lanes(self, along: Symbol | None) -> Lanes | None:
         return Lanes(along, self.target.lanes) if along else None
 

@@ -18,8 +18,7 @@ from mindcc.codegen.scalar.expression import Load, operations
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim, Symbol
 
-_LINE_BYTES, _BYTES_AHEAD = 64, 4096
-_LEAST_TILES = 9  # that share the fetching of a large panel
+_BYTES_AHEAD = 4096
 _DEEP, _WIDE = 2048, 256
 _SOME_SHARERS = 2  # taken for granted where the rows vary
 _LONGEST_DIRECT_EPILOGUE = 4  # operations; a longer one would compete with the sums for registers
@@ -101,7 +100,7 @@ class _Contraction:
     def tiles_per_block(self) -> int:
         """Small weights are streamed for each tile. Large ones are used for as many rows as half of L2 holds."""
         row_bytes = min(self.panel_bytes // self.width, base_of(self.a).type.max_bytes // dims.upper(self.rows) + 1)
-        fitting = max(_LEAST_TILES, self.target.l2_bytes // 2 // (row_bytes * self.height))
+        fitting = max(tiles.LEAST_SHARERS, self.target.l2_bytes // 2 // (row_bytes * self.height))
         others = [min(count, dims.upper(self.tiles)) for count in (1, fitting // 3, fitting, 2 * fitting)]
         usual = others[0 if self.weights_are_small else 2]
         return self.target.tuning.choose("block", self.builder.anchor, usual, others)
@@ -164,7 +163,7 @@ class _Contraction:
         if size == 4 or self.weights_are_small or not self.b.is_constant:
             return ""
         offset = self.scope.dim(b.offset * size + _BYTES_AHEAD)
-        return f"if (j % {_LINE_BYTES // size} == 0) mc_prefetch({self.scope.pointer(b.buffer)}, {offset});\n"
+        return f"if (j % {tiles.LINE_BYTES // size} == 0) mc_prefetch({self.scope.pointer(b.buffer)}, {offset});\n"
 
     def next_panel(self, b: Load, panel: Symbol, within: Sequence[Symbol]) -> str:
         start = dims.substitute(split_terms(b.offset, within)[0], {panel: (panel.dim + 1) % self.panels})

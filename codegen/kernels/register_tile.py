@@ -17,7 +17,6 @@ from mindcc.ir.dims import Dim, Shape, Symbol
 
 _UNROLLED_STEPS = (4, 3, 5, 2, 7)
 _MOST_UNROLLED = 28
-_LINE_BYTES = 64
 _SUMS_IN_FLIGHT = 8  # with fewer, each multiply-add waits for the one before
 
 
@@ -70,7 +69,7 @@ def register_tile(
         room = tiles.most_rows(builder.target, vectors) // rows
         ways = min(unroll, room) if rows * vectors < _SUMS_IN_FLIGHT else 1
         sharing = sharers if rows >= heights[0] - 1 else min(sharers, 1)  # only a few rows are cut into low tiles
-        prefetches = math.ceil(row_bytes * unroll / sharing / _LINE_BYTES) if sharing else 0
+        prefetches = math.ceil(row_bytes * unroll / sharing / tiles.LINE_BYTES) if sharing else 0
         return Size(" && ".join(filter(None, (is_wide, is_high))), rows, vectors, ways, prefetches if rows > 1 else 0)
 
     return RegisterTile(

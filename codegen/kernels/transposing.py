@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mindcc.codegen import tiles
 from mindcc.codegen.indexing import Index, count_functions, counter, unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar.expression import Store, Variable, offsets, operations
 from mindcc.codegen.scalar.printer import Lanes, print_stores
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim, Shape
-
-_LINE_FLOATS = 16
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def plan(builder: Builder, runs: Sequence[Shape], read_along: int) -> Kernel:
     places[read_along] = row.dim
     (store,) = builder.stores(_index(places, runs))
     turned = Store(store.buffer, store.offset, Variable(store.value.dtype, "square[i]", column))
-    strip = max(_LINE_FLOATS, builder.target.lanes)
+    strip = max(tiles.LINE_FLOATS, builder.target.lanes)
     strips = dims.ceil_div(sizes[-1], strip)
     plan = Plan(
         strip=strip,

@@ -13,7 +13,6 @@ from mindcc.codegen.tiles import evened
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
 
-_LINE_FLOATS = 16
 _LEAST_SHARERS = 4  # register tiles that share the fetching of weights which do not stay in L2
 
 
@@ -163,4 +162,4 @@ def _heights(count: Dim, group_size: int, most_rows: int) -> list[int]:
 
 def odd_lines(floats: int) -> int:
     """Rounds up to an odd number of cache lines, so that the points of a tile fall into different sets."""
-    return (math.ceil(floats / _LINE_FLOATS) | 1) * _LINE_FLOATS
+    return (math.ceil(floats / tiles.LINE_FLOATS) | 1) * tiles.LINE_FLOATS

@@ -10,6 +10,7 @@ from mindcc._cli import array_files
 from mindcc.execution import arguments
 from mindcc.execution.samples import made_up_inputs
 from mindcc.ir import dims
+from mindcc.ir.ranging import FIRST_MAX_LENGTH
 
 if TYPE_CHECKING:
     from mindcc._cli.job import Job
@@ -26,4 +27,5 @@ def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[
     inputs = job.source.model.inputs
     contents = [array_files.read(path) for path in paths]
     arrays = arguments.convert_all(inputs, array_files.in_order(contents, lambda: job.source.outline.inputs))
-    return job.source.last_graph(job.source.sizing.for_call([array.shape for array in arrays])), [arrays]
+    shapes = job.source.sizing.for_call([array.shape for array in arrays])
+    return job.source.last_graph(shapes, job.source.request.max_length or FIRST_MAX_LENGTH), [arrays]

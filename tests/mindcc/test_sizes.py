@@ -230,6 +230,8 @@ def test_a_free_length_grows_in_python_unless_it_is_stated(tmp_path, capsys):
         stated([4, 5])
     assert command("emit", path, "-o", tmp_path / "c", "--size=n=2")
     assert "--max-length 1024" in capsys.readouterr().err
+    np.save(tmp_path / "durations.npy", [2, 3])
+    assert not command("verify", path, tmp_path / "durations.npy")
 
 
 @pytest.mark.parametrize(
