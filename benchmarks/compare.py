@@ -29,8 +29,12 @@ def has_narrow_weights(path):
 
 
 def loudness(sound):
-    """Of each 2,400 samples."""
-    return np.sqrt(np.square(sound[: sound.size // 2400 * 2400]).reshape(-1, 2400).mean(1))
+    """Its deciles over tenths of a second. The last bit of one weight changes Kokoro's waveform, and even its length.
+
+    tests/frontend/onnx/test_published.py compares the waveform itself, by keeping the oracle in step.
+    """
+    tenths = np.sqrt(np.square(sound[: sound.size // 2400 * 2400]).reshape(-1, 2400).mean(1))
+    return np.quantile(tenths, np.linspace(0, 1, 11))
 
 
 def checked(stem, engine, threads, precision):
@@ -42,7 +46,7 @@ def checked(stem, engine, threads, precision):
         limit = MAX_NARROW_ERROR if has_narrow_weights(f"{stem}.onnx") else limit
     run = engines.ENGINES[engine](stem, inputs, threads, precision)
     found, expected = np.ravel(run()), expected.ravel()
-    if stem.name.startswith("kokoro"):  # a phase within it flips with rounding, and changes the whole waveform
+    if stem.name.startswith("kokoro"):
         found, expected, limit = loudness(found), loudness(expected), 0.35
     if not (error := np.abs(found - expected).max() / np.abs(expected).max()) < limit:
         sys.exit(f"wrong output: relative error {error:.1e}")
