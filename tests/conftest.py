@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -51,3 +52,9 @@ def cmake_package(monkeypatch):
     """Lets find_package(mindcc) find this checkout, and the command of this environment."""
     monkeypatch.setenv("mindcc_ROOT", str(Path(__file__).parents[1] / "cmake"))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+@pytest.fixture
+def beside_examples(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parents[1] / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)

@@ -1,5 +1,6 @@
 """What every kernel's plan is made with."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -22,6 +23,8 @@ from mindcc.ir.value import Value
 
 PLACEHOLDER = "KERNEL"
 """Stands for the function's name in its source, so that equal kernels are equal text."""
+
+_NEUTRAL = re.compile(r" [*/] 1(?![\w.])| [-+] 0(?=[;,)\]])")  # what a template's constants leave, as in `y * 1 - 0`
 
 
 @dataclass(frozen=True)
@@ -163,7 +166,9 @@ class Builder:
         source = laid_out(f"cpu/{template}.c.jinja", head=inner if self.job.keeps_subnormals else head)
         if self.job.keeps_subnormals:
             source = laid_out("cpu/unflushed.c.jinja", head=head, source=source)
-        return self.kernel(kind, template, f"mc_span tasks, {parameters}", source, tasks, flops, scratch)
+        return self.kernel(
+            kind, template, f"mc_span tasks, {parameters}", _NEUTRAL.sub("", source), tasks, flops, scratch
+        )
 
     @property
     def pointers(self) -> list[tuple[str, Buffer]]:

@@ -1,8 +1,6 @@
 """Models through `mindcc.compile` and the command line, with arrays on either side."""
 
 import gc
-import re
-import runpy
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +8,7 @@ import pytest
 from support.cases import CORPUS, FIXTURES, ROOT, cases
 from support.cuda import needs_gpu, on_device
 from support.graphs import given, graph_of
+from support.manual import run_page
 from support.programs import BIAS, DIGITS, SEVEN, biased, call, counter, mindcc_command, run_executable, two_inputs
 
 import mindcc
@@ -169,15 +168,9 @@ def test_graphs_follow_sizes_and_are_released(emulator, tmp_path):
 
 
 @pytest.mark.usefixtures("gpu")
-def test_the_manual(tmp_path, monkeypatch, capsys):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/cuda.md").read_text()
-    Path("page.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
-    runpy.run_path("page.py")
+def test_the_manual(beside_examples, tmp_path, capsys):
+    run_page("cuda")
     assert capsys.readouterr().out.startswith("7\n")
-    for line in re.findall(r"^mindcc (\w+ [^#\n]*)", page, re.MULTILINE):
-        mindcc_command(*line.split())
     assert run_executable([tmp_path / "digits-gpu"], tmp_path, np.load(SEVEN))[0].argmax() == 7
 
 

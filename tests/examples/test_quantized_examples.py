@@ -1,6 +1,5 @@
 """The page on quantisation, and the Fashion-MNIST network in int8."""
 
-import re
 import runpy
 
 import numpy as np
@@ -13,17 +12,6 @@ from mindcc import nn
 
 EXAMPLES = ROOT / "examples"
 FASHION = "/usr/share/datasets/fashion-mnist"
-
-
-def test_the_page(tmp_path, monkeypatch):
-    (tmp_path / "examples").symlink_to(EXAMPLES)
-    (tmp_path / "build").mkdir()
-    monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/quantization.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    for line in re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
-        mindcc_command(*line.split()[1:])
-    assert np.load("build/answer/out0.npy").argmax() == 7
 
 
 @pytest.mark.full

@@ -1,11 +1,9 @@
 """`grad` and its relatives, against derivatives worked out by hand."""
 
 import copy
-import re
 
 import numpy as np
 import pytest
-from support.cases import ROOT
 
 import mindcc as ms
 from mindcc import ops
@@ -241,13 +239,6 @@ def test_a_copied_cell_differentiates_its_own_layers():
     twin = copy.deepcopy(holder)
     twin.net.w.set_data(Y)
     assert_tree((holder.slope(ms.Tensor(X)), twin.slope(ms.Tensor(X))), (W, Y))
-
-
-def test_the_manual():
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gradients.md").read_text(), re.DOTALL)
-    assert blocks
-    for block in blocks:
-        exec(block, {})
 
 
 @pytest.mark.parametrize(

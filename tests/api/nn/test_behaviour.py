@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from support.cases import ROOT
 
 import mindcc as ms
 from mindcc import Tensor, mint, nn, ops
@@ -158,15 +157,3 @@ def test_mistake(mistake, kind, message):
     with pytest.raises(kind, match=re.escape(message)) as caught:
         mistake()
     assert isinstance(caught.value, ms.Error)
-
-
-def test_the_manual_runs_and_lists_every_layer():
-    page = (ROOT / "docs" / "layers.md").read_text()
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
-    layers = (getattr(nn, name) for name in nn.__all__)
-    ours = [
-        x.__name__
-        for x in layers
-        if getattr(x, "__module__", "").startswith(("mindcc.nn.layer", "mindcc.nn.loss", "mindcc.nn.reinforcement"))
-    ]
-    assert [name for name in ours if f"`{re.sub('[123]d', 'Nd', name)}`" not in page and f"`{name}`" not in page] == []

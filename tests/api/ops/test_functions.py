@@ -1,11 +1,8 @@
 """The tables of expressions against PyTorch and NumPy: eagerly, compiled, and differentiated."""
 
-import re
-
 import numpy as np
 import pytest
 import torch
-from support.cases import ROOT
 from support.tensor_cases import ARRAYS, LIKE_NUMPY, LIKE_PYTORCH, assert_same, evaluate, in_framework, plain
 
 import mindcc as ms
@@ -71,10 +68,3 @@ def test_gradients():
         assert_same(plain(found), plain(expected), expression)
         compared += 1
     assert compared > 230
-
-
-def test_the_manual():
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "tensors.md").read_text(), re.DOTALL)
-    assert blocks
-    for block in blocks:
-        exec(block, {})

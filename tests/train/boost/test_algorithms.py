@@ -1,11 +1,9 @@
 """Each algorithm against its formula in NumPy, and training a CNN. adasum needs ranks: see tests/train/parallel."""
 
-import re
 from collections import Counter
 
 import numpy as np
 import pytest
-from support.cases import ROOT
 from support.ranks import Net, assert_close, batch, weights
 
 import mindcc as ms
@@ -198,8 +196,3 @@ def test_it_trains_a_cnn(name, tmp_path):
     )
     model.train(4, batches, train.BackupAndRestore(tmp_path / "backup"))
     assert model.eval([stripes(200, 99)])["acc"] > 0.9
-
-
-def test_the_manual(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "boost.md").read_text(), re.DOTALL)), {})

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 from support.cases import ROOT
+from support.manual import blocks
 from support.programs import DIGITS, mindcc_command
 from support.ranks import Net, batch, finish, start
 
@@ -163,7 +164,7 @@ def test_a_lost_checkpoint_is_replaced_by_that_of_a_twin(tmp_path):
 @pytest.mark.full
 def test_the_manual_and_the_example(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "distributed.md").read_text(), re.DOTALL))
+    code = "".join(blocks("distributed", "python"))
     (tmp_path / "page.py").write_text(code)
     finish(start("-n", 2, sys.executable, "page.py"))
     for options in ([], ["--stages", 2]):
