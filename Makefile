@@ -40,7 +40,9 @@ bench: .venv/has-peers $(BENCH)/suite/written $(BENCH)/extra/written
 	$(BIN)/python benchmarks/chart.py $(BENCH)/suite.json $(BENCH)/extra.json -o $(BENCH)/chart.svg
 
 bench-published: .venv/has-peers build/published/written
-	$(BIN)/python benchmarks/compare.py build/published --threads $(THREADS) --engines mindcc,onnxruntime,openvino
+	$(BIN)/python benchmarks/compare.py build/published --threads $(THREADS) --engines mindcc,onnxruntime,openvino \
+	    --json build/published.json
+	$(BIN)/python benchmarks/chart.py build/published.json -o build/published.svg
 
 bench-training: .venv/has-dev $(ORACLE)/has-mindspore
 	$(BIN)/python benchmarks/training.py --threads $(THREADS)

@@ -5,7 +5,7 @@ import json
 from html import escape
 from pathlib import Path
 
-WIDTH, LEFT, RIGHT, TOP, ROW = 720, 140, 250, 56, 24
+WIDTH, LEFT, RIGHT, TOP, ROW = 720, 140, 250, 56, 20
 
 
 def draw(tables):
@@ -34,7 +34,7 @@ def draw(tables):
 def draw_bar(name, row, y, scale):
     peer = min((engine for engine in row["ms"] if not engine.startswith("mindcc")), key=row["ms"].get)
     length = scale * row["speed_up"]
-    label = f"{row['speed_up']:.2f}x {peer} ({row['ms']['mindcc']:.3g} ms)"
+    label = f"{row['speed_up']:.2f}x {peer} ({row['ms']['mindcc']:.4g} ms)"
     return [
         f'<text x="{LEFT - 8}" y="{y + 14}" text-anchor="end">{escape(name)}</text>',
         f'<rect x="{LEFT}" y="{y}" width="{length:.1f}" height="{ROW - 6}" fill="#3a7ebf"/>',

@@ -4,6 +4,11 @@ Usage: mpiexec -n 2 python ranks.py
 
 Turn by turn, the first rank trains alone while the others sleep, and then all train together: on the same batch, shared
 among them, and on one of that size each.
+
+Besides the gradients, each exchange has a greeting of 96 bytes, and the ranks' comparison takes about 24 bytes for
+every 64 rows or columns of a weight. A pipeline sends each tensor that crosses between stages, and its gradient. As an
+estimate, at 10 Gbit/s and 30 us for each of the 2 log2(n) hops, with nothing hidden behind the backward pass:
+ResNet-8's exchanges take 1.0 ms a step on 8 machines and 1.9 ms on 256, and ResNet-50's 144 and 165 ms.
 """
 
 import statistics

@@ -29,6 +29,9 @@ def build_train_network(
 
     `cast_model_type`, `keep_batchnorm_fp32` and `loss_scale_manager` override what the level implies, and
     `boost_config_dict` what the `boost_level` does.
+
+    O2 and O3 imply float16, and O2 also float32 batch norms and a `DynamicLossScaleManager`. The other levels imply
+    float32 and no manager.
     """
     check.instance("network", network, Cell)
     check.choice("level", level, LEVELS)
