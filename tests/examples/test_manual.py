@@ -65,6 +65,8 @@ def test_generating():
     import torch
     from transformers import AutoModelForCausalLM
 
+    Path("gpt2").mkdir()
+    Path("gpt2/model.onnx").symlink_to(ROOT / "build/published/distilgpt2.onnx")
     tokens = run_page("streaming", may_download=True)["tokens"]
     oracle = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
     assert oracle.generate(torch.tensor([tokens[:-8]]), max_new_tokens=8, do_sample=False)[0].tolist() == tokens

@@ -20,7 +20,9 @@ def blocks(page, language):
 
 def run_page(page, may_download=False):
     """Its Python and its commands, in order. Returns the variables."""
-    text = "".join(x for x in PAGES[page].split("\n## ") if may_download or "hf download" not in x)
+    text = "".join(
+        x for x in PAGES[page].split("\n## ") if may_download or not re.search("hf download|from_pretrained", x)
+    )
     variables = {"__name__": "page"}
     for at, (language, code) in enumerate(re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL)):
         if language == "sh":
