@@ -14,6 +14,7 @@ def private_cache(tmp_path_factory):
     """Tests neither read nor fill the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MINDCC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("MAKEFLAGS", raising=False)  # the builds that they start are no part of an outer `make -j`
         yield
 
 

@@ -29,7 +29,7 @@ class Renorm(Single, calls=lambda x, p, dim, maxnorm: F.renorm(x, p, dim, maxnor
 class Cross(Single, calls=F.cross):
     """`cross`."""
 
-    dim: int | None = None
+    dim: int = -65530  # the first axis of length 3
 
 
 class Cholesky(Single, calls=F.cholesky):

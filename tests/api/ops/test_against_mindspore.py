@@ -43,6 +43,5 @@ def test_signatures(answers):
     """We lack a few last options, such as `device`. Those that MindSpore takes in C++ have no signature."""
     answered = [case for case in SIGNATURES if isinstance(answers[case], str) and not answers[case].startswith("args=")]
     assert len(answered) > 600
-    for case in answered:
-        theirs = re.sub(r" (device|num|compute_mode)=\w+$", "", answers[case])
-        assert in_framework(ms, case) == theirs, case
+    theirs = {case: re.sub(r" (device|num|compute_mode)=\w+$", "", answers[case]) for case in answered}
+    assert {case: in_framework(ms, case) for case in answered} == theirs
