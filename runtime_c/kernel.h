@@ -59,8 +59,6 @@ MC_INLINE mc_index mc_quotient(mc_index a, mc_index b) {
 /* Run number `run` of consecutive runs of `length` tasks. */
 MC_INLINE mc_span mc_run_of(mc_index run, mc_index length) { return (mc_span){run * length, (run + 1) * length}; }
 
-MC_INLINE mc_span mc_shift(mc_span span, mc_index by) { return (mc_span){span.begin + by, span.end + by}; }
-
 MC_INLINE void *mc_within(void *block, mc_index bytes) { return (unsigned char *)block + bytes; }
 
 #endif

@@ -120,7 +120,8 @@ class _Selector:
             return None
         rows = dims.ceil_div(length, step)
         padded = ops.pad(
-            operands.with_adjacent_channels(x), widths=[(0, 0), (before, after + rows * step - length), (0, 0)]
+            ops.widen(operands.with_adjacent_channels(x)),
+            widths=[(0, 0), (before, after + rows * step - length), (0, 0)],
         )
         image = ops.reshape(padded, (batch, rows + taps - 1, step, channels))
         image = ops.windows(ops.narrow(image, 1, 0, rows + 3 * parts - 1), (parts, 1), (1, 1), (3, 1))

@@ -28,8 +28,8 @@ def conv(kind, shape, filters, window, stride=1, padding=0, dilation=1, groups=1
     return case_of(layer, x, threads=2), functional.conv2d(x64, w64, None, stride, padding, dilation, groups), kind
 
 
-def any_conv(kind, shape, filters, window, padding, dilation=1):
-    x, w = normal(*shape), normal(filters, shape[1], *window)
+def any_conv(kind, shape, filters, window, padding, dilation=1, dtype=np.float32):
+    x, w = normal(*shape).astype(dtype), normal(filters, shape[1], *window)
     settings = {
         "strides": [1] * len(window),
         "padding": [(n, n) for n in padding],
@@ -38,7 +38,7 @@ def any_conv(kind, shape, filters, window, padding, dilation=1):
 
     def layer(x):
         kernel = ops.constant(np.moveaxis(w, (0, 1), (-1, -2)))
-        return ops.channels_first(ops.conv(ops.channels_last(x), kernel, **settings))
+        return ops.channels_first(ops.conv(ops.channels_last(ops.widen(x)), kernel, **settings))
 
     oracle = functional.conv1d if len(window) == 1 else functional.conv2d
     return (
@@ -107,7 +107,7 @@ LAYERS = [
     (conv, "winograd", (2, 35, 13, 18), 43, 3, 1, 1),
     (conv, "winograd", (1, 33, 29, 31), 33, 3),
     (any_conv, "winograd4x1", (2, 67, 93), 70, (3,), (1,)),
-    (any_conv, "winograd4x1", (2, 64, 101), 75, (7,), (9,), 3),
+    (any_conv, "winograd4x1", (2, 64, 101), 75, (7,), (9,), 3, np.float16),
     (any_conv, "winograd4x1", (1, 48, 203), 96, (11,), (0,), 5),
     (any_conv, "winograd1x4", (1, 70, 5, 23), 67, (1, 3), (0, 2)),
     (conv, "depthwise", (2, 19, 11, 21), 19, 5, 2, 2, 1, 19),
