@@ -13,9 +13,10 @@ ResNet-8's exchanges take 1.0 ms a step on 8 machines and 1.9 ms on 256, and Res
 
 import statistics
 import time
+import timeit
 
 import numpy as np
-from training_steps import WORKLOADS, cell_step, timed
+from training_steps import WORKLOADS, cell_step
 
 import mindcc as ms
 from mindcc import communication, ops
@@ -31,7 +32,7 @@ def step_for(rows):
 
 
 def milliseconds(step):
-    return 1e3 * statistics.median(timed(step)[1] for _ in range(STEPS))
+    return 1e3 * statistics.median(timeit.repeat(step, number=1, repeat=STEPS))
 
 
 def main():

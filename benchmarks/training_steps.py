@@ -1,16 +1,6 @@
-"""One framework's training step on one workload, timed on request. training.py starts it.
-
-It prints the seconds until the first step was done and the first losses. Then, for each line that it reads, it prints
-the median of some more steps, in milliseconds.
-
-Usage: python training_steps.py FRAMEWORK WORKLOAD THREADS
-"""
+"""Four small networks, and their training step in each framework."""
 
 import importlib
-import json
-import statistics
-import sys
-import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,7 +8,6 @@ import numpy as np
 # The shape of a batch. All have ten classes, and train in float32 by SGD with momentum.
 WORKLOADS = {"mlp": (64, 784), "lenet5": (64, 1, 32, 32), "resnet8": (32, 3, 32, 32), "encoder": (16, 64, 128)}
 RATE, MOMENTUM = 0.01, 0.9
-CHECKED_STEPS, TIMED_STEPS = 11, 20
 
 
 def network(name, kit):
@@ -162,23 +151,3 @@ def torch_step(framework, name, x, labels, threads, device="cpu"):
         return loss.item()
 
     return step
-
-
-def timed(step):
-    start = time.perf_counter()
-    return step(), time.perf_counter() - start
-
-
-def main():
-    framework, name, threads = sys.argv[1:]
-    rng, shape = np.random.default_rng(0), WORKLOADS[name]
-    make = torch_step if framework.startswith("torch") else cell_step
-    step = make(framework, name, rng.normal(size=shape).astype(np.float32), rng.integers(0, 10, shape[0]), int(threads))
-    losses, seconds = zip(*(timed(step) for _ in range(CHECKED_STEPS)), strict=True)
-    print("answer", json.dumps({"first_step": seconds[0], "losses": losses}), flush=True)
-    for _ in sys.stdin:
-        print("answer", 1e3 * statistics.median(timed(step)[1] for _ in range(TIMED_STEPS)), flush=True)
-
-
-if __name__ == "__main__":
-    main()
