@@ -95,11 +95,11 @@ def run(op: Primitive[...], dtype: DType, arrays: Sequence[Any], attrs: Mapping[
 @Primitive
 def constant(data: Any, dtype: DType | None = None) -> Value:
     """A value with known elements. It shares the memory of `data`, which must not change afterwards."""
-    with np.errstate(all="ignore"):
-        array = np.asarray(data)
-        if array.dtype == object and dtype is not None:  # Python integers beyond 64 bits
-            array = array.astype(np.float64)
-        array = array.astype(dtype or array.dtype, copy=False)
+    array = np.asarray(data)
+    if dtype is not None and array.dtype != dtype:
+        with np.errstate(all="ignore"):
+            array = array.astype(np.float64) if array.dtype == object else array  # Python integers beyond 64 bits
+            array = array.astype(dtype)
     if array.dtype not in dtypes.ALL:
         raise DTypeError(f"Tensors of {array.dtype} are not supported. Use bool, an integer or a float type.")
     return Value(constant, Type(array.dtype, array.shape), data=array)

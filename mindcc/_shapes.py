@@ -9,6 +9,7 @@ from typing import SupportsIndex, TypeAlias
 from mindcc.ir import size_text
 from mindcc.ir.dims import Dim, Shape, Symbol
 from mindcc.ir.errors import ArgumentError
+from mindcc.ir.ranging import FIRST_MAX_LENGTH
 
 Shapes: TypeAlias = Mapping[str, str | Sequence[SupportsIndex | str]]
 Sizes: TypeAlias = Mapping[str, SupportsIndex | str]
@@ -38,7 +39,7 @@ class Request:
             raise ArgumentError(f"sizes must map names to sizes, as in {{'batch_size': '1..32'}}, not {sizes!r}.")
         if max_length is not None and not (type(max_length) is int and 0 < max_length < 2**31):
             raise ArgumentError(f"The max length must be a positive whole number, not {max_length!r}.")
-        self.max_length = max_length
+        self.max_length, self.first_max_length = max_length, max_length or FIRST_MAX_LENGTH
         self.written_shapes = {str(name): _axes(name, shape) for name, shape in (shapes or {}).items()}
         self.written_sizes = {str(name): str(size).strip() for name, size in (sizes or {}).items()}
         self.used: set[str] = set()  # the names that formulas mention

@@ -29,7 +29,6 @@ from mindcc.execution.timing import logged
 from mindcc.ir import size_text
 from mindcc.ir.dims import Shape
 from mindcc.ir.given_sizes import Unstated, shapes_at, symbols_in
-from mindcc.ir.ranging import FIRST_MAX_LENGTH
 
 if TYPE_CHECKING:
     from mindcc.codegen.program import Options
@@ -123,7 +122,7 @@ class Recipe:
 
     def __init__(self, source: Source, target: Target, threads: int | None, tune: bool) -> None:
         self.source, self.target, self._threads, self._tune = source, target, threads, tune
-        self.max_length = source.request.max_length or FIRST_MAX_LENGTH
+        self.max_length = source.request.first_max_length
         self._options = [repr(target), runtime.local_threads(threads), tune, source.request.key]
         self._options += _digests(source.constants)
         self._stamp = _stamp(source.path)

@@ -10,7 +10,6 @@ from mindcc._cli import array_files
 from mindcc.execution import arguments
 from mindcc.execution.samples import made_up_inputs
 from mindcc.ir import dims
-from mindcc.ir.ranging import FIRST_MAX_LENGTH
 
 if TYPE_CHECKING:
     from mindcc._cli.job import Job
@@ -28,4 +27,4 @@ def graph_and_inputs(job: Job, paths: Sequence[Path]) -> tuple[Graph, list[list[
     contents = [array_files.read(path) for path in paths]
     arrays = arguments.convert_all(inputs, array_files.in_order(contents, lambda: job.source.outline.inputs))
     shapes = job.source.sizing.for_call([array.shape for array in arrays])
-    return job.source.last_graph(shapes, job.source.request.max_length or FIRST_MAX_LENGTH), [arrays]
+    return job.source.last_graph(shapes, job.source.request.first_max_length), [arrays]
