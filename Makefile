@@ -17,7 +17,7 @@ demo: .venv/has-mindcc
 	@echo "One run takes: $$(cat build/digits.time)"
 
 test: system-packages .venv/has-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/has-dev
 	$(BIN)/ruff check
@@ -28,7 +28,7 @@ lint: .venv/has-dev
 check-full: lint .venv/has-transformers $(BENCH)/suite/written $(BENCH)/extra/written build/zoo/written \
     build/published/written build/windows/written
 	@.ci/system-packages full
-	$(BIN)/pytest -n auto -m ''
+	$(BIN)/pytest -n auto --dist worksteal -m ''
 
 # This one installs nothing, since such a machine may have no network: see docs/cuda.md.
 check-gpu:

@@ -96,7 +96,7 @@ def draw(seed, is_backward):
 BUILDS = [Build("avx2", "clang"), Build("generic", "clang", "thread"), Build("avx512", "gcc", "")]
 
 
-@pytest.mark.parametrize("at", range(len(BUILDS)))
+@pytest.mark.parametrize("at", [0, 1, pytest.param(2, marks=pytest.mark.full)])  # SIMDe is slow to compile
 @pytest.mark.parametrize(
     ("is_backward", "count"), [(False, 10), (True, 2), pytest.param(False, 45, marks=pytest.mark.full)]
 )
