@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from mindcc.codegen import kernel_ops, quantized_ops
 from mindcc.codegen.cuda_ops import product
+from mindcc.codegen.early import early_values
 from mindcc.codegen.indexing import MAX_GROWTH, MAX_VIEWS, Index, base_of, growth, keeps_order
 from mindcc.codegen.levels import by_level
 from mindcc.codegen.light import light_values
@@ -91,7 +92,7 @@ def fuse(graph: Graph, state: set[Value], status: Value | None = None) -> list[G
     """
     is_training = not graph.sizes and any(value.rank > 1 for value in state)
     order = _with_readers_first(by_level(graph, state, _is_heavy, status) if is_training else graph.values)
-    return _Grouping(graph, _Staging(graph, order), order).groups
+    return _Grouping(graph, _Staging(graph, order, early_values(graph) if is_training else set()), order).groups
 
 
 def _with_readers_first(order: list[Value]) -> list[Value]:
@@ -108,10 +109,10 @@ def _with_readers_first(order: list[Value]) -> list[Value]:
 
 
 class _Staging:
-    def __init__(self, graph: Graph, order: list[Value]) -> None:
+    def __init__(self, graph: Graph, order: list[Value], early: set[Value]) -> None:
         self.accesses: defaultdict[Value, dict[Access, None]] = defaultdict(dict)
         self.copies: Counter[Value] = Counter()  # the most that the reshapes after a value make of an index
-        self.pinned = set(graph.roots)
+        self.pinned = {*graph.roots, *early}
         self.stages: set[Value] = set()
         self.pieces: defaultdict[Value, list[Piece]] = defaultdict(list)
         self.reads: defaultdict[Stage, list[tuple[Value, bool]]] = defaultdict(list)

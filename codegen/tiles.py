@@ -8,6 +8,7 @@ from mindcc.ir import dims, dtypes
 from mindcc.ir.value import Value
 
 LINE_BYTES, LINE_FLOATS = 64, 16  # of the caches
+ALIASING_BYTES = 1024  # rows that lie a multiple of this apart compete for their sets
 LEAST_SHARERS = 9  # tiles that share the fetching of a large panel
 
 _MOST_ROWS = 8  # each row may need a register for its address
@@ -67,6 +68,10 @@ def repays_widening(target: Target, rows: dims.Dim) -> bool:
 def evened(count: int, most: int) -> int:
     """The size of the fewest parts of at most `most` that hold `count`, chosen so that the last is not thin."""
     return math.ceil(count / math.ceil(count / most))
+
+
+def largest_divisor(size: dims.Dim, most: int) -> int:
+    return next((part for part in range(most, 1, -1) if size % part == 0), 1)
 
 
 def level_type(target: Target) -> dtypes.DType:

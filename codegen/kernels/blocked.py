@@ -25,7 +25,6 @@ _OTHER_REGISTERS = 3  # a word of levels, its products, and the ones that add th
 _SQUARE_REGISTERS, _MOST_PAIRS = 4, 6  # for two steps of a vector of columns, before and after they are paired
 _ANY_PAIR = 256
 _JOINED_PANELS = 4
-_ALIASING_BYTES = 1024
 _LONGEST_STEPS, _CHUNK_STEPS = 1024, 512
 _GROUP_COLUMNS = 1024  # share the copy of a chunk, and keep their sums in scratch memory
 
@@ -188,7 +187,7 @@ class _Product:
         builder, scope, multiplier, value = self.builder, self.scope, self.multiplier, self.builder.anchor
         plane = self.chunk_steps * multiplier.per_word
         row_bytes = plane * multiplier.row_pieces * multiplier.operand.itemsize
-        row_bytes += tiles.LINE_BYTES * (row_bytes % _ALIASING_BYTES == 0 and self.target.has_cache)
+        row_bytes += tiles.LINE_BYTES * (row_bytes % tiles.ALIASING_BYTES == 0 and self.target.has_cache)
         stays = self.b.type.max_bytes <= dims.upper(dims.product(self.batch_shape)) * self.target.l2_bytes // 4
         count = dims.ceil_div(self.rows, self.height)
         block = tiles.evened(dims.upper(count), self.tiles_per_block(row_bytes, stays))
@@ -216,7 +215,7 @@ class _Product:
             chunks=self.chunks,
             chunk_steps=self.chunk_steps,
             steps=self.steps,
-            unroll=1 if self.target.loads_first else 2,
+            unroll=1 if self.target.loads_first else 4 if multiplier == FLOATS else 2,
             risky_steps=value.attrs["risky"] if self.order else 0,
             step_words=self.width // self.joined,
             vector_words=self.target.lanes * (int(self.b.shape[-2]) if self.joined > 1 else 1),

@@ -37,6 +37,7 @@ class Plan:
     next_panel: str
     depth: str
     lanes: str
+    end: str  # of the columns, if a staged tile can reach beyond it
     epilogue: str
     prefetches: list[str]  # the addresses that the epilogue will need, of tensors that are too large for L2
     staged: bool  # the epilogue reads the sums from memory
@@ -78,6 +79,13 @@ class _Contraction:
         is_dense = view_strides(self.b)[-2:] == [self.width, 1] and view_strides(self.a)[-1] == 1
         is_deep = dims.upper(depth) >= _DEEP and dims.upper(self.columns) >= _WIDE and not self.weights_are_small
         return is_dense and is_deep
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether only the run knows which lanes of a tile are stored. Compilers would then spill its sums."""
+        if not isinstance(self.columns, int):
+            return self.columns % self.width != 0
+        return self.columns % self.target.lanes != 0 and self.panels > 1
 
     def load_a(self, outer: Index, depth: Index) -> Load:
         return Elements(self.builder.job.reads).load(self.a, (*outer, *depth))
@@ -136,6 +144,7 @@ class _Contraction:
         operands = register_tile.Operands(splat, load_b, self.width)
         heights = register_tile.heights(self.rows, self.height)
         work = operations(store.value for store in builder.stores((*outer, n.dim), "sum", n))
+        staged = self.is_ragged or len(work) > _LONGEST_DIRECT_EPILOGUE or any(x.is_costly for x in work)
         plan = Plan(
             rows=scope.dim(self.rows),
             tiles=scope.term(self.tiles),
@@ -147,10 +156,11 @@ class _Contraction:
             tile=register_tile.register_tile(builder, steps, heights, operands, self.sharers()),
             next_panel=self.next_panel(b, panel, [*steps, j]),
             depth=scope.dim(dims.product(self.depth)),
-            lanes="LANES" if self.columns % self.width == 0 else f"mc_min(LANES, {scope.dim(self.columns)} - n)",
+            lanes=builder.live_lanes(n),
+            end=scope.dim(self.columns) if staged and self.columns % self.width != 0 else "",
             epilogue=builder.epilogue((*outer, n.dim), "sum", n),
             prefetches=builder.far_addresses((*outer, n.dim), [m, n]),
-            staged=len(work) > _LONGEST_DIRECT_EPILOGUE or any(x.is_costly for x in work),
+            staged=staged,
         )
         tasks = dims.product(self.batch_shape) * self.blocks * self.panels
         flops = 2 * builder.anchor.size * dims.product(self.depth)

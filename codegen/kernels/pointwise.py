@@ -1,15 +1,17 @@
 """Kernels with a formula for each element."""
 
+import math
 from dataclasses import dataclass
 
+from mindcc.codegen import tiles
 from mindcc.codegen.indexing import Index, unflatten
 from mindcc.codegen.kernel_ops import copy
 from mindcc.codegen.kernels import transposing
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
-from mindcc.codegen.scalar.expression import Apply, Store, nodes, operations
+from mindcc.codegen.scalar.expression import Apply, Store, nodes, offsets, operations
 from mindcc.codegen.scalar.printer import Lanes
 from mindcc.ir import dims
-from mindcc.ir.dims import Dim, Shape
+from mindcc.ir.dims import Dim, Shape, Symbol
 
 _CHUNK = 2048  # elements of one task
 _SUITED_FOR_EACH_OTHER = 5
@@ -19,7 +21,7 @@ _ROWS_IN_STEP = 8
 @dataclass(frozen=True)
 class Plan:
     columns: str
-    whole_rows: bool  # each task is one
+    whole_rows: int  # in each task, or 0 if a row is several
     chunk: int
     chunks: str
     step: str
@@ -30,18 +32,22 @@ class Plan:
 def plan(builder: Builder) -> Kernel:
     shape, scope = builder.job.shape, builder.scope
     runs = merge_axes(shape, builder.store_offsets)
+    if (read_along := transposing.run_to_read_along(builder, runs)) is not None:
+        return transposing.plan(builder, runs, read_along)
     inner = runs[-1]
     outer = shape[: len(shape) - len(inner)]
-    row, column = scope.counter("row", dims.product(outer)), scope.counter("column", dims.product(inner))
+    rows, columns = dims.product(outer), dims.product(inner)
+    row, column = scope.counter("row", rows), scope.counter("column", columns)
     index = (*_row_index(builder, runs[:-1], row.dim), *unflatten(column.dim, inner))
     stores = builder.stores(index)
     along = column if _vectors_pay(stores, Lanes(column, builder.target.lanes)) else None
-    if (read_along := transposing.run_to_read_along(builder, runs, stores)) is not None:
-        return transposing.plan(builder, runs, read_along)
-    chunks = dims.ceil_div(dims.product(inner), _CHUNK)
+    if (together := _rows_together(stores, row, _CHUNK // max(dims.upper(columns), 1))) > 1:
+        place = scope.counter("task", rows // together).dim * together + scope.counter("member", together).dim
+        index = (*_row_index(builder, runs[:-1], place), *unflatten(column.dim, inner))
+    chunks = dims.ceil_div(columns, _CHUNK)
     plan = Plan(
-        columns=scope.dim(dims.product(inner)),
-        whole_rows=chunks == 1,
+        columns=scope.dim(columns),
+        whole_rows=together if chunks == 1 else 0,
         chunk=_CHUNK,
         chunks=scope.term(chunks),
         step="LANES" if along else "1",
@@ -49,8 +55,20 @@ def plan(builder: Builder) -> Kernel:
         body=builder.epilogue(index, along=along),
     )
     count = len(operations(store.value for store in stores))
-    tasks, flops = dims.product(outer) * chunks, dims.product(shape) * count
+    tasks, flops = rows // together * chunks, dims.product(shape) * count
     return builder.finish("elementwise" if count else "copy", "pointwise", plan, tasks=tasks, flops=flops)
+
+
+def _rows_together(stores: list[Store], row: Symbol, most: int) -> int:
+    """Dividing a short row's number takes longer than its work. Rows that have the same quotient can share that."""
+    divisors = {
+        atom.right
+        for offset in (*(store.offset for store in stores), *offsets(store.value for store in stores))
+        for atom in dims.atoms(offset)
+        if isinstance(atom, dims.Function) and atom.kind == "//" and atom.left == row.dim
+    }
+    whole = [math.gcd(x, row.high + 1) for x in divisors if isinstance(x, int) and isinstance(row.high, int)]
+    return max((tiles.largest_divisor(x, most) for x in whole), default=1)
 
 
 def _row_index(builder: Builder, runs: list[Shape], row: Dim) -> Index:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindcc.codegen import tiles
-from mindcc.codegen.indexing import Index, count_functions, counter, unflatten
+from mindcc.codegen.indexing import Index, count_functions, counter, stride_along, unflatten
 from mindcc.codegen.kernels.builder import Builder, Kernel
 from mindcc.codegen.scalar.expression import Store, Variable, offsets, operations
 from mindcc.codegen.scalar.printer import Lanes, print_stores
 from mindcc.ir import dims, dtypes
 from mindcc.ir.dims import Dim, Shape
+
+_WIDE_STRIP = 64  # for rows of which single lines would meet in a few sets of the caches
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,15 @@ class Plan:
     store: str
 
 
-def run_to_read_along(builder: Builder, runs: Sequence[Shape], stores: Sequence[Store]) -> int | None:
+def run_to_read_along(builder: Builder, runs: Sequence[Shape]) -> int | None:
     """Which of the `runs` of axes lies adjacent in all that is read, if the last one is not and this kernel pays."""
     width, sizes = builder.target.lanes, [dims.product(run) for run in runs]
-    if len(stores) != 1 or len(runs) == 1 or width == 1 or dims.upper(sizes[-1]) < width / 2:
+    if len(builder.job.writes) != 1 or len(runs) == 1 or width == 1 or dims.upper(sizes[-1]) < width / 2:
         return None
-    if any(count_functions(offset) > 2 * len(runs) for offset in offsets([stores[0].value])):
-        return None  # such a tangle of views has no adjacent axis, and is slow to index again
     counters = [counter("at", size) for size in sizes]
     (store,) = builder.stores(_index([symbol.dim for symbol in counters], runs))
+    if any(count_functions(offset) > 2 * len(runs) for offset in offsets([store.value])):
+        return None  # such a tangle of views has no adjacent axis, and is slow to index again
     if dtypes.working(store.value.dtype) != dtypes.float32 or not Lanes(counters[-1], width).suit_store(store):
         return None
     fitting = [at for at, symbol in enumerate(counters) if builder.suits_vectors([store.value], symbol)]
@@ -53,7 +55,9 @@ def plan(builder: Builder, runs: Sequence[Shape], read_along: int) -> Kernel:
     places[read_along] = row.dim
     (store,) = builder.stores(_index(places, runs))
     turned = Store(store.buffer, store.offset, Variable(store.value.dtype, "square[i]", column))
-    strip = max(tiles.LINE_FLOATS, builder.target.lanes)
+    pitch = stride_along(store.offset, row)
+    is_aliasing = pitch is not None and pitch * store.buffer.dtype.itemsize % tiles.ALIASING_BYTES == 0
+    strip = _WIDE_STRIP if is_aliasing else max(tiles.LINE_FLOATS, builder.target.lanes)
     strips = dims.ceil_div(sizes[-1], strip)
     plan = Plan(
         strip=strip,

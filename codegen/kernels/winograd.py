@@ -13,7 +13,7 @@ from mindcc.codegen.tiles import evened
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
 
-_LEAST_SHARERS = 4  # register tiles that share the fetching of weights which do not stay in L2
+_LEAST_PARTS = 4  # register tiles that share the fetching of weights which do not stay in L2
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def _group_size(builder: Builder, count: int, most_rows: int, bytes_per_tile: in
     """As many tiles as half of L2 holds, evened out. If the weights stay in L2, each thread gets as many groups."""
     room = builder.target.l2_bytes // 2
     weights_stay = builder.anchor.args[1].type.max_bytes <= room
-    parts = max(room // bytes_per_tile // most_rows, 1 if weights_stay else _LEAST_SHARERS)
+    parts = max(room // bytes_per_tile // most_rows, 1 if weights_stay else _LEAST_PARTS)
     sizes = [evened(count, n * most_rows) for n in (parts, math.ceil(parts / 2), 2 * parts)]
     if weights_stay:
         share = math.ceil(count / builder.job.threads)

@@ -78,7 +78,7 @@ class _Selector:
         """The kernel multiplies the levels as they are, so what the zeros add is taken off again."""
         rows, columns = dims.upper(dims.product(levels.shape[: rank - 1])), int(w.shape[-1]) // groups
         width, multiplier = integer_panel_width(self.target, rows, columns), self.multiplier(w)
-        (panels, order, risky), totals, rest = self.packed(w, w_zero, groups, width)
+        (panels, order, risky), totals, rest = self.packed(w, w_zero, groups, width, multiplier.granule)
         bias = ops.constant(np.zeros((groups, int(panels.shape[1] * panels.shape[3])), int32))
         panels, multiplier = ops.with_rank(panels, rank + 3), multiplier if rows >= ROWS_FOR_TILES else LEVELS
         tables = [bias, order] if risky else [bias]
@@ -100,14 +100,14 @@ class _Selector:
         suitable = (x for x in self.target.multipliers if x.operand in BYTES and x.padded(depth) <= 2 * depth)
         return next(suitable, LEVELS)
 
-    def pack(self, w: Value, zero: Value, groups: int, width: int) -> tuple[_Packed, Value, Value | None]:
+    def pack(self, w: Value, zero: Value, groups: int, width: int, granule: int) -> tuple[_Packed, Value, Value | None]:
         """The packed weights and the columns' sums; and what each column's weights lack, if int8 is too small."""
         weights, rest = _centred(w, zero).reshape(-1, int(w.shape[-1])), None
         if not _fits_int8(weights):
             lack = np.minimum(weights.min(0) + 128, 0) + np.maximum(weights.max(0) - 127, 0)
             weights, rest = weights - lack, ops.constant(lack, int32)
         split = weights.astype(np.int8).reshape(len(weights), groups, -1).swapaxes(0, 1)
-        panels, order, risky = integer_weights.pack(split, width, self.multiplier(w).granule, self.target.pair_limit)
+        panels, order, risky = integer_weights.pack(split, width, granule, self.target.pair_limit)
         return (ops.constant(panels), ops.constant(order), risky), ops.constant(weights.sum(0), int32), rest
 
 

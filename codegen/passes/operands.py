@@ -1,7 +1,9 @@
 """Brings the operands of tuned kernels into forms that those can read from memory."""
 
+from mindcc.codegen import tiles
 from mindcc.codegen.indexing import base_of, view_strides
 from mindcc.codegen.kernel_ops import copy
+from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.value import Value
 
@@ -45,3 +47,10 @@ def with_adjacent_channels(x: Value) -> Value:
 def in_place_if_possible(panels: Value) -> Value:
     strides = view_strides(panels)
     return panels if None not in strides and strides[-1] == 1 else copy(panels)
+
+
+def in_rows(target: Target, x: Value) -> Value:
+    """A copy. Rows of a round length get a gap between them, or they would all meet in a few sets of the caches."""
+    if not target.has_cache or x.shape[-1] * x.dtype.itemsize % tiles.ALIASING_BYTES != 0:
+        return copy(x)
+    return ops.narrow(ops.pad(copy(x), widths=[*[(0, 0)] * (x.rank - 1), (0, tiles.LINE_FLOATS)]), -1, 0, x.shape[-1])

@@ -1,6 +1,6 @@
 """Hands float32 products, convolutions and pools to the tuned kernels, and prepares their operands."""
 
-from functools import cache
+from functools import cache, partial
 
 from mindcc.codegen import kernel_ops
 from mindcc.codegen.indexing import view_strides
@@ -8,6 +8,7 @@ from mindcc.codegen.kernel_ops import contract, copy
 from mindcc.codegen.multipliers import FLOATS, Multiplier
 from mindcc.codegen.passes import multiplying, operands, packing, weight_gradients, winograd
 from mindcc.codegen.passes.generic import conv_patches
+from mindcc.codegen.passes.taps import Taps
 from mindcc.codegen.quantized_ops import nibble_contract, widened
 from mindcc.codegen.targets import Target
 from mindcc.ir import dims, dtypes, ops
@@ -33,7 +34,7 @@ def rules(target: Target) -> tuple[Rule, ...]:
 
 class _Selector:
     def __init__(self, target: Target) -> None:
-        self.target = target
+        self.target, self.taps = target, Taps(target)
         # Weights that several layers share, such as those of an unrolled recurrence, are packed and stored once.
         self.pack_matrix = cache(packing.pack)
         self.narrowest = cache(packing.narrowest)
@@ -51,6 +52,8 @@ class _Selector:
         )
         if not b.is_constant and view_strides(b)[-2] == 1 and (rows == 1 or b.shape[-1] == 1):
             return None  # dot products of what lies in memory already: packing would cost more than they do
+        if _is_better_turned(self.target, a, b):
+            return copy(ops.swap_axes(ops.swap_axes(b, 0, 1) @ ops.swap_axes(a, 0, 1), 0, 1))
         b = self.narrowest(b, self.target.rounds_products) if self.target.widens_cheaply else b
         multiplier = multiplying.choose(self.target, a, b, rows, *b.shape[-2:]).multiplier
         strides, width = view_strides(a), packing.panel_width(self.target, value, rows, b.shape[-1])
@@ -59,7 +62,7 @@ class _Selector:
         elif None in strides or (
             dims.upper(b.shape[-1]) > 8 * self.target.lanes and (strides[-1] != 1 or operands.unwidened(a) is not a)
         ):
-            a = copy(a)
+            a = operands.in_rows(self.target, a)
         a = ops.broadcast(operands.unwidened(a), (*value.shape[:-1], a.shape[-1]))
         panels = ops.expand_dims(self.stored(self.pack_matrix(b, width), rows, multiplier), -4)
         return contract(a, panels, columns=b.shape[-1], multiplier=multiplier)
@@ -85,7 +88,12 @@ class _Selector:
         rows = dims.upper(dims.product(pixels))
         channels = ops.reshape(x, (*x.shape[:-1], groups, w.shape[-2]))
         multiplier, share = multiplying.choose(self.target, channels, w, rows, dims.product(w.shape[:-1]), filters)
-        cheaper = self.line_in_threes(value, share) if value.rank == 3 else self.by_winograd(value, x, share)
+        by_winograd = partial(self.by_winograd, share=share)
+        cheaper = by_winograd(value, x) if value.rank > 3 else None
+        if cheaper is None and multiplier == FLOATS:
+            cheaper = self.taps.as_filters(value)
+        if cheaper is None and value.rank == 3:
+            cheaper = self.taps.in_threes(value, by_winograd)
         if cheaper is not None:
             return cheaper
         panels = self.pack_filters(w, groups, packing.panel_width(self.target, value, rows, filters))
@@ -104,42 +112,6 @@ class _Selector:
         width = packing.panel_width(self.target, conv, winograd.tile_count(conv, tile), conv.shape[-1])
         x, panels = operands.with_adjacent_channels(x), self.pack_for_winograd(conv.args[1], tile, width)
         return kernel_ops.winograd(x, panels, shape=conv.shape, tile=tile, padding=conv.attrs["padding"])
-
-    def line_in_threes(self, value: Value, share: float) -> Value | None:
-        """A line is an image with a column for each phase of the dilation, and each three taps are further channels.
-
-        Taps that are left over are added directly: a zero in their place would carry a NaN beyond its windows.
-        """
-        (x, w), attrs, target = value.args, value.attrs, self.target
-        if attrs["groups"] > 1 or attrs["strides"][0] > 1 or target.saves_memory or dims.symbols(w.size):
-            return None
-        (taps, channels, filters), (batch, length, _) = map(int, w.shape), value.shape
-        (parts, rest), (step,), ((before, after),) = divmod(taps, 3), attrs["dilations"], attrs["padding"]
-        has_ragged_parts = parts > 1 and any(channels % each.lanes for each in target.instruction_sets)
-        if not parts or has_ragged_parts or dims.bounds(value.size)[0] < 1:
-            return None
-        rows = dims.ceil_div(length, step)
-        padded = ops.pad(
-            ops.widen(operands.with_adjacent_channels(x)),
-            widths=[(0, 0), (before, after + rows * step - length), (0, 0)],
-        )
-        image = ops.reshape(padded, (batch, rows + taps - 1, step, channels))
-        image = ops.windows(ops.narrow(image, 1, 0, rows + 3 * parts - 1), (parts, 1), (1, 1), (3, 1))
-        merged = ops.reshape(image, (*image.shape[:3], parts * channels))
-        threes = ops.swap_axes(ops.reshape(ops.narrow(w, 0, 0, 3 * parts), (parts, 3, channels, filters)), 0, 1)
-        conv = ops.conv(
-            merged, ops.reshape(threes, (3, 1, -1, filters)), strides=(1, 1), padding=[(0, 0)] * 2, dilations=(1, 1)
-        )
-        result = self.by_winograd(conv, ops.squeeze(image, 4) if parts > 1 else merged, share)
-        if result is None:
-            return None
-        result = ops.narrow(ops.reshape(result, (batch, rows * step, filters)), 1, 0, length)
-        if not rest:
-            return result
-        last = ops.narrow(padded, 1, 3 * parts * step, length + (rest - 1) * step)
-        return result + ops.conv(
-            last, ops.narrow(w, 0, 3 * parts, rest), strides=[1], padding=[(0, 0)], dilations=[step]
-        )
 
 
 @rule(ops.pool)
@@ -189,6 +161,15 @@ def can_slide(value: Value, window: tuple[Dim, ...]) -> bool:
 def fits_a_row(taps: int, dilation: int, stride: int) -> bool:
     """Whether `slide` can unroll such a window."""
     return taps * dilation <= _WIDEST_WINDOW and stride <= _WIDEST_STRIDE
+
+
+def _is_better_turned(target: Target, a: Value, b: Value) -> bool:
+    """If `b` changes and lies transposed, it can be the left side as it is, and only a small `a` need be packed."""
+    if b.is_constant or max(a.rank, b.rank) > 2 or dims.symbols(a.size * b.size) or view_strides(b)[0] != 1:
+        return False
+    rows, (depth, columns) = int(a.shape[0]), map(int, b.shape)
+    idle_share = -rows % target.lanes / target.lanes
+    return operands.unwidened(b) is b and 2 * rows * (depth + columns) < (1 - idle_share) * depth * columns
 
 
 def _split_gate(conv: Value, is_private: IsPrivate) -> tuple[Value, Value] | None:

@@ -6,6 +6,7 @@ The pixels are cut into chunks that stay in the cache and that threads can share
 from mindcc.codegen.kernel_ops import contract, winograd_weights
 from mindcc.codegen.passes import operands, packing, winograd
 from mindcc.codegen.targets import Target
+from mindcc.codegen.tiles import largest_divisor
 from mindcc.ir import dims, dtypes, ops
 from mindcc.ir.dims import Dim, Shape
 from mindcc.ir.value import Value
@@ -51,12 +52,8 @@ def _cut(pixels: Shape, wanted: int) -> Shape:
     batch, height, *rest = pixels
     image = dims.upper(dims.product(pixels[1:]))
     if image <= wanted:
-        images = _largest_divisor(batch, wanted // max(image, 1))
+        images = largest_divisor(batch, wanted // max(image, 1))
         return batch // images, images, height, *rest
-    lines = _largest_divisor(height, wanted * dims.upper(height) // image)
+    lines: Dim = largest_divisor(height, wanted * dims.upper(height) // image)
     lines = lines if 4 * lines * image >= wanted * dims.upper(height) else height
     return batch * (height // lines), 1, lines, *rest
-
-
-def _largest_divisor(size: Dim, most: int) -> Dim:
-    return next((part for part in range(most, 1, -1) if size % part == 0), 1)

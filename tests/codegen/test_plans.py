@@ -155,6 +155,23 @@ def test_weights_that_layers_share_are_stored_once(window, filters):
     assert weight_bytes(5) == weight_bytes(1)
 
 
+@pytest.mark.parametrize(("taps", "filters", "kind"), [(7, 64, "winograd4x1"), (7, 1, "elementwise")])
+def test_regrouped_taps_stay_shared(taps, filters, kind):
+    w = weights(taps, 64, filters)
+
+    def network(*lines):
+        return [ops.conv(x, w, strides=(1,), padding=[(3, 3)], dilations=(1,)) for x in lines]
+
+    one, three = (program_of(network, *(given(1, 200, 64) for _ in range(count))) for count in (1, 3))
+    assert kind in [step.kind for step in one.steps]
+    assert three.weight_bytes == one.weight_bytes
+
+
+def test_large_keys_are_packed_by_squares():
+    found = kinds(lambda q, k: q @ ops.transpose(k, (0, 2, 3, 1)), given(16, 4, 64, 32), given(16, 64, 4, 32))
+    assert found == ["transpose", "matmul"]
+
+
 @pytest.mark.parametrize(
     ("width", "layers", "sign"), [(300, 1, "mc_zigzag"), (8, 120, "run_part_1(run, worker, turn0)")]
 )

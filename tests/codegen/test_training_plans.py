@@ -39,3 +39,14 @@ def test_a_block_keeps_only_the_input_of_its_norm_and_of_its_convolution():
 def test_half_floats_take_two_bytes():
     single, half = (program_of(convolutional(2), 32, 3, 24, 24, level=level).arena_bytes for level in ("O0", "O2"))
     assert half < 0.65 * single
+
+
+def test_gelu_keeps_its_result_and_its_slope():
+    program = program_of(nn.SequentialCell(nn.Dense(40, 96), nn.GELU(), nn.Dense(96, 10)), 256, 40)
+    first = next(step for step in program.steps if step.kind == "matmul")
+    assert first.result == "float32[256, 96], float32[256, 96]"
+
+
+def test_a_small_batch_is_packed_rather_than_the_weights():
+    program = program_of(nn.SequentialCell(nn.Dense(400, 320), nn.ReLU(), nn.Dense(320, 10)), 16, 400)
+    assert program.arena_bytes < 400 * 320 * 4 / 2

@@ -16,6 +16,28 @@ def product(rows, depth, columns, frozen=True):
     return case, torch.tensor(a).double() @ torch.tensor(b).double(), "matmul"
 
 
+def turned_product(rows, depth, columns):
+    a, b = normal(rows, depth), normal(columns, depth)
+    case = case_of(lambda a, b: a @ ops.swap_axes(b, 0, 1), a, b, threads=3)
+    return case, torch.tensor(a).double() @ torch.tensor(b).double().T, "matmul"
+
+
+def gram(rows, depth):
+    a = normal(depth, rows)
+    case = case_of(lambda a: ops.swap_axes(a, 0, 1) @ a, a, threads=2)
+    return case, torch.tensor(a).double().T @ torch.tensor(a).double(), "transpose"
+
+
+def repeated_pixels(shape, times):
+    x = normal(*shape)
+
+    def layer(x):
+        wide = ops.broadcast(ops.expand_dims(x, 2), (*shape[:2], times, shape[2]))
+        return ops.reshape(wide, (-1, shape[2])) * 2
+
+    return case_of(layer, x, threads=3), torch.tensor(x).repeat_interleave(times, 1).flatten(0, 1) * 2, "elementwise"
+
+
 def conv(kind, shape, filters, window, stride=1, padding=0, dilation=1, groups=1):
     x, w = normal(*shape), normal(filters, shape[1] // groups, window, window)
     settings = {"strides": [stride] * 2, "padding": [(padding, padding)] * 2, "dilations": [dilation] * 2}
@@ -101,6 +123,12 @@ LAYERS = [
     (product, 13, 1, 7),
     (product, 29, 67, 41, False),
     (product, 23, 521, 267),
+    (turned_product, 15, 131, 203),
+    (gram, 75, 256),
+    (repeated_pixels, (3, 7, 6), 5),
+    (any_conv, "elementwise", (2, 40, 53), 1, (7,), (8,), 2),
+    (any_conv, "elementwise", (2, 16, 9, 10), 3, (5, 5), (4, 4)),
+    (any_conv, "elementwise", (1, 24, 7, 13), 2, (2, 4), (0, 0), 1, np.float16),
     (conv, "conv", (2, 3, 23, 19), 13, 7, 2, 3),
     (conv, "conv", (1, 18, 9, 11), 15, 3, 1, 2, 2, 3),
     (conv, "conv", (1, 131, 7, 5), 70, 3, 2, 1),
@@ -120,6 +148,7 @@ LAYERS = [
     (weight_gradient, "reduce", (2, 9, 8, 7), 18, 3, 2, 1, 1, 9),
     (embedding_gradient, 11, 301, 40),
     (transposed, (37, 21), (1, 0)),
+    (transposed, (256, 21), (1, 0)),
     (transposed, (3, 5, 2, 19), (2, 3, 0, 1)),
     (max_pool, (2, 11, 13, 19), 3, 2, 1),
     (softmax, 3, 1),
