@@ -47,6 +47,7 @@ class CSVDataset(NumpySlicesDataset):
     """The columns of CSV files in UTF-8, named by `column_names` or else by each first line. It shuffles by default.
 
     A column is int32 or float32 if its entry in `column_defaults` is such a number, which also fills empty fields.
+    A line of nothing but empty fields is no row.
     """
 
     def __init__(
@@ -64,18 +65,15 @@ class CSVDataset(NumpySlicesDataset):
         names, rows = check.as_list(column_names), []
         for path in _matching(dataset_files):
             with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
-                lines = filter(None, reader := csv.reader(file, delimiter=field_delim))
-                own = names if column_names else next(lines, names)
+                reader = csv.reader(file, delimiter=field_delim)
+                lines = (line for line in reader if "".join(line).strip())
+                own = names if column_names else [name.strip() for name in next(lines, names)]
                 if (names := names or own) != own:
                     raise DataError(f"{str(path)!r} has the columns {own}, and an earlier file {names}.")
-                for line in lines:
-                    try:
-                        pairs = zip(line, column_defaults or [""] * len(names), strict=True)
-                        rows.append([type(default)(field) if field else default for field, default in pairs])  # type: ignore[call-arg]
-                    except ValueError as error:
-                        raise DataError(
-                            f"Line {reader.line_num} of {str(path)!r} does not fit {names}: {error}."
-                        ) from None
+                defaults = column_defaults or [""] * len(names)
+                rows += (_fields(line, names, defaults, f"Line {reader.line_num} of {str(path)!r}") for line in lines)
+        if not rows:
+            raise DataError(f"There is no row of data in {dataset_files!r}.")
         columns = tuple(np.array(x, _NUMBERS.get(type(x[0]), object)) for x in zip(*rows, strict=True))
         super().__init__(columns, names, num_samples, 1, shuffle, None, num_shards, shard_id)
 
@@ -122,6 +120,20 @@ class MindDataset(FileSource):
             from_file(np.array([x]), origin) if isinstance(x, bytes) else np.array(x, shard.fields[name].dtype)
             for name, x in ((name, record[name]) for name in self._mc_names)
         )
+
+
+def _fields(line: Sequence[str], names: Sequence[str], defaults: Sequence[Any], place: str) -> list[object]:
+    if not len(line) == len(names) == len(defaults):
+        counts = f"{len(line)} fields, for the columns {names} and {len(defaults)} defaults"
+        raise DataError(f"{place} has {counts}. Check `field_delim`, and that the table starts with its header.")
+    fields = []
+    for field, name, default in zip(line, names, defaults, strict=True):
+        try:
+            fields.append(type(default)(field) if field else default)
+        except ValueError:
+            problem = f"{field!r} in the column {name!r} is no {type(default).__name__}"
+            raise DataError(f"{place}: {problem}. Correct it, or its entry in `column_defaults`.") from None
+    return fields
 
 
 def _matching(patterns: PathLike | Sequence[PathLike]) -> list[Path]:

@@ -196,3 +196,23 @@ def test_a_quarter_turn_and_a_crop_move_pixels_exactly():
     image = files.picture(6, 9, 0)
     np.testing.assert_array_equal(vision.Rotate(90, expand=True)(image), np.rot90(image))
     np.testing.assert_array_equal(vision.Crop((1, 2), (3, 4))(image), image[1:4, 2:6])
+
+
+def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
+    (path := tmp_path / "table.csv").write_text("count, price\r\n1, 2.5\r\n  \r\n3,\r\n,\r\n", "utf-8-sig")
+    table = ds.CSVDataset(path, column_defaults=[0, -1.0], shuffle=False)
+    assert (table.get_col_names(), rows(table)) == (["count", "price"], [[1, 2.5], [3, -1]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("count;price\n1;2\n", "Line 2 .* has 1 fields.*field_delim"),
+        ("count,price\n1,n/a\n", "Line 2 .*'n/a' in the column 'price' is no float"),
+        ("count,price\n", "no row of data"),
+    ],
+)
+def test_a_table_that_does_not_fit_says_why(tmp_path, text, message):
+    (path := tmp_path / "table.csv").write_text(text)
+    with pytest.raises(ms.Error, match=message):
+        ds.CSVDataset(path, column_defaults=[0, 0.0])
