@@ -41,10 +41,11 @@ def plan(builder: Builder) -> Kernel:
     index = (*_row_index(builder, runs[:-1], row.dim), *unflatten(column.dim, inner))
     stores = builder.stores(index)
     along = column if _vectors_pay(stores, Lanes(column, builder.target.lanes)) else None
-    if (together := _rows_together(stores, row, _CHUNK // max(dims.upper(columns), 1))) > 1:
+    chunks = dims.ceil_div(columns, _CHUNK)
+    together = _rows_together(stores, row, _CHUNK // dims.upper(columns)) if chunks == 1 else 1
+    if together > 1:
         place = scope.counter("task", rows // together).dim * together + scope.counter("member", together).dim
         index = (*_row_index(builder, runs[:-1], place), *unflatten(column.dim, inner))
-    chunks = dims.ceil_div(columns, _CHUNK)
     plan = Plan(
         columns=scope.dim(columns),
         whole_rows=together if chunks == 1 else 0,

@@ -13,6 +13,7 @@ from mindcc.ir import dims, dtypes
 
 _MOST_PIXELS = 8
 _SEGMENT_BLOCKS, _LONG_ROW = 16, 256  # a longer row is several tasks
+_UNROLLED_WINDOW = 9
 _MOST_TAPS = 256  # multiply-adds for one row of the window, which are all unrolled
 
 
@@ -31,6 +32,7 @@ class Plan:
     pixels: int
     span: int
     window: tuple[int, int]
+    unrolls_rows: bool
     strides: tuple[int, int]
     dilations: tuple[int, int]
     top: str
@@ -71,6 +73,7 @@ def plan(builder: Builder) -> Kernel:
         pixels=pixels,
         span=_span(builder, pixels),
         window=window,
+        unrolls_rows=window[0] * window[1] <= _UNROLLED_WINDOW and not builder.target.saves_memory,
         strides=attrs["strides"],
         dilations=attrs["dilations"],
         top=scope.term(attrs["padding"][0][0]),
