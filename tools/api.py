@@ -16,6 +16,7 @@ from types import ModuleType, NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import mindcc
 from mindcc._cli.options import command_parsers
@@ -46,7 +47,7 @@ from mindcc.numpy.arguments import TensorData
 
 # What users call the types that operations see.
 _NAMES = {Value: "Tensor", Formula: "int", DType: "Type", Array: "ndarray", NoneType: "None", None: "None", ...: "..."}
-_UNIONS = {"TensorData": (TensorData, Data), "DTypeLike": (DTypeLike,)}
+_UNIONS = {"TensorData": (TensorData, Data), "DTypeLike": (DTypeLike,), "ArrayLike": (ArrayLike,)}
 
 
 def spelt(annotation: Any) -> str:

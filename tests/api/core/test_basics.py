@@ -44,7 +44,8 @@ def test_a_tensor_owns_its_elements():
     array = np.zeros(2, np.float32)
     tensor = Tensor(array)
     twins = [Tensor(tensor), copy.copy(tensor), copy.deepcopy(tensor[:])]
-    array[0] = np.array(tensor)[0] = np.from_dlpack(tensor)[0] = 1
+    array[0] = np.array(tensor)[0] = 1
+    assert not np.shares_memory(np.from_dlpack(tensor), tensor.asnumpy())
     tensor[1] = 2
     assert [x.tolist() for x in (tensor, *twins)] == [[0, 2], *[[0, 0]] * 3]
 
