@@ -62,7 +62,7 @@ class CSVDataset(NumpySlicesDataset):
         num_shards: int | None = None,
         shard_id: int | None = None,
     ) -> None:
-        names, rows = check.as_list(column_names), []
+        names, rows = check.as_list(column_names), list[list[object]]()
         for path in _matching(dataset_files):
             with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
                 reader = csv.reader(file, delimiter=field_delim)
