@@ -8,14 +8,19 @@ from mindcc.ir import dims, dtypes
 from mindcc.ir.value import Value
 
 LINE_BYTES, LINE_FLOATS = 64, 16  # of the caches
-ALIASING_BYTES = 1024  # rows that lie a multiple of this apart compete for their sets
 LEAST_SHARERS = 9  # tiles that share the fetching of a large panel
 
+_ALIASING_BYTES = 1024
 _MOST_ROWS = 8  # each row may need a register for its address
 _MOST_VECTORS = 4
 _MOST_VECTORS_OF_ONE_ROW = 8
 _SLACK = 1.1
 _ROWS_TO_REPAY_WIDENING = 12
+
+
+def rows_collide(target: Target, pitch_bytes: dims.Dim) -> bool:
+    """Whether rows that lie so far apart would all meet in a few sets of the caches."""
+    return target.has_cache and pitch_bytes % _ALIASING_BYTES == 0
 
 
 def most_rows(target: Target, vectors: int) -> int:
@@ -33,6 +38,11 @@ def ranked_vectors(target: Target, rows: int, columns: int) -> tuple[int, ...]:
     """The widths, in vectors, that a tile can have in a product of this size. The fastest comes first."""
     widest = min(_MOST_VECTORS_OF_ONE_ROW if rows == 1 else _MOST_VECTORS, math.ceil(columns / target.lanes))
     return tuple(sorted(range(1, widest + 1), key=lambda vectors: round(cycles(target, rows, columns, vectors), 6)))
+
+
+def least_cycles(target: Target, rows: int, columns: int) -> float:
+    """`cycles`, at the best width."""
+    return cycles(target, rows, columns, ranked_vectors(target, rows, columns)[0])
 
 
 def as_good(target: Target, product: Value, few: int, many: int) -> bool:

@@ -187,7 +187,7 @@ class _Product:
         builder, scope, multiplier, value = self.builder, self.scope, self.multiplier, self.builder.anchor
         plane = self.chunk_steps * multiplier.per_word
         row_bytes = plane * multiplier.row_pieces * multiplier.operand.itemsize
-        row_bytes += tiles.LINE_BYTES * (row_bytes % tiles.ALIASING_BYTES == 0 and self.target.has_cache)
+        row_bytes += tiles.LINE_BYTES * tiles.rows_collide(self.target, row_bytes)
         stays = self.b.type.max_bytes <= dims.upper(dims.product(self.batch_shape)) * self.target.l2_bytes // 4
         count = dims.ceil_div(self.rows, self.height)
         block = tiles.evened(dims.upper(count), self.tiles_per_block(row_bytes, stays))

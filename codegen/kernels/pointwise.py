@@ -8,7 +8,7 @@ from mindcc.codegen.indexing import Index, unflatten
 from mindcc.codegen.kernel_ops import copy
 from mindcc.codegen.kernels import transposing
 from mindcc.codegen.kernels.builder import Builder, Kernel, merge_axes
-from mindcc.codegen.scalar.expression import Apply, Store, nodes, offsets, operations
+from mindcc.codegen.scalar.expression import Apply, Store, nodes, operations
 from mindcc.codegen.scalar.printer import Lanes
 from mindcc.ir import dims
 from mindcc.ir.dims import Dim, Shape, Symbol
@@ -42,7 +42,7 @@ def plan(builder: Builder) -> Kernel:
     stores = builder.stores(index)
     along = column if _vectors_pay(stores, Lanes(column, builder.target.lanes)) else None
     chunks = dims.ceil_div(columns, _CHUNK)
-    together = _rows_together(stores, row, _CHUNK // dims.upper(columns)) if chunks == 1 else 1
+    together = _rows_together(builder.store_offsets(index), row, _CHUNK // dims.upper(columns)) if chunks == 1 else 1
     if together > 1:
         place = scope.counter("task", rows // together).dim * together + scope.counter("member", together).dim
         index = (*_row_index(builder, runs[:-1], place), *unflatten(column.dim, inner))
@@ -60,11 +60,11 @@ def plan(builder: Builder) -> Kernel:
     return builder.finish("elementwise" if count else "copy", "pointwise", plan, tasks=tasks, flops=flops)
 
 
-def _rows_together(stores: list[Store], row: Symbol, most: int) -> int:
+def _rows_together(offsets: list[Dim], row: Symbol, most: int) -> int:
     """Dividing a short row's number takes longer than its work. Rows that have the same quotient can share that."""
     divisors = {
         atom.right
-        for offset in (*(store.offset for store in stores), *offsets(store.value for store in stores))
+        for offset in offsets
         for atom in dims.atoms(offset)
         if isinstance(atom, dims.Function) and atom.kind == "//" and atom.left == row.dim
     }

@@ -56,8 +56,8 @@ def plan(builder: Builder, runs: Sequence[Shape], read_along: int) -> Kernel:
     (store,) = builder.stores(_index(places, runs))
     turned = Store(store.buffer, store.offset, Variable(store.value.dtype, "square[i]", column))
     pitch = stride_along(store.offset, row)
-    is_aliasing = pitch is not None and pitch * store.buffer.dtype.itemsize % tiles.ALIASING_BYTES == 0
-    strip = _WIDE_STRIP if is_aliasing else max(tiles.LINE_FLOATS, builder.target.lanes)
+    collides = pitch is not None and tiles.rows_collide(builder.target, pitch * store.buffer.dtype.itemsize)
+    strip = _WIDE_STRIP if collides else max(tiles.LINE_FLOATS, builder.target.lanes)
     strips = dims.ceil_div(sizes[-1], strip)
     plan = Plan(
         strip=strip,

@@ -50,7 +50,7 @@ def in_place_if_possible(panels: Value) -> Value:
 
 
 def in_rows(target: Target, x: Value) -> Value:
-    """A copy. Rows of a round length get a gap between them, or they would all meet in a few sets of the caches."""
-    if not target.has_cache or x.shape[-1] * x.dtype.itemsize % tiles.ALIASING_BYTES != 0:
+    """A copy, with a gap between rows that would collide."""
+    if not tiles.rows_collide(target, x.shape[-1] * x.dtype.itemsize):
         return copy(x)
     return ops.narrow(ops.pad(copy(x), widths=[*[(0, 0)] * (x.rank - 1), (0, tiles.LINE_FLOATS)]), -1, 0, x.shape[-1])

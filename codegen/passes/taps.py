@@ -75,7 +75,7 @@ class Taps:
         inputs, outputs = (rows * dims.upper(image.shape[-2]) for image in (x, conv))
 
         def cycles(pixels: int, columns: int) -> float:
-            return depth * tiles.cycles(target, pixels, columns, tiles.ranked_vectors(target, pixels, columns)[0])
+            return depth * tiles.least_cycles(target, pixels, columns)
 
         adding = outputs * taps * int(dims.ceil_div(filters, target.lanes)) * _ADDING_CYCLES
         return cycles(inputs, taps * filters) + adding < _MARGIN * taps * cycles(outputs, filters)

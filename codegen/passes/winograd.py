@@ -45,7 +45,7 @@ def best_tile(target: Target, conv: Value, share: float) -> tuple[int, int] | No
     vectors = math.ceil(channels / target.lanes) + math.ceil(filters / target.lanes)
 
     def product_cycles(rows: int, depth: int, count: int) -> float:
-        step = tiles.cycles(target, rows, filters, tiles.ranked_vectors(target, rows, filters)[0])
+        step = tiles.least_cycles(target, rows, filters)
         weight_bytes = 4 * count * depth * filters
         rate = costs.memory_bytes_per_cycle if weight_bytes > 2 * target.l2_bytes else costs.cache_bytes_per_cycle
         preparation = 0 if w.is_constant else weight_bytes
@@ -89,7 +89,7 @@ def chunk_for_weight_gradient(target: Target, value: Value) -> int | None:
     ):
         return None
     (channels, filters), count = map(int, value.shape[-2:]), tile_count(grad, (4, 4))
-    step = tiles.cycles(target, channels, filters, tiles.ranked_vectors(target, channels, filters)[0])
+    step = tiles.least_cycles(target, channels, filters)
     vectors = math.ceil(channels / target.lanes) + math.ceil(filters / target.lanes)
     wanted = _CHUNK_TILES[channels * filters > _SMALL_LAYER]
     chunk = math.ceil(count / math.ceil(count / wanted) / 4) * 4
