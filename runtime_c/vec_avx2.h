@@ -2,7 +2,20 @@
 #ifndef MINDCC_VEC_AVX2_H
 #define MINDCC_VEC_AVX2_H
 
+/* GCC takes longer to read all of <immintrin.h> than to compile a small model. These are the parts that AVX2 needs, in
+   the versions that are known to have them. */
+#if defined(__GNUC__) && __GNUC__ >= 8 && __GNUC__ <= 16 && !defined(__clang__) && !defined(_IMMINTRIN_H_INCLUDED)
+#include <smmintrin.h>
+#define _IMMINTRIN_H_INCLUDED
+#include <avxintrin.h>
+
+#include <avx2intrin.h>
+#include <f16cintrin.h>
+#include <fmaintrin.h>
+#undef _IMMINTRIN_H_INCLUDED
+#else
 #include <immintrin.h>
+#endif
 #include <string.h>
 
 #include "base.h"

@@ -2,6 +2,8 @@
 #ifndef MINDCC_VEC_AVXVNNI_H
 #define MINDCC_VEC_AVXVNNI_H
 
+#include <immintrin.h>
+
 #define MC_HAS_VNNI 1
 #include "vec_avx2.h"
 
