@@ -8,6 +8,9 @@ ORACLE := .venv-mindspore
 EXPORTERS := .venv-exporters
 DEPENDENCIES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"])
 
+# Without bytecode, each of the many Pythons that the tests start would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint check-full check-gpu bench bench-published bench-training system-packages clean
 
 demo: .venv/has-mindcc
