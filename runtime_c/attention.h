@@ -1,4 +1,4 @@
-/* What the kernels of attention share. The target's vector header and kernel.h come first. */
+/* What the kernels of attention share. The target's vector header comes first. */
 #ifndef MINDCC_ATTENTION_H
 #define MINDCC_ATTENTION_H
 

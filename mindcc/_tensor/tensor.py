@@ -387,7 +387,7 @@ class Tensor(Methods):
         return self._array(use).item()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.array(self._array(), dtype)
+        return np.array(self.asnumpy() if copy is False else self._array(), dtype, copy=copy is not False)
 
     def __dlpack__(self, **options: Any) -> Any:
         """Exports a copy, since the receiver could write to it."""

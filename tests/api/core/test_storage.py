@@ -11,6 +11,7 @@ from mindcc import Parameter, Tensor, mint, ops
 SHARING = {
     "asnumpy": lambda x: x.asnumpy()[0],
     "asnumpy of a view": lambda x: x[0].asnumpy(),
+    "asarray without a copy": lambda x: np.asarray(x, copy=False)[0],
     "split": lambda x: ops.split(x, 1)[0],
     "chunk": lambda x: mint.chunk(x, 2)[0],
     "unbind": lambda x: mint.unbind(x)[0],
